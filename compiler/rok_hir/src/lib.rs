@@ -1,0 +1,1 @@
+//! Packages, modules, item signatures, name resolution and desugared bodies.

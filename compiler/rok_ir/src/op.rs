@@ -1,0 +1,183 @@
+//! Instructions. Result types are those of the instruction's result values.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Address, Arm, FunctionId, HatchOp, SlotId, Value, Values};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Op {
+    /// The bits of an integer, a `Bool`, a float or a pointer.
+    Constant(u128),
+    /// Any value of the result type, which is never read: a field of an inactive variant, for one.
+    Undefined,
+    AddressOf(Address),
+    SlotAddress(SlotId),
+    Unary(UnaryOp, Value),
+    /// Both operands have the result's type, shift amounts too.
+    Binary(BinaryOp, Value, Value),
+    /// Gives the wrapped result, then whether it overflowed.
+    Overflowing(OverflowingOp, Value, Value),
+    /// The integer comparisons take pointers too.
+    Compare(Comparison, Value, Value),
+    Cast(CastOp, Value),
+    Select {
+        condition: Value,
+        then: Value,
+        otherwise: Value,
+    },
+    /// A call of an overloaded LLVM intrinsic, named without its type suffix: `llvm.ctpop`, `llvm.assume`.
+    LlvmIntrinsic {
+        name: String,
+        arguments: Values,
+        is_pure: bool,
+    },
+
+    /// `base + index * stride` bytes, where `index` is a signed `I64`.
+    ElementAddress {
+        base: Value,
+        index: Value,
+        stride: u64,
+        is_in_bounds: bool,
+    },
+    Load {
+        address: Value,
+        access: Access,
+    },
+    Store {
+        address: Value,
+        value: Value,
+        access: Access,
+    },
+    /// `size` is an `I64` count of bytes.
+    Copy {
+        to: Value,
+        from: Value,
+        size: Value,
+        may_overlap: bool,
+    },
+    Fill {
+        to: Value,
+        byte: Value,
+        size: Value,
+    },
+    /// Memory from the collector, aligned to 16. Memory that is scanned for pointers is zeroed.
+    Allocate {
+        size: Value,
+        is_scanned: bool,
+    },
+    /// The collector must be able to find this very pointer up to here.
+    KeepAlive(Value),
+    /// Gives its operand, of which the optimizer then knows nothing.
+    Opaque(Value),
+
+    /// An argument beyond the parameters of a variadic C function is already promoted.
+    Call {
+        callee: FunctionId,
+        arguments: Values,
+    },
+    CallIndirect {
+        callee: Value,
+        arguments: Values,
+    },
+    /// Panics with the message, at this instruction's place, unless the condition holds.
+    Assert {
+        condition: Value,
+        message: String,
+    },
+    If {
+        condition: Value,
+        then: Box<Arm>,
+        otherwise: Box<Arm>,
+    },
+
+    Hatch(Box<HatchOp>),
+    /// Views memory as the row-major memref of the result type, given its dynamic extents as `I64`.
+    MemRefFromRaw {
+        pointer: Value,
+        extents: Values,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Access {
+    /// Bytes to add to the address, within the same object.
+    pub offset: u64,
+    /// Of the address with the offset added.
+    pub align: u32,
+    /// Accesses of two different classes never overlap. One with no class may overlap any.
+    pub alias_class: Option<u32>,
+    pub is_volatile: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum UnaryOp {
+    FloatNegate,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum BinaryOp {
+    Add,
+    Subtract,
+    Multiply,
+    /// Known not to wrap, as a loop counter is. The same goes for `AddUnsignedExact`.
+    AddSignedExact,
+    AddUnsignedExact,
+    DivideSigned,
+    DivideUnsigned,
+    RemainderSigned,
+    RemainderUnsigned,
+    And,
+    Or,
+    Xor,
+    ShiftLeft,
+    ShiftRightSigned,
+    ShiftRightUnsigned,
+    FloatAdd,
+    FloatSubtract,
+    FloatMultiply,
+    FloatDivide,
+    FloatRemainder,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum OverflowingOp {
+    AddSigned,
+    AddUnsigned,
+    SubtractSigned,
+    SubtractUnsigned,
+    MultiplySigned,
+    MultiplyUnsigned,
+}
+
+/// `FloatNotEqual` holds for a NaN, and the other float comparisons do not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Comparison {
+    Equal,
+    NotEqual,
+    LessSigned,
+    LessOrEqualSigned,
+    LessUnsigned,
+    LessOrEqualUnsigned,
+    FloatEqual,
+    FloatNotEqual,
+    FloatLess,
+    FloatLessOrEqual,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum CastOp {
+    Truncate,
+    ZeroExtend,
+    SignExtend,
+    FloatTruncate,
+    FloatExtend,
+    SignedToFloat,
+    UnsignedToFloat,
+    /// Saturates, and gives zero for a NaN. The same goes for `FloatToUnsigned`.
+    FloatToSigned,
+    FloatToUnsigned,
+    PointerToInteger,
+    IntegerToPointer,
+    /// Between an integer and a float of one width.
+    Bits,
+}

@@ -1,0 +1,1 @@
+//! LLVM optimization, object files and linking.

@@ -1,0 +1,1 @@
+//! Typed bodies to monomorphized SSA.

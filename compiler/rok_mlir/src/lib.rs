@@ -1,0 +1,1 @@
+//! MIR to MLIR, verification, pass pipelines and schedules.

@@ -1,0 +1,1 @@
+//! The catalogue of MLIR ops, generated from their TableGen files.

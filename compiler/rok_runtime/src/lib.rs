@@ -1,0 +1,1 @@
+//! What compiled programs link: collector glue, panics, I/O and number formatting.

@@ -1,0 +1,1 @@
+//! Rok text to AST, with error recovery.

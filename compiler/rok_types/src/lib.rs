@@ -1,0 +1,1 @@
+//! Types, inference, traits, patterns, constants and escape-hatch rules.

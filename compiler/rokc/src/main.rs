@@ -1,0 +1,2 @@
+//! The rok compiler.
+fn main() {}
