@@ -1,0 +1,1 @@
+//! Checks, completes and builds escape-hatch ops.

@@ -1,0 +1,1 @@
+//! Lowers a verified module to the LLVM dialect.
