@@ -21,6 +21,10 @@ impl Code {
     pub const BUG: Code = Code(1);
     pub const UNSUPPORTED: Code = Code(2);
     pub const LIMIT: Code = Code(3);
+    /// A source file is not UTF-8.
+    pub const ENCODING: Code = Code(4);
+    /// A source file has a character that reorders the text around it.
+    pub const BIDIRECTIONAL_CONTROL: Code = Code(5);
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

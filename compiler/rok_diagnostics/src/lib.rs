@@ -1,9 +1,15 @@
-//! Spans, coded diagnostics and their rendering.
+//! Source files, spans, coded diagnostics and their rendering.
 
+mod decode;
 mod diagnostic;
+mod render;
+mod sources;
 mod span;
 mod suggest;
 
+pub use decode::{Decoded, decode};
 pub use diagnostic::{Code, Diagnostic, Label, Severity};
+pub use render::{Colour, render, render_json};
+pub use sources::{Position, Source, SourceFiles};
 pub use span::{FileId, Span};
 pub use suggest::nearest_name;
