@@ -1,1 +1,27 @@
 //! What compiled programs link: collector glue, panics, I/O and number formatting.
+//!
+//! Built with `panic=abort` as a static library, this crate uses no `std` and defines C's `main`.
+//! Any other build is only for lints and unit tests. Programs have one thread, and the state here
+//! relies on that; the collector itself is built with support for more.
+//!
+//! A function that can fail returns a negated `errno`.
+
+#![cfg_attr(panic = "abort", no_std)]
+#![allow(unsafe_code, reason = "everything here is called from C, or calls it")]
+
+extern crate alloc;
+
+pub mod collector;
+pub mod fatal;
+pub mod files;
+pub mod floats;
+pub mod memref;
+pub mod overflow;
+pub mod process;
+#[cfg(panic = "abort")]
+mod standalone;
+pub mod streams;
+pub mod unicode;
+
+mod buffer;
+mod global;

@@ -1,0 +1,156 @@
+//! Allocation from bdwgc, with a free list of our own for each small size.
+
+use core::ffi::{CStr, c_char, c_int, c_ulong, c_void};
+use core::ptr::null_mut;
+
+use crate::fatal::rok_out_of_memory;
+use crate::global::Global;
+
+type WarningHandler = unsafe extern "C" fn(*const c_char, c_ulong);
+
+unsafe extern "C" {
+    safe fn GC_init();
+    safe fn GC_gcollect();
+    safe fn GC_set_free_space_divisor(divisor: c_ulong);
+    safe fn GC_set_min_bytes_allocd(bytes: usize);
+    safe fn GC_set_start_callback(callback: extern "C" fn());
+    safe fn GC_set_warn_proc(handler: WarningHandler);
+    safe fn GC_expand_hp(bytes: usize) -> c_int;
+    safe fn GC_malloc_kind(size: usize, kind: c_int) -> *mut c_void;
+    safe fn GC_base(inside: *mut c_void) -> *mut c_void;
+    fn GC_free(object: *mut c_void);
+    fn GC_ignore_warn_proc(message: *const c_char, argument: c_ulong);
+    fn GC_generic_malloc_many(size: usize, kind: c_int, first: *mut *mut c_void);
+}
+
+/// Sizes are multiples of this, which is also the alignment of every object.
+const GRANULE: usize = 16;
+const LARGEST_SMALL_SIZE: usize = 256;
+const SIZE_CLASSES: usize = LARGEST_SMALL_SIZE / GRANULE + 1;
+const TENSOR_ALIGNMENT: usize = 64;
+/// Each collection has a fixed cost, so a program with little live data waits for this much garbage.
+const LEAST_BYTES_BETWEEN_COLLECTIONS: usize = 4 << 20;
+
+/// The values are bdwgc's own kinds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Atomic = 0,
+    Scanned = 1,
+}
+
+/// By kind, then by size in granules. Each free object starts with the address of the next.
+static FREE_LISTS: [[Global<*mut c_void>; SIZE_CLASSES]; 2] =
+    [const { [const { Global::new(null_mut()) }; SIZE_CLASSES] }; 2];
+
+/// From `ROK_GC_STRESS`: how many allocations there are to each collection, or zero.
+static STRESS_PERIOD: Global<usize> = Global::new(0);
+static ALLOCATIONS_SINCE_STRESS: Global<usize> = Global::new(0);
+
+pub fn start() {
+    GC_set_warn_proc(GC_ignore_warn_proc);
+    // Let the heap grow to about three times the live data: marking is most of the collector's cost.
+    GC_set_free_space_divisor(1);
+    GC_init();
+    GC_set_start_callback(forget_free_lists);
+    STRESS_PERIOD.set(stress_period().unwrap_or(0));
+    if STRESS_PERIOD.get() == 0 {
+        GC_set_min_bytes_allocd(LEAST_BYTES_BETWEEN_COLLECTIONS);
+        GC_expand_hp(LEAST_BYTES_BETWEEN_COLLECTIONS);
+    }
+}
+
+fn stress_period() -> Option<usize> {
+    // SAFETY: `getenv` takes a C string, and gives one or null.
+    let value =
+        unsafe { libc::getenv(c"ROK_GC_STRESS".as_ptr()).as_ref().map(|start| CStr::from_ptr(start)) };
+    value?.to_str().ok()?.parse().ok()
+}
+
+/// The collector does not follow links through atomic objects, so it is about to reclaim these.
+extern "C" fn forget_free_lists() {
+    for list in FREE_LISTS.iter().flatten() {
+        list.set(null_mut());
+    }
+}
+
+/// Zeroed memory that the collector scans for pointers. Never null.
+#[unsafe(no_mangle)]
+pub extern "C" fn rok_alloc(size: usize) -> *mut c_void {
+    allocate(size, Kind::Scanned)
+}
+
+/// Memory that holds no pointers, and is not zeroed. Never null.
+#[unsafe(no_mangle)]
+pub extern "C" fn rok_alloc_atomic(size: usize) -> *mut c_void {
+    allocate(size, Kind::Atomic)
+}
+
+/// Like [`rok_alloc_atomic`], but aligned to a cache line.
+#[unsafe(no_mangle)]
+pub extern "C" fn rok_tensor_allocate(size: usize) -> *mut c_void {
+    let object = rok_alloc_atomic(size.max(1).saturating_add(TENSOR_ALIGNMENT - GRANULE));
+    object.map_addr(|address| address.next_multiple_of(TENSOR_ALIGNMENT))
+}
+
+/// Makes a buffer available again before the next collection, while it is still in the cache.
+///
+/// # Safety
+/// The buffer is from [`rok_tensor_allocate`], and is not used again.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rok_tensor_free(buffer: *mut c_void) {
+    // SAFETY: the caller's promise.
+    unsafe { GC_free(GC_base(buffer)) }
+}
+
+#[inline(always)]
+fn allocate(size: usize, kind: Kind) -> *mut c_void {
+    if size <= LARGEST_SMALL_SIZE {
+        let list = &FREE_LISTS[kind as usize][size.div_ceil(GRANULE)];
+        let object = list.get();
+        if !object.is_null() {
+            return take_first(object, list);
+        }
+    }
+    allocate_slowly(size, kind)
+}
+
+#[inline(always)]
+fn take_first(object: *mut c_void, list: &Global<*mut c_void>) -> *mut c_void {
+    // SAFETY: a free object has room for its link, which is the only word that is not already zero.
+    list.set(unsafe { object.cast::<*mut c_void>().replace(null_mut()) });
+    object
+}
+
+#[inline(never)]
+fn allocate_slowly(size: usize, kind: Kind) -> *mut c_void {
+    if STRESS_PERIOD.get() != 0 {
+        return allocate_under_stress(size, kind);
+    }
+    if size == 0 || size > LARGEST_SMALL_SIZE {
+        return or_out_of_memory(GC_malloc_kind(size, kind as c_int));
+    }
+    let granules = size.div_ceil(GRANULE);
+    let mut first = null_mut();
+    // SAFETY: the size is a positive multiple of the granule, and `first` is writable.
+    unsafe { GC_generic_malloc_many(granules * GRANULE, kind as c_int, &raw mut first) };
+    take_first(or_out_of_memory(first), &FREE_LISTS[kind as usize][granules])
+}
+
+/// Leaves the free lists empty, so that every allocation comes here and is counted.
+fn allocate_under_stress(size: usize, kind: Kind) -> *mut c_void {
+    let count = (ALLOCATIONS_SINCE_STRESS.get() + 1) % STRESS_PERIOD.get();
+    ALLOCATIONS_SINCE_STRESS.set(count);
+    if count == 0 {
+        GC_gcollect();
+    }
+    let object = or_out_of_memory(GC_malloc_kind(size, kind as c_int));
+    if kind == Kind::Atomic {
+        // SAFETY: the object has `size` bytes. Spoiling them exposes any reader of their last owner.
+        unsafe { object.write_bytes(0xA5, size) };
+    }
+    object
+}
+
+fn or_out_of_memory(object: *mut c_void) -> *mut c_void {
+    if object.is_null() { rok_out_of_memory() } else { object }
+}

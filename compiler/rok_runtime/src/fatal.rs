@@ -1,0 +1,45 @@
+//! The ways in which a program ends early.
+
+use alloc::format;
+
+use crate::buffer::bytes;
+use crate::streams::{flush_before_failing, write_to_stderr};
+
+const PANIC_EXIT_CODE: i32 = 101;
+
+/// Ends the program with a message, after what it has printed so far.
+pub fn fail(parts: &[&[u8]]) -> ! {
+    flush_before_failing();
+    for part in parts {
+        write_to_stderr(part);
+    }
+    write_to_stderr(b"\n");
+    // SAFETY: `_exit` has no preconditions. Unlike `exit`, it may be called from a signal handler.
+    unsafe { libc::_exit(PANIC_EXIT_CODE) }
+}
+
+/// Panics at a place in the source, or at no place if `line` is zero.
+///
+/// # Safety
+/// Each pointer is to as many bytes as its length says.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rok_panic_at(
+    message: *const u8,
+    message_length: usize,
+    file: *const u8,
+    file_length: usize,
+    line: u32,
+    column: u32,
+) -> ! {
+    // SAFETY: the caller's promise.
+    let (message, file) = unsafe { (bytes(message, message_length), bytes(file, file_length)) };
+    if line == 0 {
+        fail(&[b"panic: ", message]);
+    }
+    fail(&[b"panic: ", message, b"\n  at ", file, format!(":{line}:{column}").as_bytes()])
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rok_out_of_memory() -> ! {
+    fail(&[b"fatal error: out of memory"])
+}

@@ -1,0 +1,61 @@
+//! The size of the stack, and the report when a program runs out of it.
+
+use core::ffi::{c_int, c_void};
+use core::mem::zeroed;
+use core::ptr::null_mut;
+
+use crate::fatal::fail;
+use crate::global::Global;
+use crate::streams::{flush_before_failing, write_to_stderr};
+
+/// Arrays are values and live on the stack. Linux leaves at least twice this much for it to grow into.
+const LEAST_STACK_SIZE: libc::rlim_t = 64 << 20;
+/// The most that a stack without a limit is taken to reach.
+const GREATEST_STACK_SIZE: libc::rlim_t = 1 << 40;
+/// A fault this far beyond the limit is still taken for an overflow, by a large frame.
+const OVERSHOOT: usize = 16 << 20;
+const HANDLER_STACK_SIZE: usize = 64 << 10;
+
+static STACK_TOP: Global<usize> = Global::new(0);
+static STACK_SIZE: Global<usize> = Global::new(0);
+
+pub fn guard_stack() {
+    let marker = 0u8;
+    STACK_TOP.set((&raw const marker).addr());
+    STACK_SIZE.set(raise_stack_limit().min(GREATEST_STACK_SIZE) as usize);
+    // SAFETY: both structures are valid when zeroed, and the handler's stack is never freed.
+    unsafe {
+        let stack = libc::stack_t {
+            ss_sp: libc::malloc(HANDLER_STACK_SIZE),
+            ss_flags: 0,
+            ss_size: HANDLER_STACK_SIZE,
+        };
+        libc::sigaltstack(&raw const stack, null_mut());
+        let mut action: libc::sigaction = zeroed();
+        action.sa_sigaction = on_fault as *const () as usize;
+        action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK | libc::SA_RESETHAND;
+        libc::sigaction(libc::SIGSEGV, &raw const action, null_mut());
+    }
+}
+
+fn raise_stack_limit() -> libc::rlim_t {
+    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: both calls are given a valid `rlimit`.
+    unsafe {
+        libc::getrlimit(libc::RLIMIT_STACK, &raw mut limit);
+        limit.rlim_cur = limit.rlim_cur.max(LEAST_STACK_SIZE).min(limit.rlim_max);
+        libc::setrlimit(libc::RLIMIT_STACK, &raw const limit);
+    }
+    limit.rlim_cur
+}
+
+/// Returning repeats the faulting access, which then kills the process: the handler is reset on entry.
+extern "C" fn on_fault(_signal: c_int, information: *mut libc::siginfo_t, _context: *mut c_void) {
+    // SAFETY: the kernel passes a valid `siginfo_t` to a handler that has `SA_SIGINFO`.
+    let address = unsafe { (*information).si_addr() }.addr();
+    if STACK_TOP.get().wrapping_sub(address) <= STACK_SIZE.get() + OVERSHOOT {
+        fail(&[b"fatal error: stack overflow"]);
+    }
+    flush_before_failing();
+    write_to_stderr(b"fatal error: invalid memory access\n");
+}

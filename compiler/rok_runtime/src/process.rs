@@ -1,0 +1,61 @@
+//! Start-up and exit, and what a program learns from its surroundings: arguments, clocks and hash keys.
+
+use core::ffi::{c_char, c_int};
+use core::ptr::null;
+
+use crate::global::Global;
+use crate::{collector, overflow, streams};
+
+static ARGUMENTS: Global<*const *const c_char> = Global::new(null());
+
+/// Secret keys that differ in each run, so that nobody can choose keys that collide in a `Dict`.
+#[unsafe(export_name = "rok_hash_keys")]
+static HASH_KEYS: Global<[u64; 2]> = Global::new([0; 2]);
+
+pub fn start(arguments: *const *const c_char) {
+    ARGUMENTS.set(arguments);
+    // SAFETY: Linux gives every process sixteen random bytes, at the address in `AT_RANDOM`.
+    let [low, high] = unsafe { (libc::getauxval(libc::AT_RANDOM) as *const [u64; 2]).read_unaligned() };
+    // libc takes its stack canary from the same bytes, so a hash must not give them away.
+    HASH_KEYS.set([fold_multiply(low, high | 1), fold_multiply(high.rotate_left(29), low | 1)]);
+    streams::start();
+    collector::start();
+    // The collector probes memory with a fault handler of its own while it starts.
+    overflow::guard_stack();
+}
+
+fn fold_multiply(left: u64, right: u64) -> u64 {
+    let product = u128::from(left) * u128::from(right);
+    (product >> 64) as u64 ^ product as u64
+}
+
+/// Flushes the output, and ends the program.
+#[unsafe(no_mangle)]
+pub extern "C" fn rok_exit(code: c_int) -> ! {
+    streams::rok_stdout_flush();
+    // SAFETY: `exit` has no preconditions.
+    unsafe { libc::exit(code) }
+}
+
+/// C's `argv`, which ends with a null pointer.
+#[unsafe(no_mangle)]
+pub extern "C" fn rok_arguments() -> *const *const c_char {
+    ARGUMENTS.get()
+}
+
+/// The nanoseconds on the Linux clock with that number.
+#[unsafe(no_mangle)]
+pub extern "C" fn rok_clock(clock: libc::clockid_t) -> i64 {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: `time` is writable.
+    unsafe { libc::clock_gettime(clock, &raw mut time) };
+    time.tv_sec.saturating_mul(1_000_000_000).saturating_add(time.tv_nsec)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rok_sleep(nanoseconds: i64) {
+    let mut left =
+        libc::timespec { tv_sec: nanoseconds / 1_000_000_000, tv_nsec: nanoseconds % 1_000_000_000 };
+    // SAFETY: `left` is readable and writable, and may be both arguments.
+    crate::files::retrying(|| unsafe { libc::nanosleep(&raw const left, &raw mut left) } as isize);
+}
