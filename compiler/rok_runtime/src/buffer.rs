@@ -25,12 +25,16 @@ pub struct Output<'a> {
     needed: usize,
 }
 
-impl Output<'_> {
+impl<'a> Output<'a> {
+    pub fn over(room: &'a mut [u8]) -> Self {
+        Self { room, needed: 0 }
+    }
+
     /// # Safety
     /// `start` is not null, and points to `capacity` writable bytes.
     pub unsafe fn new(start: *mut u8, capacity: usize) -> Self {
         // SAFETY: the caller's promise.
-        Self { room: unsafe { core::slice::from_raw_parts_mut(start, capacity) }, needed: 0 }
+        Self::over(unsafe { core::slice::from_raw_parts_mut(start, capacity) })
     }
 
     pub fn push(&mut self, text: &str) {

@@ -1,8 +1,8 @@
 //! The ways in which a program ends early.
 
-use alloc::format;
+use core::fmt::Write;
 
-use crate::buffer::bytes;
+use crate::buffer::{Output, bytes};
 use crate::streams::{flush_before_failing, write_to_stderr};
 
 const PANIC_EXIT_CODE: i32 = 101;
@@ -36,7 +36,11 @@ pub unsafe extern "C" fn rok_panic_at(
     if line == 0 {
         fail(&[b"panic: ", message]);
     }
-    fail(&[b"panic: ", message, b"\n  at ", file, format!(":{line}:{column}").as_bytes()])
+    let mut room = [0; 2 * ":4294967295".len()];
+    let mut position = Output::over(&mut room);
+    _ = write!(position, ":{line}:{column}");
+    let length = position.needed();
+    fail(&[b"panic: ", message, b"\n  at ", file, &room[..length]])
 }
 
 #[unsafe(no_mangle)]
