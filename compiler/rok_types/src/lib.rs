@@ -1,1 +1,6 @@
 //! Types, inference, traits, patterns, constants and escape-hatch rules.
+
+mod ty;
+pub mod typed;
+
+pub use ty::*;

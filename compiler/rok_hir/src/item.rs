@@ -1,0 +1,180 @@
+//! Item signatures. None changes when only a body is edited. Each `site` is that of the item's name.
+
+use crate::{DefId, Name, Path, Site, TemplatePart, Throws, TypeRef, Visibility};
+
+/// An item's own parameters, without those of its trait or impl, and without `Self`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Generics {
+    pub params: Vec<GenericParam>,
+    /// Bounds written on the parameters and in the `where` clause.
+    pub predicates: Vec<Predicate>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct GenericParam {
+    pub name: Name,
+    pub site: Site,
+    /// Present for a const parameter.
+    pub const_type: Option<TypeRef>,
+    pub default: Option<TypeRef>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Predicate {
+    pub subject: TypeRef,
+    pub bound: Path,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FunctionData {
+    pub site: Site,
+    pub generics: Generics,
+    /// With `self` first, if there is one.
+    pub params: Vec<Param>,
+    pub has_self: bool,
+    pub result: Option<TypeRef>,
+    /// No result type is written, and the body has a `return` with a value or a last expression that is
+    /// not plainly `()`, as a `for`, a `while`, an assignment and an `if` with no `else` are.
+    pub infers_result: bool,
+    pub throws: Throws,
+    pub has_body: bool,
+    pub is_unsafe: bool,
+    pub is_const: bool,
+    pub is_generator: bool,
+    pub is_implicit_main: bool,
+    /// Declared in an `extern "C"` block, or defined as `extern "C" fn`.
+    pub is_c: bool,
+    pub is_c_variadic: bool,
+    /// The C symbol that it is imported from or exported as.
+    pub symbol: Option<Name>,
+    pub intrinsic: Option<Name>,
+    pub inline: InlineHint,
+    pub is_cold: bool,
+    pub tracks_caller: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum InlineHint {
+    #[default]
+    Auto,
+    Hint,
+    Always,
+    Never,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Param {
+    pub name: Name,
+    pub site: Site,
+    /// Absent for an untyped parameter. A bare `self` has the type `Self`.
+    pub ty: Option<TypeRef>,
+    pub is_ref: bool,
+    /// `...T`, where `ty` is `T`.
+    pub is_variadic: bool,
+    /// An anonymous constant with the parameter's type.
+    pub default: Option<DefId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AdtKind {
+    Struct,
+    Enum,
+    Union,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct AdtData {
+    pub site: Site,
+    pub kind: AdtKind,
+    pub generics: Generics,
+    /// A struct or a union has one.
+    pub variants: Vec<Variant>,
+    /// The traits of `#[derive(..)]`.
+    pub derives: Vec<(DefId, Site)>,
+    pub repr: Repr,
+    /// From `#[mlir_type(..)]`.
+    pub mlir_type: Option<(Vec<TemplatePart>, Site)>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Repr {
+    pub is_c: bool,
+    pub is_transparent: bool,
+    pub is_packed: bool,
+    pub align: Option<u64>,
+    pub tag: Option<crate::Primitive>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VariantShape {
+    Unit,
+    Tuple,
+    Named,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Variant {
+    pub name: Name,
+    pub site: Site,
+    pub shape: VariantShape,
+    pub fields: Vec<Field>,
+    /// An anonymous constant of type `i64`.
+    pub discriminant: Option<DefId>,
+    /// Marked `#[default]`.
+    pub is_default: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Field {
+    /// `0`, `1` and so on in a tuple variant.
+    pub name: Name,
+    pub site: Site,
+    pub ty: TypeRef,
+    pub visibility: Visibility,
+    /// An anonymous constant with the field's type.
+    pub default: Option<DefId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TraitData {
+    pub site: Site,
+    pub generics: Generics,
+    pub supertraits: Vec<Path>,
+    pub members: Vec<(Name, DefId)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ImplData {
+    /// Of the header.
+    pub site: Site,
+    pub generics: Generics,
+    pub of_trait: Option<Path>,
+    pub self_type: TypeRef,
+    pub members: Vec<(Name, DefId)>,
+    pub is_unsafe: bool,
+    pub is_negative: bool,
+}
+
+/// A `const` or a `static`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ConstData {
+    pub site: Site,
+    /// Absent for a constant computed inside a type or a hole, whose type is inferred.
+    pub ty: Option<TypeRef>,
+    pub has_body: bool,
+    pub is_anonymous: bool,
+    /// A `static` that may be assigned.
+    pub is_mutable: bool,
+    /// The C symbol of a `static` in an `extern` block.
+    pub symbol: Option<Name>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct AliasData {
+    pub site: Site,
+    pub generics: Generics,
+    /// Of an associated type in a trait.
+    pub bounds: Vec<Path>,
+    /// Absent for an associated type of a trait that has no default.
+    pub ty: Option<TypeRef>,
+}
