@@ -1,0 +1,30 @@
+//! Structured ops on buffers: which kernel runs each, and where each buffer lives.
+
+mod placement;
+
+use super::ir::{Builder, Op, Result, Value};
+use super::lowering::Lowering;
+
+pub(super) fn lower(lowering: &mut Lowering, with_tensors: &[Op]) -> Result {
+    let with_copies = lowering.functions_with(is_strided_copy);
+    lowering.rewrite("rok-expand-copies", &with_copies, |_, function| expand_copies(function))?;
+    lowering.rewrite("rok-place-buffers", with_tensors, placement::place)
+}
+
+fn is_strided_copy(op: Op) -> bool {
+    let is_row_major = |buffer: Value| buffer.ty().buffer() == Some(buffer.ty());
+    op.name() == "memref.copy"
+        && op.operands().iter().all(|buffer| buffer.ty().is_memref())
+        && !op.operands().into_iter().all(is_row_major)
+}
+
+/// MLIR would hand these to a runtime function that copies one element at a time.
+fn expand_copies(function: Op) -> Result {
+    for copy in function.descendants().into_iter().filter(|op| is_strided_copy(*op)) {
+        let (from, to) = (copy.operand(0), copy.operand(1));
+        let text = format!("linalg.copy ins(%0 : {}) outs(%1 : {})\nreturn", from.ty(), to.ty());
+        Builder::before(copy).splice(&[from, to], &[], &text)?;
+        copy.erase();
+    }
+    Ok(())
+}

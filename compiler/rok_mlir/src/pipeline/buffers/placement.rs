@@ -1,0 +1,145 @@
+//! Decides where the buffer of each tensor lives.
+//!
+//! One that never leaves its block goes on the stack if it is small, and is otherwise freed after its last use,
+//! so that the next one finds the memory in the cache. Any other is left to the collector.
+
+use crate::pipeline::ir::{Attribute, Builder, Op, Result, Type, Value};
+use crate::pipeline::lowering::Lowering;
+use crate::pipeline::tensors::{BUFFER_ALIGNMENT, KEEP};
+
+/// The most stack that one function gives to tensors, and the most that one tensor takes of it.
+const STACK_BUDGET: i64 = 4096;
+const LARGEST_ON_STACK: i64 = 1024;
+
+/// Marks a call that does not hold on to the buffers that it is given.
+pub(super) const BORROWS: &str = "rok.borrows";
+
+const ALLOCATE: &str = "rok.tensor.allocate";
+const FREE: &str = "rok.tensor.free";
+const KEEP_ALIVE: &str = "rok.tensor.keep_alive";
+
+pub(super) fn place(lowering: &mut Lowering, function: Op) -> Result {
+    lowering.require(ALLOCATE, include_str!("memory.mlir"))?;
+    let mut stack_left = STACK_BUDGET;
+    for allocation in function.descendants_named("memref.alloc") {
+        if allocation.attribute("alignment").and_then(Attribute::as_integer) == Some(BUFFER_ALIGNMENT) {
+            place_one(allocation, function, &mut stack_left)?;
+        }
+    }
+    for keep in function.descendants_named(KEEP) {
+        let (builder, buffer) = (Builder::before(keep), keep.operand(0));
+        let address = builder.value(
+            "memref.extract_aligned_pointer_as_index",
+            &[buffer],
+            Type::index(builder.context()),
+        );
+        builder.call(KEEP_ALIVE, &[address], &[]);
+        keep.erase();
+    }
+    Ok(())
+}
+
+fn place_one(allocation: Op, function: Op, stack_left: &mut i64) -> Result {
+    let (builder, buffer) = (Builder::before(allocation), allocation.result());
+    let fixed_size = fixed_size(allocation)?;
+    let last_use = last_local_use(allocation);
+    let is_small = allocation.operands().is_empty() && fixed_size <= LARGEST_ON_STACK.min(*stack_left);
+    if last_use.is_some() && is_small && runs_on_one_thread(allocation, function) {
+        *stack_left -= fixed_size;
+        let segments = ("operandSegmentSizes", Attribute::segments(builder.context(), &[0, 0]));
+        allocation.replace_with(&[builder.op("memref.alloca", &[], &[buffer.ty()], &[segments]).result()]);
+        return Ok(());
+    }
+    let bytes_type = Type::parse(builder.context(), "memref<?xi8>")?;
+    let bytes =
+        builder.call(ALLOCATE, &[size(builder, fixed_size, &allocation.operands())], &[bytes_type]).result();
+    match last_use {
+        Some(last_use) => Builder::after(last_use).call(FREE, &[bytes], &[]),
+        None => Builder::at_end(allocation.block())?.op(KEEP, &[bytes], &[], &[]),
+    };
+    let operands = [vec![bytes, builder.index(0)], allocation.operands()].concat();
+    allocation.replace_with(&[builder.value("memref.view", &operands, buffer.ty())]);
+    Ok(())
+}
+
+/// The bytes that the static extents account for.
+fn fixed_size(allocation: Op) -> Result<i64> {
+    let ty = allocation.result().ty();
+    let element = element_size(ty.element())
+        .ok_or_else(|| allocation.refuse(&format!("no buffer can hold a `{ty}`")))?;
+    Ok(ty.extents().into_iter().flatten().fold(element, i64::saturating_mul))
+}
+
+/// LLVM rounds the size of a scalar or of a vector's last axis up to a power of two, or less.
+fn element_size(element: Type) -> Option<i64> {
+    let scalar = element.element();
+    let bits =
+        scalar.bits().or((scalar == Type::index(scalar.context()) || scalar.is_pointer()).then_some(64))?;
+    let mut extents: Vec<i64> = element.extents().into_iter().flatten().collect();
+    let row =
+        (u64::from(bits.div_ceil(8)) * extents.pop().unwrap_or(1) as u64).checked_next_power_of_two()?;
+    Some(extents.into_iter().fold(row as i64, i64::saturating_mul))
+}
+
+/// Saturates, so that a negative or absurd extent asks for more memory than there is.
+fn size(builder: Builder, fixed_size: i64, dynamic_extents: &[Value]) -> Value {
+    let index = Type::index(builder.context());
+    dynamic_extents.iter().fold(builder.index(fixed_size), |size, extent| {
+        builder.call("rok.tensor.multiply", &[size, *extent], &[index]).result()
+    })
+}
+
+/// The last op in the allocation's block that touches the buffer, unless something may hold on to it.
+fn last_local_use(allocation: Op) -> Option<Op> {
+    let mut last = allocation;
+    let mut aliases = vec![allocation.result()];
+    while let Some(alias) = aliases.pop() {
+        for operand in alias.uses() {
+            if is_view(operand.op) {
+                aliases.push(operand.op.result());
+            } else if !only_accesses(operand.op, operand.index) {
+                return None;
+            }
+            let user = operand.op.ancestor_in(allocation.block())?;
+            if last.is_before(user) {
+                last = user;
+            }
+        }
+    }
+    Some(last)
+}
+
+fn is_view(op: Op) -> bool {
+    matches!(
+        op.name().strip_prefix("memref."),
+        Some(
+            "cast"
+                | "subview"
+                | "collapse_shape"
+                | "expand_shape"
+                | "reshape"
+                | "reinterpret_cast"
+                | "transpose"
+                | "extract_strided_metadata"
+        )
+    )
+}
+
+fn only_accesses(op: Op, operand: usize) -> bool {
+    match op.name() {
+        "memref.store" => operand == 1,
+        "memref.load" | "memref.copy" | "memref.dim" | KEEP => true,
+        "func.call" => op.attribute(BORROWS).is_some(),
+        _ => {
+            matches!(op.dialect(), "linalg" | "vector")
+                && op.name() != "linalg.yield"
+                && op.name() != "vector.type_cast"
+        }
+    }
+}
+
+/// A stack slot is shared by every trip of the loops around it.
+fn runs_on_one_thread(op: Op, function: Op) -> bool {
+    let is_sequential = |op: Op| matches!(op.name(), "scf.for" | "scf.if" | "scf.while" | "affine.for");
+    op.ancestors().skip(1).take_while(|outer| *outer != function).all(is_sequential)
+}

@@ -1,0 +1,110 @@
+//! What the pipeline needs to know about a structured `linalg` op, whatever its name.
+
+use super::ir::{Attribute, Block, Op, Result, Value};
+
+#[derive(Clone, Copy)]
+pub(super) struct Structured {
+    pub(super) op: Op,
+    pub(super) body: Block,
+    /// The `linalg.yield`, which has one operand per destination.
+    pub(super) end: Op,
+}
+
+impl Structured {
+    pub(super) fn new(op: Op) -> Option<Structured> {
+        let body = (op.dialect() == "linalg").then(|| op.body()).flatten()?;
+        Some(Structured { op, body, end: body.terminator()? })
+    }
+
+    pub(super) fn inputs(self) -> Vec<Value> {
+        let mut operands = self.op.operands();
+        operands.truncate(operands.len().saturating_sub(self.end.operands().len()));
+        operands
+    }
+
+    pub(super) fn destinations(self) -> Vec<Value> {
+        self.op.operands().split_off(self.inputs().len())
+    }
+
+    /// For each operand, the loop that indexes each of its axes. Absent where a map is more than that.
+    pub(super) fn projections(self) -> Vec<Option<Vec<usize>>> {
+        let maps = self.op.indexing_maps().map(Attribute::elements).unwrap_or_default();
+        maps.into_iter().map(Attribute::as_projection).collect()
+    }
+
+    fn loop_count(self) -> usize {
+        let maps = self.op.indexing_maps().map(Attribute::elements).unwrap_or_default();
+        maps.first().and_then(|map| map.loop_count()).unwrap_or(0)
+    }
+
+    /// Whether some loop does not index the first destination.
+    pub(super) fn is_reduction(self) -> bool {
+        self.destinations()
+            .first()
+            .is_some_and(|destination| destination.ty().extents().len() < self.loop_count())
+    }
+
+    /// Whether it reads the elements of every input many times, as a contraction or a convolution does.
+    pub(super) fn reuses_inputs(self) -> bool {
+        let loops = self.loop_count();
+        self.is_reduction() && self.inputs().iter().all(|input| input.ty().extents().len() < loops)
+    }
+
+    /// Transposes are left out: they have a kernel of their own, and fold into contractions.
+    pub(super) fn is_fusible_when_generic(self) -> bool {
+        let is_special = matches!(self.op.name(), "linalg.generic" | "linalg.fill" | "linalg.transpose");
+        !is_special && !self.reuses_inputs() && self.op.results().next().is_some()
+    }
+
+    /// Lets LLVM vectorize a sum or a product of floats, and fuse a multiplication into a sum. The rest of the
+    /// body stays strict.
+    pub(super) fn allow_reassociation(self) -> Result {
+        if !self.is_reduction() {
+            return Ok(());
+        }
+        let accumulators: Vec<Value> = self.body.arguments().skip(self.inputs().len()).collect();
+        for (accumulator, yielded) in accumulators.into_iter().zip(self.end.operands()) {
+            let step = yielded.produced_by("arith.addf").or(yielded.produced_by("arith.mulf"));
+            let Some(step) = step.filter(|step| step.operands().contains(&accumulator)) else { continue };
+            relax(step, "reassoc,contract")?;
+            for product in step.operands().into_iter().filter_map(|term| term.produced_by("arith.mulf")) {
+                relax(product, "contract")?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn relax(op: Op, flags: &str) -> Result {
+    let is_strict = op.attribute("fastmath").is_none_or(|written| written.to_string().contains("none"));
+    if is_strict {
+        op.set_attribute("fastmath", Attribute::parse(op.context(), &format!("#arith.fastmath<{flags}>"))?);
+    }
+    Ok(())
+}
+
+/// Whether anything inside the op may touch memory, panic or never end. An op that is not listed may.
+pub(super) fn has_effects(op: Op) -> bool {
+    !op.descendants().into_iter().all(|inner| match inner.dialect() {
+        "arith" | "math" | "index" | "ub" | "linalg" | "tensor" => true,
+        _ => PURE_PREFIXES.iter().any(|prefix| inner.name().starts_with(prefix)),
+    })
+}
+
+const PURE_PREFIXES: &[&str] = &[
+    "affine.apply",
+    "affine.max",
+    "affine.min",
+    "llvm.intr.abs",
+    "llvm.intr.copysign",
+    "llvm.intr.fabs",
+    "llvm.intr.fma",
+    "llvm.intr.fmuladd",
+    "llvm.intr.maxnum",
+    "llvm.intr.minnum",
+    "llvm.intr.sqrt",
+    "llvm.mlir.",
+    "scf.for",
+    "scf.if",
+    "scf.yield",
+];

@@ -1,0 +1,73 @@
+//! Fuses elementwise ops into their consumers, where that can neither be seen nor slow the program.
+
+use super::{CANONICALIZE, KEEP};
+use crate::pipeline::ir::{Attribute, Builder, Op, Result, Value};
+use crate::pipeline::lowering::Lowering;
+use crate::pipeline::structured::{Structured, has_effects};
+
+/// Marks the named ops for the schedule that turns them into `linalg.generic`, which alone fuses.
+const FUSIBLE: &str = "rok.fusible";
+
+pub(super) fn fuse(lowering: &mut Lowering, functions: &[Op]) -> Result {
+    lowering.run(functions, &[CANONICALIZE])?;
+    lowering.rewrite("rok-prepare-fusion", functions, prepare)?;
+    lowering.run(
+        functions,
+        &["linalg-fuse-elementwise-ops", "resolve-ranked-shaped-type-result-dims", CANONICALIZE, "cse"],
+    )?;
+    lowering.rewrite("rok-unshare-destinations", functions, |_, function| {
+        unshare_destinations(function);
+        Ok(())
+    })
+}
+
+fn prepare(lowering: &mut Lowering, function: Op) -> Result {
+    let mut has_named_ops = false;
+    for op in function.descendants().into_iter().filter_map(Structured::new) {
+        op.allow_reassociation()?;
+        if op.reuses_inputs() {
+            // A producer fused in here would be computed many times over.
+            op.inputs().into_iter().filter(|input| !is_fill(*input)).for_each(|input| keep(op.op, input));
+        }
+        if has_effects(op.op) {
+            // MLIR's fusion would move the effects to the consumer, and repeat or drop them.
+            op.op.results().for_each(|result| keep(op.op, result));
+        }
+        if op.is_fusible_when_generic() {
+            op.op.set_attribute(FUSIBLE, Attribute::unit(op.op.context()));
+            has_named_ops = true;
+        }
+    }
+    if has_named_ops { lowering.transform(function, "generalize_fusible") } else { Ok(()) }
+}
+
+/// MLIR fuses only a producer that has one use.
+fn keep(after: Op, value: Value) {
+    if value.ty().is_tensor() {
+        Builder::after(after).op(KEEP, &[value], &[], &[]);
+    }
+}
+
+fn is_fill(value: Value) -> bool {
+    value.produced_by("linalg.fill").is_some()
+}
+
+/// CSE merges equal destinations, which bufferization would then copy or use one after another. Each user in
+/// the same block gets its own again, made just before it is needed.
+fn unshare_destinations(function: Op) {
+    for name in ["linalg.fill", "tensor.empty"] {
+        for producer in function.descendants_named(name) {
+            let Some(result) = producer.results().next() else { continue };
+            let is_destination =
+                |op: Op, index| Structured::new(op).is_some_and(|user| index >= user.inputs().len());
+            for operand in result.uses() {
+                if operand.op.block() == producer.block() && is_destination(operand.op, operand.index) {
+                    operand.set(Builder::before(operand.op).copy(producer).result());
+                }
+            }
+            if result.uses().is_empty() {
+                producer.erase();
+            }
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! From tensors to buffers.
+//!
+//! Inside one block, and the regions nested in it, a tensor is an SSA value that MLIR may fuse away or update
+//! in place. Anywhere else it is at rest: an immutable buffer that the collector owns.
+
+mod decompose;
+mod fusion;
+mod interop;
+mod rest;
+
+use super::ir::{Op, Result};
+use super::lowering::Lowering;
+
+/// Marks the allocations that bufferization makes. See [`interop`] for why a user's never have it.
+pub(super) const BUFFER_ALIGNMENT: i64 = 64;
+
+/// An op of our own that only uses its operands. On a tensor it stops fusion; on a buffer it keeps the
+/// collector away up to that point.
+pub(super) const KEEP: &str = "rok.keep";
+
+/// Returns the functions that had tensors.
+pub(super) fn bufferize(lowering: &mut Lowering) -> Result<Vec<Op>> {
+    let mut functions = lowering.functions();
+    functions.retain(|function| rest::mentions_tensors(*function));
+    if functions.is_empty() {
+        return Ok(functions);
+    }
+    let context = lowering.context();
+    for dialect in ["arith", "bufferization", "linalg", "memref", "scf", "tensor"] {
+        context.load_dialect(dialect);
+    }
+    context.allow_unknown_ops();
+    lowering.rewrite("rok-isolate-tensors", &functions, |_, function| interop::isolate(function))?;
+    lowering.rewrite("rok-rest-tensors", &functions, |_, function| rest::bring_to_rest(function))?;
+    functions.retain(|function| function.body().is_some());
+    decompose::decompose(lowering, &functions)?;
+    if lowering.settings.optimize {
+        fusion::fuse(lowering, &functions)?;
+    }
+    lowering.rewrite("rok-protect-buffers", &functions, |_, function| rest::protect(function))?;
+    let bufferize = format!(
+        "one-shot-bufferize{{allow-return-allocs-from-loops unknown-type-conversion=identity-layout-map \
+         buffer-alignment={BUFFER_ALIGNMENT}}}"
+    );
+    lowering.run(&[lowering.module], &[&bufferize])?;
+    lowering.run(&functions, &[CANONICALIZE, "cse", CANONICALIZE])?;
+    Ok(functions)
+}
+
+/// Leaves the blocks alone: merging them would let tensors cross edges again.
+pub(super) const CANONICALIZE: &str = "canonicalize{region-simplify=disabled}";
