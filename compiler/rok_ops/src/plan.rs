@@ -14,6 +14,14 @@ pub struct Plan<'a> {
     pub attributes: Vec<Attribute>,
     pub regions: Vec<Region<'a>>,
     pub extents: ExtentRule,
+    pub(crate) holds_only: Option<&'static str>,
+}
+
+impl Plan<'_> {
+    /// Whether this op's region may hold only certain ops, of which `inner` is one.
+    pub fn exists_to_hold(&self, inner: &str) -> bool {
+        self.holds_only.is_some_and(|names| crate::facts::is_among(inner, names))
+    }
 }
 
 /// An operand, a result or a block argument, as MLIR and as rok see it.

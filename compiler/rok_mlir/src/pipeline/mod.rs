@@ -6,7 +6,7 @@
 
 mod asserts;
 mod buffers;
-mod ir;
+pub(crate) mod ir;
 mod lowering;
 mod structured;
 mod tensors;

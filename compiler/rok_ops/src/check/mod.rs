@@ -38,7 +38,7 @@ impl<'a> Site<'a> {
         Typed { mlir: self.type_of(value.value), written: &value.written }
     }
 
-    fn type_of(&self, value: rok_ir::Value) -> TypeText<'a> {
+    pub fn type_of(&self, value: rok_ir::Value) -> TypeText<'a> {
         TypeText::of(self.program, self.body.value_types[value.index()])
     }
 
@@ -154,6 +154,7 @@ fn plan_catalogued<'a>(
         name: call.name(),
         span: call.span(),
         extents: call.extent_rule(),
+        holds_only: call.fact(|fact| if let Fact::HoldsOnly(names) = fact { Some(names) } else { None }),
         operands: call.operands.concat(),
         results: site.results(),
         attributes: call.attributes,
@@ -177,5 +178,6 @@ fn plan_verbatim(site: Site<'_>) -> Checked<Plan<'_>> {
         attributes,
         regions: site.op.regions.iter().flatten().map(Region::Written).collect(),
         extents: ExtentRule::None,
+        holds_only: None,
     })
 }

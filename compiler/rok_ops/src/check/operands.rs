@@ -235,5 +235,5 @@ fn record_sizes(call: &mut Call) -> Checked {
 pub fn sizes_attribute(name: &str, sizes: impl IntoIterator<Item = usize>, span: Span) -> Attribute {
     let sizes: Vec<_> = sizes.into_iter().map(|size| size.to_string()).collect();
     let text = format!("array<i32: {}>", sizes.join(", "));
-    Attribute { name: name.into(), text, span, expected: None, is_property: false }
+    Attribute { name: name.into(), text, span, expected: Some("a list of sizes".into()), is_property: false }
 }

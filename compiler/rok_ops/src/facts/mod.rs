@@ -24,6 +24,8 @@ pub enum Fact {
     SameShape,
     /// Its region may be empty as ODS declares it, but the verifier needs a body and MLIR has none to give.
     NeedsBody,
+    /// Its region may hold only these ops, so whatever computes their operands moves in front of it.
+    HoldsOnly(&'static str),
     /// How many regions its variadic region stands for.
     RegionPer(Count),
     Terminator(Which, &'static str),
@@ -150,7 +152,13 @@ const TABLE: &[(&str, &[Fact])] = &[
             Arguments(Every, &[Indices(EntriesOf("staticUpperBound")), Of("outputs")]),
         ],
     ),
-    ("scf.forall.in_parallel", &[Arguments(Every, &[])]),
+    ("scf.forall.in_parallel", &[Arguments(Every, &[]), HoldsOnly("tensor.parallel_insert_slice")]),
+    (
+        "vector.mask",
+        &[HoldsOnly(
+            "vector.transfer_* vector.contract vector.*reduction vector.outerproduct vector.gather vector.scatter",
+        )],
+    ),
     (
         "affine.for",
         &[
@@ -200,9 +208,12 @@ const RENAMED_CASES: &[(&str, &str)] = &[
 ];
 
 pub fn facts_of(op_name: &str) -> impl Iterator<Item = Fact> {
-    let rows =
-        TABLE.iter().filter(move |(names, _)| names.split(' ').any(|pattern| matches(pattern, op_name)));
+    let rows = TABLE.iter().filter(move |(names, _)| is_among(op_name, names));
     rows.flat_map(|(_, facts)| facts.iter().copied())
+}
+
+pub fn is_among(op_name: &str, patterns: &str) -> bool {
+    patterns.split(' ').any(|pattern| matches(pattern, op_name))
 }
 
 pub fn named_op_for(case: &str) -> String {

@@ -33,6 +33,9 @@ fn fits(catalogue: &Catalogue, op: &OpDefinition, fact: Fact) -> bool {
         Inputs(_) => op.has(Trait::Structured) && op.input_count.is_none(),
         Computes(_) | SameElementsFrom(_) => op.has(Trait::Structured),
         Destination(name) => has_value(op, name) && !op.has(Trait::Structured),
+        HoldsOnly(names) => {
+            names.split(' ').all(|pattern| catalogue.names().any(|name| matches(pattern, name)))
+        }
         NeedsBody => !op.regions.is_empty(),
         RegionPer(count) => op.regions.iter().any(|region| region.is_variadic) && count_fits(op, count),
         Terminator(_, name) => {

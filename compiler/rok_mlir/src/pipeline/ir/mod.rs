@@ -45,6 +45,7 @@ macro_rules! handle {
 
 mod attribute;
 mod builder;
+mod generic;
 mod location;
 mod operation;
 mod passes;
@@ -53,6 +54,7 @@ mod value;
 
 pub(crate) use attribute::Attribute;
 pub(crate) use builder::Builder;
+pub(crate) use generic::GenericOp;
 pub(crate) use location::{Failed, Location, Result};
 pub(crate) use operation::{Block, Op};
 pub(crate) use passes::Pipeline;
