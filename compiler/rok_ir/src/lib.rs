@@ -9,6 +9,7 @@ mod hatch;
 mod op;
 mod program;
 mod types;
+mod visit;
 
 pub use backend::*;
 pub use body::*;

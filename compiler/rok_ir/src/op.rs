@@ -2,13 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Address, Arm, FunctionId, HatchOp, SlotId, Value, Values};
+use crate::{Address, Arm, CSignature, FunctionId, HatchOp, SlotId, Value, Values};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Op {
     /// The bits of an integer, a `Bool`, a float or a pointer.
     Constant(u128),
-    /// Any value of the result type, which is never read: a field of an inactive variant, for one.
+    /// Any value of the result type, as a field of an inactive variant is. It is LLVM's `undef`, not
+    /// `poison`: its bits may share an integer with bits that matter.
     Undefined,
     AddressOf(Address),
     SlotAddress(SlotId),
@@ -78,6 +79,8 @@ pub enum Op {
     CallIndirect {
         callee: Value,
         arguments: Values,
+        /// Present for a call of a C function. Where it is variadic, `params` has each fixed parameter.
+        c_signature: Option<Box<CSignature>>,
     },
     /// Panics with the message, at this instruction's place, unless the condition holds.
     Assert {
