@@ -7,7 +7,9 @@
 mod asserts;
 mod buffers;
 pub(crate) mod ir;
+mod kernels;
 mod lowering;
+mod math;
 mod structured;
 mod tensors;
 mod to_llvm;
@@ -56,7 +58,8 @@ pub fn lower<'c>(module: &mut Module<'c>, settings: &Settings) -> Result<(), Vec
 
 fn run(lowering: &mut Lowering) -> ir::Result {
     let with_tensors = tensors::bufferize(lowering)?;
-    buffers::lower(lowering, &with_tensors)?;
+    buffers::lower(lowering, with_tensors)?;
+    math::approximate(lowering)?;
     to_llvm::lower(lowering)
 }
 

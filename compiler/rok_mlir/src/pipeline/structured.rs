@@ -1,6 +1,6 @@
 //! What the pipeline needs to know about a structured `linalg` op, whatever its name.
 
-use super::ir::{Attribute, Block, Op, Result, Value};
+use super::ir::{AffineMap, Attribute, Block, Op, Result, Value};
 
 #[derive(Clone, Copy)]
 pub(super) struct Structured {
@@ -26,15 +26,28 @@ impl Structured {
         self.op.operands().split_off(self.inputs().len())
     }
 
-    /// For each operand, the loop that indexes each of its axes. Absent where a map is more than that.
-    pub(super) fn projections(self) -> Vec<Option<Vec<usize>>> {
+    /// One per operand.
+    pub(super) fn maps(self) -> Vec<AffineMap> {
         let maps = self.op.indexing_maps().map(Attribute::elements).unwrap_or_default();
-        maps.into_iter().map(Attribute::as_projection).collect()
+        maps.into_iter().filter_map(Attribute::as_map).collect()
     }
 
-    fn loop_count(self) -> usize {
-        let maps = self.op.indexing_maps().map(Attribute::elements).unwrap_or_default();
-        maps.first().and_then(|map| map.loop_count()).unwrap_or(0)
+    pub(super) fn loop_count(self) -> usize {
+        self.maps().first().map_or(0, |map| map.loop_count())
+    }
+
+    /// For each loop, an operand and an axis of it that the loop runs along, a static one if there is one.
+    pub(super) fn loop_axes(self) -> Option<Vec<(Value, usize)>> {
+        let mut found = vec![None; self.loop_count()];
+        for (operand, map) in self.op.operands().into_iter().zip(self.maps()) {
+            for (axis, extent) in operand.ty().extents().into_iter().enumerate() {
+                let slot = map.plain_loop(axis).and_then(|index| found.get_mut(index));
+                if let Some(slot) = slot.filter(|slot| slot.is_none() || extent.is_some()) {
+                    *slot = Some((operand, axis));
+                }
+            }
+        }
+        found.into_iter().collect()
     }
 
     /// Whether some loop does not index the first destination.
@@ -86,7 +99,9 @@ fn relax(op: Op, flags: &str) -> Result {
 /// Whether anything inside the op may touch memory, panic or never end. An op that is not listed may.
 pub(super) fn has_effects(op: Op) -> bool {
     !op.descendants().into_iter().all(|inner| match inner.dialect() {
-        "arith" | "math" | "index" | "ub" | "linalg" | "tensor" => true,
+        "arith" | "math" | "index" | "ub" | "tensor" => true,
+        "linalg" => inner.body().is_none(),
+        _ if inner.attribute("rok.pure").is_some() => true,
         _ => PURE_PREFIXES.iter().any(|prefix| inner.name().starts_with(prefix)),
     })
 }

@@ -42,11 +42,3 @@ func.func private @rok.tensor.free(%bytes: !bytes)
   llvm.call @rok_tensor_free(%pointer) : (!llvm.ptr) -> ()
   return
 }
-
-// LLVM may otherwise keep only a pointer that lies outside the buffer, such as `a - k` for `a[i - k]`.
-func.func private @rok.tensor.keep_alive(%address: index)
-    attributes {llvm.linkage = #internal, passthrough = ["alwaysinline"]} {
-  %bits = arith.index_cast %address : index to i64
-  llvm.call_intrinsic "llvm.fake.use"(%bits) : (i64) -> ()
-  return
-}

@@ -1,14 +1,32 @@
 //! Structured ops on buffers: which kernel runs each, and where each buffer lives.
 
+mod loops;
 mod placement;
 
+pub(super) use placement::BORROWS;
+
+use rustc_hash::FxHashSet;
+
 use super::ir::{Builder, Op, Result, Value};
+use super::kernels;
 use super::lowering::Lowering;
 
-pub(super) fn lower(lowering: &mut Lowering, with_tensors: &[Op]) -> Result {
+pub(super) fn lower(lowering: &mut Lowering, mut with_tensors: Vec<Op>) -> Result {
     let with_copies = lowering.functions_with(is_strided_copy);
+    if !with_copies.is_empty() {
+        lowering.context().load_dialect("linalg");
+    }
     lowering.rewrite("rok-expand-copies", &with_copies, |_, function| expand_copies(function))?;
-    lowering.rewrite("rok-place-buffers", with_tensors, placement::place)
+    let with_linalg = lowering.functions_with(|op| op.dialect() == "linalg");
+    lowering.rewrite("rok-select-kernels", &with_linalg, kernels::select)?;
+    // A kernel may need a temporary buffer in a function that has no tensors.
+    let known: FxHashSet<Op> = with_tensors.iter().copied().collect();
+    with_tensors.extend(with_linalg.iter().filter(|function| !known.contains(function)));
+    lowering.rewrite("rok-place-buffers", &with_tensors, placement::place)?;
+    if lowering.settings.optimize {
+        lowering.rewrite("rok-order-loops", &with_linalg, |_, function| loops::lower(function))?;
+    }
+    Ok(())
 }
 
 fn is_strided_copy(op: Op) -> bool {

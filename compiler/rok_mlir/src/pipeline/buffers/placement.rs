@@ -5,18 +5,17 @@
 
 use crate::pipeline::ir::{Attribute, Builder, Op, Result, Type, Value};
 use crate::pipeline::lowering::Lowering;
-use crate::pipeline::tensors::{BUFFER_ALIGNMENT, KEEP};
+use crate::pipeline::tensors::BUFFER_ALIGNMENT;
 
 /// The most stack that one function gives to tensors, and the most that one tensor takes of it.
 const STACK_BUDGET: i64 = 4096;
 const LARGEST_ON_STACK: i64 = 1024;
 
 /// Marks a call that does not hold on to the buffers that it is given.
-pub(super) const BORROWS: &str = "rok.borrows";
+pub(in crate::pipeline) const BORROWS: &str = "rok.borrows";
 
 const ALLOCATE: &str = "rok.tensor.allocate";
 const FREE: &str = "rok.tensor.free";
-const KEEP_ALIVE: &str = "rok.tensor.keep_alive";
 
 pub(super) fn place(lowering: &mut Lowering, function: Op) -> Result {
     lowering.require(ALLOCATE, include_str!("memory.mlir"))?;
@@ -25,16 +24,6 @@ pub(super) fn place(lowering: &mut Lowering, function: Op) -> Result {
         if allocation.attribute("alignment").and_then(Attribute::as_integer) == Some(BUFFER_ALIGNMENT) {
             place_one(allocation, function, &mut stack_left)?;
         }
-    }
-    for keep in function.descendants_named(KEEP) {
-        let (builder, buffer) = (Builder::before(keep), keep.operand(0));
-        let address = builder.value(
-            "memref.extract_aligned_pointer_as_index",
-            &[buffer],
-            Type::index(builder.context()),
-        );
-        builder.call(KEEP_ALIVE, &[address], &[]);
-        keep.erase();
     }
     Ok(())
 }
@@ -53,10 +42,9 @@ fn place_one(allocation: Op, function: Op, stack_left: &mut i64) -> Result {
     let bytes_type = Type::parse(builder.context(), "memref<?xi8>")?;
     let bytes =
         builder.call(ALLOCATE, &[size(builder, fixed_size, &allocation.operands())], &[bytes_type]).result();
-    match last_use {
-        Some(last_use) => Builder::after(last_use).call(FREE, &[bytes], &[]),
-        None => Builder::at_end(allocation.block())?.op(KEEP, &[bytes], &[], &[]),
-    };
+    if let Some(last_use) = last_use {
+        Builder::after(last_use).call(FREE, &[bytes], &[]);
+    }
     let operands = [vec![bytes, builder.index(0)], allocation.operands()].concat();
     allocation.replace_with(&[builder.value("memref.view", &operands, buffer.ty())]);
     Ok(())
@@ -128,7 +116,7 @@ fn is_view(op: Op) -> bool {
 fn only_accesses(op: Op, operand: usize) -> bool {
     match op.name() {
         "memref.store" => operand == 1,
-        "memref.load" | "memref.copy" | "memref.dim" | KEEP => true,
+        "memref.load" | "memref.copy" | "memref.dim" => true,
         "func.call" => op.attribute(BORROWS).is_some(),
         _ => {
             matches!(op.dialect(), "linalg" | "vector")

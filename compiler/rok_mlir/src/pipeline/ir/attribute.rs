@@ -1,8 +1,8 @@
 //! Attributes.
 
-use mlir_sys::{MlirAffineMap, MlirAttribute};
+use mlir_sys::MlirAttribute;
 
-use super::{Context, Failed, Result, Type, borrowed, printed, string_ref, with_terminated};
+use super::{AffineMap, Context, Failed, Result, Type, borrowed, printed, string_ref, with_terminated};
 
 handle!(Attribute, MlirAttribute, nullable);
 
@@ -36,6 +36,19 @@ impl Attribute {
         Attribute(mlir!(mlirDenseI32ArrayGet(context.0, sizes.len() as isize, sizes.as_ptr())))
     }
 
+    pub(crate) fn integers(context: Context, values: &[i64]) -> Attribute {
+        Attribute(mlir!(mlirDenseI64ArrayGet(context.0, values.len() as isize, values.as_ptr())))
+    }
+
+    pub(crate) fn float(ty: Type, value: f64) -> Attribute {
+        Attribute(mlir!(mlirFloatAttrDoubleGet(ty.context().0, ty.0, value)))
+    }
+
+    /// A vector with `element` in every lane.
+    pub(crate) fn splat(vector: Type, element: Attribute) -> Attribute {
+        Attribute(mlir!(mlirDenseElementsAttrSplatGet(vector.0, element.0)))
+    }
+
     pub(crate) fn as_string<'context>(self) -> Option<&'context str> {
         mlir!(mlirAttributeIsAString(self.0)).then(|| borrowed(mlir!(mlirStringAttrGetValue(self.0))))
     }
@@ -57,25 +70,8 @@ impl Attribute {
         (0..count).map(|index| Attribute(mlir!(mlirArrayAttrGetElement(self.0, index)))).collect()
     }
 
-    fn as_map(self) -> Option<MlirAffineMap> {
-        mlir!(mlirAttributeIsAAffineMap(self.0)).then(|| mlir!(mlirAffineMapAttrGetValue(self.0)))
-    }
-
-    /// The number of loops that an affine map ranges over.
-    pub(crate) fn loop_count(self) -> Option<usize> {
-        self.as_map().map(|map| mlir!(mlirAffineMapGetNumDims(map)) as usize)
-    }
-
-    /// For an affine map whose results are all plain loop indices, the number of each.
-    pub(crate) fn as_projection(self) -> Option<Vec<usize>> {
-        let map = self.as_map()?;
-        (0..mlir!(mlirAffineMapGetNumResults(map)))
-            .map(|index| {
-                let result = mlir!(mlirAffineMapGetResult(map, index));
-                mlir!(mlirAffineExprIsADim(result))
-                    .then(|| mlir!(mlirAffineDimExprGetPosition(result)) as usize)
-            })
-            .collect()
+    pub(crate) fn as_map(self) -> Option<AffineMap> {
+        mlir!(mlirAttributeIsAAffineMap(self.0)).then(|| AffineMap(mlir!(mlirAffineMapAttrGetValue(self.0))))
     }
 }
 

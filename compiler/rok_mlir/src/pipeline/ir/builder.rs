@@ -77,6 +77,22 @@ impl Builder {
         self.integer(Type::index(self.context()), value)
     }
 
+    /// A loop from zero up to `count`. Gives its index, and a builder for its body.
+    pub(crate) fn repeat(self, count: Value) -> Result<(Value, Builder)> {
+        let marker = self.index(0).producer().ok_or(Failed)?;
+        let text = "%zero = arith.constant 0 : index\n%one = arith.constant 1 : index\n\
+                    scf.for %index = %zero to %0 step %one {}\nreturn";
+        self.splice(&[count], &[], text)?;
+        let body = std::iter::successors(marker.next(), |op| op.next()).find_map(Op::body).ok_or(Failed)?;
+        marker.erase();
+        Ok((body.arguments().next().ok_or(Failed)?, Builder::at_end(body)?))
+    }
+
+    /// Moves `op` here.
+    pub(crate) fn take(self, op: Op) {
+        op.move_before(self.before);
+    }
+
     pub(crate) fn call(self, callee: &str, arguments: &[Value], results: &[Type]) -> Op {
         self.op("func.call", arguments, results, &[("callee", Attribute::symbol(self.context(), callee))])
     }

@@ -43,6 +43,7 @@ macro_rules! handle {
     };
 }
 
+mod affine;
 mod attribute;
 mod builder;
 mod generic;
@@ -52,13 +53,14 @@ mod passes;
 mod types;
 mod value;
 
+pub(crate) use affine::AffineMap;
 pub(crate) use attribute::Attribute;
 pub(crate) use builder::Builder;
 pub(crate) use generic::GenericOp;
 pub(crate) use location::{Failed, Location, Result};
 pub(crate) use operation::{Block, Op};
 pub(crate) use passes::Pipeline;
-pub(crate) use types::Type;
+pub(crate) use types::{DYNAMIC, Type};
 pub(crate) use value::{Use, Value};
 
 use std::ffi::c_void;

@@ -5,7 +5,7 @@ use super::{Attribute, Context, Failed, Result, printed, with_terminated};
 handle!(Type, MlirType, nullable);
 
 /// How the C API spells an extent, a stride or an offset that is known only at run time.
-const DYNAMIC: i64 = i64::MIN;
+pub(crate) const DYNAMIC: i64 = i64::MIN;
 
 fn known(value: i64) -> Option<i64> {
     (value != DYNAMIC).then_some(value)
@@ -46,6 +46,10 @@ impl Type {
         mlir!(mlirTypeIsAFloat(self.0))
     }
 
+    pub(crate) fn is_scalable(self) -> bool {
+        mlir!(mlirTypeIsAVector(self.0)) && mlir!(mlirVectorTypeIsScalable(self.0))
+    }
+
     fn is_shaped(self) -> bool {
         mlir!(mlirTypeIsAShaped(self.0))
     }
@@ -72,6 +76,17 @@ impl Type {
             && mlir!(mlirMemRefTypeGetStridesAndOffset(self.0, strides.as_mut_ptr(), &raw mut offset)).value
                 != 0;
         found.then(|| strides.into_iter().map(known).collect())
+    }
+
+    /// Of a ranked memref.
+    pub(crate) fn is_in_default_space(self) -> bool {
+        self.is_memref() && mlir!(mlirMemRefTypeGetMemorySpace(self.0)).ptr.is_null()
+    }
+
+    /// The same scalar or vector, with other elements.
+    pub(crate) fn with_element(self, element: Type) -> Type {
+        let shape: Vec<i64> = self.extents().into_iter().flatten().collect();
+        if self.is_shaped() { Type(mlir!(mlirVectorTypeGet(shape.len() as isize, shape.as_ptr(), element.0))) } else { element }
     }
 
     /// The width of an integer or a float.

@@ -14,9 +14,8 @@ use super::lowering::Lowering;
 /// Marks the allocations that bufferization makes. See [`interop`] for why a user's never have it.
 pub(super) const BUFFER_ALIGNMENT: i64 = 64;
 
-/// An op of our own that only uses its operands. On a tensor it stops fusion; on a buffer it keeps the
-/// collector away up to that point.
-pub(super) const KEEP: &str = "rok.keep";
+/// An op of our own that only uses a tensor, which stops its producer from being fused away.
+const KEEP: &str = "rok.keep";
 
 /// Returns the functions that had tensors.
 pub(super) fn bufferize(lowering: &mut Lowering) -> Result<Vec<Op>> {

@@ -119,11 +119,7 @@ impl Tensor {
             if block == home { Builder::after_definition(self.value)? } else { Builder::at_start(block)? };
         let reader = match self.value.producer().filter(|op| is_free_to_repeat(*op)) {
             Some(producer) => builder.copy(producer).result(),
-            None => {
-                let buffer = self.buffer()?;
-                Builder::at_end(block)?.op(KEEP, &[buffer], &[], &[]);
-                read_buffer(builder, buffer, self.ty)
-            }
+            None => read_buffer(builder, self.buffer()?, self.ty),
         };
         self.readers.insert(block, reader);
         Ok(reader)
@@ -142,7 +138,7 @@ fn is_free_to_repeat(op: Op) -> bool {
 /// could have one, so there the buffer is a copy.
 pub(super) fn protect(function: Op) -> Result {
     for op in function.descendants() {
-        if op.name() == KEEP && op.operand(0).ty().is_tensor() {
+        if op.name() == KEEP {
             op.erase();
         } else if op.name() == TO_BUFFER && op.parent() == Some(function) {
             Builder::at_end(op.block())?.copy(op);

@@ -1,0 +1,140 @@
+//! Turns structured ops into loops that LLVM can vectorize.
+//!
+//! Unlike MLIR's own lowering, this puts the most contiguous loop innermost and keeps a running total out of
+//! memory. An op whose body has effects is left to MLIR, which keeps the written order.
+
+use crate::pipeline::ir::{AffineMap, Attribute, Builder, Failed, Op, Result, Type, Value};
+use crate::pipeline::structured::{Structured, has_effects};
+
+pub(super) fn lower(function: Op) -> Result {
+    function.context().load_dialect("affine");
+    // A body with a structured op in it touches memory, so it counts as having effects.
+    for op in function.descendants().into_iter().filter_map(Structured::new).collect::<Vec<_>>() {
+        if let Some(axes) = op.loop_axes().filter(|_| !has_effects(op.op)) {
+            op.allow_reassociation()?;
+            emit(op, &axes)?;
+        }
+    }
+    Ok(())
+}
+
+/// One operand, and the map that indexes it.
+type Access = (Value, AffineMap);
+
+fn emit(op: Structured, axes: &[(Value, usize)]) -> Result {
+    let accesses: Vec<Access> = op.op.operands().into_iter().zip(op.maps()).collect();
+    let (inputs, destinations) = accesses.split_at(op.inputs().len());
+    let mut builder = Builder::before(op.op);
+    let trips: Vec<Value> = axes.iter().map(|(operand, axis)| builder.extent(*operand, *axis)).collect();
+    let order = loop_order(&accesses, axes);
+    let outer_count = order.iter().rposition(|index| destinations.iter().any(|(_, map)| moves(*map, *index))).map_or(0, |last| last + 1);
+    let (outer, summing) = order.split_at(outer_count);
+
+    let mut indices = vec![builder.index(0); axes.len()];
+    for &index in outer {
+        (indices[index], builder) = builder.repeat(trips[index])?;
+    }
+    let mut places = destinations.iter().map(|access| Place::of(builder, *access, &indices)).collect::<Result<Vec<_>>>()?;
+    let mut inner = builder;
+    let homes = if summing.is_empty() { Vec::new() } else { hold_in_registers(builder, &mut places)? };
+    for &index in summing {
+        (indices[index], inner) = inner.repeat(trips[index])?;
+    }
+    let sources = inputs.iter().map(|access| Place::of(inner, *access, &indices)).collect::<Result<Vec<_>>>()?;
+    inline_body(op, inner, &indices, &sources, &places);
+    for (home, register) in homes.iter().zip(&places) {
+        home.store(builder, register.load(builder));
+    }
+    op.op.erase();
+    Ok(())
+}
+
+/// The written order, but for the innermost loop. Only a parallel one is moved there, so each element of a
+/// destination still meets its terms in order.
+fn loop_order(accesses: &[Access], axes: &[(Value, usize)]) -> Vec<usize> {
+    let last = axes.len().saturating_sub(1);
+    let is_parallel = |index: usize| accesses.last().is_some_and(|(_, map)| moves(*map, index));
+    let cost = |index: usize| {
+        let (operand, axis) = axes[index];
+        let jumps = accesses.iter().filter(|access| jumps(**access, index)).count();
+        (operand.ty().extents()[axis] == Some(1), jumps)
+    };
+    let candidates = (0..axes.len()).rev().filter(|index| *index == last || is_parallel(*index));
+    let innermost = candidates.min_by_key(|index| cost(*index));
+    (0..axes.len()).filter(|index| Some(*index) != innermost).chain(innermost).collect()
+}
+
+fn moves_along(map: AffineMap, axis: usize, index: usize) -> bool {
+    map.coefficients(axis).is_none_or(|coefficients| coefficients[index] != 0)
+}
+
+fn moves(map: AffineMap, index: usize) -> bool {
+    (0..map.rank()).any(|axis| moves_along(map, axis, index))
+}
+
+/// Whether a trip of the loop goes further in the operand than to the next element.
+fn jumps((operand, map): Access, index: usize) -> bool {
+    let strides = operand.ty().strides().unwrap_or_default();
+    strides.iter().enumerate().any(|(axis, stride)| *stride != Some(1) && moves_along(map, axis, index))
+}
+
+/// An element of a buffer, or an input that is a scalar.
+struct Place {
+    operand: Value,
+    indices: Vec<Value>,
+}
+
+impl Place {
+    fn of(builder: Builder, (operand, map): Access, loop_indices: &[Value]) -> Result<Place> {
+        let index = |axis| match map.plain_loop(axis) {
+            Some(index) => Ok(loop_indices[index]),
+            None => {
+                let attributes = [("map", map.for_axis(axis).ok_or(Failed)?)];
+                Ok(builder.op("affine.apply", loop_indices, &[Type::index(builder.context())], &attributes).result())
+            }
+        };
+        Ok(Place { operand, indices: (0..map.rank()).map(index).collect::<Result<_>>()? })
+    }
+
+    fn load(&self, builder: Builder) -> Value {
+        if !self.operand.ty().is_memref() {
+            return self.operand;
+        }
+        builder.value("memref.load", &[&[self.operand], &self.indices[..]].concat(), self.operand.ty().element())
+    }
+
+    fn store(&self, builder: Builder, value: Value) {
+        builder.op("memref.store", &[&[value, self.operand], &self.indices[..]].concat(), &[], &[]);
+    }
+}
+
+/// Swaps each place for a stack slot with its value, which LLVM turns into a register, and gives the old places.
+fn hold_in_registers(builder: Builder, places: &mut [Place]) -> Result<Vec<Place>> {
+    let context = builder.context();
+    let swap = |place: &mut Place| {
+        let ty = Type::parse(context, &format!("memref<{}>", place.operand.ty().element()))?;
+        let segments = ("operandSegmentSizes", Attribute::segments(context, &[0, 0]));
+        let slot = Place { operand: builder.op("memref.alloca", &[], &[ty], &[segments]).result(), indices: Vec::new() };
+        slot.store(builder, place.load(builder));
+        Ok(std::mem::replace(place, slot))
+    };
+    places.iter_mut().map(swap).collect()
+}
+
+fn inline_body(op: Structured, builder: Builder, indices: &[Value], sources: &[Place], destinations: &[Place]) {
+    for (argument, place) in op.body.arguments().zip(sources.iter().chain(destinations)) {
+        if !argument.uses().is_empty() {
+            argument.replace_with(place.load(builder));
+        }
+    }
+    for query in op.op.descendants_named("linalg.index") {
+        let index = query.attribute("dim").and_then(Attribute::as_integer).unwrap_or(0);
+        query.replace_with(&[indices[index as usize]]);
+    }
+    for inner in op.body.ops().filter(|inner| *inner != op.end).collect::<Vec<_>>() {
+        builder.take(inner);
+    }
+    for (place, value) in destinations.iter().zip(op.end.operands()) {
+        place.store(builder, value);
+    }
+}

@@ -1,0 +1,140 @@
+//! Runs any sum of products through the matrix kernel: plain, batched and transposed products, and convolutions.
+//!
+//! Three loops of the op become the kernel's rows, columns and depth. The others stay as loops around the call.
+
+use super::nest::{Cursor, Layout, Loop, Nest};
+use super::schedule::{self, Kernel};
+use crate::pipeline::ir::{Builder, Result, Type, Value};
+use crate::pipeline::lowering::Lowering;
+use crate::pipeline::structured::Structured;
+
+const DESTINATION: usize = 2;
+
+/// Up to this many multiplications, unrolled loops are as fast and quicker to compile.
+const LARGEST_UNROLLED: i64 = 32;
+
+/// A product with no longer side than this gets a kernel for its own shape.
+const LONGEST_SMALL_SIDE: i64 = 32;
+
+pub(super) fn select(lowering: &mut Lowering, op: Structured) -> Result {
+    match Contraction::recognize(op) {
+        Some(contraction) => contraction.emit(lowering),
+        None => Ok(()),
+    }
+}
+
+struct Contraction<'c> {
+    nest: Nest,
+    /// The factor that the rows index, then the one that the columns do.
+    factors: [Factor<'c>; 2],
+    rows: Loop,
+    columns: Loop,
+    depth: Loop,
+}
+
+#[derive(Clone, Copy)]
+struct Factor<'c> {
+    operand: usize,
+    /// The op that converts its elements to the destination's type.
+    conversion: Option<&'c str>,
+}
+
+impl Contraction<'_> {
+    fn recognize(op: Structured) -> Option<Self> {
+        let [first, second] = factors(op)?;
+        let mut nest = Nest::new(op)?;
+        let volume = nest.loops.iter().try_fold(1i64, |volume, each| volume.checked_mul(each.trips()?));
+        if volume.is_some_and(|volume| volume <= LARGEST_UNROLLED) {
+            return None;
+        }
+        let columns = nest.take(|nest, each| nest.step(each, DESTINATION) == Some(1) && each.indexes(0) != each.indexes(1))?;
+        let [left, right] = if columns.indexes(second.operand) { [first, second] } else { [second, first] };
+        let rows = nest.take(|_, each| each.indexes(DESTINATION) && each.indexes(left.operand) && !each.indexes(right.operand))?;
+        let is_summed = |each: &Loop| !each.indexes(DESTINATION) && each.indexes(0) && each.indexes(1);
+        let deepest = nest.loops.iter().filter(|each| is_summed(each)).map(|each| each.trips().unwrap_or(i64::MAX)).max()?;
+        let depth = nest.take(|_, each| is_summed(each) && each.trips().unwrap_or(i64::MAX) == deepest)?;
+        Some(Contraction { nest, factors: [left, right], rows, columns, depth })
+    }
+
+    fn kernel(&self) -> Kernel {
+        let small = |side: &Loop| side.trips().filter(|trips| (1..=LONGEST_SMALL_SIDE).contains(trips));
+        match [&self.rows, &self.columns, &self.depth].map(small) {
+            [Some(rows), Some(columns), Some(steps)] => Kernel::SmallMatmul { rows, columns, steps },
+            _ => Kernel::Matmul,
+        }
+    }
+
+    fn emit(self, lowering: &mut Lowering) -> Result {
+        let element = self.nest.op.operand(DESTINATION).ty().element();
+        let (builder, cursors) = self.nest.open()?;
+        let [left, right] = self.factors;
+        let view = |factor: Factor, rows, columns, layout| {
+            let cursor: &Cursor = &cursors[factor.operand];
+            let fits = matches!(layout, Layout::Strided) || self.nest.step(columns, factor.operand) == Some(1);
+            if fits && factor.conversion.is_none() {
+                return cursor.matrix(builder, rows, columns, layout);
+            }
+            let source = cursor.matrix(builder, rows, columns, Layout::Strided)?;
+            let is_transposed = self.nest.step(rows, factor.operand) == Some(1);
+            let copy = converted(builder, with_known_stride(builder, source, is_transposed)?, element, factor)?;
+            Ok(builder.value("memref.cast", &[copy], layout.matrix_of(element)?))
+        };
+        let arguments = [
+            view(left, &self.rows, &self.depth, Layout::Strided)?,
+            view(right, &self.depth, &self.columns, Layout::ContiguousRows)?,
+            cursors[DESTINATION].matrix(builder, &self.rows, &self.columns, Layout::ContiguousRows)?,
+        ];
+        schedule::call(lowering, builder, self.kernel(), &arguments)?;
+        self.nest.op.erase();
+        Ok(())
+    }
+}
+
+/// The two factors of a body that yields `destination + first * second`, in a type that has a kernel.
+fn factors<'c>(op: Structured) -> Option<[Factor<'c>; 2]> {
+    let [first, second, accumulator] = op.body.arguments().collect::<Vec<_>>()[..] else { return None };
+    let [yielded] = op.end.operands()[..] else { return None };
+    let (add, multiply) = if yielded.ty().is_float() { ("arith.addf", "arith.mulf") } else { ("arith.addi", "arith.muli") };
+    let terms = yielded.produced_by(add)?.operands();
+    let product = terms.iter().find_map(|term| term.produced_by(multiply))?;
+    let factor = |operand, argument: Value| {
+        product.operands().into_iter().find_map(|value| {
+            let conversion = value.producer().filter(|op| is_conversion(op.name()) && op.operand(0) == argument);
+            (value == argument || conversion.is_some()).then(|| Factor { operand, conversion: conversion.map(|op| op.name()) })
+        })
+    };
+    let factors = [factor(0, first)?, factor(1, second)?];
+    let op_count = 3 + factors.iter().filter(|factor| factor.conversion.is_some()).count();
+    let is_exact = terms.contains(&accumulator) && op.body.ops().count() == op_count;
+    (is_exact && schedule::has_kernels(yielded.ty())).then_some(factors)
+}
+
+fn is_conversion(name: &str) -> bool {
+    matches!(name.strip_prefix("arith."), Some("extf" | "truncf" | "extsi" | "extui" | "trunci" | "sitofp" | "uitofp"))
+}
+
+/// Puts it in the type that the columns are contiguous, for the copy to find.
+fn with_known_stride(builder: Builder, matrix: Value, is_transposed: bool) -> Result<Value> {
+    if !is_transposed {
+        return Ok(matrix);
+    }
+    let text = format!("memref<?x?x{}, strided<[1, ?], offset: ?>>", matrix.ty().element());
+    Ok(builder.value("memref.cast", &[matrix], Type::parse(builder.context(), &text)?))
+}
+
+/// A row-major copy with elements of another type.
+fn converted(builder: Builder, source: Value, element: Type, factor: Factor) -> Result<Value> {
+    let ty = Type::parse(builder.context(), &format!("memref<?x?x{element}>"))?;
+    let copy = builder.allocate(ty, &[builder.extent(source, 0), builder.extent(source, 1)]);
+    let (source_type, from) = (source.ty(), source.ty().element());
+    let body = match factor.conversion {
+        Some(conversion) => format!("%converted = {conversion} %element : {from} to {element}\nlinalg.yield %converted"),
+        None => "linalg.yield %element".to_string(),
+    };
+    let text = format!(
+        "linalg.map ins(%0 : {source_type}) outs(%1 : {ty}) (%element: {from}, %old: {element}) {{\n\
+         {body} : {element}\n}}\nreturn"
+    );
+    builder.splice(&[source, copy], &[], &text)?;
+    Ok(copy)
+}

@@ -1,0 +1,30 @@
+//! Hands structured ops on buffers to tuned kernels.
+//!
+//! Ops are recognized by what they compute and how they walk their operands, not by name. A kernel is made once
+//! per element type, for any extents, by a transform schedule.
+
+mod contraction;
+mod nest;
+mod schedule;
+mod softmax;
+mod transposition;
+
+use super::ir::{Op, Result};
+use super::lowering::Lowering;
+use super::structured::Structured;
+
+pub(super) fn select(lowering: &mut Lowering, function: Op) -> Result {
+    for dialect in ["arith", "memref", "scf"] {
+        lowering.context().load_dialect(dialect);
+    }
+    function.descendants_named("linalg.softmax").into_iter().try_for_each(softmax::expand)?;
+    if lowering.settings.optimize {
+        // A contraction may leave a transposition behind.
+        for select_one in [contraction::select, transposition::select] {
+            for op in function.descendants().into_iter().filter_map(Structured::new).collect::<Vec<_>>() {
+                select_one(lowering, op)?;
+            }
+        }
+    }
+    Ok(())
+}

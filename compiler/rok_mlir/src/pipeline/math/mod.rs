@@ -1,0 +1,36 @@
+//! Branch-free `exp`, `log`, `tanh` and `erf` for `f32` and for vectors of it.
+//!
+//! A call to the C library would stop a loop from being vectorized. These are used at every optimization level,
+//! and stay within 5 units in the last place, with or without fused multiply-add.
+
+mod expression;
+mod functions;
+
+use self::expression::Number;
+use super::ir::{Builder, Op, Result};
+use super::lowering::Lowering;
+
+pub(super) fn approximate(lowering: &mut Lowering) -> Result {
+    let functions = lowering.functions_with(|op| approximation(op).is_some());
+    lowering.rewrite("rok-approximate-math", &functions, |lowering, function| {
+        lowering.context().load_dialect("arith");
+        for op in function.descendants() {
+            if let Some(approximation) = approximation(op) {
+                op.replace_with(&[approximation(Number::new(Builder::before(op), op.operand(0))).value()]);
+            }
+        }
+        Ok(())
+    })
+}
+
+fn approximation(op: Op) -> Option<fn(Number) -> Number> {
+    let function = match op.name() {
+        "math.exp" => functions::exp,
+        "math.log" => functions::log,
+        "math.tanh" => functions::tanh,
+        "math.erf" => functions::erf,
+        _ => return None,
+    };
+    let ty = op.result().ty();
+    (ty.element().to_string() == "f32" && !ty.is_scalable()).then_some(function)
+}
