@@ -27,20 +27,27 @@ fn emit(op: Structured, axes: &[(Value, usize)]) -> Result {
     let mut builder = Builder::before(op.op);
     let trips: Vec<Value> = axes.iter().map(|(operand, axis)| builder.extent(*operand, *axis)).collect();
     let order = loop_order(&accesses, axes);
-    let outer_count = order.iter().rposition(|index| destinations.iter().any(|(_, map)| moves(*map, *index))).map_or(0, |last| last + 1);
+    let outer_count = order
+        .iter()
+        .rposition(|index| destinations.iter().any(|(_, map)| moves(*map, *index)))
+        .map_or(0, |last| last + 1);
     let (outer, summing) = order.split_at(outer_count);
 
     let mut indices = vec![builder.index(0); axes.len()];
     for &index in outer {
         (indices[index], builder) = builder.repeat(trips[index])?;
     }
-    let mut places = destinations.iter().map(|access| Place::of(builder, *access, &indices)).collect::<Result<Vec<_>>>()?;
+    let mut places = destinations
+        .iter()
+        .map(|access| Place::of(builder, *access, &indices))
+        .collect::<Result<Vec<_>>>()?;
     let mut inner = builder;
     let homes = if summing.is_empty() { Vec::new() } else { hold_in_registers(builder, &mut places)? };
     for &index in summing {
         (indices[index], inner) = inner.repeat(trips[index])?;
     }
-    let sources = inputs.iter().map(|access| Place::of(inner, *access, &indices)).collect::<Result<Vec<_>>>()?;
+    let sources =
+        inputs.iter().map(|access| Place::of(inner, *access, &indices)).collect::<Result<Vec<_>>>()?;
     inline_body(op, inner, &indices, &sources, &places);
     for (home, register) in homes.iter().zip(&places) {
         home.store(builder, register.load(builder));
@@ -90,7 +97,9 @@ impl Place {
             Some(index) => Ok(loop_indices[index]),
             None => {
                 let attributes = [("map", map.for_axis(axis).ok_or(Failed)?)];
-                Ok(builder.op("affine.apply", loop_indices, &[Type::index(builder.context())], &attributes).result())
+                Ok(builder
+                    .op("affine.apply", loop_indices, &[Type::index(builder.context())], &attributes)
+                    .result())
             }
         };
         Ok(Place { operand, indices: (0..map.rank()).map(index).collect::<Result<_>>()? })
@@ -100,7 +109,11 @@ impl Place {
         if !self.operand.ty().is_memref() {
             return self.operand;
         }
-        builder.value("memref.load", &[&[self.operand], &self.indices[..]].concat(), self.operand.ty().element())
+        builder.value(
+            "memref.load",
+            &[&[self.operand], &self.indices[..]].concat(),
+            self.operand.ty().element(),
+        )
     }
 
     fn store(&self, builder: Builder, value: Value) {
@@ -114,14 +127,23 @@ fn hold_in_registers(builder: Builder, places: &mut [Place]) -> Result<Vec<Place
     let swap = |place: &mut Place| {
         let ty = Type::parse(context, &format!("memref<{}>", place.operand.ty().element()))?;
         let segments = ("operandSegmentSizes", Attribute::segments(context, &[0, 0]));
-        let slot = Place { operand: builder.op("memref.alloca", &[], &[ty], &[segments]).result(), indices: Vec::new() };
+        let slot = Place {
+            operand: builder.op("memref.alloca", &[], &[ty], &[segments]).result(),
+            indices: Vec::new(),
+        };
         slot.store(builder, place.load(builder));
         Ok(std::mem::replace(place, slot))
     };
     places.iter_mut().map(swap).collect()
 }
 
-fn inline_body(op: Structured, builder: Builder, indices: &[Value], sources: &[Place], destinations: &[Place]) {
+fn inline_body(
+    op: Structured,
+    builder: Builder,
+    indices: &[Value],
+    sources: &[Place],
+    destinations: &[Place],
+) {
     for (argument, place) in op.body.arguments().zip(sources.iter().chain(destinations)) {
         if !argument.uses().is_empty() {
             argument.replace_with(place.load(builder));

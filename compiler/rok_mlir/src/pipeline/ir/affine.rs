@@ -23,7 +23,8 @@ impl AffineMap {
 
     /// The loop whose index is the axis's, as it is.
     pub(crate) fn plain_loop(self, axis: usize) -> Option<usize> {
-        let expression = self.expression(axis).filter(|expression| mlir!(mlirAffineExprIsADim(*expression)))?;
+        let expression =
+            self.expression(axis).filter(|expression| mlir!(mlirAffineExprIsADim(*expression)))?;
         Some(mlir!(mlirAffineDimExprGetPosition(expression)) as usize)
     }
 

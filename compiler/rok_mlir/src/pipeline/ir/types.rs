@@ -86,7 +86,11 @@ impl Type {
     /// The same scalar or vector, with other elements.
     pub(crate) fn with_element(self, element: Type) -> Type {
         let shape: Vec<i64> = self.extents().into_iter().flatten().collect();
-        if self.is_shaped() { Type(mlir!(mlirVectorTypeGet(shape.len() as isize, shape.as_ptr(), element.0))) } else { element }
+        if self.is_shaped() {
+            Type(mlir!(mlirVectorTypeGet(shape.len() as isize, shape.as_ptr(), element.0)))
+        } else {
+            element
+        }
     }
 
     /// The width of an integer or a float.

@@ -47,11 +47,20 @@ impl Contraction<'_> {
         if volume.is_some_and(|volume| volume <= LARGEST_UNROLLED) {
             return None;
         }
-        let columns = nest.take(|nest, each| nest.step(each, DESTINATION) == Some(1) && each.indexes(0) != each.indexes(1))?;
+        let columns = nest.take(|nest, each| {
+            nest.step(each, DESTINATION) == Some(1) && each.indexes(0) != each.indexes(1)
+        })?;
         let [left, right] = if columns.indexes(second.operand) { [first, second] } else { [second, first] };
-        let rows = nest.take(|_, each| each.indexes(DESTINATION) && each.indexes(left.operand) && !each.indexes(right.operand))?;
+        let rows = nest.take(|_, each| {
+            each.indexes(DESTINATION) && each.indexes(left.operand) && !each.indexes(right.operand)
+        })?;
         let is_summed = |each: &Loop| !each.indexes(DESTINATION) && each.indexes(0) && each.indexes(1);
-        let deepest = nest.loops.iter().filter(|each| is_summed(each)).map(|each| each.trips().unwrap_or(i64::MAX)).max()?;
+        let deepest = nest
+            .loops
+            .iter()
+            .filter(|each| is_summed(each))
+            .map(|each| each.trips().unwrap_or(i64::MAX))
+            .max()?;
         let depth = nest.take(|_, each| is_summed(each) && each.trips().unwrap_or(i64::MAX) == deepest)?;
         Some(Contraction { nest, factors: [left, right], rows, columns, depth })
     }
@@ -70,13 +79,15 @@ impl Contraction<'_> {
         let [left, right] = self.factors;
         let view = |factor: Factor, rows, columns, layout| {
             let cursor: &Cursor = &cursors[factor.operand];
-            let fits = matches!(layout, Layout::Strided) || self.nest.step(columns, factor.operand) == Some(1);
+            let fits =
+                matches!(layout, Layout::Strided) || self.nest.step(columns, factor.operand) == Some(1);
             if fits && factor.conversion.is_none() {
                 return cursor.matrix(builder, rows, columns, layout);
             }
             let source = cursor.matrix(builder, rows, columns, Layout::Strided)?;
             let is_transposed = self.nest.step(rows, factor.operand) == Some(1);
-            let copy = converted(builder, with_known_stride(builder, source, is_transposed)?, element, factor)?;
+            let copy =
+                converted(builder, with_known_stride(builder, source, is_transposed)?, element, factor)?;
             Ok(builder.value("memref.cast", &[copy], layout.matrix_of(element)?))
         };
         let arguments = [
@@ -94,13 +105,16 @@ impl Contraction<'_> {
 fn factors<'c>(op: Structured) -> Option<[Factor<'c>; 2]> {
     let [first, second, accumulator] = op.body.arguments().collect::<Vec<_>>()[..] else { return None };
     let [yielded] = op.end.operands()[..] else { return None };
-    let (add, multiply) = if yielded.ty().is_float() { ("arith.addf", "arith.mulf") } else { ("arith.addi", "arith.muli") };
+    let (add, multiply) =
+        if yielded.ty().is_float() { ("arith.addf", "arith.mulf") } else { ("arith.addi", "arith.muli") };
     let terms = yielded.produced_by(add)?.operands();
     let product = terms.iter().find_map(|term| term.produced_by(multiply))?;
     let factor = |operand, argument: Value| {
         product.operands().into_iter().find_map(|value| {
-            let conversion = value.producer().filter(|op| is_conversion(op.name()) && op.operand(0) == argument);
-            (value == argument || conversion.is_some()).then(|| Factor { operand, conversion: conversion.map(|op| op.name()) })
+            let conversion =
+                value.producer().filter(|op| is_conversion(op.name()) && op.operand(0) == argument);
+            (value == argument || conversion.is_some())
+                .then(|| Factor { operand, conversion: conversion.map(|op| op.name()) })
         })
     };
     let factors = [factor(0, first)?, factor(1, second)?];
@@ -110,7 +124,10 @@ fn factors<'c>(op: Structured) -> Option<[Factor<'c>; 2]> {
 }
 
 fn is_conversion(name: &str) -> bool {
-    matches!(name.strip_prefix("arith."), Some("extf" | "truncf" | "extsi" | "extui" | "trunci" | "sitofp" | "uitofp"))
+    matches!(
+        name.strip_prefix("arith."),
+        Some("extf" | "truncf" | "extsi" | "extui" | "trunci" | "sitofp" | "uitofp")
+    )
 }
 
 /// Puts it in the type that the columns are contiguous, for the copy to find.
@@ -128,7 +145,9 @@ fn converted(builder: Builder, source: Value, element: Type, factor: Factor) -> 
     let copy = builder.allocate(ty, &[builder.extent(source, 0), builder.extent(source, 1)]);
     let (source_type, from) = (source.ty(), source.ty().element());
     let body = match factor.conversion {
-        Some(conversion) => format!("%converted = {conversion} %element : {from} to {element}\nlinalg.yield %converted"),
+        Some(conversion) => {
+            format!("%converted = {conversion} %element : {from} to {element}\nlinalg.yield %converted")
+        }
         None => "linalg.yield %element".to_string(),
     };
     let text = format!(

@@ -18,7 +18,9 @@ pub(super) struct Loop {
 
 impl Loop {
     pub(super) fn trips(&self) -> Option<i64> {
-        self.axes.iter().try_fold(1i64, |trips, (operand, axis)| trips.checked_mul(operand.ty().extents()[*axis]?))
+        self.axes
+            .iter()
+            .try_fold(1i64, |trips, (operand, axis)| trips.checked_mul(operand.ty().extents()[*axis]?))
     }
 
     pub(super) fn indexes(&self, operand: usize) -> bool {
@@ -35,14 +37,20 @@ impl Nest {
     /// Absent unless every operand is a strided buffer in ordinary memory, indexed linearly.
     pub(super) fn new(structured: Structured) -> Option<Nest> {
         let (operands, maps) = (structured.op.operands(), structured.maps());
-        if !operands.iter().all(|operand| operand.ty().strides().is_some() && operand.ty().is_in_default_space()) {
+        if !operands
+            .iter()
+            .all(|operand| operand.ty().strides().is_some() && operand.ty().is_in_default_space())
+        {
             return None;
         }
         let moves = |index: usize, map: &AffineMap| -> Option<Vec<i64>> {
             (0..map.rank()).map(|axis| Some(map.coefficients(axis)?[index])).collect()
         };
         let loops = structured.loop_axes()?.into_iter().enumerate().map(|(index, axis)| {
-            Some(Loop { axes: vec![axis], moves: maps.iter().map(|map| moves(index, map)).collect::<Option<_>>()? })
+            Some(Loop {
+                axes: vec![axis],
+                moves: maps.iter().map(|map| moves(index, map)).collect::<Option<_>>()?,
+            })
         });
         Some(Nest { op: structured.op, loops: loops.collect::<Option<_>>()? })
     }
@@ -56,7 +64,10 @@ impl Nest {
 
     /// Takes out the innermost loop that is wanted, merged with each loop that continues where it stops.
     pub(super) fn take(&mut self, is_wanted: impl Fn(&Nest, &Loop) -> bool) -> Option<Loop> {
-        let found = self.loops.iter().rposition(|candidate| is_wanted(self, candidate) && candidate.trips() != Some(1))?;
+        let found = self
+            .loops
+            .iter()
+            .rposition(|candidate| is_wanted(self, candidate) && candidate.trips() != Some(1))?;
         let mut inner = self.loops.remove(found);
         while let Some(next) = self.loops.iter().position(|outer| self.continues(outer, &inner)) {
             inner.axes.extend(self.loops.remove(next).axes);
@@ -66,7 +77,10 @@ impl Nest {
 
     fn continues(&self, outer: &Loop, inner: &Loop) -> bool {
         (0..inner.moves.len()).all(|operand| {
-            let span = self.step(inner, operand).zip(inner.trips()).and_then(|(step, trips)| step.checked_mul(trips));
+            let span = self
+                .step(inner, operand)
+                .zip(inner.trips())
+                .and_then(|(step, trips)| step.checked_mul(trips));
             span.is_some() && span == self.step(outer, operand)
         })
     }
@@ -81,7 +95,8 @@ impl Nest {
             let (index, inside) = builder.repeat(outer.emit_trips(builder))?;
             builder = inside;
             for cursor in &mut cursors {
-                cursor.offset = builder.add(cursor.offset, builder.multiply(index, cursor.step(builder, outer)));
+                cursor.offset =
+                    builder.add(cursor.offset, builder.multiply(index, cursor.step(builder, outer)));
             }
         }
         Ok((builder, cursors))
@@ -101,7 +116,8 @@ impl Cursor {
         let (context, rank) = (builder.context(), buffer.ty().extents().len());
         let mut types = vec![Type::index(context); 2 + 2 * rank];
         types[0] = Type::parse(context, &format!("memref<{}>", buffer.ty().element()))?;
-        let parts: Vec<Value> = builder.op("memref.extract_strided_metadata", &[buffer], &types, &[]).results().collect();
+        let parts: Vec<Value> =
+            builder.op("memref.extract_strided_metadata", &[buffer], &types, &[]).results().collect();
         Ok(Cursor { operand, base: parts[0], offset: parts[1], strides: parts[2 + rank..].to_vec() })
     }
 
@@ -112,9 +128,16 @@ impl Cursor {
     }
 
     /// The matrix that two loops sweep from here. The caller knows whether `columns` steps by one element.
-    pub(super) fn matrix(&self, builder: Builder, rows: &Loop, columns: &Loop, layout: Layout) -> Result<Value> {
+    pub(super) fn matrix(
+        &self,
+        builder: Builder,
+        rows: &Loop,
+        columns: &Loop,
+        layout: Layout,
+    ) -> Result<Value> {
         let context = builder.context();
-        let mut operands = vec![self.base, self.offset, rows.emit_trips(builder), columns.emit_trips(builder)];
+        let mut operands =
+            vec![self.base, self.offset, rows.emit_trips(builder), columns.emit_trips(builder)];
         operands.push(self.step(builder, rows));
         let column_stride = match layout {
             Layout::ContiguousRows => 1,

@@ -41,7 +41,12 @@ impl Kernel {
             Kernel::SmallMatmul { rows, columns, steps } => {
                 let tallest = (registers.accumulators / ((columns + lanes - 1) / lanes)).clamp(1, 8);
                 let tile_rows = (1..=tallest).rfind(|height| rows % height == 0).unwrap_or(1);
-                let sizes = vec![("$ROWS", rows), ("$COLUMNS", columns), ("$STEPS", steps), ("$TILE_ROWS", tile_rows)];
+                let sizes = vec![
+                    ("$ROWS", rows),
+                    ("$COLUMNS", columns),
+                    ("$STEPS", steps),
+                    ("$TILE_ROWS", tile_rows),
+                ];
                 (include_str!("small_matmul.mlir"), sizes)
             }
             Kernel::Transpose => (include_str!("transpose.mlir"), vec![("$LANES", lanes)]),
@@ -74,7 +79,10 @@ pub(super) fn call(lowering: &mut Lowering, builder: Builder, kernel: Kernel, ar
     if !lowering.defines(&symbol) {
         let (template, sizes) = kernel.template(Registers::of(element, lowering.settings.vector_bits));
         let text = template.replace("$SYMBOL", &symbol).replace("$ELEMENT", &element.to_string());
-        define(lowering, &sizes.iter().fold(text, |text, (name, size)| text.replace(name, &size.to_string())))?;
+        define(
+            lowering,
+            &sizes.iter().fold(text, |text, (name, size)| text.replace(name, &size.to_string())),
+        )?;
     }
     builder.call(&symbol, arguments, &[]).set_attribute(BORROWS, Attribute::unit(builder.context()));
     Ok(())

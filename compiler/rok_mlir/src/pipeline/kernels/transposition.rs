@@ -27,7 +27,8 @@ fn recognize(op: Structured) -> Option<(Nest, Loop, Loop)> {
     }
     let mut nest = Nest::new(op)?;
     let mut contiguous_in = |operand: usize| {
-        let found = nest.take(|nest, each| nest.step(each, operand) == Some(1) && each.indexes(1 - operand))?;
+        let found =
+            nest.take(|nest, each| nest.step(each, operand) == Some(1) && each.indexes(1 - operand))?;
         found.trips().is_none_or(|trips| trips >= SHORTEST_SIDE).then_some(found)
     };
     let (along_source, along_copy) = (contiguous_in(0)?, contiguous_in(1)?);

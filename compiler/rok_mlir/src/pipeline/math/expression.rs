@@ -83,7 +83,8 @@ impl Number {
 
     /// The coefficients start with the highest power.
     pub(super) fn polynomial(self, coefficients: &[f32]) -> Number {
-        let mut terms = coefficients.iter().map(|coefficient| Number { value: coefficient.beside(self), ..self });
+        let mut terms =
+            coefficients.iter().map(|coefficient| Number { value: coefficient.beside(self), ..self });
         let highest = terms.next().unwrap_or(self);
         terms.fold(highest, |total, term| total.mul_add(self, term))
     }
@@ -91,7 +92,11 @@ impl Number {
     pub(super) fn is(self, relation: Is, other: impl Operand) -> Condition {
         let predicate = Attribute::integer(Type::integer(self.builder.context(), 64), relation as i64);
         let operands = [self.value, other.beside(self)];
-        Condition(self.builder.op("arith.cmpf", &operands, &[self.lanes_of(1)], &[("predicate", predicate)]).result())
+        Condition(
+            self.builder
+                .op("arith.cmpf", &operands, &[self.lanes_of(1)], &[("predicate", predicate)])
+                .result(),
+        )
     }
 
     pub(super) fn unless(self, condition: Condition, instead: impl Operand) -> Number {
