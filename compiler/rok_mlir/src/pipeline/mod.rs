@@ -4,7 +4,6 @@
 //! turns tensors into buffers, [`buffers`] picks tuned kernels and decides where each buffer lives, and
 //! [`to_llvm`] lowers what is left.
 
-mod asserts;
 mod buffers;
 pub(crate) mod ir;
 mod kernels;

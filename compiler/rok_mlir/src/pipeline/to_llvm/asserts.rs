@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
 
-use super::ir::{Attribute, Builder, Op, Result, Type, Value};
-use super::lowering::Lowering;
+use crate::pipeline::ir::{Attribute, Builder, Op, Result, Type, Value};
+use crate::pipeline::lowering::Lowering;
 
 const CHECK: &str = "rok.assert";
 

@@ -1,0 +1,67 @@
+//! Lowers the `math` dialect to LLVM's intrinsics, and to the C library where LLVM has none that is accurate.
+
+use super::{holding, rewrite_each, run_on};
+use crate::pipeline::ir::{Builder, Failed, Op, Result, Type, Value};
+use crate::pipeline::lowering::Lowering;
+
+/// MLIR would compute `expm1` and `log1p` from `exp` and `log`, losing every digit near zero.
+const IN_LIBM: &[&str] = &["acosh", "asinh", "atanh", "cbrt", "erf", "erfc", "expm1", "log1p"];
+
+pub(super) fn lower(lowering: &mut Lowering) -> Result {
+    if !holding(lowering, &["math.ipowi", "math.fpowi"]).is_empty() {
+        lowering.run(&[lowering.module], &["convert-math-to-funcs"])?;
+    }
+    run_on(lowering, &["math.clampf"], &["math-expand-ops{ops=clampf}"])?;
+    rewrite_each(lowering, "rok-call-libm", |op| libm_name(op).is_some(), call_libm)?;
+    run_on(lowering, &["math."], &["convert-math-to-llvm"])
+}
+
+fn libm_name(op: Op) -> Option<&'static str> {
+    op.name().strip_prefix("math.").filter(|name| IN_LIBM.contains(name))
+}
+
+fn call_libm(lowering: &mut Lowering, op: Op) -> Result {
+    let (builder, operand) = (Builder::before(op), op.operand(0));
+    let (ty, element) = (operand.ty(), operand.ty().element());
+    let function = define_for(lowering, op, element)?;
+    let call = |lane: Value| builder.call(&function, &[lane], &[element]).result();
+    if ty == element {
+        op.replace_with(&[call(operand)]);
+        return Ok(());
+    }
+    builder.context().load_dialect("vector");
+    let count = ty.extents().into_iter().flatten().product::<i64>() as usize;
+    let lanes = builder.op("vector.to_elements", &[operand], &vec![element; count], &[]);
+    let lanes: Vec<_> = lanes.results().map(call).collect();
+    op.replace_with(&[builder.value("vector.from_elements", &lanes, ty)]);
+    Ok(())
+}
+
+/// Adds a function that applies the op to one `element`, and gives its name. Narrow floats go through `f32`.
+fn define_for(lowering: &mut Lowering, op: Op, element: Type) -> Result<String> {
+    let name = libm_name(op).ok_or(Failed)?;
+    let (symbol, wide) = match element.to_string().as_str() {
+        "f16" | "bf16" | "f32" => (format!("{name}f"), "f32"),
+        "f64" => (name.to_owned(), "f64"),
+        _ => return Err(op.refuse(&format!("the C library has no `{name}` for `{element}`"))),
+    };
+    let call = |argument| format!("llvm.call @{symbol}({argument}) : ({wide}) -> {wide}");
+    let body = if element.to_string() == wide {
+        format!("%y = {}", call("%x"))
+    } else {
+        format!(
+            "%wide = llvm.fpext %x : {element} to f32\n%z = {}\n%y = llvm.fptrunc %z : f32 to {element}",
+            call("%wide")
+        )
+    };
+    let function = format!("rok.math.{name}.{element}");
+    let text = format!(
+        "llvm.func @{symbol}({wide}) -> {wide}
+         func.func private @{function}(%x: {element}) -> {element} attributes {{llvm.linkage = #llvm.linkage<internal>}} {{
+           {body}
+           return %y : {element}
+         }}"
+    );
+    lowering.require(&function, &text)?;
+    Ok(function)
+}

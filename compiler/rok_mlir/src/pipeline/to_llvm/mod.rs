@@ -1,0 +1,72 @@
+//! Lowers loops, vectors, buffers and math to the LLVM dialect. Each pass runs only where it has work.
+
+mod asserts;
+mod floats;
+mod math;
+mod stack;
+mod vectors;
+
+use super::ir::{Op, Result};
+use super::lowering::Lowering;
+
+pub(super) fn lower(lowering: &mut Lowering) -> Result {
+    run_on(lowering, &["linalg."], &["convert-linalg-to-loops"])?;
+    if !holding(lowering, &["bufferization."]).is_empty() {
+        lowering.run(&[lowering.module], &["convert-bufferization-to-memref"])?;
+    }
+    lower_affine(lowering)?;
+    vectors::simplify(lowering)?;
+    run_on(lowering, &["memref.realloc"], &["expand-realloc"])?;
+    run_on(lowering, &["memref.reshape"], &["memref-expand"])?;
+    run_on(lowering, VIEWS, &["expand-strided-metadata"])?;
+    lower_affine(lowering)?;
+    math::lower(lowering)?;
+    floats::lower(lowering)?;
+    vectors::lower(lowering)?;
+    stack::bound(lowering)?;
+    run_on(lowering, &["scf."], &["convert-scf-to-cf"])?;
+    asserts::lower(lowering)?;
+    lowering.run(&[lowering.module], &["convert-to-llvm", "reconcile-unrealized-casts"])?;
+    refuse_leftovers(lowering.module)
+}
+
+const VIEWS: &[&str] = &["memref.subview", "memref.collapse_shape", "memref.expand_shape"];
+
+/// The functions that hold an op whose name starts with one of the prefixes.
+fn holding(lowering: &Lowering, prefixes: &[&str]) -> Vec<Op> {
+    lowering.functions_with(|op| prefixes.iter().any(|prefix| op.name().starts_with(prefix)))
+}
+
+fn run_on(lowering: &Lowering, prefixes: &[&str], passes: &[&str]) -> Result {
+    lowering.run(&holding(lowering, prefixes), passes)
+}
+
+/// Runs `rewrite` on each op that is wanted, as a pass called `name`. None of them may be inside another.
+fn rewrite_each(
+    lowering: &mut Lowering,
+    name: &str,
+    is_wanted: impl Fn(Op) -> bool,
+    rewrite: impl Fn(&mut Lowering, Op) -> Result,
+) -> Result {
+    let functions = lowering.functions_with(&is_wanted);
+    lowering.rewrite(name, &functions, |lowering, function| {
+        let wanted: Vec<_> = function.descendants().into_iter().filter(|op| is_wanted(*op)).collect();
+        wanted.into_iter().try_for_each(|op| rewrite(lowering, op))
+    })
+}
+
+fn lower_affine(lowering: &Lowering) -> Result {
+    run_on(lowering, &["affine.linearize", "affine.delinearize"], &["affine-expand-index-ops"])?;
+    run_on(lowering, &["affine."], &["lower-affine"])
+}
+
+fn refuse_leftovers(module: Op) -> Result {
+    let mut leftovers = module.descendants();
+    leftovers.retain(|op| op.dialect() != "llvm");
+    // A cast or a function is left wherever another op is, so it is named only if there is nothing better.
+    let culprit =
+        leftovers.iter().find(|op| !matches!(op.dialect(), "builtin" | "func")).or(leftovers.first());
+    culprit.map_or(Ok(()), |op| {
+        Err(op.refuse("MLIR cannot lower it to native code with these types and attributes"))
+    })
+}

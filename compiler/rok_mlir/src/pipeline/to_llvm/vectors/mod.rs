@@ -1,0 +1,35 @@
+//! Lowers the `vector` dialect, first to the one-dimensional ops that LLVM has.
+
+mod accesses;
+mod rows;
+mod scan;
+
+use self::accesses::{Access, split_access};
+use self::scan::expand_scan;
+use super::{holding, rewrite_each, run_on};
+use crate::pipeline::ir::Result;
+use crate::pipeline::lowering::Lowering;
+
+/// With 32-bit indices, a mask for more than 2^31 elements would come out empty.
+const TO_LLVM: &str =
+    "convert-vector-to-llvm{vector-contract-lowering=outerproduct force-32bit-vector-indices=false}";
+
+pub(super) fn simplify(lowering: &mut Lowering) -> Result {
+    rewrite_each(lowering, "rok-expand-scans", |op| op.name() == "vector.scan", |_, scan| expand_scan(scan))?;
+    run_on(lowering, &["vector.mask"], &["lower-vector-mask"])?;
+    run_on(lowering, &["vector.multi_reduction"], &["lower-vector-multi-reduction"])?;
+    run_on(lowering, &["vector.transfer_", "vector.print"], &["convert-vector-to-scf{full-unroll}"])?;
+    rewrite_each(
+        lowering,
+        "rok-split-vector-accesses",
+        |op| Access::of(op).is_some(),
+        |_, op| split_access(op),
+    )
+}
+
+pub(super) fn lower(lowering: &mut Lowering) -> Result {
+    if !holding(lowering, &["vector.print"]).is_empty() {
+        lowering.require("printNewline", include_str!("printing.mlir"))?;
+    }
+    run_on(lowering, &["vector."], &[TO_LLVM])
+}
