@@ -1,8 +1,78 @@
-//! What the front end may ask of MLIR while it checks types.
+//! Everything that may be asked of MLIR and LLVM, as plain data that can cross to a worker process.
+
+use std::time::Duration;
+
+use rok_diagnostics::{Diagnostic, Span};
+use serde::{Deserialize, Serialize};
 
 use crate::MlirType;
 
 pub trait TypeOracle: Send + Sync {
     /// Parses `text` as exactly one MLIR type, or says in one sentence why it is none.
     fn resolve_type(&self, text: &str) -> Result<MlirType, String>;
+}
+
+/// Hears what the back end is about to do, so that a crash can name it.
+pub trait Progress {
+    /// `place` is a function or an op, and is absent during work on the whole program.
+    fn working_on(&self, place: Option<Span>);
+}
+
+/// For work that nobody watches.
+impl Progress for () {
+    fn working_on(&self, _: Option<Span>) {}
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum OptLevel {
+    #[default]
+    O0,
+    O1,
+    O2,
+    O3,
+    /// Like `O2`, but prefers small code.
+    Size,
+}
+
+impl OptLevel {
+    pub fn is_release(self) -> bool {
+        !matches!(self, OptLevel::O0 | OptLevel::O1)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Cpu {
+    /// Any x86-64 processor.
+    #[default]
+    Baseline,
+    Native,
+    Named(String),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct CodegenOptions {
+    pub level: OptLevel,
+    pub cpu: Cpu,
+    /// Each is `+name` or `-name`.
+    pub features: Vec<String>,
+    pub debug_info: bool,
+    /// The MLIR passes after which to print the IR, or `all`.
+    pub print_after: Vec<String>,
+}
+
+/// What the back end can make of a program, in the order in which it makes them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Artifact {
+    Mlir,
+    LlvmIr,
+    Assembly,
+    Object,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Compiled {
+    /// Empty where a diagnostic is an error.
+    pub artifacts: Vec<(Artifact, Vec<u8>)>,
+    pub diagnostics: Vec<Diagnostic>,
+    pub stage_times: Vec<(String, Duration)>,
 }

@@ -1,1 +1,15 @@
 //! LLVM optimization, object files and linking.
+
+#![allow(unsafe_code, reason = "inkwell leaves parts of LLVM's C API unwrapped")]
+
+pub mod codes;
+mod compile;
+mod cpu;
+mod keep_bases;
+mod link;
+mod optimize;
+mod raw;
+
+pub use compile::{compile, llvm_version, verify};
+pub use cpu::{TRIPLE, Target};
+pub use link::{LinkRequest, link};

@@ -2,12 +2,19 @@
 
 #![allow(unsafe_code, reason = "melior leaves parts of MLIR's C API unwrapped")]
 
+pub mod codes;
 mod context;
+mod emit;
 pub mod hatch;
 mod locations;
 mod messages;
 pub mod pipeline;
+mod unit;
+mod walk;
 
 pub use context::create_context;
 pub use locations::{Locations, file_location};
+pub use melior::Context;
 pub use messages::{Message, collect_errors};
+pub use unit::Unit;
+pub use walk::for_each_hatch_op;

@@ -1,0 +1,87 @@
+//! Finds the function or op that made the worker crash.
+
+use rok_diagnostics::{Diagnostic, Span};
+use rok_ir::{CSignature, Function, HatchOp, Linkage, Program};
+use rok_llvm::codes;
+use rok_mlir::for_each_hatch_op;
+
+use crate::status::Crash;
+
+/// `crashes` repeats the failed request on a part of the program.
+pub fn explain(crash: &Crash, program: &Program, crashes: impl Fn(&Program) -> bool) -> Diagnostic {
+    let function = match crash.place {
+        Some(place) => program.functions.iter().find(|function| is_or_holds(function, place)),
+        None => isolate(program, crashes),
+    };
+    let Some(function) = function else { return bug(crash, "") };
+    if let Some(error) = unavailable_intrinsic(crash, function) {
+        return error;
+    }
+    let ops = hatch_ops(function);
+    let in_hand = ops.iter().find(|(_, call)| Some(*call) == crash.place || ops.len() == 1);
+    match in_hand {
+        Some((op, call)) => bug(crash, &format!(" on `{}` in `{}`", op.name, function.name)).at(*call),
+        None => bug(crash, &format!(" on `{}`", function.name)).at(function.span),
+    }
+}
+
+fn bug(crash: &Crash, subject: &str) -> Diagnostic {
+    let bug = Diagnostic::bug(format!("the back end {}{subject}", crash.cause));
+    crash.reason.iter().fold(bug, Diagnostic::note)
+}
+
+fn hatch_ops(function: &Function) -> Vec<(&HatchOp, Span)> {
+    let mut ops = Vec::new();
+    for_each_hatch_op(function, &mut |op, call| ops.push((op, call)));
+    ops
+}
+
+fn is_or_holds(function: &Function, place: Span) -> bool {
+    function.span == place || hatch_ops(function).iter().any(|(_, call)| *call == place)
+}
+
+/// Passes work on the whole module, so the culprit is found by halving the functions that have bodies.
+fn isolate(program: &Program, crashes: impl Fn(&Program) -> bool) -> Option<&Function> {
+    let defined: Vec<usize> =
+        (0..program.functions.len()).filter(|index| program.functions[*index].body.is_some()).collect();
+    let mut suspects = defined.as_slice();
+    while suspects.len() > 1 {
+        let (first, second) = suspects.split_at(suspects.len() / 2);
+        suspects = if crashes(&with_only(program, first)) { first } else { second };
+    }
+    let culprit = *suspects.first()?;
+    crashes(&with_only(program, suspects)).then(|| &program.functions[culprit])
+}
+
+/// `kept` is sorted. Those functions are exported, or the optimizer would drop them.
+fn with_only(program: &Program, kept: &[usize]) -> Program {
+    let mut part = program.clone();
+    for (index, function) in part.functions.iter_mut().enumerate() {
+        if kept.binary_search(&index).is_err() {
+            function.body = None;
+        } else if function.linkage == Linkage::Internal {
+            function.linkage = Linkage::Exported(CSignature::default());
+        }
+    }
+    part
+}
+
+/// LLVM tells whether a CPU has an intrinsic only by giving up when it selects instructions.
+fn unavailable_intrinsic(crash: &Crash, function: &Function) -> Option<Diagnostic> {
+    let reason = crash.reason.as_ref()?;
+    let ops = hatch_ops(function);
+    let called: Vec<_> = ops.iter().filter_map(|(op, call)| Some((intrinsic_of(op)?, *call))).collect();
+    let named = called.iter().find(|(name, _)| reason.contains(name));
+    let is_from_selection =
+        ["Cannot select", "Do not know how to"].iter().any(|words| reason.starts_with(words));
+    let (name, call) = named.or(called.first()).filter(|_| is_from_selection)?;
+    let error = Diagnostic::error(codes::CANNOT_GENERATE, *call, format!("the target CPU has no `{name}`"));
+    Some(error.help("choose a CPU that has it with `-C target-cpu=`, or use an op that every CPU has"))
+}
+
+fn intrinsic_of(op: &HatchOp) -> Option<&str> {
+    match op.attributes.iter().find(|attribute| attribute.name == "intrin") {
+        Some(attribute) => Some(attribute.text.trim().trim_matches('"')),
+        None => op.name.starts_with("llvm.intr.").then_some(&op.name),
+    }
+}

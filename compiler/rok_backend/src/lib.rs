@@ -1,0 +1,87 @@
+//! Runs MLIR and LLVM in a worker process, and reports its crashes.
+//!
+//! Both libraries can abort or fault on bad input, which Rust cannot catch. So nothing calls them in the
+//! driver's own process: requests and answers cross a socket as plain data.
+
+#![allow(unsafe_code, reason = "forking and shared memory have no safe interface")]
+
+mod blame;
+mod process;
+mod protocol;
+mod server;
+mod status;
+
+use std::borrow::Cow;
+use std::sync::{Mutex, PoisonError};
+
+pub use process::{end_with_parent, on_large_stack};
+use rok_diagnostics::Diagnostic;
+use rok_ir::{Artifact, CodegenOptions, Compiled, MlirType, Program, TypeOracle};
+pub use rok_llvm::{LinkRequest, TRIPLE, Target, link, llvm_version};
+use serde::de::DeserializeOwned;
+
+use crate::process::Worker;
+use crate::protocol::Request;
+use crate::status::Crash;
+
+pub struct Backend {
+    /// Absent after a crash, until the next request.
+    worker: Mutex<Option<Worker>>,
+}
+
+impl Backend {
+    /// The worker prepares MLIR while the caller goes on. It ends with the thread that started it.
+    pub fn start() -> Self {
+        Self { worker: Mutex::new(Worker::spawn().ok()) }
+    }
+
+    /// Checks the program's escape-hatch ops.
+    pub fn verify(&self, program: &Program) -> Vec<Diagnostic> {
+        self.attempt(program, |program| self.ask(&Request::Verify(Cow::Borrowed(program))))
+            .unwrap_or_else(|crash| vec![*crash])
+    }
+
+    pub fn compile(&self, program: &Program, options: &CodegenOptions, wanted: &[Artifact]) -> Compiled {
+        let compile = |program: &Program| {
+            self.ask(&Request::Compile(Cow::Borrowed(program), options.clone(), wanted.to_vec()))
+        };
+        self.attempt(program, compile)
+            .unwrap_or_else(|crash| Compiled { diagnostics: vec![*crash], ..Compiled::default() })
+    }
+
+    /// Ends the worker, which frees its memory. Another request starts a new one.
+    pub fn stop(&self) {
+        self.worker.lock().unwrap_or_else(PoisonError::into_inner).take();
+    }
+
+    fn attempt<T>(
+        &self,
+        program: &Program,
+        work: impl Fn(&Program) -> Result<T, Crash>,
+    ) -> Result<T, Box<Diagnostic>> {
+        work(program).map_err(|crash| Box::new(blame::explain(&crash, program, |part| work(part).is_err())))
+    }
+
+    fn ask<T: DeserializeOwned>(&self, request: &Request) -> Result<T, Crash> {
+        let mut slot = self.worker.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut worker = match slot.take() {
+            Some(worker) => worker,
+            None => Worker::spawn().map_err(|error| Crash::plain(format!("could not start: {error}")))?,
+        };
+        match protocol::send(&mut worker.socket, request).and_then(|()| protocol::receive(&mut worker.socket))
+        {
+            Ok(answer) => {
+                *slot = Some(worker);
+                Ok(answer)
+            }
+            Err(_) => Err(worker.last_words()),
+        }
+    }
+}
+
+impl TypeOracle for Backend {
+    fn resolve_type(&self, text: &str) -> Result<MlirType, String> {
+        self.ask(&Request::ResolveType(text.into()))
+            .unwrap_or_else(|crash| Err(format!("MLIR {}", crash.cause)))
+    }
+}

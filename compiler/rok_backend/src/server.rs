@@ -1,0 +1,47 @@
+//! The worker's side: answers requests until the driver hangs up.
+
+use std::ffi::{CStr, c_char};
+use std::io;
+use std::os::unix::net::UnixStream;
+use std::sync::atomic::{AtomicPtr, Ordering};
+
+use crate::protocol::{Request, receive, send};
+use crate::status::Status;
+
+/// For LLVM's handler of fatal errors, which takes no data.
+static STATUS: AtomicPtr<Status> = AtomicPtr::new(std::ptr::null_mut());
+
+pub fn serve(mut socket: &UnixStream, status: &'static Status) -> io::Result<()> {
+    record_last_words(status);
+    let context = rok_mlir::create_context();
+    loop {
+        match receive(&mut socket)? {
+            Request::ResolveType(text) => send(&mut socket, &rok_mlir::hatch::resolve_type(&context, &text)),
+            Request::Verify(program) => send(&mut socket, &rok_llvm::verify(&context, &program, status)),
+            Request::Compile(program, options, wanted) => {
+                send(&mut socket, &rok_llvm::compile(&context, &program, &options, &wanted, status))
+            }
+        }?;
+    }
+}
+
+fn record_last_words(status: &'static Status) {
+    STATUS.store(std::ptr::from_ref(status).cast_mut(), Ordering::Relaxed);
+    std::panic::set_hook(Box::new(|panic| give_up(&panic.to_string())));
+    // SAFETY: the handler never returns to LLVM.
+    unsafe { inkwell::support::error_handling::install_fatal_error_handler(on_fatal_error) };
+}
+
+extern "C" fn on_fatal_error(reason: *const c_char) {
+    // SAFETY: LLVM passes a C string.
+    give_up(&unsafe { CStr::from_ptr(reason) }.to_string_lossy());
+}
+
+fn give_up(reason: &str) {
+    // SAFETY: the pointer is null or comes from a reference that lasts as long as the process.
+    if let Some(status) = unsafe { STATUS.load(Ordering::Relaxed).as_ref() } {
+        status.record_reason(reason);
+    }
+    // SAFETY: ends the process at once, without the driver's exit handlers.
+    unsafe { libc::_exit(1) }
+}

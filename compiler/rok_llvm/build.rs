@@ -1,0 +1,46 @@
+//! Builds the runtime into one object file for `rokc` to embed.
+
+use std::env;
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let libraries = env::var("DEP_ROK_MLIR_LIBRARY_DIRECTORY")?;
+    println!("cargo:rustc-link-arg=-Wl,-rpath,{libraries}");
+    println!("cargo:rustc-env=ROK_LLVM_LIBRARY_DIRECTORY={libraries}");
+    println!("cargo:rerun-if-changed=build.rs");
+    println!("cargo:rerun-if-changed=../rok_runtime");
+    let output = PathBuf::from(env::var("OUT_DIR")?);
+    let archive = build_archive(&output.join("runtime"))?;
+    merge_into_object(&archive, &output.join("runtime.o"))
+}
+
+/// Cargo cannot hand one crate's artifact to another, so it is run again, in a target folder of its own.
+fn build_archive(target: &Path) -> Result<PathBuf, Box<dyn Error>> {
+    let mut cargo = Command::new(env::var("CARGO")?);
+    cargo.args(["rustc", "--release", "--crate-type=staticlib", "--manifest-path=../rok_runtime/Cargo.toml"]);
+    cargo.arg("--target-dir").arg(target);
+    for (setting, value) in [("PANIC", "abort"), ("LTO", "fat"), ("CODEGEN_UNITS", "1"), ("DEBUG", "false")] {
+        cargo.env(format!("CARGO_PROFILE_RELEASE_{setting}"), value);
+    }
+    for outer_setting in
+        ["RUSTC_WORKSPACE_WRAPPER", "CARGO_ENCODED_RUSTFLAGS", "RUSTFLAGS", "CARGO_BUILD_TARGET"]
+    {
+        cargo.env_remove(outer_setting);
+    }
+    run(&mut cargo)?;
+    Ok(target.join("release/librok_runtime.a"))
+}
+
+/// One stripped object links several times as fast as the archive.
+fn merge_into_object(archive: &Path, object: &Path) -> Result<(), Box<dyn Error>> {
+    let mut linker = Command::new("cc");
+    linker.args(["-r", "-nostdlib", "-Wl,--strip-debug", "-Wl,-u,main"]);
+    run(linker.arg(archive).arg("-o").arg(object))
+}
+
+fn run(command: &mut Command) -> Result<(), Box<dyn Error>> {
+    let status = command.status().map_err(|error| format!("cannot run {command:?}: {error}"))?;
+    if status.success() { Ok(()) } else { Err(format!("{command:?} failed").into()) }
+}

@@ -1,0 +1,150 @@
+//! A program's whole way from MIR to machine code.
+
+use std::ffi::c_void;
+use std::time::Instant;
+
+use inkwell::context::Context;
+use inkwell::llvm_sys::LLVMDiagnosticSeverity::LLVMDSError;
+use inkwell::llvm_sys::core as llvm;
+use inkwell::llvm_sys::prelude::LLVMDiagnosticInfoRef;
+use inkwell::module::Module;
+use inkwell::targets::{FileType, TargetMachine};
+use rok_diagnostics::{Diagnostic, Severity};
+use rok_ir::{Artifact, CodegenOptions, Compiled, Program, Progress};
+use rok_mlir::Unit;
+use rok_mlir::pipeline::Settings;
+
+use crate::optimize::optimize;
+use crate::{TRIPLE, Target, codes, raw};
+
+type Outcome<T = ()> = Result<T, Vec<Diagnostic>>;
+
+/// Checks the program's escape-hatch ops, and generates nothing.
+pub fn verify(mlir: &rok_mlir::Context, program: &Program, progress: &dyn Progress) -> Vec<Diagnostic> {
+    Unit::new(mlir, program, progress).1
+}
+
+/// Goes only as far as the last of the `wanted` artifacts.
+pub fn compile(
+    mlir: &rok_mlir::Context,
+    program: &Program,
+    options: &CodegenOptions,
+    wanted: &[Artifact],
+    progress: &dyn Progress,
+) -> Compiled {
+    let mut job = Job { options, wanted, compiled: Compiled::default(), stage_start: Instant::now() };
+    if let Err(errors) = job.run(mlir, program, progress) {
+        job.compiled.artifacts.clear();
+        job.compiled.diagnostics.extend(errors);
+    }
+    job.compiled
+}
+
+pub fn llvm_version() -> String {
+    let (major, minor, patch) = inkwell::support::get_llvm_version();
+    format!("{major}.{minor}.{patch}")
+}
+
+struct Job<'a> {
+    options: &'a CodegenOptions,
+    wanted: &'a [Artifact],
+    compiled: Compiled,
+    stage_start: Instant,
+}
+
+impl Job<'_> {
+    fn run(&mut self, mlir: &rok_mlir::Context, program: &Program, progress: &dyn Progress) -> Outcome {
+        let (unit, diagnostics) = Unit::new(mlir, program, progress);
+        self.compiled.diagnostics = diagnostics;
+        let unit = unit.ok_or_else(Vec::new)?;
+        self.offer(Artifact::Mlir, || Ok(unit.text()?.into_bytes()))?;
+        self.end_stage("emit MLIR");
+        if self.wanted.iter().all(|artifact| *artifact == Artifact::Mlir) {
+            return Ok(());
+        }
+        let target = Target::new(self.options).map_err(bug)?;
+        let machine = target.machine(self.options.level).ok_or_else(|| bug("LLVM cannot target x86-64"))?;
+        let context = Context::create();
+        let module = self.translate(unit, &target, &machine, &context)?;
+        optimize(&module, &target, &machine, self.options.level).map_err(bug)?;
+        self.offer(Artifact::LlvmIr, || Ok(module.print_to_string().to_bytes().to_vec()))?;
+        self.end_stage("optimize");
+        // Code generation changes the module that it runs on.
+        self.offer(Artifact::Assembly, || generate(&module.clone(), &machine, FileType::Assembly))?;
+        self.offer(Artifact::Object, || generate(&module, &machine, FileType::Object))?;
+        self.end_stage("generate code");
+        Ok(())
+    }
+
+    fn translate<'l>(
+        &mut self,
+        mut unit: Unit,
+        target: &Target,
+        machine: &TargetMachine,
+        context: &'l Context,
+    ) -> Outcome<Module<'l>> {
+        unit.lower(&Settings {
+            optimize: self.options.level.is_release(),
+            vector_bits: target.vector_bits(),
+            has_fma: target.has_fma(),
+            print_after: &self.options.print_after,
+        })?;
+        if self.options.debug_info {
+            unit.add_line_tables()?;
+        }
+        self.end_stage("lower MLIR");
+        let layout = machine.get_target_data().get_data_layout();
+        // SAFETY: `context` is alive, and the new module in it has no other owner.
+        let module = unsafe {
+            let module = unit.translate(context.raw().cast(), TRIPLE, &layout.as_str().to_string_lossy())?;
+            Module::new(module.as_ptr().cast())
+        };
+        self.end_stage("translate to LLVM");
+        Ok(module)
+    }
+
+    fn offer(&mut self, artifact: Artifact, make: impl FnOnce() -> Outcome<Vec<u8>>) -> Outcome {
+        if self.wanted.contains(&artifact) {
+            self.compiled.artifacts.push((artifact, make()?));
+        }
+        Ok(())
+    }
+
+    fn end_stage(&mut self, name: &str) {
+        self.compiled.stage_times.push((name.into(), self.stage_start.elapsed()));
+        self.stage_start = Instant::now();
+    }
+}
+
+fn bug(message: impl Into<String>) -> Vec<Diagnostic> {
+    vec![Diagnostic::bug(message)]
+}
+
+/// Without a handler, LLVM exits on an error such as bad inline assembly.
+fn generate(module: &Module, machine: &TargetMachine, kind: FileType) -> Outcome<Vec<u8>> {
+    let mut errors: Vec<String> = Vec::new();
+    let context = module.get_context().raw();
+    // SAFETY: the handler is removed again before `errors` is read or moved.
+    unsafe { llvm::LLVMContextSetDiagnosticHandler(context, Some(record_error), (&raw mut errors).cast()) };
+    let buffer = machine.write_to_memory_buffer(module, kind);
+    // SAFETY: the context is alive while its module is.
+    unsafe { llvm::LLVMContextSetDiagnosticHandler(context, None, std::ptr::null_mut()) };
+    if let Some(error) = errors.first() {
+        let message = format!("LLVM cannot generate code: {}", error.trim());
+        return Err(vec![Diagnostic::new(Severity::Error, codes::CANNOT_GENERATE, message)]);
+    }
+    let buffer = buffer.map_err(|error| bug(error.to_string_lossy()))?;
+    Ok(raw::buffer_bytes(&buffer).to_vec())
+}
+
+extern "C" fn record_error(info: LLVMDiagnosticInfoRef, errors: *mut c_void) {
+    // SAFETY: LLVM passes a live diagnostic, and the pointer that `generate` registered.
+    unsafe {
+        if llvm::LLVMGetDiagInfoSeverity(info) == LLVMDSError {
+            let description = llvm::LLVMGetDiagInfoDescription(info);
+            let text = std::ffi::CStr::from_ptr(description).to_string_lossy().into_owned();
+            (*errors.cast::<Vec<String>>()).push(text);
+            llvm::LLVMDisposeMessage(description);
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! Links an object file with the runtime, through the system's C compiler.
+
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use rok_diagnostics::{Diagnostic, Severity};
+use rok_ir::{Library, Linkage, Program};
+
+use crate::codes;
+
+const RUNTIME: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/runtime.o"));
+const LLVM_TOOLS: &str = concat!(env!("ROK_LLVM_LIBRARY_DIRECTORY"), "/../bin");
+
+pub struct LinkRequest<'a> {
+    pub program: &'a Program,
+    pub object: &'a [u8],
+    /// Besides those that the program names.
+    pub libraries: &'a [Library],
+    pub search_paths: &'a [PathBuf],
+    /// A folder for the linker's inputs, which the caller removes.
+    pub scratch: &'a Path,
+    pub output: &'a Path,
+}
+
+pub fn link(request: &LinkRequest) -> Result<(), Diagnostic> {
+    let driver = std::env::var_os("ROK_CC").filter(|name| !name.is_empty()).unwrap_or_else(|| "cc".into());
+    let mut command = Command::new(&driver);
+    command.env("LC_ALL", "C").env("TMPDIR", request.scratch).stdin(Stdio::null());
+    for (name, bytes) in [("program.o", request.object), ("runtime.o", RUNTIME)] {
+        let path = request.scratch.join(name);
+        std::fs::write(&path, bytes)
+            .map_err(|error| failure(format!("cannot write {}: {error}", path.display())))?;
+        command.arg(path);
+    }
+    if Path::new(LLVM_TOOLS).join("ld.lld").exists() {
+        command.args(["-B", LLVM_TOOLS, "-fuse-ld=lld", "-Wl,--threads=1"]);
+    }
+    command.args(["-pie", "-static-libgcc", "-Wl,--gc-sections,--as-needed,-z,noexecstack"]);
+    command.args(library_arguments(request)).arg("-lm").arg("-o").arg(request.output);
+    let outcome = command.output().map_err(|error| no_linker(&driver, &error))?;
+    if outcome.status.success() {
+        Ok(())
+    } else {
+        Err(explain(&String::from_utf8_lossy(&outcome.stderr), request))
+    }
+}
+
+fn all_libraries<'a>(request: &LinkRequest<'a>) -> impl Iterator<Item = &'a Library> {
+    request.program.libraries.iter().chain(request.libraries)
+}
+
+fn library_argument(library: &Library) -> String {
+    if library.is_static { format!("-l:lib{}.a", library.name) } else { format!("-l{}", library.name) }
+}
+
+fn library_arguments(request: &LinkRequest) -> Vec<OsString> {
+    let mut arguments = Vec::new();
+    for path in request.search_paths {
+        // The program must find a shared library again when it runs, from any folder.
+        let path = std::path::absolute(path).unwrap_or_else(|_| path.clone()).into_os_string();
+        arguments.extend([
+            "-L".into(),
+            path.clone(),
+            "-Xlinker".into(),
+            "-rpath".into(),
+            "-Xlinker".into(),
+            path,
+        ]);
+    }
+    let named = all_libraries(request).filter(|library| !library.name.is_empty());
+    arguments.extend(named.map(|library| library_argument(library).into()));
+    arguments
+}
+
+fn failure(message: String) -> Diagnostic {
+    Diagnostic::new(Severity::Error, codes::LINK_FAILED, message)
+}
+
+fn no_linker(driver: &OsString, error: &io::Error) -> Diagnostic {
+    let message = format!("cannot run `{}` to link the program: {error}", driver.display());
+    Diagnostic::new(Severity::Error, codes::NO_LINKER, message)
+        .help("install a C compiler (`apt install gcc` on Debian), or name one in `ROK_CC`")
+}
+
+fn explain(complaint: &str, request: &LinkRequest) -> Diagnostic {
+    let explained =
+        missing_library(complaint, request).or_else(|| undefined_function(complaint, request.program));
+    explained.unwrap_or_else(|| failure("cannot link the program".into()).note(complaint.trim()))
+}
+
+/// Understands both lld and GNU ld, as `undefined_function` does.
+fn missing_library(complaint: &str, request: &LinkRequest) -> Option<Diagnostic> {
+    let is_missing = |library: &&Library| {
+        let argument = library_argument(library);
+        let wordings = [format!("unable to find library {argument}\n"), format!("cannot find {argument}:")];
+        wordings.iter().any(|wording| complaint.contains(wording))
+    };
+    let message = format!("cannot find the library `{}`", all_libraries(request).find(is_missing)?.name);
+    Some(
+        Diagnostic::new(Severity::Error, codes::MISSING_LIBRARY, message)
+            .help("install it, or give its folder with `-L`"),
+    )
+}
+
+fn undefined_function(complaint: &str, program: &Program) -> Option<Diagnostic> {
+    let mut imported =
+        program.functions.iter().filter(|function| matches!(function.linkage, Linkage::Imported(_)));
+    let function = imported.find(|function| {
+        let symbol = &function.symbol;
+        let wordings =
+            [format!("undefined symbol: {symbol}\n"), format!("undefined reference to `{symbol}'")];
+        wordings.iter().any(|wording| complaint.contains(wording))
+    })?;
+    let message = format!("no linked library defines `{}`", function.symbol);
+    let error = Diagnostic::error(codes::UNDEFINED_SYMBOL, function.span, message);
+    Some(error.label("declared here").help("name its library with `#[link(name = \"..\")]` or `-l`"))
+}

@@ -1,0 +1,58 @@
+//! LLVM's passes, and the function attributes that guide them.
+
+use inkwell::attributes::{Attribute, AttributeLoc};
+use inkwell::module::Module;
+use inkwell::passes::PassBuilderOptions;
+use inkwell::targets::TargetMachine;
+use rok_ir::OptLevel;
+
+use crate::Target;
+use crate::keep_bases::keep_bases_alive;
+
+/// The value of `uwtable` that makes unwind tables exact at every instruction, as profilers need.
+const ASYNCHRONOUS_TABLES: u64 = 2;
+
+pub fn optimize(
+    module: &Module,
+    target: &Target,
+    machine: &TargetMachine,
+    level: OptLevel,
+) -> Result<(), String> {
+    add_attributes(module, target, level);
+    let passes = match level {
+        OptLevel::O0 => "default<O0>",
+        OptLevel::O1 => "default<O1>",
+        OptLevel::O2 => "default<O2>",
+        OptLevel::O3 => "default<O3>",
+        OptLevel::Size => "default<Os>",
+    };
+    let options = PassBuilderOptions::create();
+    options.set_loop_vectorization(level.is_release());
+    options.set_loop_interleaving(level.is_release());
+    options.set_loop_slp_vectorization(level.is_release());
+    module.run_passes(passes, machine, options).map_err(|error| error.to_string_lossy().into_owned())?;
+    if level != OptLevel::O0 {
+        keep_bases_alive(module);
+    }
+    Ok(())
+}
+
+fn add_attributes(module: &Module, target: &Target, level: OptLevel) {
+    let context = module.get_context();
+    let known = |name, value| context.create_enum_attribute(Attribute::get_named_enum_kind_id(name), value);
+    let never_unwinds = known("nounwind", 0);
+    let mut for_definitions = vec![
+        known("uwtable", ASYNCHRONOUS_TABLES),
+        // A large frame must touch the guard page, so that the runtime can report a stack overflow.
+        context.create_string_attribute("probe-stack", "inline-asm"),
+        context.create_string_attribute("target-cpu", target.cpu()),
+        context.create_string_attribute("target-features", &target.features()),
+    ];
+    for_definitions.extend((level == OptLevel::Size).then(|| known("optsize", 0)));
+    for function in module.get_functions() {
+        function.add_attribute(AttributeLoc::Function, never_unwinds);
+        if function.get_first_basic_block().is_some() {
+            for_definitions.iter().for_each(|each| function.add_attribute(AttributeLoc::Function, *each));
+        }
+    }
+}

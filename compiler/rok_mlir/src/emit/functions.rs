@@ -1,0 +1,134 @@
+//! Function definitions and declarations: dialect, signature and attributes.
+
+use melior::ir::attribute::TypeAttribute;
+use melior::ir::{Attribute, Region, Type};
+use rok_ir::{CSignature, Function, FunctionId, Inline, Linkage, Op, Passing, Program};
+
+use super::body::BodyEmitter;
+use super::builder::NewOp;
+use super::{Dialects, Result, Shared};
+use crate::hatch::Hatch;
+
+pub(super) fn choose_dialects(program: &Program) -> Vec<Dialects> {
+    let choose = |function| if needs_structure(function) { Dialects::Structured } else { Dialects::Llvm };
+    let mut dialects: Vec<_> = program.functions.iter().map(choose).collect();
+    for function in &program.functions {
+        crate::walk::for_each_hatch_op(function, &mut |op, _| {
+            // `func.call` can name only a `func.func`.
+            if !op.name.starts_with("llvm.") {
+                op.functions.iter().for_each(|named| dialects[named.index()] = Dialects::Structured);
+            }
+        });
+    }
+    dialects
+}
+
+fn needs_structure(function: &Function) -> bool {
+    let value_types = function.body.iter().flat_map(|body| &body.value_types);
+    let mut types = function.params.iter().chain(&function.results).chain(value_types);
+    let blocks = function.body.iter().flat_map(|body| &body.blocks);
+    let mut instructions = blocks.flat_map(|block| &block.instructions);
+    types.any(|ty| matches!(ty, rok_ir::Type::Mlir(_)))
+        || instructions.any(|instruction| matches!(instruction.op, Op::Hatch(_) | Op::If { .. }))
+}
+
+fn c_signature(function: &Function) -> Option<&CSignature> {
+    match &function.linkage {
+        Linkage::Internal => None,
+        Linkage::Exported(signature) | Linkage::Imported(signature) => Some(signature),
+    }
+}
+
+pub(super) fn is_variadic(function: &Function) -> bool {
+    c_signature(function).is_some_and(|signature| signature.is_variadic)
+}
+
+impl<'c> Shared<'c, '_> {
+    pub(super) fn define_function<'s>(&'s self, id: FunctionId, hatch: &'s Hatch<'c, 's>) -> Result<()> {
+        let function = &self.program.functions[id.index()];
+        if function.body.is_none() && self.runtime_type(&function.symbol).is_some() {
+            return Ok(());
+        }
+        let dialects = self.dialects[id.index()];
+        let emitted =
+            function.body.as_ref().map(|body| BodyEmitter::emit(self, hatch, function, body, dialects));
+        let region = emitted.transpose()?;
+        let is_local = region.is_some() && function.linkage == Linkage::Internal;
+        let op = match dialects {
+            Dialects::Llvm => self.llvm_function(function, is_local)?,
+            Dialects::Structured => self.structured_function(function, is_local, region.is_some())?,
+        };
+        self.with_c_passing(op, function)?
+            .text("sym_name", &function.symbol)
+            .maybe_attribute("passthrough", self.traits(function)?)
+            .region(region.unwrap_or_else(Region::new))
+            .append(self.top)
+            .map(drop)
+    }
+
+    pub(super) fn llvm_type_of(&self, function: &Function) -> Type<'c> {
+        let (params, results) = (self.types.all(&function.params), self.types.all(&function.results));
+        self.types.llvm_function(&params, &results, is_variadic(function))
+    }
+
+    fn llvm_function(&self, function: &Function, is_local: bool) -> Result<NewOp<'c>> {
+        Ok(NewOp::new(self.context, "llvm.func", self.locations.location(function.span))
+            .attribute("function_type", TypeAttribute::new(self.llvm_type_of(function)))
+            .attribute("linkage", self.linkage(if is_local { "internal" } else { "external" })?))
+    }
+
+    fn structured_function(
+        &self,
+        function: &Function,
+        is_local: bool,
+        is_defined: bool,
+    ) -> Result<NewOp<'c>> {
+        let ty = self.types.function(&self.types.all(&function.params), &self.types.all(&function.results));
+        Ok(NewOp::new(self.context, "func.func", self.locations.location(function.span))
+            .attribute("function_type", TypeAttribute::new(ty))
+            .text("sym_visibility", if is_local || !is_defined { "private" } else { "public" })
+            .maybe_attribute("llvm.linkage", is_local.then(|| self.linkage("internal")).transpose()?))
+    }
+
+    fn traits(&self, function: &Function) -> Result<Option<Attribute<'c>>> {
+        let inline = match function.inline {
+            Inline::Auto => None,
+            Inline::Hint => Some("inlinehint"),
+            Inline::Always => Some("alwaysinline"),
+            Inline::Never => Some("noinline"),
+        };
+        let traits =
+            [inline, function.is_cold.then_some("cold"), function.never_returns.then_some("noreturn")];
+        let traits: Vec<_> = traits.into_iter().flatten().collect();
+        (!traits.is_empty()).then(|| self.parsed.attribute(&format!("{traits:?}"))).transpose()
+    }
+
+    fn with_c_passing(&self, op: NewOp<'c>, function: &Function) -> Result<NewOp<'c>> {
+        let Some(signature) = c_signature(function) else { return Ok(op) };
+        let result = if function.results.len() == 1 { std::slice::from_ref(&signature.result) } else { &[] };
+        Ok(op
+            .maybe_attribute("arg_attrs", self.passing_attributes(&signature.params)?)
+            .maybe_attribute("res_attrs", self.passing_attributes(result)?))
+    }
+
+    fn passing_attributes(&self, passings: &[Passing]) -> Result<Option<Attribute<'c>>> {
+        if passings.iter().all(|passing| *passing == Passing::Plain) {
+            return Ok(None);
+        }
+        let dictionaries: Vec<_> = passings.iter().map(|passing| passing_dictionary(*passing)).collect();
+        self.parsed.attribute(&format!("[{}]", dictionaries.join(", "))).map(Some)
+    }
+}
+
+fn passing_dictionary(passing: Passing) -> String {
+    let in_memory = |kind: &str, size: u64, align: u64| {
+        format!("{{llvm.{kind} = !llvm.array<{size} x i8>, llvm.align = {align} : i64}}")
+    };
+    match passing {
+        Passing::Plain => "{}".into(),
+        Passing::SignExtended => "{llvm.signext}".into(),
+        Passing::ZeroExtended => "{llvm.zeroext}".into(),
+        Passing::ByValue { size, align } => in_memory("byval", size, align),
+        Passing::ResultPointer { size, align } => in_memory("sret", size, align),
+    }
+}

@@ -1,0 +1,133 @@
+//! One program's way through MLIR: emitted, verified, lowered and handed to LLVM.
+
+use std::ffi::c_void;
+use std::ptr::NonNull;
+
+use melior::Context;
+use melior::ir::Module;
+use melior::ir::attribute::StringAttribute;
+use melior::ir::operation::{OperationLike, OperationMutLike, OperationPrintingFlags};
+use melior::pass::{Pass, PassManager};
+use rok_diagnostics::Diagnostic;
+use rok_ir::{Program, Progress};
+
+use crate::emit::{Emitted, Fault, emit};
+use crate::pipeline::{self, Failure, Settings};
+use crate::{Locations, Message, codes, collect_errors, for_each_hatch_op};
+
+type Outcome<T = ()> = Result<T, Vec<Diagnostic>>;
+
+pub struct Unit<'c, 'p> {
+    context: &'c Context,
+    module: Module<'c>,
+    locations: Locations<'c, 'p>,
+    needs_lowering: bool,
+}
+
+impl<'c, 'p> Unit<'c, 'p> {
+    /// Emits and verifies the program. Gives no unit where a diagnostic is an error.
+    pub fn new(
+        context: &'c Context,
+        program: &'p Program,
+        progress: &dyn Progress,
+    ) -> (Option<Self>, Vec<Diagnostic>) {
+        let locations = Locations::new(context, &program.files);
+        for function in &program.functions {
+            // Asking for these first makes each map back to its whole call.
+            for_each_hatch_op(function, &mut |_, call| _ = locations.location(call));
+        }
+        let Emitted { module, needs_lowering, mut diagnostics } =
+            match emit(context, program, &locations, progress) {
+                Ok(emitted) => emitted,
+                Err(Fault(reason)) => {
+                    return (None, vec![Diagnostic::bug(format!("cannot emit MLIR: {reason}"))]);
+                }
+            };
+        let unit = Self { context, module, locations, needs_lowering };
+        if cfg!(debug_assertions) && !diagnostics.iter().any(Diagnostic::is_error) {
+            let (_, messages) = collect_errors(context, || unit.module.as_operation().verify());
+            diagnostics.extend(messages.into_iter().map(|message| unit.bug(message)));
+        }
+        let is_valid = !diagnostics.iter().any(Diagnostic::is_error);
+        (is_valid.then_some(unit), diagnostics)
+    }
+
+    /// In generic form, which shows escape-hatch ops as they were written.
+    pub fn text(&self) -> Outcome<String> {
+        let flags = OperationPrintingFlags::new().print_generic_operation_form();
+        let text = self.module.as_operation().to_string_with_flags(flags);
+        text.map_err(|error| vec![Diagnostic::bug(format!("cannot print MLIR: {error}"))])
+    }
+
+    /// Leaves only ops of the LLVM dialect.
+    pub fn lower(&mut self, settings: &Settings) -> Outcome {
+        if !self.needs_lowering {
+            return Ok(());
+        }
+        let outcome = pipeline::lower(&mut self.module, settings);
+        outcome.map_err(|failures| failures.into_iter().map(|failure| self.refusal(failure)).collect())
+    }
+
+    /// Makes the translation to LLVM turn locations into DWARF line tables.
+    pub fn add_line_tables(&mut self) -> Outcome {
+        let manager = PassManager::new(self.context);
+        manager.enable_verifier(false);
+        // SAFETY: the function takes nothing and gives a new pass, which the manager then owns.
+        manager.add_pass(unsafe { Pass::from_raw_fn(mlir_sys::mlirCreateLLVMDIScopeForLLVMFuncOpPass) });
+        let (outcome, messages) = collect_errors(self.context, || manager.run(&mut self.module));
+        outcome.map_err(|_| self.bugs(messages, "cannot add line tables"))
+    }
+
+    /// Gives an `LLVMModuleRef` that the caller owns.
+    ///
+    /// # Safety
+    /// `llvm_context` is a live `LLVMContextRef`.
+    pub unsafe fn translate(
+        &mut self,
+        llvm_context: *mut c_void,
+        triple: &str,
+        data_layout: &str,
+    ) -> Outcome<NonNull<c_void>> {
+        let mut root = self.module.as_operation_mut();
+        root.set_attribute("llvm.target_triple", StringAttribute::new(self.context, triple).into());
+        root.set_attribute("llvm.data_layout", StringAttribute::new(self.context, data_layout).into());
+        let root = root.to_raw();
+        // SAFETY: the module is alive, and the caller vouches for the context.
+        let translate = || unsafe { mlir_sys::mlirTranslateModuleToLLVMIR(root, llvm_context.cast()) };
+        let (translated, messages) = collect_errors(self.context, translate);
+        NonNull::new(translated.cast()).ok_or_else(|| self.untranslatable(messages))
+    }
+
+    /// Only an op that the user wrote can have a place and still fail to translate.
+    fn untranslatable(&self, messages: Vec<Message<'c>>) -> Vec<Diagnostic> {
+        match messages.first() {
+            Some(Message { location, text }) if self.needs_lowering => {
+                let message = format!("this op cannot be compiled: {text}");
+                vec![self.refusal(Failure { location: *location, message, is_bug: false })]
+            }
+            _ => self.bugs(messages, "cannot translate MLIR to LLVM"),
+        }
+    }
+
+    fn refusal(&self, failure: Failure<'c>) -> Diagnostic {
+        match self.locations.span(failure.location) {
+            Some(span) if !failure.is_bug => Diagnostic::error(codes::CANNOT_LOWER, span, failure.message),
+            _ => self.bug(Message { location: failure.location, text: failure.message }),
+        }
+    }
+
+    fn bugs(&self, messages: Vec<Message<'c>>, if_silent: &str) -> Vec<Diagnostic> {
+        if messages.is_empty() {
+            return vec![Diagnostic::bug(if_silent)];
+        }
+        messages.into_iter().map(|message| self.bug(message)).collect()
+    }
+
+    fn bug(&self, message: Message) -> Diagnostic {
+        let bug = Diagnostic::bug(message.text);
+        match self.locations.span(message.location) {
+            Some(span) => bug.at(span),
+            None => bug,
+        }
+    }
+}
