@@ -1,10 +1,29 @@
 //! Rok text to AST, with error recovery.
+//!
+//! Text goes through `lexer`, `brackets`, `retag` and `grammar`, each in linear time.
 
 pub mod ast;
+mod brackets;
+mod builder;
+pub mod codes;
+mod errors;
+mod lexer;
+mod literals;
+mod retag;
+mod token;
 
-use rok_diagnostics::{Diagnostic, FileId, Span};
+lalrpop_util::lalrpop_mod!(
+    #[expect(clippy::all, reason = "generated code")]
+    grammar
+);
 
-/// The deepest that brackets, f-strings, types, closures and prefix operators may nest.
+use rok_diagnostics::{Diagnostic, FileId};
+
+use builder::Builder;
+use errors::Reporter;
+
+/// The deepest that brackets and f-strings may nest; and apart from them, generic arguments, closures,
+/// prefix operators and the like.
 pub const MAX_NESTING: usize = 256;
 /// The most operators, postfix operations or `else if` branches that may apply to one another.
 pub const MAX_CHAIN: usize = 4096;
@@ -17,7 +36,17 @@ pub struct Parsed {
 
 /// Parses one file. There is always a tree: what could not be parsed is an `Error` node in it.
 pub fn parse(file: FileId, text: &str) -> Parsed {
-    let span = Span { file, start: 0, end: text.len() as u32 };
-    let diagnostics = vec![Diagnostic::unsupported(span, "parsing")];
-    Parsed { file: ast::SourceFile { span, ..Default::default() }, diagnostics }
+    let mut reporter = Reporter::new(file);
+    let lexer::Lexed { tokens, comments } = lexer::lex(text, &mut reporter);
+    let tokens = retag::retag(brackets::balance(tokens, text, &mut reporter), text, &mut reporter);
+    let mut builder = Builder::new(text, &tokens, &comments, &mut reporter);
+    let located = tokens.iter().map(|&token| (token.start, token, token.end));
+    match grammar::FileParser::new().parse(&mut builder, located) {
+        Ok(file) => Parsed { file, diagnostics: reporter.finish() },
+        Err(_) => {
+            let span = reporter.span(0, text.len() as u32);
+            let bug = Diagnostic::bug("the parser could not recover from a syntax error").at(span);
+            Parsed { file: ast::SourceFile { span, ..Default::default() }, diagnostics: vec![bug] }
+        }
+    }
 }

@@ -3,7 +3,8 @@
 use rok_diagnostics::Span;
 
 use super::{
-    BinaryOp, Block, FormatPart, GenericArgument, Literal, Name, Path, Pattern, Throws, Type, UnaryOp,
+    Attribute, BinaryOp, Block, FormatPart, GenericArgument, Literal, Name, Path, Pattern, Throws, Type,
+    UnaryOp,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,6 +17,8 @@ pub struct Expr {
 pub enum ExprKind {
     Literal(Literal),
     FormatString(Vec<FormatPart>),
+    /// `cfg!(predicate)`, as the attribute `cfg(predicate)`.
+    Cfg(Box<Attribute>),
     /// `self` is a path too.
     Path(Path),
     /// `_`, which has a meaning only as the target of `=`.
@@ -72,6 +75,11 @@ pub enum ExprKind {
     },
     /// A trailing closure is the last argument.
     Call {
+        callee: Box<Expr>,
+        arguments: Vec<Argument>,
+    },
+    /// `callee.(arguments)`
+    BroadcastCall {
         callee: Box<Expr>,
         arguments: Vec<Argument>,
     },
@@ -163,6 +171,7 @@ pub struct StructLiteral {
 /// The shorthand `x` is stored as `x: x`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FieldValue {
+    pub attributes: Vec<Attribute>,
     pub name: Name,
     pub value: Expr,
     pub span: Span,
@@ -259,6 +268,7 @@ pub struct If {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Arm {
+    pub attributes: Vec<Attribute>,
     pub pattern: Pattern,
     pub guard: Option<Expr>,
     pub body: Expr,

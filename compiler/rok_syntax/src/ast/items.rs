@@ -98,6 +98,7 @@ pub struct Function {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Parameter {
+    pub attributes: Vec<Attribute>,
     pub by_ref: bool,
     /// May be `self` or `_`.
     pub name: Name,

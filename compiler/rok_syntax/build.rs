@@ -1,0 +1,6 @@
+//! Generates the parser from `src/grammar.lalrpop`.
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    println!("cargo::rerun-if-changed=src/grammar.lalrpop");
+    lalrpop::process_src()
+}
