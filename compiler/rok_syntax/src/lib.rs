@@ -6,6 +6,7 @@ pub mod ast;
 mod brackets;
 mod builder;
 pub mod codes;
+mod dump;
 mod errors;
 mod lexer;
 mod literals;
@@ -20,6 +21,7 @@ lalrpop_util::lalrpop_mod!(
 use rok_diagnostics::{Diagnostic, FileId};
 
 use builder::Builder;
+pub use dump::dump;
 use errors::Reporter;
 
 /// The deepest that brackets and f-strings may nest; and apart from them, generic arguments, closures,
