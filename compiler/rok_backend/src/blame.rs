@@ -3,7 +3,7 @@
 use rok_diagnostics::{Diagnostic, Span};
 use rok_ir::{CSignature, Function, HatchOp, Linkage, Program};
 use rok_llvm::codes;
-use rok_mlir::for_each_hatch_op;
+use rok_mlir::hatch_ops;
 
 use crate::status::Crash;
 
@@ -28,12 +28,6 @@ pub fn explain(crash: &Crash, program: &Program, crashes: impl Fn(&Program) -> b
 fn bug(crash: &Crash, subject: &str) -> Diagnostic {
     let bug = Diagnostic::bug(format!("the back end {}{subject}", crash.cause));
     crash.reason.iter().fold(bug, Diagnostic::note)
-}
-
-fn hatch_ops(function: &Function) -> Vec<(&HatchOp, Span)> {
-    let mut ops = Vec::new();
-    for_each_hatch_op(function, &mut |op, call| ops.push((op, call)));
-    ops
 }
 
 fn is_or_holds(function: &Function, place: Span) -> bool {

@@ -9,37 +9,39 @@ use rok_ir::{CodegenOptions, Cpu, OptLevel};
 
 pub const TRIPLE: &str = "x86_64-unknown-linux-gnu";
 const BASELINE: &str = "x86-64";
-/// Each needs the ones before it.
-const VECTOR_EXTENSIONS: [&str; 3] = ["avx", "fma", "avx512f"];
+/// Each needs the ones before it, and every x86-64 CPU has the first two.
+const VECTOR_LEVELS: [&str; 9] =
+    ["sse", "sse2", "sse3", "ssse3", "sse4.1", "sse4.2", "avx", "avx2", "avx512f"];
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Target {
     cpu: String,
     /// Changes to the CPU's own features, each `+name` or `-name`.
     changes: Vec<String>,
-    vector_extensions: BTreeSet<&'static str>,
+    enabled: BTreeSet<String>,
 }
 
 impl Target {
     /// Fails with a sentence that names an unknown CPU or feature, on which LLVM would abort.
     pub fn new(options: &CodegenOptions) -> Result<Self, String> {
-        let (cpu, mut changes) = match &options.cpu {
+        let (cpu, changes) = match &options.cpu {
             Cpu::Baseline => (BASELINE.to_string(), vec![]),
             Cpu::Native => (TargetMachine::get_host_cpu_name().to_string_lossy().into(), host_features()),
             Cpu::Named(name) => (known_cpu(name)?, vec![]),
         };
         let own = match options.cpu {
-            Cpu::Named(_) => parser::features_of(&cpu),
-            _ => changes.iter().filter_map(|change| change.strip_prefix('+')).map(String::from).collect(),
+            Cpu::Native => {
+                changes.iter().filter_map(|change| change.strip_prefix('+')).map(String::from).collect()
+            }
+            _ => parser::features_of(&cpu),
         };
-        let vector_extensions = own.iter().flat_map(|feature| implied_by(feature));
-        changes.extend(options.features.iter().cloned());
-        let mut target = Self { cpu, changes, vector_extensions: vector_extensions.collect() };
-        options.features.iter().try_for_each(|change| target.note_change(change))?;
+        let mut target = Self { cpu, changes, enabled: BTreeSet::new() };
+        own.iter().for_each(|feature| target.enable(feature));
+        options.features.iter().try_for_each(|change| target.change(change))?;
         Ok(target)
     }
 
-    fn note_change(&mut self, change: &str) -> Result<(), String> {
+    fn change(&mut self, change: &str) -> Result<(), String> {
         let Some((sign @ ("+" | "-"), name)) = change.split_at_checked(1) else {
             return Err(format!("the target feature `{change}` needs a `+` or a `-` before it"));
         };
@@ -49,15 +51,25 @@ impl Target {
             return Err(unknown("target feature", name, known()));
         }
         if sign == "+" {
-            self.vector_extensions.extend(implied_by(name));
+            self.enable(name);
+        } else if VECTOR_LEVELS[..2].contains(&name) {
+            return Err(format!("`{name}` cannot be turned off, as x86-64 passes floats in its registers"));
         } else {
-            let removed = VECTOR_EXTENSIONS.into_iter().skip_while(|extension| *extension != name);
-            removed.for_each(|extension| _ = self.vector_extensions.remove(extension));
+            self.enabled.retain(|feature| !implied_by(feature).any(|needed| needed == name));
         }
+        self.changes.push(change.into());
         Ok(())
     }
 
-    pub fn cpu(&self) -> &str {
+    fn enable(&mut self, feature: &str) {
+        self.enabled.extend(implied_by(feature).map(String::from));
+    }
+
+    pub fn enabled_features(&self) -> impl Iterator<Item = &str> {
+        self.enabled.iter().map(String::as_str)
+    }
+
+    pub(crate) fn cpu(&self) -> &str {
         &self.cpu
     }
 
@@ -66,7 +78,7 @@ impl Target {
     }
 
     pub(crate) fn vector_bits(&self) -> u32 {
-        match (self.vector_extensions.contains("avx512f"), self.vector_extensions.contains("avx")) {
+        match (self.enabled.contains("avx512f"), self.enabled.contains("avx")) {
             (true, _) => 512,
             (_, true) => 256,
             _ => 128,
@@ -74,7 +86,7 @@ impl Target {
     }
 
     pub(crate) fn has_fma(&self) -> bool {
-        self.vector_extensions.contains("fma")
+        self.enabled.contains("fma")
     }
 
     pub(crate) fn machine(&self, level: OptLevel) -> Option<TargetMachine> {
@@ -98,13 +110,15 @@ impl Target {
     }
 }
 
-fn implied_by(feature: &str) -> impl Iterator<Item = &'static str> + use<> {
-    let count = match feature {
-        _ if feature.starts_with("avx512") => 3,
-        "fma" => 2,
-        _ => usize::from(feature.starts_with("avx")),
+/// A feature, and the vector extensions that it needs.
+fn implied_by(feature: &str) -> impl Iterator<Item = &str> {
+    let level = match feature {
+        _ if feature.starts_with("avx512") || feature.starts_with("avx10") => "avx512f",
+        "fma" | "f16c" => "avx",
+        _ => feature,
     };
-    VECTOR_EXTENSIONS.into_iter().take(count)
+    let count = VECTOR_LEVELS.iter().position(|each| *each == level).map_or(0, |index| index + 1);
+    VECTOR_LEVELS.into_iter().take(count).chain((level == "avx512f").then_some("fma")).chain([feature])
 }
 
 /// Every feature that LLVM can detect, signed by whether this machine has it.

@@ -17,4 +17,4 @@ pub use locations::{Locations, file_location};
 pub use melior::Context;
 pub use messages::{Message, collect_errors};
 pub use unit::Unit;
-pub use walk::for_each_hatch_op;
+pub use walk::hatch_ops;

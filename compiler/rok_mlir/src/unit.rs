@@ -13,7 +13,7 @@ use rok_ir::{Program, Progress};
 
 use crate::emit::{Emitted, Fault, emit};
 use crate::pipeline::{self, Failure, Settings};
-use crate::{Locations, Message, codes, collect_errors, for_each_hatch_op};
+use crate::{Locations, Message, codes, collect_errors, hatch_ops};
 
 type Outcome<T = ()> = Result<T, Vec<Diagnostic>>;
 
@@ -32,10 +32,8 @@ impl<'c, 'p> Unit<'c, 'p> {
         progress: &dyn Progress,
     ) -> (Option<Self>, Vec<Diagnostic>) {
         let locations = Locations::new(context, &program.files);
-        for function in &program.functions {
-            // Asking for these first makes each map back to its whole call.
-            for_each_hatch_op(function, &mut |_, call| _ = locations.location(call));
-        }
+        // Asking for these first makes each map back to its whole call.
+        program.functions.iter().flat_map(hatch_ops).for_each(|(_, call)| _ = locations.location(call));
         let Emitted { module, needs_lowering, mut diagnostics } =
             match emit(context, program, &locations, progress) {
                 Ok(emitted) => emitted,

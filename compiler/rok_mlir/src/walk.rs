@@ -3,25 +3,20 @@
 use rok_diagnostics::Span;
 use rok_ir::{Function, HatchOp, Instruction, Op};
 
-/// Visits each op with the place of its call, outer ops first.
-pub fn for_each_hatch_op<'p>(function: &'p Function, visit: &mut impl FnMut(&'p HatchOp, Span)) {
+/// Each op with the place of its call, outer ops first.
+pub fn hatch_ops(function: &Function) -> Vec<(&HatchOp, Span)> {
+    let mut found = Vec::new();
     for block in function.body.iter().flat_map(|body| &body.blocks) {
-        visit_all(&block.instructions, visit);
+        collect(&block.instructions, &mut found);
     }
+    found
 }
 
-fn visit_all<'p>(instructions: &'p [Instruction], visit: &mut impl FnMut(&'p HatchOp, Span)) {
+fn collect<'p>(instructions: &'p [Instruction], found: &mut Vec<(&'p HatchOp, Span)>) {
     for instruction in instructions {
-        match &instruction.op {
-            Op::Hatch(op) => {
-                visit(op, instruction.span);
-                op.regions.iter().flatten().for_each(|region| visit_all(&region.instructions, visit));
-            }
-            Op::If { then, otherwise, .. } => {
-                visit_all(&then.instructions, visit);
-                visit_all(&otherwise.instructions, visit);
-            }
-            _ => {}
+        if let Op::Hatch(op) = &instruction.op {
+            found.push((op, instruction.span));
         }
+        instruction.op.nested().into_iter().for_each(|nested| collect(nested, found));
     }
 }

@@ -15,6 +15,7 @@ pub mod collector;
 pub mod fatal;
 pub mod files;
 pub mod floats;
+pub mod harness;
 pub mod memref;
 pub mod overflow;
 pub mod process;

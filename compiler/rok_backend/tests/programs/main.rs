@@ -43,8 +43,10 @@ fn a_function_in_a_table_gives_several_results() {
         let table = main.value(Op::AddressOf(Address::Global(GlobalId(0))), Ptr);
         let callee = main.value(Op::Load { address: table, access: access(39 * 16 + 8, 8) }, Ptr);
         let operand = main.value(Op::Load { address: table, access: access(32, 1) }, I8);
-        let results =
-            main.push(Op::CallIndirect { callee, arguments: [operand, operand][..].into() }, &[I8, Bool]);
+        let results = main.push(
+            Op::CallIndirect { callee, arguments: [operand, operand][..].into(), c_signature: None },
+            &[I8, Bool],
+        );
         main.push(Op::Assert { condition: results[1], message: "no overflow".into() }, &[]);
         let code = main.value(Op::Cast(CastOp::ZeroExtend, results[0]), I32);
         let pointers = (0..40).map(|index| (index * 16 + 8, Address::Function(FunctionId(0)))).collect();

@@ -107,7 +107,9 @@ impl<'c, 's> BodyEmitter<'c, 's> {
             Op::Fill { to, byte, size } => self.bulk_memory("llvm.intr.memset", [*to, *byte, *size]),
             Op::KeepAlive(pointer) => self.keep_alive(*pointer),
             Op::Call { callee, arguments } => self.call(*callee, arguments),
-            Op::CallIndirect { callee, arguments } => self.call_indirect(*callee, arguments, results),
+            Op::CallIndirect { callee, arguments, c_signature } => {
+                self.call_indirect(*callee, arguments, results, c_signature.as_deref())
+            }
             Op::Assert { condition, message } => {
                 self.check(self.value(*condition)?, message, instruction.span).map(nothing)
             }

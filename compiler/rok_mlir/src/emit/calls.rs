@@ -2,7 +2,7 @@
 
 use melior::ir::attribute::TypeAttribute;
 use melior::ir::{Type, ValueLike};
-use rok_ir::{FunctionId, Value as Name};
+use rok_ir::{CSignature, FunctionId, Value as Name};
 
 use super::body::BodyEmitter;
 use super::builder::NewOp;
@@ -47,15 +47,22 @@ impl<'c> BodyEmitter<'c, '_> {
         callee: Name,
         arguments: &[Name],
         results: &[Name],
+        c_signature: Option<&CSignature>,
     ) -> Result<Vec<Value<'c>>> {
         let is_written = |name: &Name| matches!(self.mir_type_of(*name), rok_ir::Type::Mlir(_));
         let has_written_types = arguments.iter().chain(results).any(is_written);
         let (mut operands, results) = (self.values(arguments)?, self.types_of(results));
+        let params: Vec<_> = operands.iter().map(|operand| operand.r#type()).collect();
         if !has_written_types {
             operands.insert(0, self.value(callee)?);
-            return self.cursor.append_unpacked(self.cursor.llvm_call(&operands), &results);
+            let call = self.cursor.llvm_call(&operands);
+            let Some(signature) = c_signature else { return self.cursor.append_unpacked(call, &results) };
+            let fixed = params.get(..signature.params.len()).filter(|_| signature.is_variadic);
+            let variadic_type = fixed.map(|fixed| self.shared.types.llvm_function(fixed, &results, true));
+            let call = call.maybe_attribute("var_callee_type", variadic_type.map(TypeAttribute::new));
+            let call = self.shared.with_c_passing(call, signature, params.len(), results.len())?;
+            return self.cursor.append_unpacked(call, &results);
         }
-        let params: Vec<_> = operands.iter().map(|operand| operand.r#type()).collect();
         let ty = self.shared.types.function(&params, &results);
         operands.insert(0, self.cursor.reinterpret(self.value(callee)?, ty)?);
         self.cursor.op("func.call_indirect").operands(&operands).results(&results).append(self.cursor.block)

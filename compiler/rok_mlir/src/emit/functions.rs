@@ -12,13 +12,11 @@ use crate::hatch::Hatch;
 pub(super) fn choose_dialects(program: &Program) -> Vec<Dialects> {
     let choose = |function| if needs_structure(function) { Dialects::Structured } else { Dialects::Llvm };
     let mut dialects: Vec<_> = program.functions.iter().map(choose).collect();
-    for function in &program.functions {
-        crate::walk::for_each_hatch_op(function, &mut |op, _| {
-            // `func.call` can name only a `func.func`.
-            if !op.name.starts_with("llvm.") {
-                op.functions.iter().for_each(|named| dialects[named.index()] = Dialects::Structured);
-            }
-        });
+    // `func.call` can name only a `func.func`.
+    let ops =
+        program.functions.iter().flat_map(crate::hatch_ops).filter(|(op, _)| !op.name.starts_with("llvm."));
+    for named in ops.flat_map(|(op, _)| &op.functions) {
+        dialects[named.index()] = Dialects::Structured;
     }
     dialects
 }
@@ -58,8 +56,13 @@ impl<'c> Shared<'c, '_> {
             Dialects::Llvm => self.llvm_function(function, is_local)?,
             Dialects::Structured => self.structured_function(function, is_local, region.is_some())?,
         };
-        self.with_c_passing(op, function)?
-            .text("sym_name", &function.symbol)
+        let op = match c_signature(function) {
+            Some(signature) => {
+                self.with_c_passing(op, signature, function.params.len(), function.results.len())?
+            }
+            None => op,
+        };
+        op.text("sym_name", &function.symbol)
             .maybe_attribute("passthrough", self.traits(function)?)
             .region(region.unwrap_or_else(Region::new))
             .append(self.top)
@@ -103,19 +106,26 @@ impl<'c> Shared<'c, '_> {
         (!traits.is_empty()).then(|| self.parsed.attribute(&format!("{traits:?}"))).transpose()
     }
 
-    fn with_c_passing(&self, op: NewOp<'c>, function: &Function) -> Result<NewOp<'c>> {
-        let Some(signature) = c_signature(function) else { return Ok(op) };
-        let result = if function.results.len() == 1 { std::slice::from_ref(&signature.result) } else { &[] };
+    /// For a function or a call with that many arguments and results.
+    pub(super) fn with_c_passing(
+        &self,
+        op: NewOp<'c>,
+        signature: &CSignature,
+        arguments: usize,
+        results: usize,
+    ) -> Result<NewOp<'c>> {
+        let result = (results == 1).then_some(signature.result);
         Ok(op
-            .maybe_attribute("arg_attrs", self.passing_attributes(&signature.params)?)
-            .maybe_attribute("res_attrs", self.passing_attributes(result)?))
+            .maybe_attribute("arg_attrs", self.passing_attributes(&signature.params, arguments)?)
+            .maybe_attribute("res_attrs", self.passing_attributes(result.as_slice(), results)?))
     }
 
-    fn passing_attributes(&self, passings: &[Passing]) -> Result<Option<Attribute<'c>>> {
+    fn passing_attributes(&self, passings: &[Passing], count: usize) -> Result<Option<Attribute<'c>>> {
         if passings.iter().all(|passing| *passing == Passing::Plain) {
             return Ok(None);
         }
-        let dictionaries: Vec<_> = passings.iter().map(|passing| passing_dictionary(*passing)).collect();
+        let passings = (0..count).map(|index| passings.get(index).copied().unwrap_or_default());
+        let dictionaries: Vec<_> = passings.map(passing_dictionary).collect();
         self.parsed.attribute(&format!("[{}]", dictionaries.join(", "))).map(Some)
     }
 }
