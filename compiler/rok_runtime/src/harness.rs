@@ -3,12 +3,16 @@
 //! The variable holds an index. For a benchmark, the number of samples and the calls in each follow, where
 //! zero calls means as many as fill [`SAMPLE_NANOSECONDS`].
 
-use core::ffi::{CStr, c_int};
+use core::ffi::{CStr, c_char, c_int};
 
 use crate::fatal::fail;
 use crate::process::{rok_clock, rok_exit};
 
 const SAMPLE_NANOSECONDS: u64 = 10_000_000;
+
+unsafe extern "C" {
+    fn dprintf(file: c_int, format: *const c_char, ...) -> c_int;
+}
 
 type Entry = extern "C" fn() -> c_int;
 
@@ -48,7 +52,7 @@ fn measure(entry: Entry, samples: u64, calls: u64) {
     for _ in 0..samples {
         let each = time(entry, calls) as f64 / calls as f64;
         // SAFETY: the format takes one `double`.
-        unsafe { libc::dprintf(libc::STDERR_FILENO, c"\nrok-harness-sample %f\n".as_ptr(), each) };
+        unsafe { dprintf(libc::STDERR_FILENO, c"\nrok-harness-sample %f\n".as_ptr(), each) };
     }
 }
 
