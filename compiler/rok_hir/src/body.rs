@@ -2,7 +2,7 @@
 
 use la_arena::{Arena, Idx};
 
-use crate::{BinaryOp, GenericArgs, Name, Path, Primitive, Site, TypeRef, UnaryOp};
+use crate::{BinaryOp, GenericArgs, Name, Path, Primitive, Site, Throws, TypeRef, UnaryOp};
 
 pub type ExprId = Idx<Expr>;
 pub type PatternId = Idx<Pattern>;
@@ -249,6 +249,8 @@ pub struct Closure {
     pub ref_captures: Vec<(LocalId, Site)>,
     pub params: Vec<(PatternId, Option<TypeRef>)>,
     pub result: Option<TypeRef>,
+    /// `Nothing` where none is written.
+    pub throws: Throws,
     pub body: ExprId,
 }
 

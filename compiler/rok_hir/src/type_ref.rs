@@ -129,6 +129,10 @@ macro_rules! primitives {
             pub fn name(self) -> &'static str {
                 match self { $(Primitive::$variant => $text),* }
             }
+
+            pub fn named(name: &str) -> Option<Primitive> {
+                match name { $($text => Some(Primitive::$variant),)* _ => None }
+            }
         }
     };
 }

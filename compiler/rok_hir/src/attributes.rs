@@ -1,0 +1,322 @@
+//! The built-in attributes: which may stand where, and what each says.
+
+use rok_diagnostics::{Diagnostic, nearest_name};
+use rok_syntax::ast::{self, AttributeArgument, AttributeInput};
+
+use crate::lint::Level;
+use crate::{InlineHint, LangItem, Name, Origin, Primitive, Repr, codes};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Attributes {
+    /// The message, which may be empty. So may that of `must_use`.
+    pub deprecated: Option<Name>,
+    pub must_use: Option<Name>,
+    pub non_exhaustive: bool,
+    /// A trait that only its own package may implement.
+    pub is_sealed: bool,
+    pub is_test: bool,
+    pub is_bench: bool,
+    pub(crate) lints: Vec<(Name, Level)>,
+    pub(crate) inline: InlineHint,
+    pub(crate) is_cold: bool,
+    pub(crate) tracks_caller: bool,
+    pub(crate) intrinsic: Option<Name>,
+    pub(crate) symbol: Option<Name>,
+    pub(crate) repr: Repr,
+    pub(crate) marks: Vec<Mark>,
+    pub(crate) path: Option<Name>,
+    pub(crate) libraries: Vec<(Name, bool)>,
+}
+
+/// What ties a library item to the language.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mark {
+    Lang(LangItem),
+    Infix(Name),
+    Prefix(Name),
+}
+
+/// What an attribute is attached to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Subject {
+    Function,
+    /// A function or a static in an `extern` block.
+    Foreign,
+    Struct,
+    Enum,
+    Union,
+    Variant,
+    Trait,
+    Module,
+    ExternBlock,
+    Other,
+}
+
+struct Rule {
+    name: &'static str,
+    /// Empty if it may stand anywhere.
+    subjects: &'static [Subject],
+    example: &'static str,
+}
+
+const fn rule(name: &'static str, subjects: &'static [Subject], example: &'static str) -> Rule {
+    Rule { name, subjects, example }
+}
+
+const RULES: &[Rule] = {
+    use Subject::*;
+    &[
+        rule("doc", &[], "#[doc = \"text\"]"),
+        rule("allow", &[], "#[allow(unused)]"),
+        rule("warn", &[], "#[warn(unused)]"),
+        rule("deny", &[], "#[deny(unused)]"),
+        rule("deprecated", &[], "#[deprecated = \"what to use instead\"]"),
+        rule("must_use", &[Function, Foreign, Struct, Enum, Union, Trait], "#[must_use] fn f() -> i32"),
+        rule("derive", &[Struct, Enum], "#[derive(Clone, Debug)] struct S { .. }"),
+        rule("default", &[Variant], "enum E { #[default] A, B }"),
+        rule("repr", &[Struct, Enum, Union], "#[repr(C)] struct S { .. }"),
+        rule("non_exhaustive", &[Struct, Enum], "#[non_exhaustive] enum E { .. }"),
+        rule("mlir_type", &[Struct], "#[mlir_type(\"bf16\")] struct Bf16;"),
+        rule("sealed", &[Trait], "#[sealed] trait T { .. }"),
+        rule("inline", &[Function], "#[inline(always)] fn f() { .. }"),
+        rule("cold", &[Function, Foreign], "#[cold] fn f() { .. }"),
+        rule("track_caller", &[Function, Foreign], "#[track_caller] fn f() { .. }"),
+        rule("test", &[Function], "#[test] fn f() { .. }"),
+        rule("bench", &[Function], "#[bench] fn f() { .. }"),
+        rule("export_name", &[Function], "#[export_name(\"symbol\")] fn f() { .. }"),
+        rule("link_name", &[Foreign], "extern \"C\" { #[link_name = \"symbol\"] fn f(); }"),
+        rule("link", &[ExternBlock], "#[link(name = \"m\", kind = \"dylib\")] extern \"C\" { .. }"),
+        rule("path", &[Module], "#[path(\"file.rok\")] mod m;"),
+        rule("lang", &[], "#[lang(\"list_type\")]"),
+        rule("intrinsic", &[Function], "#[intrinsic(\"size_of\")] fn f();"),
+        rule("infix", &[Function], "#[infix(\"+\")] fn add(self, rhs: Rhs) -> Output;"),
+        rule("prefix", &[Function], "#[prefix(\"-\")] fn neg(self) -> Output;"),
+    ]
+};
+
+impl Attributes {
+    /// Reads attributes from which `cfg` and `cfg_attr` are already gone.
+    pub(crate) fn read(
+        written: &[ast::Attribute],
+        subject: Subject,
+        origin: Origin,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Attributes {
+        let mut attributes = Attributes::default();
+        for attribute in written {
+            diagnostics.extend(attributes.add(attribute, subject, origin));
+        }
+        attributes
+    }
+
+    fn add(&mut self, attribute: &ast::Attribute, subject: Subject, origin: Origin) -> Option<Diagnostic> {
+        let name = attribute.name.text.as_str();
+        if let Some(error) = refusal(attribute, origin) {
+            return Some(error);
+        }
+        let Some(rule) = RULES.iter().find(|rule| rule.name == name) else {
+            let nearest = nearest_name(name, RULES.iter().map(|rule| rule.name).chain(["cfg", "cfg_attr"]));
+            let message = format!("unknown attribute `{name}`");
+            let error = Diagnostic::error(codes::UNKNOWN_ATTRIBUTE, attribute.name.span, message);
+            return Some(error.maybe_help(nearest.map(|nearest| format!("did you mean `{nearest}`?"))));
+        };
+        let message = if !rule.subjects.is_empty() && !rule.subjects.contains(&subject) {
+            format!("`#[{name}]` cannot be used here")
+        } else if self.store(name, &attribute.input).is_none() {
+            format!("`#[{name}]` does not take these arguments")
+        } else {
+            return None;
+        };
+        let error = Diagnostic::error(codes::INVALID_ATTRIBUTE, attribute.span, message);
+        Some(error.help(format!("it is written like this: `{}`", rule.example)))
+    }
+
+    /// Gives `None` if the input is malformed.
+    fn store(&mut self, name: &str, input: &AttributeInput) -> Option<()> {
+        let flag = || matches!(input, AttributeInput::Empty).then_some(true);
+        match name {
+            "allow" => self.store_lints(input, Level::Allow)?,
+            "warn" => self.store_lints(input, Level::Warn)?,
+            "deny" => self.store_lints(input, Level::Deny)?,
+            "deprecated" => self.deprecated = Some(message(input)?),
+            "must_use" => self.must_use = Some(message(input)?),
+            "repr" => arguments(input)?.iter().try_for_each(|it| store_repr(&mut self.repr, nested(it)?))?,
+            "non_exhaustive" => self.non_exhaustive = flag()?,
+            "sealed" => self.is_sealed = flag()?,
+            "inline" => self.inline = inline_hint(input)?,
+            "cold" => self.is_cold = flag()?,
+            "track_caller" => self.tracks_caller = flag()?,
+            "test" => self.is_test = flag()?,
+            "bench" => self.is_bench = flag()?,
+            "export_name" | "link_name" => self.symbol = Some(text(input).filter(is_plain_text)?),
+            "link" => self.libraries.push(library(input).filter(|(name, _)| is_plain_text(name))?),
+            "path" => self.path = Some(text(input)?),
+            "lang" => self.marks.push(Mark::Lang(lang_item(text(input)?)?)),
+            "intrinsic" => self.intrinsic = Some(text(input)?),
+            "infix" => self.marks.push(Mark::Infix(text(input)?)),
+            "prefix" => self.marks.push(Mark::Prefix(text(input)?)),
+            "derive" => _ = words(input)?,
+            "default" => _ = flag()?,
+            "mlir_type" => _ = template(input)?,
+            _ => {}
+        }
+        Some(())
+    }
+
+    fn store_lints(&mut self, input: &AttributeInput, level: Level) -> Option<()> {
+        self.lints.extend(words(input)?.into_iter().map(|word| (Name::new(&word.text), level)));
+        Some(())
+    }
+}
+
+/// The error for an attribute that is part of rok, but that this package may not use.
+fn refusal(attribute: &ast::Attribute, origin: Origin) -> Option<Diagnostic> {
+    let (name, span) = (attribute.name.text.as_str(), attribute.span);
+    match name {
+        "lang" | "intrinsic" | "infix" | "prefix" if origin == Origin::Stdlib => None,
+        "lang" | "intrinsic" => {
+            let message = format!("`#[{name}]` is only for the standard library");
+            let help = "to call an MLIR op, use `rok::bare::mlir::__mlir_op`";
+            let error = Diagnostic::error(codes::RESERVED_ATTRIBUTE, span, message);
+            Some(error.maybe_help((name == "intrinsic").then(|| help.to_owned())))
+        }
+        "infix" | "prefix" | "postfix" => Some(Diagnostic::unsupported(span, "user-defined operators")),
+        "literal" | "keyword" => Some(Diagnostic::unsupported(span, format!("user-defined {name}s"))),
+        "impl_derive" | "impl_attribute" | "impl_macro" => Some(Diagnostic::unsupported(span, "meta blocks")),
+        _ => None,
+    }
+}
+
+fn is_plain_text(name: &Name) -> bool {
+    !name.as_str().is_empty() && !name.as_str().contains(char::is_control)
+}
+
+fn lang_item(name: Name) -> Option<LangItem> {
+    LangItem::ALL.iter().copied().find(|item| item.name() == name.as_str())
+}
+
+fn inline_hint(input: &AttributeInput) -> Option<InlineHint> {
+    if matches!(input, AttributeInput::Empty) {
+        return Some(InlineHint::Hint);
+    }
+    match words(input)?[..] {
+        [word] if word.text == "always" => Some(InlineHint::Always),
+        [word] if word.text == "never" => Some(InlineHint::Never),
+        _ => None,
+    }
+}
+
+fn store_repr(repr: &mut Repr, argument: &ast::Attribute) -> Option<()> {
+    const MAX_ALIGNMENT: u64 = 1 << 29;
+    match (argument.name.text.as_str(), &argument.input) {
+        ("C", AttributeInput::Empty) => repr.is_c = true,
+        ("transparent", AttributeInput::Empty) => repr.is_transparent = true,
+        ("packed", AttributeInput::Empty) => repr.is_packed = true,
+        ("align", input) => {
+            let ast::ExprKind::Literal(ast::Literal::Integer { value, .. }) = value(input)?.kind else {
+                return None;
+            };
+            let bytes = u64::try_from(value).ok()?;
+            repr.align = Some((bytes.is_power_of_two() && bytes <= MAX_ALIGNMENT).then_some(bytes)?);
+        }
+        (name, AttributeInput::Empty) => {
+            repr.tag = Some(Primitive::named(name).filter(|it| it.is_integer())?)
+        }
+        _ => return None,
+    }
+    Some(())
+}
+
+fn library(input: &AttributeInput) -> Option<(Name, bool)> {
+    if let Some(name) = text(input) {
+        return Some((name, false));
+    }
+    let (mut name, mut is_static) = (None, false);
+    for argument in arguments(input)? {
+        let pair = nested(argument)?;
+        match (pair.name.text.as_str(), text(&pair.input)?) {
+            ("name", value) => name = Some(value),
+            ("kind", kind) if ["static", "dylib"].contains(&kind.as_str()) => {
+                is_static = kind.as_str() == "static";
+            }
+            _ => return None,
+        }
+    }
+    Some((name?, is_static))
+}
+
+/// Nothing, a string, or `since = "..", note = ".."`.
+fn message(input: &AttributeInput) -> Option<Name> {
+    let mut message = Name::new("");
+    match (text(input), input) {
+        (Some(text), _) => message = text,
+        (None, AttributeInput::Empty) => {}
+        (None, _) => {
+            for argument in arguments(input)? {
+                let pair = nested(argument)?;
+                match (pair.name.text.as_str(), text(&pair.input)?) {
+                    ("note", note) => message = note,
+                    ("since", _) => {}
+                    _ => return None,
+                }
+            }
+        }
+    }
+    Some(message)
+}
+
+pub(crate) fn arguments(input: &AttributeInput) -> Option<&[AttributeArgument]> {
+    match input {
+        AttributeInput::Arguments(arguments) => Some(arguments),
+        _ => None,
+    }
+}
+
+pub(crate) fn nested(argument: &AttributeArgument) -> Option<&ast::Attribute> {
+    match argument {
+        AttributeArgument::Nested(attribute) => Some(attribute),
+        AttributeArgument::Value(_) => None,
+    }
+}
+
+/// The arguments, if all are bare names.
+pub(crate) fn words(input: &AttributeInput) -> Option<Vec<&ast::Name>> {
+    let word = |argument| nested(argument).filter(|it| it.input == AttributeInput::Empty).map(|it| &it.name);
+    arguments(input)?.iter().map(word).collect()
+}
+
+/// The `value` of `name = value` or of `name(value)`.
+fn value(input: &AttributeInput) -> Option<&ast::Expr> {
+    match (input, arguments(input)) {
+        (AttributeInput::Value(value), _) | (_, Some([AttributeArgument::Value(value)])) => Some(value),
+        _ => None,
+    }
+}
+
+pub(crate) fn string(input: &AttributeInput) -> Option<&str> {
+    match &value(input)?.kind {
+        ast::ExprKind::Literal(ast::Literal::Str(text)) => Some(text),
+        _ => None,
+    }
+}
+
+fn text(input: &AttributeInput) -> Option<Name> {
+    string(input).map(Name::new)
+}
+
+/// The value, if it is a string or an f-string.
+pub(crate) fn template(input: &AttributeInput) -> Option<&ast::Expr> {
+    value(input).filter(|it| string(input).is_some() || matches!(it.kind, ast::ExprKind::FormatString(_)))
+}
+
+pub(crate) fn named<'a>(
+    all: &'a [ast::Attribute],
+    name: &'a str,
+) -> impl Iterator<Item = &'a ast::Attribute> {
+    all.iter().filter(move |attribute| attribute.name.text == name)
+}
+
+pub(crate) fn docs(attributes: &[ast::Attribute]) -> String {
+    let lines = named(attributes, "doc").filter_map(|attribute| string(&attribute.input));
+    lines.map(|line| line.strip_prefix(' ').unwrap_or(line)).collect::<Vec<_>>().join("\n")
+}

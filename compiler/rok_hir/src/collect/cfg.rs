@@ -1,0 +1,93 @@
+//! Conditional compilation: `#[cfg]` and `#[cfg_attr]`.
+
+use rok_diagnostics::Diagnostic;
+use rok_syntax::ast::{self, AttributeInput};
+
+use super::collector::Collector;
+use crate::attributes::{arguments, nested, string};
+use crate::{Db, Origin, codes};
+
+/// What `#[cfg]` knows of the target.
+pub const TARGET_CFG: [(&str, &str); 6] = [
+    ("target_arch", std::env::consts::ARCH),
+    ("target_os", std::env::consts::OS),
+    ("target_family", std::env::consts::FAMILY),
+    ("target_pointer_width", "64"),
+    ("target_endian", "little"),
+    ("target_env", "gnu"),
+];
+
+impl Collector<'_> {
+    /// Applies and removes `cfg` and `cfg_attr`, and says whether what they are attached to stays.
+    pub(super) fn configure(&mut self, attributes: &mut Vec<ast::Attribute>) -> bool {
+        let is_conditional =
+            |it: &ast::Attribute| matches!(it.name.text.as_str(), "cfg" | "cfg_attr" | "test" | "bench");
+        if !attributes.iter().any(is_conditional) {
+            return true;
+        }
+        let mut is_enabled = true;
+        let mut pending = std::mem::take(attributes);
+        pending.reverse();
+        while let Some(attribute) = pending.pop() {
+            match attribute.name.text.as_str() {
+                "cfg" => is_enabled &= self.condition(&attribute).is_some(),
+                "cfg_attr" => pending.extend(self.condition(&attribute).into_iter().flatten().rev().cloned()),
+                name => {
+                    is_enabled &=
+                        !matches!(name, "test" | "bench") || is_set(self.db, self.origin, "test", None);
+                    attributes.push(attribute);
+                }
+            }
+        }
+        is_enabled
+    }
+
+    /// If the condition holds, the attributes that follow it.
+    fn condition<'a>(&mut self, attribute: &'a ast::Attribute) -> Option<Vec<&'a ast::Attribute>> {
+        let holds = condition_holds(self.db, self.origin, attribute);
+        if holds.is_none() {
+            self.items.diagnostics.push(malformed_condition(attribute.span));
+        }
+        Some(operands(&attribute.input).filter(|_| holds == Some(true))?.split_off(1))
+    }
+}
+
+/// Evaluates the condition of a `cfg` or a `cfg_attr`. Gives `None` if it is malformed.
+pub(crate) fn condition_holds(db: &dyn Db, origin: Origin, attribute: &ast::Attribute) -> Option<bool> {
+    let parts = operands(&attribute.input)?;
+    let has_right_length = (parts.len() == 1) == (attribute.name.text == "cfg");
+    evaluate(db, origin, parts.first().filter(|_| has_right_length)?)
+}
+
+pub(crate) fn malformed_condition<Place>(place: Place) -> Diagnostic<Place> {
+    Diagnostic::error(codes::INVALID_ATTRIBUTE, place, "malformed `cfg` condition")
+        .help("a condition is a flag, `key = \"value\"`, `all(..)`, `any(..)` or `not(..)`")
+}
+
+fn evaluate(db: &dyn Db, origin: Origin, predicate: &ast::Attribute) -> Option<bool> {
+    let name = predicate.name.text.as_str();
+    match &predicate.input {
+        AttributeInput::Empty => Some(is_set(db, origin, name, None)),
+        AttributeInput::Value(_) => Some(is_set(db, origin, name, Some(string(&predicate.input)?))),
+        AttributeInput::Arguments(_) => {
+            let values = operands(&predicate.input)?.into_iter().map(|operand| evaluate(db, origin, operand));
+            match (name, &values.collect::<Option<Vec<bool>>>()?[..]) {
+                ("all", values) => Some(!values.contains(&false)),
+                ("any", values) => Some(values.contains(&true)),
+                ("not", [value]) => Some(!value),
+                _ => None,
+            }
+        }
+    }
+}
+
+fn is_set(db: &dyn Db, origin: Origin, key: &str, value: Option<&str>) -> bool {
+    // Features and tests belong to the package being compiled.
+    let applies = origin == Origin::Local || key == "debug_assertions" || key.starts_with("target_");
+    let is_given = db.config().cfg.iter().any(|it| it.0 == key && it.1.as_deref() == value);
+    (applies && is_given) || value.is_some_and(|value| TARGET_CFG.contains(&(key, value)))
+}
+
+fn operands(input: &AttributeInput) -> Option<Vec<&ast::Attribute>> {
+    arguments(input)?.iter().map(nested).collect()
+}

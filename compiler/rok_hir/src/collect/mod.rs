@@ -1,0 +1,174 @@
+//! Cuts each file into definitions and scopes.
+//!
+//! [`file_items`] changes with every edit to its file. The small queries after it hand out one piece each, and
+//! compare pieces without regard to their position, which keeps an edit from spreading.
+
+mod cfg;
+mod collector;
+mod imports;
+mod modules;
+mod nested;
+mod placement;
+mod scope;
+
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use cfg::TARGET_CFG;
+pub(crate) use cfg::{condition_holds, malformed_condition};
+use rok_diagnostics::{Diagnostic, FileId, Span};
+use rok_syntax::ast;
+use rustc_hash::FxHashMap;
+pub(crate) use scope::*;
+
+use crate::attributes::Mark;
+use crate::lint::Level;
+use crate::{Attributes, Db, DefId, Name, Role, Site, Visibility};
+
+/// A module's file, and the folder of the files of its modules.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Location {
+    pub file: PathBuf,
+    pub folder: PathBuf,
+}
+
+#[derive(Default)]
+pub(crate) struct FileItems {
+    pub file: FileId,
+    pub text: Arc<str>,
+    /// In source order. The file's own module is not among them.
+    defs: Vec<DefId>,
+    sources: FxHashMap<DefId, (Arc<Source>, Span)>,
+    scopes: FxHashMap<DefId, Arc<[Scope]>>,
+    locations: FxHashMap<DefId, Location>,
+    pub imports: Vec<WrittenImport>,
+    pub marks: Vec<(Mark, DefId)>,
+    pub libraries: Vec<(Name, bool)>,
+    /// Those at the top of the file.
+    pub lints: Vec<(Name, Level)>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// The parts of an import that only diagnostics need.
+pub(crate) struct WrittenImport {
+    pub id: ImportId,
+    pub segments: Vec<Span>,
+    /// Of the last part of the tree: a name, a rename or a glob.
+    pub span: Span,
+    pub lints: Vec<(Name, Level)>,
+}
+
+/// A piece of a syntax tree. Two are equal if they were parsed from the same text, wherever that stood.
+#[derive(Clone)]
+pub(crate) struct Syntax<Node> {
+    pub node: Node,
+    /// The offset that sites are counted from.
+    base: u32,
+    file_text: Arc<str>,
+    range: Range<u32>,
+}
+
+impl<Node> Syntax<Node> {
+    pub fn site(&self, def: DefId, span: Span) -> Site {
+        Site { def, start: span.start.saturating_sub(self.base), end: span.end.saturating_sub(self.base) }
+    }
+
+    /// Another node of the same definition.
+    pub fn part<Part>(&self, node: Part, span: Span) -> Syntax<Part> {
+        Syntax { node, base: self.base, file_text: self.file_text.clone(), range: span.start..span.end }
+    }
+
+    fn identity(&self) -> (Option<&str>, u32) {
+        let text = self.file_text.get(self.range.start as usize..self.range.end as usize);
+        (text, self.range.start.saturating_sub(self.base))
+    }
+}
+
+impl<Node> PartialEq for Syntax<Node> {
+    fn eq(&self, other: &Self) -> bool {
+        self.identity() == other.identity()
+    }
+}
+
+/// One definition, after `cfg`. The items that it contained are definitions of their own.
+#[derive(PartialEq)]
+pub(crate) struct Source {
+    pub syntax: Syntax<ast::Item>,
+    /// The scope among its parent's that it is declared in, if that is a block.
+    pub block: Option<u32>,
+    pub visibility: Visibility,
+    pub attributes: Arc<Attributes>,
+    pub members: Vec<(Name, DefId)>,
+    /// The lint levels set on its statements, each with a range like a site's.
+    pub statement_lints: Vec<(Range<u32>, Vec<(Name, Level)>)>,
+    pub has_syntax_errors: bool,
+    /// Whether its body has a `return` with a value.
+    pub returns_value: bool,
+}
+
+impl Source {
+    fn absent() -> Source {
+        let span = Span::default();
+        let visibility = ast::Visibility { reach: ast::Reach::Public, span };
+        let node = ast::Item { attributes: vec![], visibility, kind: ast::ItemKind::Error, span };
+        Source {
+            syntax: Syntax { node, base: 0, file_text: Arc::default(), range: 0..0 },
+            block: None,
+            visibility: Visibility::Public,
+            attributes: Arc::default(),
+            members: vec![],
+            statement_lints: vec![],
+            has_syntax_errors: false,
+            returns_value: false,
+        }
+    }
+
+    pub fn name_span(&self) -> Span {
+        collector::name_span(&self.syntax.node)
+    }
+}
+
+#[salsa::tracked(no_eq)]
+pub(crate) fn file_items(db: &dyn Db, module: DefId) -> FileItems {
+    modules::collect_file(db, module)
+}
+
+/// The module whose file has the contents of `def`.
+fn file_module(db: &dyn Db, def: DefId) -> DefId {
+    def.ancestors(db).find(|def| def.role(db) == Role::FileModule).unwrap_or(def)
+}
+
+fn declaring_file(db: &dyn Db, def: DefId) -> &FileItems {
+    file_items(db, file_module(db, def.parent(db).unwrap_or(def)))
+}
+
+#[salsa::tracked(returns(deref))]
+pub(crate) fn file_defs(db: &dyn Db, module: DefId) -> Vec<DefId> {
+    file_items(db, module).defs.clone()
+}
+
+/// A package's root and an anonymous constant have an empty one.
+#[salsa::tracked(returns(deref))]
+pub(crate) fn source(db: &dyn Db, def: DefId) -> Arc<Source> {
+    declaring_file(db, def).sources.get(&def).map_or_else(|| Arc::new(Source::absent()), |it| it.0.clone())
+}
+
+pub(crate) fn extent(db: &dyn Db, def: DefId) -> Span {
+    let items = declaring_file(db, def);
+    items.sources.get(&def).map_or(Span { file: items.file, start: 0, end: 0 }, |it| it.1)
+}
+
+/// The one scope of a module or an enum, or the blocks of a body that have items, in source order.
+#[salsa::tracked(returns(deref))]
+pub(crate) fn scopes(db: &dyn Db, owner: DefId) -> Arc<[Scope]> {
+    file_items(db, file_module(db, owner)).scopes.get(&owner).cloned().unwrap_or_default()
+}
+
+#[salsa::tracked]
+fn location(db: &dyn Db, module: DefId) -> Option<Location> {
+    match module.parent(db) {
+        None => Some(crate::package::root_location(db, module)),
+        Some(_) => declaring_file(db, module).locations.get(&module).cloned(),
+    }
+}

@@ -1,0 +1,155 @@
+//! Reads a module's file, finds the files of its modules, and gathers a script's statements into `main`.
+
+use std::path::{Path, PathBuf};
+
+use rok_diagnostics::{Diagnostic, Severity, Span};
+use rok_syntax::ast::{self, ItemKind};
+
+use super::collector::{Collector, Container, Place};
+use super::{FileItems, Location, location};
+use crate::attributes::Subject;
+use crate::files::{self, Contents};
+use crate::{Attributes, Db, DefId, DefKind, Origin, Role, codes};
+
+pub(super) fn collect_file(db: &dyn Db, module: DefId) -> FileItems {
+    let mut collector = Collector::new(db, module);
+    let place = Place { parent: module, block: None, container: Container::Module };
+    match collector.parse(module) {
+        Some(file) => collector.file(file, place),
+        None => collector.scope(place).is_incomplete = true,
+    }
+    collector.finish()
+}
+
+impl Collector<'_> {
+    fn parse(&mut self, module: DefId) -> Option<ast::SourceFile> {
+        let db = self.db;
+        let location = location(db, module).as_ref()?;
+        let file = files::open(db, &location.file);
+        self.items.file = file.id(db);
+        self.folder = location.folder.clone();
+        let error = match file.contents(db) {
+            Contents::Text(text) => {
+                let parsed = rok_syntax::parse(file.id(db), text);
+                self.items.text = text.clone();
+                self.note_syntax_errors(parsed.diagnostics);
+                return Some(parsed.file);
+            }
+            Contents::Undecodable(_, error) => (**error).clone(),
+            Contents::Unreadable(reason) => unreadable(db, module, &location.file, *reason),
+        };
+        self.items.diagnostics.push(error);
+        None
+    }
+
+    fn file(&mut self, mut file: ast::SourceFile, place: Place) {
+        if !self.configure(&mut file.attributes) {
+            (file.items, file.statements) = (vec![], vec![]);
+        }
+        self.items.lints = self.read_attributes(&file.attributes, Subject::Other).lints;
+        self.items_in(file.items, place);
+        let is_root = place.parent.parent(self.db).is_none();
+        if is_root && self.origin == Origin::Local && !self.db.config().is_library {
+            self.entry_point(file.statements, file.span, place);
+        } else if let Some(first) = file.statements.first() {
+            let help = "put it in a function; a value for the whole module is a `const` or a `static`";
+            let message = "only the main file of a program can have statements outside functions";
+            self.error(codes::TOP_LEVEL_STATEMENT, first.span, message, Some(help));
+        }
+    }
+
+    fn entry_point(&mut self, statements: Vec<ast::Stmt>, file: Span, place: Place) {
+        let is_main = |def: &&DefId| {
+            let db = self.db;
+            def.kind(db) == DefKind::Function
+                && def.name(db).as_str() == "main"
+                && def.parent(db) == Some(place.parent)
+        };
+        match (self.items.defs.iter().find(is_main), statements.first()) {
+            (None, _) => {
+                _ = self
+                    .item(implicit_main(statements, file), Place { container: Container::Script, ..place })
+            }
+            (Some(main), Some(first)) if !self.has_syntax_errors(file) => {
+                let message = "a file with `fn main` cannot have statements outside functions";
+                let error = Diagnostic::error(codes::TOP_LEVEL_STATEMENT, first.span, message)
+                    .also(self.items.sources[main].0.name_span(), "the program starts here")
+                    .help("move it into `main`; a value for the whole file is a `const` or a `static`");
+                self.items.diagnostics.push(error);
+            }
+            (Some(_), _) => {}
+        }
+    }
+
+    pub(super) fn inline_module(&mut self, def: DefId, items: Vec<ast::Item>) {
+        let place = Place { parent: def, block: None, container: Container::Module };
+        let inner_folder = self.folder.join(def.name(self.db).as_str());
+        let outer_folder = std::mem::replace(&mut self.folder, inner_folder);
+        self.items_in(items, place);
+        self.folder = outer_folder;
+    }
+
+    pub(super) fn file_module(&mut self, def: DefId, attributes: &Attributes, span: Span) {
+        let name = def.name(self.db).as_str();
+        let file = match attributes.path {
+            Some(path) => self.folder.join(path.as_str()),
+            None => self.folder.join(format!("{name}.rok")),
+        };
+        // The tiers of `rok::` are laid out as packages are.
+        let is_tier = self.origin == Origin::Stdlib && file.ends_with("lib.rok");
+        let folder = file.with_extension("");
+        let folder = if is_tier { self.folder.join(name) } else { folder };
+        if attributes.path.is_some() && file.ends_with("mod.rok") {
+            let help = "the module `m` is the file `m.rok`, and its modules are in the folder `m/`";
+            self.error(codes::MODULE_FILE, span, "a module's file cannot be named `mod.rok`", Some(help));
+        } else if self.is_being_read(&file, def, attributes.path.is_some()) {
+            self.error(codes::MODULE_FILE, span, format!("the module `{name}` includes itself"), None);
+        } else {
+            self.items.locations.insert(def, Location { file, folder });
+        }
+    }
+
+    fn is_being_read(&self, file: &Path, module: DefId, may_be_aliased: bool) -> bool {
+        let real = |path: &Path| may_be_aliased.then(|| path.canonicalize().ok()).flatten();
+        let real_file: Option<PathBuf> = real(file);
+        module
+            .ancestors(self.db)
+            .skip(1)
+            .filter(|def| def.role(self.db) == Role::FileModule)
+            .filter_map(|def| location(self.db, def).as_ref())
+            .any(|outer| outer.file == file || (real_file.is_some() && real(&outer.file) == real_file))
+    }
+}
+
+fn implicit_main(statements: Vec<ast::Stmt>, file: Span) -> ast::Item {
+    let spans = statements.iter().flat_map(|it| it.attributes.iter().map(|it| it.span).chain([it.span]));
+    let span = spans.reduce(Span::to).unwrap_or(Span { end: 0, start: 0, ..file });
+    let start = Span { end: span.start, ..span };
+    let function = ast::Function {
+        is_const: false,
+        is_unsafe: false,
+        coroutine: None,
+        abi: None,
+        name: ast::Name { text: "main".into(), span: start },
+        generics: ast::Generics::default(),
+        parameters: vec![],
+        throws: Some(ast::Throws { kind: ast::ThrowsKind::Any, span: start }),
+        result: None,
+        body: Some(ast::Block { statements, tail: None, span }),
+    };
+    let visibility = ast::Visibility { reach: ast::Reach::Private, span: start };
+    ast::Item { attributes: vec![], visibility, kind: ItemKind::Function(function), span }
+}
+
+fn unreadable(db: &dyn Db, module: DefId, file: &Path, reason: std::io::ErrorKind) -> Diagnostic {
+    let (name, file) = (module.name(db), file.display());
+    let error = |message| Diagnostic::new(Severity::Error, codes::MODULE_FILE, message);
+    match (module.parent(db), reason) {
+        (None, std::io::ErrorKind::NotFound) => error(format!("cannot read `{file}`: no such file")),
+        (None, _) => error(format!("cannot read `{file}`: {reason}")),
+        (Some(_), std::io::ErrorKind::NotFound) => error(format!("the module `{name}` has no file"))
+            .at(module.name_site(db).span(db))
+            .help(format!("create `{file}`, or write the module inline: `mod {name} {{ .. }}`")),
+        (Some(_), _) => error(format!("cannot read `{file}`: {reason}")).at(module.name_site(db).span(db)),
+    }
+}

@@ -1,0 +1,145 @@
+//! Literals and f-strings.
+
+use rok_diagnostics::Span;
+use rok_syntax::ast;
+
+use super::Lowerer;
+use crate::collect::{condition_holds, malformed_condition};
+use crate::{ExprKind, FormatPart, FormatSpec, Literal, Name, Primitive, StaticSpec, codes};
+
+/// The literal, and whether a `-` stands before it.
+pub(super) fn signed_literal(expr: &ast::Expr) -> Option<(&ast::Literal, bool)> {
+    match &expr.kind {
+        ast::ExprKind::Literal(literal) => Some((literal, false)),
+        ast::ExprKind::Unary { op: ast::UnaryOp::Negate, operand } => match &operand.kind {
+            ast::ExprKind::Literal(it @ (ast::Literal::Integer { .. } | ast::Literal::Float { .. })) => {
+                Some((it, true))
+            }
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+impl Lowerer<'_> {
+    /// Gives `None` for what is no literal, for bytes, and after an error.
+    pub fn literal_value(&mut self, expr: &ast::Expr) -> Option<Literal> {
+        let (literal, is_negative) = signed_literal(expr)?;
+        let float = |digits: &str, suffix| Literal::Float {
+            text: Name::new(&format!("{}{digits}", if is_negative { "-" } else { "" })),
+            suffix,
+        };
+        Some(match literal {
+            ast::Literal::Integer { value, suffix } => {
+                match self.suffix(suffix.as_deref(), false, expr.span)? {
+                    Some(suffix) if suffix.is_float() => float(&format!("{value}.0"), Some(suffix)),
+                    suffix => {
+                        Literal::Integer { value: self.integer(*value, is_negative, expr.span)?, suffix }
+                    }
+                }
+            }
+            ast::Literal::Float { digits, suffix } => {
+                float(digits, self.suffix(suffix.as_deref(), true, expr.span)?)
+            }
+            ast::Literal::Str(text) => Literal::Str(Name::new(text)),
+            ast::Literal::Char(value) => Literal::Char(*value),
+            ast::Literal::CChar(value) => {
+                Literal::Integer { value: (*value as i8).into(), suffix: Some(Primitive::I8) }
+            }
+            ast::Literal::Bool(value) => Literal::Bool(*value),
+            ast::Literal::None => Literal::None,
+            ast::Literal::Bytes(_) => return None,
+        })
+    }
+
+    pub fn literal(&mut self, expr: &ast::Expr) -> ExprKind {
+        let ast::ExprKind::Literal(ast::Literal::Bytes(bytes)) = &expr.kind else {
+            return self.literal_value(expr).map_or(ExprKind::Error, ExprKind::Literal);
+        };
+        let byte = |&byte: &u8| {
+            ExprKind::Literal(Literal::Integer { value: byte.into(), suffix: Some(Primitive::U8) })
+        };
+        ExprKind::List(bytes.iter().map(|it| self.add(byte(it), expr.span)).collect())
+    }
+
+    pub fn cfg(&mut self, condition: &ast::Attribute) -> ExprKind {
+        let holds = condition_holds(self.db, self.def.origin(self.db), condition);
+        if holds.is_none() {
+            self.report(malformed_condition(self.site(condition.span)));
+        }
+        ExprKind::Literal(Literal::Bool(holds == Some(true)))
+    }
+
+    fn integer(&mut self, magnitude: u128, is_negative: bool, span: Span) -> Option<i128> {
+        let value = i128::try_from(magnitude).ok();
+        if value.is_none() {
+            self.error(
+                codes::INVALID_LITERAL,
+                span,
+                "this integer is too large",
+                "the widest types are `i64` and `u64`",
+            );
+        }
+        value.map(|value| if is_negative { -value } else { value })
+    }
+
+    /// The outer `None` is an error.
+    fn suffix(&mut self, suffix: Option<&str>, is_float: bool, span: Span) -> Option<Option<Primitive>> {
+        let Some(suffix) = suffix else { return Some(None) };
+        match (Primitive::named(suffix), suffix) {
+            (Some(ty), _) if ty.is_float() || (ty.is_integer() && !is_float) => return Some(Some(ty)),
+            (_, "i" | "j" | "im") => self.unsupported(span, "imaginary literals"),
+            (_, "n" | "big") => self.unsupported(span, "big numbers"),
+            _ => {
+                let integers = if is_float { "" } else { "`i8` to `i64`, `u8` to `u64`, `isize`, `usize`, " };
+                let message = format!("`{suffix}` is not a suffix that this number can have");
+                self.error(
+                    codes::INVALID_LITERAL,
+                    span,
+                    message,
+                    format!("its suffixes are {integers}`f32` and `f64`"),
+                );
+            }
+        }
+        None
+    }
+
+    pub fn format(&mut self, parts: &[ast::FormatPart]) -> ExprKind {
+        ExprKind::Format(parts.iter().map(|part| self.format_part(part)).collect())
+    }
+
+    fn format_part(&mut self, part: &ast::FormatPart) -> FormatPart {
+        match part {
+            ast::FormatPart::Text(text) => FormatPart::Text(Name::new(text)),
+            ast::FormatPart::Hole(hole) => FormatPart::Hole {
+                value: self.expr(&hole.value),
+                spec: hole.spec.as_ref().map(|spec| self.format_spec(spec)),
+            },
+        }
+    }
+
+    fn format_spec(&mut self, spec: &ast::HoleSpec) -> FormatSpec {
+        match &spec.kind {
+            ast::HoleSpecKind::Static(spec) => FormatSpec::Static(StaticSpec {
+                fill: spec.fill,
+                align: spec.align,
+                sign: spec.sign,
+                is_alternate: spec.alternate,
+                is_zero_padded: spec.zero_pad,
+                width: spec.width,
+                precision: spec.precision,
+                kind: spec.style,
+            }),
+            ast::HoleSpecKind::Dynamic(parts) => {
+                let kind = match parts.last() {
+                    Some(ast::FormatPart::Text(text)) => {
+                        text.chars().last().filter(|&it| "dgsfboxXeE?".contains(it))
+                    }
+                    _ => None,
+                };
+                let text = self.format(parts);
+                FormatSpec::Dynamic { text: self.add(text, spec.span), kind }
+            }
+        }
+    }
+}

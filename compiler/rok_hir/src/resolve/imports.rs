@@ -1,0 +1,193 @@
+//! Resolves the imports of a package's modules, or of one body's blocks, all at once.
+
+use std::cell::RefCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Binding, Lookup, NameError, Namespace, OrLookup, Resolver, Target, has_members};
+use crate::collect::{ImportId, ImportKind, ScopeId, scopes};
+use crate::package::package_items;
+use crate::{Db, DefId, DefKind, Name, PathRoot, impl_data};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Resolution {
+    Resolved(Resolved),
+    /// Asked for on the way to resolving itself.
+    Underway,
+    Failed(Failure),
+}
+
+/// What an import's path names. That of a glob is in `types`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Resolved {
+    types: Option<Binding>,
+    values: Option<Binding>,
+    /// The import that the first name of the path comes from.
+    pub through: Option<ImportId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Failure {
+    pub segment: usize,
+    pub container: Option<DefId>,
+    pub error: NameError,
+}
+
+impl Resolved {
+    pub fn get(self, namespace: Namespace) -> Option<Binding> {
+        match namespace {
+            Namespace::Types => self.types,
+            Namespace::Values => self.values,
+        }
+    }
+}
+
+impl Resolution {
+    pub fn container(self) -> Option<DefId> {
+        match self {
+            Resolution::Resolved(Resolved {
+                types: Some(Binding { target: Target::Def(def), .. }), ..
+            }) => Some(def),
+            _ => None,
+        }
+    }
+}
+
+type Resolutions = FxHashMap<ImportId, Resolution>;
+
+pub(super) struct Pending {
+    pub unit: DefId,
+    resolutions: RefCell<Resolutions>,
+}
+
+/// A package's root, or the owner of a body.
+fn unit_of(db: &dyn Db, scope: ScopeId) -> DefId {
+    if scope.owner.kind(db) == DefKind::Module { scope.owner.package_root(db) } else { scope.owner }
+}
+
+pub(super) fn resolution(resolver: Resolver<'_>, import: ImportId) -> Resolution {
+    let db = resolver.db;
+    let unit = unit_of(db, import.scope);
+    let Some(pending) = resolver.pending.filter(|pending| pending.unit == unit) else {
+        let in_cycle = Failure { segment: 0, container: None, error: NameError::Missing };
+        return resolutions(db, unit).get(&import).copied().unwrap_or(Resolution::Failed(in_cycle));
+    };
+    if let Some(&known) = pending.resolutions.borrow().get(&import) {
+        return known;
+    }
+    pending.resolutions.borrow_mut().insert(import, Resolution::Underway);
+    let result = resolve(resolver, import).map_or_else(Resolution::Failed, Resolution::Resolved);
+    pending.resolutions.borrow_mut().insert(import, result);
+    result
+}
+
+/// Two packages that import from each other resolve nothing.
+#[salsa::tracked(cycle_result = |_, _, _| Resolutions::default())]
+fn resolutions(db: &dyn Db, unit: DefId) -> Resolutions {
+    let owners = if unit.kind(db) == DefKind::Module { package_items(db, unit) } else { &[unit][..] };
+    let owners = owners.iter().filter(|&&owner| owner == unit || owner.kind(db) == DefKind::Module);
+    let imports: Vec<ImportId> = owners.flat_map(|&owner| imports_of(db, owner)).collect();
+    let pending = Pending { unit, resolutions: RefCell::default() };
+    let resolver = Resolver { db, pending: Some(&pending) };
+    let is_resolved = |resolution: &Resolution| matches!(resolution, Resolution::Resolved(_));
+    let mut resolved_before = 0;
+    // An import can fail for want of one that was under way, so failures get another try while others succeed.
+    loop {
+        let resolved = imports.iter().map(|&import| resolution(resolver, import)).filter(is_resolved).count();
+        if resolved == imports.len() || resolved == resolved_before {
+            return pending.resolutions.take();
+        }
+        resolved_before = resolved;
+        pending.resolutions.borrow_mut().retain(|_, resolution| is_resolved(resolution));
+    }
+}
+
+fn imports_of(db: &dyn Db, owner: DefId) -> impl Iterator<Item = ImportId> {
+    (0..).zip(scopes(db, owner)).flat_map(move |(index, scope)| {
+        let id = ScopeId { owner, index };
+        (0..scope.imports.len() as u32).map(move |index| ImportId { scope: id, index })
+    })
+}
+
+fn resolve(resolver: Resolver<'_>, id: ImportId) -> Result<Resolved, Failure> {
+    let db = resolver.db;
+    let import = id.get(db);
+    let is_named = matches!(import.kind, ImportKind::Named(_));
+    let (mut container, mut through) = (None, None);
+    for (segment, &name) in import.path.iter().enumerate() {
+        let failure = move |error| Failure { segment, container, error };
+        let look = |namespace| step(resolver, id.scope, container, name, namespace);
+        if is_named && segment + 1 == import.path.len() {
+            return last_step(look(Namespace::Types), look(Namespace::Values), through).map_err(failure);
+        }
+        let found = look(Namespace::Types).map_err(failure)?;
+        through = through.or(found.import);
+        match found.target {
+            Target::Def(def) if has_members(db, def) => container = Some(def),
+            other => return Err(failure(NameError::NoMembers(other))),
+        }
+    }
+    let binding = |def| Binding { target: Target::Def(def), visibility: import.visibility };
+    Ok(Resolved { types: container.map(binding), values: None, through })
+}
+
+fn last_step(types: Lookup, values: Lookup, through: Option<ImportId>) -> Result<Resolved, NameError> {
+    let first = types.or(values).or_else(|_| types.or_look(|| values))?;
+    let binding =
+        |lookup: Lookup| lookup.ok().map(|it| Binding { target: it.target, visibility: it.visibility });
+    Ok(Resolved { types: binding(types), values: binding(values), through: through.or(first.import) })
+}
+
+fn step(
+    resolver: Resolver<'_>,
+    scope: ScopeId,
+    container: Option<DefId>,
+    name: Name,
+    namespace: Namespace,
+) -> Lookup {
+    let (db, from) = (resolver.db, scope.owner);
+    let anchor = |module| match namespace {
+        Namespace::Types => resolver.anchor(name, module),
+        Namespace::Values => Err(NameError::Missing),
+    };
+    match container {
+        Some(module) if name.as_str() == "sup" => anchor(module),
+        Some(container) => resolver.member(container, name, namespace, from),
+        None => scope
+            .outwards(db)
+            .fold(anchor(from.module(db)), |found, it| {
+                found.or_look(|| resolver.in_scope(it, name, namespace, from))
+            })
+            .or_look(|| resolver.global(name, namespace, from)),
+    }
+}
+
+/// Whether code in `from` can call the trait's methods with a dot. Every trait of `rok::` is in scope.
+pub fn is_trait_in_scope(db: &dyn Db, trait_: DefId, from: DefId) -> bool {
+    let is_implemented_around = || {
+        let mut impls = from.ancestors(db).filter(|def| def.kind(db) == DefKind::Impl);
+        impls.any(|def| {
+            impl_data(db, def).of_trait.as_ref().is_some_and(|it| it.root == PathRoot::Def(trait_))
+        })
+    };
+    let has_trait = |scope: ScopeId| {
+        let found = Resolver::new(db).in_scope(scope, trait_.name(db), Namespace::Types, from);
+        match found {
+            Ok(found) if found.target == Target::Def(trait_) => true,
+            Err(NameError::Ambiguous(first, second)) => [first, second].contains(&Target::Def(trait_)),
+            _ => imported_traits(db, scope.owner).contains(&trait_),
+        }
+    };
+    let item = from.item(db);
+    let blocks = (0..scopes(db, item).len() as u32).map(|index| ScopeId { owner: item, index });
+    let outer = ScopeId::around(db, item).into_iter().flat_map(|scope| scope.outwards(db));
+    trait_.is_in_stdlib(db) || blocks.chain(outer).any(has_trait) || is_implemented_around()
+}
+
+/// The traits that a module or a body imports, under whatever name.
+#[salsa::tracked]
+fn imported_traits(db: &dyn Db, owner: DefId) -> FxHashSet<DefId> {
+    let imported =
+        imports_of(db, owner).filter_map(|import| resolution(Resolver::new(db), import).container());
+    imported.filter(|def| def.kind(db) == DefKind::Trait).collect()
+}

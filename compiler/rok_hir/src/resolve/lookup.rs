@@ -1,0 +1,225 @@
+//! Looks up one name in one scope, or outwards from it. Globs are followed on demand, never copied.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::imports::{Pending, Resolution, resolution};
+use super::{Found, Lookup, NameError, Namespace, OrLookup, Target};
+use crate::collect::{ImportId, ImportKind, ScopeId, scopes};
+use crate::package::{package_items, package_named, stdlib_root};
+use crate::{Db, DefId, DefKind, Name, Role, Visibility};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Resolver<'a> {
+    pub db: &'a dyn Db,
+    /// The imports that are being resolved, which cannot be asked of the database yet.
+    pub(super) pending: Option<&'a Pending>,
+}
+
+/// One search through globs.
+struct Search {
+    name: Name,
+    namespace: Namespace,
+    from: DefId,
+    visited: FxHashSet<ScopeId>,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn new(db: &'a dyn Db) -> Self {
+        Resolver { db, pending: None }
+    }
+
+    /// An item of a module or a variant of an enum, for code in `from`.
+    pub fn member(self, container: DefId, name: Name, namespace: Namespace, from: DefId) -> Lookup {
+        let found = self.in_scope(ScopeId::of(container), name, namespace, from)?;
+        if found.visibility.reaches(self.db, from) {
+            Ok(found)
+        } else {
+            Err(NameError::Private(found.target))
+        }
+    }
+
+    pub fn in_scope(self, scope: ScopeId, name: Name, namespace: Namespace, from: DefId) -> Lookup {
+        self.search(scope, &mut Search { name, namespace, from, visited: FxHashSet::default() })
+    }
+
+    /// What every module sees: packages, the prelude and C functions.
+    pub fn global(self, name: Name, namespace: Namespace, from: DefId) -> Lookup {
+        let db = self.db;
+        let found = |def: Option<DefId>| def.map(Found::public).ok_or(NameError::Missing);
+        match namespace {
+            Namespace::Types => {
+                found(package_named(db, name, from)).or_look(|| self.prelude(name, namespace))
+            }
+            Namespace::Values => self
+                .prelude(name, namespace)
+                .or_look(|| found(foreign_functions(db, from.package_root(db)).get(&name).copied())),
+        }
+    }
+
+    pub fn prelude(self, name: Name, namespace: Namespace) -> Lookup {
+        match self.pending {
+            Some(pending) if pending.unit.is_in_stdlib(self.db) => self.search_prelude(name, namespace),
+            _ => prelude(self.db, name, namespace),
+        }
+    }
+
+    /// The module that `pkg`, `sup` or `rok` means at the start of a path in `module`.
+    pub fn anchor(self, name: Name, module: DefId) -> Lookup {
+        match name.as_str() {
+            "pkg" => Ok(Found::public(module.package_root(self.db))),
+            "sup" => module.parent(self.db).map(Found::public).ok_or(NameError::NoParent),
+            "rok" => Ok(Found::public(stdlib_root(self.db))),
+            _ => Err(NameError::Missing),
+        }
+    }
+
+    fn search_prelude(self, name: Name, namespace: Namespace) -> Lookup {
+        let from = stdlib_root(self.db);
+        let core = core_module(self.db).ok_or(NameError::Missing)?;
+        let found =
+            self.search_tree(core, &mut Search { name, namespace, from, visited: FxHashSet::default() })?;
+        if found.visibility == Visibility::Public {
+            Ok(Found { import: None, ..found })
+        } else {
+            Err(NameError::Missing)
+        }
+    }
+
+    fn search(self, id: ScopeId, search: &mut Search) -> Lookup {
+        let scope = id.get(self.db);
+        if let Some(binding) = scope.declared(search.name, search.namespace) {
+            return Ok(Found { target: binding.target, visibility: binding.visibility, import: None });
+        }
+        let mut named = Err(NameError::Missing);
+        for &index in scope.imports_of(search.name) {
+            named = named.or_look(|| self.named_import(ImportId { scope: id, index }, search.namespace));
+        }
+        if named != Err(NameError::Missing) || scope.globs.is_empty() || !search.visited.insert(id) {
+            return named;
+        }
+        let globs = scope.globs.iter().map(|&index| self.glob(ImportId { scope: id, index }, search));
+        globs.fold(named, merge)
+    }
+
+    fn named_import(self, import: ImportId, namespace: Namespace) -> Lookup {
+        match resolution(self, import) {
+            Resolution::Resolved(resolved) => {
+                let target = resolved.get(namespace).ok_or(NameError::Missing)?.target;
+                Ok(Found { target, visibility: import.get(self.db).visibility, import: Some(import) })
+            }
+            Resolution::Underway => Err(NameError::Missing),
+            Resolution::Failed(_) => Err(NameError::Reported),
+        }
+    }
+
+    fn glob(self, id: ImportId, search: &mut Search) -> Lookup {
+        let import = id.get(self.db);
+        if !import.visibility.reaches(self.db, search.from) {
+            return Err(NameError::Missing);
+        }
+        let source = resolution(self, id).container().ok_or(NameError::Missing)?;
+        let found = match import.kind {
+            ImportKind::DeepGlob => self.search_tree(source, search)?,
+            _ => self.search_visible(source, search)?,
+        };
+        let is_narrowed = found.visibility.covers(self.db, import.visibility);
+        let visibility = if is_narrowed { import.visibility } else { found.visibility };
+        Ok(Found { target: found.target, visibility, import: Some(id) })
+    }
+
+    fn search_visible(self, container: DefId, search: &mut Search) -> Lookup {
+        let found = self.search(ScopeId::of(container), search)?;
+        if found.visibility.reaches(self.db, search.from) { Ok(found) } else { Err(NameError::Missing) }
+    }
+
+    /// Searches a module and all that is visible below it. An item hides a variant.
+    fn search_tree(self, top: DefId, search: &mut Search) -> Lookup {
+        let db = self.db;
+        let index = tree_index(db, top);
+        let candidates = index.declarers.get(&search.name).into_iter().flatten().chain(&index.with_globs);
+        let (mut items, mut variants) = (Err(NameError::Missing), Err(NameError::Missing));
+        for &container in candidates {
+            let mut way_down = container.ancestors(db).take_while(|&def| def != top);
+            if way_down.all(|def| def.visibility(db).reaches(db, search.from)) {
+                let is_enum = container.kind(db) == DefKind::Adt;
+                let so_far = if is_enum { &mut variants } else { &mut items };
+                *so_far = merge(*so_far, self.search_visible(container, search));
+            }
+        }
+        items.or_look(|| variants)
+    }
+}
+
+fn merge(first: Lookup, second: Lookup) -> Lookup {
+    match (first, second) {
+        (Ok(first), Ok(second)) if first.target != second.target => {
+            Err(NameError::Ambiguous(first.target, second.target))
+        }
+        (Err(NameError::Missing), other) => other,
+        (kept, _) => kept,
+    }
+}
+
+/// Whether `def` is a module or an enum with variants.
+pub(crate) fn has_members(db: &dyn Db, def: DefId) -> bool {
+    match def.kind(db) {
+        DefKind::Module => true,
+        DefKind::Adt => !scopes(db, def).is_empty(),
+        _ => false,
+    }
+}
+
+#[salsa::tracked(returns(copy))]
+pub(super) fn core_module(db: &dyn Db) -> Option<DefId> {
+    match ScopeId::of(stdlib_root(db)).get(db).declared(Name::new("core"), Namespace::Types)?.target {
+        Target::Def(core) => Some(core),
+        Target::Variant { .. } => None,
+    }
+}
+
+#[salsa::tracked(returns(copy))]
+fn prelude(db: &dyn Db, name: Name, namespace: Namespace) -> Lookup {
+    Resolver::new(db).search_prelude(name, namespace)
+}
+
+/// Where a deep glob has to look, among the modules and enums at and below one module.
+#[derive(Default, PartialEq, Eq)]
+pub(super) struct TreeIndex {
+    pub declarers: FxHashMap<Name, SmallVec<[DefId; 1]>>,
+    with_globs: Vec<DefId>,
+}
+
+#[salsa::tracked]
+pub(super) fn tree_index(db: &dyn Db, top: DefId) -> TreeIndex {
+    let mut index = TreeIndex::default();
+    let mut unvisited = vec![top];
+    while let Some(container) = unvisited.pop() {
+        let scope = ScopeId::of(container).get(db);
+        for name in scope.written_names() {
+            let declarers = index.declarers.entry(name).or_default();
+            if declarers.last() != Some(&container) {
+                declarers.push(container);
+            }
+        }
+        let is_exported =
+            |&glob: &u32| !matches!(scope.imports[glob as usize].visibility, Visibility::Private(_));
+        if scope.globs.iter().any(is_exported) {
+            index.with_globs.push(container);
+        }
+        let first_child = unvisited.len();
+        unvisited.extend(scope.names.values().filter_map(|binding| match binding.target {
+            Target::Def(def) if has_members(db, def) => Some(def),
+            _ => None,
+        }));
+        unvisited[first_child..].sort_unstable();
+    }
+    index
+}
+
+/// C has one namespace, so the functions of `extern` blocks can be called from every module of a package.
+#[salsa::tracked]
+fn foreign_functions(db: &dyn Db, root: DefId) -> FxHashMap<Name, DefId> {
+    let is_foreign = |def: &&DefId| def.role(db) == Role::Foreign && def.kind(db) == DefKind::Function;
+    package_items(db, root).iter().rev().filter(is_foreign).map(|&def| (def.name(db), def)).collect()
+}

@@ -1,0 +1,87 @@
+//! What a name means in a module or a block: declarations, imports, globs, the prelude and packages.
+
+mod check;
+mod explain;
+mod habits;
+mod imports;
+mod lookup;
+
+pub(crate) use check::check_imports;
+pub use check::unused_imports;
+pub(crate) use explain::{Mention, describe, explain};
+pub use imports::is_trait_in_scope;
+pub(crate) use lookup::{Resolver, has_members};
+
+use crate::collect::ImportId;
+use crate::{DefId, Visibility};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Namespace {
+    /// Modules and traits too.
+    Types,
+    /// Variants, and unit and tuple structs too.
+    Values,
+}
+
+impl Namespace {
+    pub const BOTH: [Namespace; 2] = [Namespace::Types, Namespace::Values];
+
+    pub fn other(self) -> Namespace {
+        match self {
+            Namespace::Types => Namespace::Values,
+            Namespace::Values => Namespace::Types,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Target {
+    Def(DefId),
+    Variant { adt: DefId, index: u32 },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Binding {
+    pub target: Target,
+    pub visibility: Visibility,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Found {
+    pub target: Target,
+    pub visibility: Visibility,
+    /// The `use` that brought it into the scope that was searched.
+    pub import: Option<ImportId>,
+}
+
+impl Found {
+    pub fn public(def: DefId) -> Found {
+        Found { target: Target::Def(def), visibility: Visibility::Public, import: None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum NameError {
+    Missing,
+    Private(Target),
+    Ambiguous(Target, Target),
+    /// A `use` goes on past something that has no items.
+    NoMembers(Target),
+    /// `sup` in a package's root.
+    NoParent,
+    /// The name comes from an import that has its own error.
+    Reported,
+}
+
+pub(crate) type Lookup = Result<Found, NameError>;
+
+pub(crate) trait OrLookup {
+    /// Goes on to the next place to look, unless the name was found or is in error.
+    fn or_look(self, next: impl FnOnce() -> Self) -> Self;
+}
+
+impl<T> OrLookup for Result<T, NameError> {
+    fn or_look(self, next: impl FnOnce() -> Self) -> Self {
+        if matches!(self, Err(NameError::Missing)) { next() } else { self }
+    }
+}
