@@ -15,8 +15,9 @@ pub struct DefId {
     key: Key,
 }
 
+/// What identifies a definition.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Key {
+pub struct Key {
     parent: Option<DefId>,
     kind: DefKind,
     name: Name,
