@@ -19,7 +19,6 @@ const DEFINES: &[&str] = &[
     "NO_EXECUTE_PERMISSION",
     // What rok never uses is left out, as every program links what remains.
     "GC_DISABLE_INCREMENTAL",
-    "GC_NO_FINALIZATION",
     "IGNORE_DYNAMIC_LOADING",
     "NO_DEBUGGING",
 ];

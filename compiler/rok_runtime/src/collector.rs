@@ -18,10 +18,13 @@ unsafe extern "C" {
     safe fn GC_expand_hp(bytes: usize) -> c_int;
     safe fn GC_malloc_kind(size: usize, kind: c_int) -> *mut c_void;
     safe fn GC_base(inside: *mut c_void) -> *mut c_void;
+    fn GC_general_register_disappearing_link(link: *mut *mut c_void, object: *const c_void) -> c_int;
     fn GC_free(object: *mut c_void);
     fn GC_ignore_warn_proc(message: *const c_char, argument: c_ulong);
     fn GC_generic_malloc_many(size: usize, kind: c_int, first: *mut *mut c_void);
 }
+
+const GC_NO_MEMORY: c_int = 2;
 
 /// Sizes are multiples of this, which is also the alignment of every object.
 const GRANULE: usize = 16;
@@ -100,6 +103,26 @@ pub extern "C" fn rok_tensor_allocate(size: usize) -> *mut c_void {
 pub unsafe extern "C" fn rok_tensor_free(buffer: *mut c_void) {
     // SAFETY: the caller's promise.
     unsafe { GC_free(GC_base(buffer)) }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rok_collect() {
+    GC_gcollect();
+}
+
+/// A cell that holds `target` without keeping it alive, and holds null once it has been collected.
+///
+/// # Safety
+/// `target` is the start of an object of the collector's.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rok_weak_new(target: *mut c_void) -> *mut *mut c_void {
+    let cell = rok_alloc_atomic(size_of::<*mut c_void>()).cast::<*mut c_void>();
+    // SAFETY: the caller's promise, and the cell has room for a pointer.
+    let status = unsafe {
+        cell.write(target);
+        GC_general_register_disappearing_link(cell, target)
+    };
+    if status == GC_NO_MEMORY { rok_out_of_memory() } else { cell }
 }
 
 #[inline(always)]
