@@ -8,7 +8,7 @@ use core::ptr::null;
 const OPEN_FLAGS: [c_int; 6] =
     [libc::O_APPEND, libc::O_TRUNC, libc::O_CREAT, libc::O_EXCL, libc::O_DIRECTORY, libc::O_NOFOLLOW];
 
-/// The same as `Status` in `rok::std::fs`. Times are nanoseconds since the Unix epoch.
+/// The same as `Metadata` in `rok::std::fs`. Times are nanoseconds since the Unix epoch.
 #[repr(C)]
 pub struct Status {
     size: u64,
@@ -25,7 +25,7 @@ pub extern "C" fn rok_errno() -> c_int {
 }
 
 /// Repeats a system call for as long as signals interrupt it.
-pub fn retrying(mut call: impl FnMut() -> isize) -> isize {
+fn retrying(mut call: impl FnMut() -> isize) -> isize {
     loop {
         match call() {
             result @ 0.. => return result,
@@ -51,6 +51,22 @@ pub unsafe extern "C" fn rok_open(directory: c_int, path: *const c_char, options
     let flags = chosen.fold(access | libc::O_CLOEXEC, |flags, (_, flag)| flags | flag);
     // SAFETY: the caller's promise.
     retrying(|| unsafe { libc::openat(directory, path, flags, mode) } as isize)
+}
+
+/// # Safety
+/// `start` points to `length` writable bytes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rok_read(descriptor: c_int, start: *mut u8, length: usize) -> isize {
+    // SAFETY: the caller's promise.
+    retrying(|| unsafe { libc::read(descriptor, start.cast(), length) })
+}
+
+/// # Safety
+/// `start` points to `length` bytes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rok_write(descriptor: c_int, start: *const u8, length: usize) -> isize {
+    // SAFETY: the caller's promise.
+    retrying(|| unsafe { libc::write(descriptor, start.cast(), length) })
 }
 
 /// Describes `path` under `descriptor`, or `descriptor` itself if `path` is null.

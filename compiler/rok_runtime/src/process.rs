@@ -51,11 +51,3 @@ pub extern "C" fn rok_clock(clock: libc::clockid_t) -> i64 {
     unsafe { libc::clock_gettime(clock, &raw mut time) };
     time.tv_sec.saturating_mul(1_000_000_000).saturating_add(time.tv_nsec)
 }
-
-#[unsafe(no_mangle)]
-pub extern "C" fn rok_sleep(nanoseconds: i64) {
-    let mut left =
-        libc::timespec { tv_sec: nanoseconds / 1_000_000_000, tv_nsec: nanoseconds % 1_000_000_000 };
-    // SAFETY: `left` is readable and writable, and may be both arguments.
-    crate::files::retrying(|| unsafe { libc::nanosleep(&raw const left, &raw mut left) } as isize);
-}

@@ -5,7 +5,7 @@ use core::ptr::null_mut;
 
 use crate::buffer::bytes;
 use crate::fatal::fail;
-use crate::files::{retrying, rok_errno};
+use crate::files::{rok_errno, rok_read, rok_write};
 use crate::global::Global;
 
 unsafe extern "C" {
@@ -77,8 +77,7 @@ pub unsafe extern "C" fn rok_stderr_write(start: *const u8, length: usize) {
 pub fn write_to_stderr(mut rest: &[u8]) {
     while !rest.is_empty() {
         // SAFETY: the pointer and the length are those of a slice.
-        let written =
-            retrying(|| unsafe { libc::write(libc::STDERR_FILENO, rest.as_ptr().cast(), rest.len()) });
+        let written = unsafe { rok_write(libc::STDERR_FILENO, rest.as_ptr(), rest.len()) };
         match usize::try_from(written) {
             Ok(count @ 1..) => rest = rest.get(count..).unwrap_or_default(),
             _ => return,
@@ -97,7 +96,7 @@ pub extern "C" fn rok_stdin_fill() -> isize {
             INPUT.set(unsafe { libc::malloc(BUFFER_SIZE) }.cast());
         }
         // SAFETY: the buffer has that size.
-        let count = retrying(|| unsafe { libc::read(libc::STDIN_FILENO, INPUT.get().cast(), BUFFER_SIZE) });
+        let count = unsafe { rok_read(libc::STDIN_FILENO, INPUT.get(), BUFFER_SIZE) };
         let Ok(end) = usize::try_from(count) else { return count };
         INPUT_START.set(0);
         INPUT_END.set(end);
