@@ -1,8 +1,7 @@
 //! Finds the function or op that made the worker crash.
 
 use rok_diagnostics::{Diagnostic, Span};
-use rok_ir::{CSignature, Function, HatchOp, Linkage, Program};
-use rok_llvm::codes;
+use rok_ir::{CSignature, Function, Linkage, Program};
 use rok_mlir::hatch_ops;
 
 use crate::status::Crash;
@@ -14,9 +13,6 @@ pub fn explain(crash: &Crash, program: &Program, crashes: impl Fn(&Program) -> b
         None => isolate(program, crashes),
     };
     let Some(function) = function else { return bug(crash, "") };
-    if let Some(error) = unavailable_intrinsic(crash, function) {
-        return error;
-    }
     let ops = hatch_ops(function);
     let in_hand = ops.iter().find(|(_, call)| Some(*call) == crash.place || ops.len() == 1);
     match in_hand {
@@ -58,24 +54,4 @@ fn with_only(program: &Program, kept: &[usize]) -> Program {
         }
     }
     part
-}
-
-/// LLVM tells whether a CPU has an intrinsic only by giving up when it selects instructions.
-fn unavailable_intrinsic(crash: &Crash, function: &Function) -> Option<Diagnostic> {
-    let reason = crash.reason.as_ref()?;
-    let ops = hatch_ops(function);
-    let called: Vec<_> = ops.iter().filter_map(|(op, call)| Some((intrinsic_of(op)?, *call))).collect();
-    let named = called.iter().find(|(name, _)| reason.contains(name));
-    let is_from_selection =
-        ["Cannot select", "Do not know how to"].iter().any(|words| reason.starts_with(words));
-    let (name, call) = named.or(called.first()).filter(|_| is_from_selection)?;
-    let error = Diagnostic::error(codes::CANNOT_GENERATE, *call, format!("the target CPU has no `{name}`"));
-    Some(error.help("choose a CPU that has it with `-C target-cpu=`, or use an op that every CPU has"))
-}
-
-fn intrinsic_of(op: &HatchOp) -> Option<&str> {
-    match op.attributes.iter().find(|attribute| attribute.name == "intrin") {
-        Some(attribute) => Some(attribute.text.trim().trim_matches('"')),
-        None => op.name.starts_with("llvm.intr.").then_some(&op.name),
-    }
 }

@@ -6,6 +6,7 @@
 #![allow(unsafe_code, reason = "forking and shared memory have no safe interface")]
 
 mod blame;
+mod lone_ops;
 mod process;
 mod protocol;
 mod server;
@@ -37,29 +38,30 @@ impl Backend {
 
     /// Checks the program's escape-hatch ops.
     pub fn verify(&self, program: &Program) -> Vec<Diagnostic> {
-        self.attempt(program, |program| self.ask(&Request::Verify(Cow::Borrowed(program))))
-            .unwrap_or_else(|crash| vec![*crash])
+        let verify = |program: &Program| self.ask(&Request::Verify(Cow::Borrowed(program)));
+        verify(program)
+            .unwrap_or_else(|crash| vec![blame::explain(&crash, program, |part| verify(part).is_err())])
     }
 
     pub fn compile(&self, program: &Program, options: &CodegenOptions, wanted: &[Artifact]) -> Compiled {
         let compile = |program: &Program| {
             self.ask(&Request::Compile(Cow::Borrowed(program), options.clone(), wanted.to_vec()))
         };
-        self.attempt(program, compile)
-            .unwrap_or_else(|crash| Compiled { diagnostics: vec![*crash], ..Compiled::default() })
+        let outcome = compile(program);
+        let failure_of = |part: &Program| unplaced_failure(&compile(part));
+        let refusal =
+            unplaced_failure(&outcome).and_then(|reason| lone_ops::blame(program, &reason, failure_of));
+        let diagnostic = match (refusal, outcome) {
+            (Some(refusal), _) => refusal,
+            (None, Ok(compiled)) => return compiled,
+            (None, Err(crash)) => blame::explain(&crash, program, |part| compile(part).is_err()),
+        };
+        Compiled { diagnostics: vec![diagnostic], ..Compiled::default() }
     }
 
     /// Ends the worker, which frees its memory. Another request starts a new one.
     pub fn stop(&self) {
         self.worker.lock().unwrap_or_else(PoisonError::into_inner).take();
-    }
-
-    fn attempt<T>(
-        &self,
-        program: &Program,
-        work: impl Fn(&Program) -> Result<T, Crash>,
-    ) -> Result<T, Box<Diagnostic>> {
-        work(program).map_err(|crash| Box::new(blame::explain(&crash, program, |part| work(part).is_err())))
     }
 
     fn ask<T: DeserializeOwned>(&self, request: &Request) -> Result<T, Crash> {
@@ -76,6 +78,17 @@ impl Backend {
             }
             Err(_) => Err(worker.last_words()),
         }
+    }
+}
+
+/// Why a compilation failed, where it said why but not where. A panic is a fault of ours, not a refusal.
+fn unplaced_failure(outcome: &Result<Compiled, Crash>) -> Option<String> {
+    match outcome {
+        Ok(compiled) => {
+            let error = compiled.diagnostics.iter().find(|diagnostic| diagnostic.is_error())?;
+            error.primary.is_none().then(|| error.message.clone())
+        }
+        Err(crash) => crash.reason.clone().filter(|reason| !reason.starts_with("panicked")),
     }
 }
 

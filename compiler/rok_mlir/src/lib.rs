@@ -9,6 +9,7 @@ pub mod hatch;
 mod locations;
 mod messages;
 pub mod pipeline;
+mod standard_error;
 mod unit;
 mod walk;
 

@@ -13,7 +13,7 @@ use rok_ir::{Program, Progress};
 
 use crate::emit::{Emitted, Fault, emit};
 use crate::pipeline::{self, Failure, Settings};
-use crate::{Locations, Message, codes, collect_errors, hatch_ops};
+use crate::{Locations, Message, codes, collect_errors, hatch_ops, standard_error};
 
 type Outcome<T = ()> = Result<T, Vec<Diagnostic>>;
 
@@ -92,18 +92,19 @@ impl<'c, 'p> Unit<'c, 'p> {
         let root = root.to_raw();
         // SAFETY: the module is alive, and the caller vouches for the context.
         let translate = || unsafe { mlir_sys::mlirTranslateModuleToLLVMIR(root, llvm_context.cast()) };
-        let (translated, messages) = collect_errors(self.context, translate);
-        NonNull::new(translated.cast()).ok_or_else(|| self.untranslatable(messages))
+        let ((translated, messages), complaint) =
+            standard_error::capture(|| collect_errors(self.context, translate));
+        NonNull::new(translated.cast()).ok_or_else(|| self.untranslatable(messages, &complaint))
     }
 
     /// Only an op that the user wrote can have a place and still fail to translate.
-    fn untranslatable(&self, messages: Vec<Message<'c>>) -> Vec<Diagnostic> {
+    fn untranslatable(&self, messages: Vec<Message<'c>>, complaint: &str) -> Vec<Diagnostic> {
         match messages.first() {
             Some(Message { location, text }) if self.needs_lowering => {
                 let message = format!("this op cannot be compiled: {text}");
                 vec![self.refusal(Failure { location: *location, message, is_bug: false })]
             }
-            _ => self.bugs(messages, "cannot translate MLIR to LLVM"),
+            _ => self.bugs(messages, &format!("LLVM rejects the code: {}", complaint.trim())),
         }
     }
 

@@ -75,8 +75,9 @@ impl<'a> TypeText<'a> {
         self.float_width().is_some()
     }
 
-    pub fn is_complex(self) -> bool {
-        self.0.starts_with("complex<")
+    /// The members of a literal `!llvm.struct`.
+    pub(crate) fn struct_members(self) -> Option<Vec<&'a str>> {
+        Some(split_outside_brackets(self.0.strip_prefix("!llvm.struct<(")?.strip_suffix(")>")?))
     }
 
     pub fn shape(self) -> Option<Shape<'a>> {
@@ -113,7 +114,7 @@ impl<'a> TypeText<'a> {
     }
 
     /// `None` where only MLIR can tell.
-    pub(crate) fn satisfies(self, constraint: &Constraint) -> Option<bool> {
+    pub fn satisfies(self, constraint: &Constraint) -> Option<bool> {
         match constraint {
             Constraint::Opaque => None,
             Constraint::All(parts) => self.decide(parts, false),

@@ -1,7 +1,9 @@
 //! Checks a call against the catalogue and completes it, stopping at its first error.
 
+mod assembly;
 mod attributes;
 mod constraints;
+mod guards;
 mod operands;
 mod placement;
 mod regions;
@@ -9,6 +11,7 @@ mod relations;
 mod signatures;
 mod spelling;
 mod structured;
+mod target;
 pub(crate) mod words;
 
 use rok_diagnostics::{Diagnostic, Span};
@@ -109,6 +112,10 @@ impl<'a> Call<'a, '_> {
         }
     }
 
+    fn is_result(&self, typed: Typed) -> bool {
+        self.site.op.results.as_ptr_range().contains(&std::ptr::from_ref(typed.written))
+    }
+
     fn extent_rule(&self) -> ExtentRule {
         if self.definition.has(Trait::Structured) {
             ExtentRule::IndexingMaps
@@ -148,8 +155,11 @@ fn plan_catalogued<'a>(
     constraints::check(&call)?;
     relations::check(&call)?;
     structured::check_and_complete(&mut call)?;
+    signatures::check_operands(&call)?;
     signatures::check_results(&call)?;
+    guards::check(&call)?;
     let regions = regions::complete(&call)?;
+    target::check(&call)?;
     Ok(Plan {
         name: call.name(),
         span: call.span(),

@@ -19,7 +19,7 @@ fn check_same(call: &Call, aspect: Aspect, members: &Members) -> Checked {
         Members::OperandsAndResults => call.operand_types().chain(call.site.results()).collect(),
         Members::Named(names) => names.iter().flat_map(|name| call.named(name)).collect(),
     };
-    members.sort_by_key(|member| is_result(call, *member));
+    members.sort_by_key(|member| call.is_result(*member));
     let Some((first, others)) = members.split_first() else { return Ok(()) };
     let Some(other) = others.iter().find(|other| !agree(aspect, first.mlir, other.mlir)) else {
         return Ok(());
@@ -67,12 +67,8 @@ fn check_derived(call: &Call, from: &str, to: &str, derivation: Derivation) -> C
     Err(mismatch(call, derived, &wanted, source))
 }
 
-fn is_result(call: &Call, typed: Typed) -> bool {
-    call.site.op.results.as_ptr_range().contains(&std::ptr::from_ref(typed.written))
-}
-
 fn mismatch(call: &Call, wrong: Typed, wanted: &str, because: Typed) -> Box<Diagnostic> {
-    let (code, role) = if is_result(call, wrong) {
+    let (code, role) = if call.is_result(wrong) {
         (codes::RESULT_TYPE, "the result")
     } else {
         (codes::OPERAND_TYPE, "this operand")

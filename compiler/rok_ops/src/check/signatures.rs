@@ -57,6 +57,16 @@ struct Listed<'a> {
     noun: &'static str,
 }
 
+pub fn check_operands(call: &Call) -> Checked {
+    let signature =
+        call.fact(|fact| if let Fact::Operands(types) = fact { resolve(call, types, 0) } else { None });
+    let (values, subject) = (call.operand_types().collect(), format!("`{}` takes", call.name()));
+    compare(
+        signature,
+        Listed { values, span: call.span(), code: codes::OPERAND_TYPE, subject, noun: "operand" },
+    )
+}
+
 pub fn check_results(call: &Call) -> Checked {
     let signature = if call.definition.has(Trait::Structured) {
         let is_tensor = |typed: &Typed| typed.mlir.container() == Some(Container::Tensor);
@@ -125,7 +135,7 @@ fn resolve<'a>(call: &Call<'a, '_>, runs: &[Types], region: usize) -> Option<Sig
             Types::ElementsOf(name) => types.extend(call.named(name).into_iter().map(Expected::element_of)),
             Types::OwnOf(name) => types.push(Expected::like(*call.named(name).get(region)?)),
             Types::OfResults => types.extend(call.site.results().into_iter().map(Expected::like)),
-            Types::Bool => types.push(plain(TypeText::BOOL)),
+            Types::Plain(text) => types.push(plain(TypeText(text))),
             Types::Indices(how_many) => types.extend(vec![plain(TypeText::INDEX); count(call, how_many)?]),
             Types::Rest => signature.allows_more = true,
         }

@@ -1,5 +1,8 @@
-//! What is true of single ops and is not in their ODS definitions. No other file of the checker names an op.
+//! What is true of single ops and is not in their ODS definitions. The checker itself names no op.
 
+mod table;
+
+use self::table::TABLE;
 use crate::catalogue::matches;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,7 +34,20 @@ pub enum Fact {
     Terminator(Which, &'static str),
     Arguments(Which, &'static [Types]),
     Yields(Which, &'static [Types]),
+    Operands(&'static [Types]),
     Results(&'static [Types]),
+    /// It has one result where the type of this operand starts with this text, and none otherwise.
+    ResultFor(&'static str, &'static str),
+    /// The form of these operands and results.
+    Needs(&'static str, Form),
+    /// The content of these attributes.
+    Holds(&'static str, Content),
+    /// It moves vectors to or from the memory of this operand.
+    AccessesVectorsIn(&'static str),
+    /// Only these completed texts of the attribute can become native code, and why.
+    OnlyWith(&'static str, &'static [&'static str], &'static str),
+    /// This attribute names an LLVM intrinsic.
+    NamesIntrinsic(&'static str),
     /// Why it cannot become native code.
     Refused(&'static str),
 }
@@ -43,6 +59,34 @@ pub enum Elements {
     Numbers,
     /// The body only moves elements.
     Anything,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Form {
+    /// A ranked tensor or memref.
+    Buffer,
+    /// An LLVM struct of two members.
+    Pair,
+    NumberVector,
+    WithElements(&'static str),
+    ScalarOrShapeOf(&'static str),
+    TypeOf(&'static str),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Content {
+    /// Axes of the operands or results, none of them twice.
+    Axes,
+    OnePerOperand,
+    /// One entry for each entry of this attribute.
+    OnePer(&'static str),
+    /// Static values, with a mark for each value of this operand.
+    StaticPartOf(&'static str),
+    /// A map that picks axes of this operand.
+    Projection(&'static str),
+    MapsOfLoops(usize),
+    LlvmType,
+    AssemblyConstraints,
 }
 
 /// Which of an op's regions.
@@ -60,7 +104,7 @@ pub enum Types {
     /// Of this operand's values, the one that has the region's number.
     OwnOf(&'static str),
     OfResults,
-    Bool,
+    Plain(&'static str),
     Indices(Count),
     /// Any further types.
     Rest,
@@ -73,131 +117,6 @@ pub enum Count {
     EntriesOf(&'static str),
     RankOfResult,
 }
-
-use Count::{EntriesOf, Exactly, RankOfResult, ValuesOf};
-use Elements::{Anything, Floats, Integers, Numbers};
-use Fact::*;
-use Types::{Bool, ElementsOf, Indices, Of, OfResults, OwnOf, Rest};
-use Which::{Every, Only};
-
-/// Op names, separated by spaces and with `*` for any text, and what holds of each.
-const TABLE: &[(&str, &[Fact])] = &[
-    ("llvm.alloca", &[Default("elem_type", "i8")]),
-    ("linalg.matmul linalg.batch_matmul linalg.batch_reduce_matmul linalg.contract", &[Inputs(2)]),
-    ("linalg.transpose linalg.broadcast", &[Inputs(1), Computes(Anything), SameElementsFrom(0)]),
-    ("linalg.copy linalg.fill", &[Computes(Anything)]),
-    ("linalg.elementwise", &[LikeNamedOp("kind"), IdentityMaps("indexing_maps")]),
-    (
-        "linalg.abs linalg.ceil linalg.erf linalg.exp linalg.floor linalg.log linalg.negf linalg.powf \
-         linalg.reciprocal linalg.round linalg.rsqrt linalg.sqrt linalg.square linalg.tanh",
-        &[Computes(Floats), SameElementsFrom(0)],
-    ),
-    ("linalg.add linalg.mul linalg.max linalg.min", &[SameElementsFrom(0)]),
-    ("linalg.sub linalg.div", &[Computes(Numbers), SameElementsFrom(0)]),
-    ("linalg.div_unsigned", &[SameElementsFrom(0)]),
-    ("linalg.*_unsigned", &[Computes(Integers)]),
-    ("linalg.*_q linalg.quantized_* linalg.fill_rng_2d", &[Computes(Numbers)]),
-    ("linalg.select", &[Computes(Anything), SameElementsFrom(1)]),
-    ("linalg.generic linalg.map linalg.reduce", &[NeedsBody]),
-    ("linalg.softmax", &[Destination("output"), SameShape]),
-    ("linalg.pack linalg.unpack", &[Destination("dest")]),
-    ("linalg.winograd_*", &[Destination("output")]),
-    ("memref.copy gpu.memcpy bufferization.materialize_in_destination", &[SameShape]),
-    (
-        "scf.if scf.index_switch scf.execute_region affine.if memref.alloca_scope vector.mask",
-        &[Arguments(Every, &[]), Yields(Every, &[OfResults])],
-    ),
-    ("scf.execute_region", &[NeedsBody, Terminator(Every, "scf.yield")]),
-    ("scf.index_switch", &[RegionPer(EntriesOf("cases"))]),
-    (
-        "scf.for",
-        &[
-            Results(&[Of("initArgs")]),
-            Arguments(Every, &[Of("lowerBound"), Of("initArgs")]),
-            Yields(Every, &[OfResults]),
-        ],
-    ),
-    (
-        "scf.while",
-        &[
-            Arguments(Only(0), &[Of("inits")]),
-            Terminator(Only(0), "scf.condition"),
-            Yields(Only(0), &[Bool, OfResults]),
-            Arguments(Only(1), &[OfResults]),
-            Terminator(Only(1), "scf.yield"),
-            Yields(Only(1), &[Of("inits")]),
-        ],
-    ),
-    (
-        "scf.parallel",
-        &[
-            Results(&[Of("initVals")]),
-            Arguments(Every, &[Indices(ValuesOf("lowerBound"))]),
-            Yields(Every, &[OfResults]),
-        ],
-    ),
-    (
-        "scf.reduce",
-        &[
-            RegionPer(ValuesOf("operands")),
-            Arguments(Every, &[OwnOf("operands"), OwnOf("operands")]),
-            Terminator(Every, "scf.reduce.return"),
-            Yields(Every, &[OwnOf("operands")]),
-        ],
-    ),
-    (
-        "scf.forall",
-        &[
-            Results(&[Of("outputs")]),
-            Arguments(Every, &[Indices(EntriesOf("staticUpperBound")), Of("outputs")]),
-        ],
-    ),
-    ("scf.forall.in_parallel", &[Arguments(Every, &[]), HoldsOnly("tensor.parallel_insert_slice")]),
-    (
-        "vector.mask",
-        &[HoldsOnly(
-            "vector.transfer_* vector.contract vector.*reduction vector.outerproduct vector.gather vector.scatter",
-        )],
-    ),
-    (
-        "affine.for",
-        &[
-            Results(&[Of("inits")]),
-            Arguments(Every, &[Indices(Exactly(1)), Of("inits")]),
-            Yields(Every, &[OfResults]),
-        ],
-    ),
-    ("affine.parallel", &[Arguments(Every, &[Indices(EntriesOf("steps"))]), Yields(Every, &[OfResults])]),
-    (
-        "tensor.generate tensor.pad",
-        &[Arguments(Every, &[Indices(RankOfResult)]), Yields(Every, &[ElementsOf("result")])],
-    ),
-    (
-        "memref.generic_atomic_rmw",
-        &[NeedsBody, Arguments(Every, &[ElementsOf("memref")]), Yields(Every, &[OfResults])],
-    ),
-    (
-        "gpu.all_reduce",
-        &[
-            Arguments(Every, &[Of("value"), Of("value")]),
-            Terminator(Every, "gpu.yield"),
-            Yields(Every, &[OfResults]),
-        ],
-    ),
-    (
-        "gpu.launch",
-        &[
-            NeedsBody,
-            Reads("workgroup_attributions"),
-            Arguments(Every, &[Indices(Exactly(12)), Rest]),
-            Terminator(Every, "gpu.terminator"),
-        ],
-    ),
-    (
-        "gpu.launch_func",
-        &[Refused("the compiler makes kernels and their launches itself, from `gpu.launch`")],
-    ),
-];
 
 /// The cases of [`Fact::LikeNamedOp`] whose op has another name, each with an op that computes alike.
 const RENAMED_CASES: &[(&str, &str)] = &[
@@ -223,7 +142,7 @@ pub fn named_op_for(case: &str) -> String {
 
 impl Which {
     pub fn includes(self, region: usize) -> bool {
-        self == Every || self == Only(region)
+        self == Which::Every || self == Which::Only(region)
     }
 }
 

@@ -2,6 +2,9 @@
 
 use rok_ods::{AttributeKind, OpDefinition, Trait};
 
+use super::Count::*;
+use super::Fact::*;
+use super::Types::*;
 use super::*;
 use crate::Catalogue;
 
@@ -22,13 +25,30 @@ fn types_fit(op: &OpDefinition, types: &[Types]) -> bool {
     types.iter().all(|types| match *types {
         Of(name) | ElementsOf(name) | OwnOf(name) => has_value(op, name),
         Indices(count) => count_fits(op, count),
-        OfResults | Bool | Rest => true,
+        OfResults | Plain(_) | Rest => true,
     })
+}
+
+fn form_fits(op: &OpDefinition, form: Form) -> bool {
+    match form {
+        Form::ScalarOrShapeOf(name) | Form::TypeOf(name) => has_value(op, name),
+        _ => true,
+    }
+}
+
+fn content_fits(op: &OpDefinition, content: Content) -> bool {
+    match content {
+        Content::StaticPartOf(name) | Content::Projection(name) => has_value(op, name),
+        Content::OnePer(name) => op.attribute(name).is_some(),
+        _ => true,
+    }
 }
 
 fn fits(catalogue: &Catalogue, op: &OpDefinition, fact: Fact) -> bool {
     match fact {
         Default(name, _) | IdentityMaps(name) | LikeNamedOp(name) => op.attribute(name).is_some(),
+        OnlyWith(name, ..) | NamesIntrinsic(name) => op.attribute(name).is_some(),
+        AccessesVectorsIn(name) => has_value(op, name),
         Reads(name) => op.attribute(name).is_none(),
         Inputs(_) => op.has(Trait::Structured) && op.input_count.is_none(),
         Computes(_) | SameElementsFrom(_) => op.has(Trait::Structured),
@@ -42,7 +62,12 @@ fn fits(catalogue: &Catalogue, op: &OpDefinition, fact: Fact) -> bool {
             catalogue.get(name).is_some_and(|terminator| terminator.has(Trait::Terminator))
         }
         Arguments(_, types) | Yields(_, types) => !op.regions.is_empty() && types_fit(op, types),
-        Results(types) => types_fit(op, types),
+        ResultFor(name, _) => has_value(op, name),
+        Needs(names, form) => names.split(' ').all(|name| has_value(op, name)) && form_fits(op, form),
+        Holds(names, content) => {
+            names.split(' ').all(|name| op.attribute(name).is_some()) && content_fits(op, content)
+        }
+        Operands(types) | Results(types) => types_fit(op, types),
         SameShape | Refused(_) => true,
     }
 }
