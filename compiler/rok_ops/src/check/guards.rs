@@ -16,14 +16,36 @@ pub fn check(call: &Call) -> Checked {
     if call.definition.has(Trait::Structured) {
         check_content(call, "indexing_maps", Content::OnePerOperand)?;
     }
+    if call.definition.has(Trait::Elementwise) {
+        check_ranked(call)?;
+    }
     call.facts.iter().try_for_each(|fact| match *fact {
         Fact::Needs(names, form) => names.split(' ').try_for_each(|name| check_form(call, name, form)),
         Fact::Holds(names, content) => {
             names.split(' ').try_for_each(|name| check_content(call, name, content))
         }
         Fact::ResultFor(name, prefix) => check_result_count(call, name, prefix),
+        Fact::MasksAnOp => check_masked(call),
         _ => Ok(()),
     })
+}
+
+fn check_ranked(call: &Call) -> Checked {
+    let is_unranked = |typed: &Typed| typed.mlir.shape().is_some_and(|shape| shape.extents.is_none());
+    let Some(unranked) = call.operand_types().chain(call.site.results()).find(is_unranked) else {
+        return Ok(());
+    };
+    let message = format!("`{}` cannot be compiled for a tensor of unknown rank", call.name());
+    Err(Diagnostic::error(codes::CANNOT_LOWER, unranked.written.span, message)
+        .help("`tensor.cast` gives it a rank")
+        .into())
+}
+
+fn check_masked(call: &Call) -> Checked {
+    let mut regions = call.site.op.regions.iter().flatten();
+    let Some(empty) = regions.find(|region| region.instructions.len() < 2) else { return Ok(()) };
+    let message = format!("the region of `{}` must hold the op to mask, then its terminator", call.name());
+    Err(Diagnostic::error(codes::TERMINATOR, empty.span, message).into())
 }
 
 fn check_form(call: &Call, name: &str, form: Form) -> Checked {
@@ -85,6 +107,8 @@ fn check_content(call: &Call, name: &str, content: Content) -> Checked {
         Content::Projection(operand) => {
             projection_fault(attribute, call.named(operand).first().and_then(|typed| typed.mlir.rank()))
         }
+        Content::MapOver(operand) => inputs_fault(attribute, call.named(operand).len(), operand),
+        Content::NotEmpty => entries(Some(attribute)).filter(Vec::is_empty).map(|_| "cannot be empty".into()),
         Content::MapsOfLoops(count) => loops_fault(attribute, count),
         Content::LlvmType => llvm_type_fault(TypeText(&attribute.text)),
         Content::AssemblyConstraints => assembly::fault(&attribute.text, call),
@@ -136,30 +160,36 @@ fn axes_fault(call: &Call, attribute: &Attribute) -> Option<String> {
     None
 }
 
-/// The dimensions, whether there are symbols, and the results of `affine_map<(..)[..] -> (..)>`.
-fn map_parts(text: &str) -> Option<(Vec<&str>, bool, Vec<&str>)> {
+/// The dimensions, the number of symbols, and the results of `affine_map<(..)[..] -> (..)>`.
+fn map_parts(text: &str) -> Option<(Vec<&str>, usize, Vec<&str>)> {
     let (from, to) = text.strip_prefix("affine_map<")?.strip_suffix('>')?.split_once("->")?;
     let (dimensions, symbols) = from.trim().strip_prefix('(')?.split_once(')')?;
     let results = to.trim().strip_prefix('(')?.strip_suffix(')')?;
-    let has_symbols = symbols.contains(char::is_alphanumeric);
-    Some((split_outside_brackets(dimensions), has_symbols, split_outside_brackets(results)))
+    let symbols = list_entries(symbols).unwrap_or_default().len();
+    Some((split_outside_brackets(dimensions), symbols, split_outside_brackets(results)))
 }
 
 fn projection_fault(attribute: &Attribute, rank: Option<usize>) -> Option<String> {
-    let (dimensions, has_symbols, results) = map_parts(&attribute.text)?;
+    let (dimensions, symbols, results) = map_parts(&attribute.text)?;
     let is_fresh = |(place, result): (usize, &&str)| {
         *result == "0" || (dimensions.contains(result) && !results[..place].contains(result))
     };
-    if has_symbols || !results.iter().enumerate().all(is_fresh) {
+    if symbols > 0 || !results.iter().enumerate().all(is_fresh) {
         return Some("must give only its own dimensions, each at most once, and `0`".into());
     }
     rank.filter(|rank| *rank != dimensions.len())
         .map(|rank| format!("must take {}", counted(rank, "dimension")))
 }
 
+fn inputs_fault(attribute: &Attribute, given: usize, operand: &str) -> Option<String> {
+    let (dimensions, symbols, _) = map_parts(&attribute.text)?;
+    let taken = dimensions.len() + symbols;
+    (taken != given).then(|| format!("takes {}, but `{operand}` has {given}", counted(taken, "value")))
+}
+
 fn loops_fault(attribute: &Attribute, count: usize) -> Option<String> {
     let mut maps = entries(Some(attribute))?.into_iter().filter_map(map_parts);
-    maps.any(|(dimensions, has_symbols, _)| has_symbols || dimensions.len() != count)
+    maps.any(|(dimensions, symbols, _)| symbols > 0 || dimensions.len() != count)
         .then(|| format!("must hold maps that take {} and no symbols", counted(count, "dimension")))
 }
 

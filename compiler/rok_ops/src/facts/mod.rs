@@ -29,6 +29,8 @@ pub enum Fact {
     NeedsBody,
     /// Its region may hold only these ops, so whatever computes their operands moves in front of it.
     HoldsOnly(&'static str),
+    /// Its region must hold an op besides the terminator.
+    MasksAnOp,
     /// How many regions its variadic region stands for.
     RegionPer(Count),
     Terminator(Which, &'static str),
@@ -84,6 +86,9 @@ pub enum Content {
     StaticPartOf(&'static str),
     /// A map that picks axes of this operand.
     Projection(&'static str),
+    /// A map whose dimensions and symbols are the values of this operand.
+    MapOver(&'static str),
+    NotEmpty,
     MapsOfLoops(usize),
     LlvmType,
     AssemblyConstraints,

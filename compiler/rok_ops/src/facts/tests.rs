@@ -38,7 +38,9 @@ fn form_fits(op: &OpDefinition, form: Form) -> bool {
 
 fn content_fits(op: &OpDefinition, content: Content) -> bool {
     match content {
-        Content::StaticPartOf(name) | Content::Projection(name) => has_value(op, name),
+        Content::StaticPartOf(name) | Content::Projection(name) | Content::MapOver(name) => {
+            has_value(op, name)
+        }
         Content::OnePer(name) => op.attribute(name).is_some(),
         _ => true,
     }
@@ -56,7 +58,7 @@ fn fits(catalogue: &Catalogue, op: &OpDefinition, fact: Fact) -> bool {
         HoldsOnly(names) => {
             names.split(' ').all(|pattern| catalogue.names().any(|name| matches(pattern, name)))
         }
-        NeedsBody => !op.regions.is_empty(),
+        NeedsBody | MasksAnOp => !op.regions.is_empty(),
         RegionPer(count) => op.regions.iter().any(|region| region.is_variadic) && count_fits(op, count),
         Terminator(_, name) => {
             catalogue.get(name).is_some_and(|terminator| terminator.has(Trait::Terminator))
