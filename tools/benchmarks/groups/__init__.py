@@ -1,0 +1,16 @@
+"""The groups. To add one, write a module with a `cases` function and list it here."""
+
+from collections.abc import Callable, Iterable
+
+from benchmarks.groups import layers, matmul, shapes, simd
+from benchmarks.model import Case
+from benchmarks.workspace import Workspace
+
+Group = Callable[[Workspace], Iterable[Case]]
+
+GROUPS: dict[str, Group] = {
+    "matmul": matmul.cases,
+    "layers": layers.cases,
+    "simd": simd.cases,
+    "shapes": shapes.cases,
+}

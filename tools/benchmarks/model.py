@@ -1,0 +1,53 @@
+"""What a benchmark is, and what measuring one gives."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+
+class BenchmarkError(Exception):
+    """A contender failed to build or run, or gave a wrong result."""
+
+
+class Contender(Protocol):
+    """One implementation of a case, whose result has been checked."""
+
+    @property
+    def name(self) -> str: ...
+
+    def seconds(self, repetitions: int) -> float:
+        """Does the work that many times, and says how long it took in all."""
+
+    def close(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    # Builds and checks the contenders, rok first. Only the cases that are selected are prepared.
+    prepare: Callable[[], Sequence[Contender]]
+    # For some peers, the least that rok's speed should be, as a multiple of theirs.
+    targets: Mapping[str, float] = field(default_factory=dict)
+    # Floating-point operations in one repetition, where that is a useful measure.
+    operations: int | None = None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Rok against one peer on one case. Times are for one repetition."""
+
+    case: str
+    peer: str
+    seconds: float
+    peer_seconds: float
+    target: float | None
+    operations: int | None
+
+    @property
+    def ratio(self) -> float:
+        """Above 1 where rok is faster."""
+        return self.peer_seconds / self.seconds
+
+    @property
+    def is_short(self) -> bool:
+        return self.target is not None and self.ratio < self.target
