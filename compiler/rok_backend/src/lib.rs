@@ -18,7 +18,7 @@ use std::sync::{Mutex, PoisonError};
 pub use process::{end_with_parent, on_large_stack};
 use rok_diagnostics::Diagnostic;
 use rok_ir::{Artifact, CodegenOptions, Compiled, MlirType, Program, TypeOracle};
-pub use rok_llvm::{LinkRequest, TRIPLE, Target, link, llvm_version};
+pub use rok_llvm::{LinkRequest, Product, TRIPLE, Target, link, llvm_version};
 use serde::de::DeserializeOwned;
 
 use crate::process::Worker;

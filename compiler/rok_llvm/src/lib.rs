@@ -12,4 +12,4 @@ mod raw;
 
 pub use compile::{compile, llvm_version, verify};
 pub use cpu::{TRIPLE, Target};
-pub use link::{LinkRequest, link};
+pub use link::{LinkRequest, Product, link};

@@ -13,7 +13,14 @@ use crate::codes;
 const RUNTIME: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/runtime.o"));
 const LLVM_TOOLS: &str = concat!(env!("ROK_LLVM_LIBRARY_DIRECTORY"), "/../bin");
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Product {
+    Executable,
+    SharedLibrary,
+}
+
 pub struct LinkRequest<'a> {
+    pub product: Product,
     pub program: &'a Program,
     pub object: &'a [u8],
     /// Besides those that the program names.
@@ -28,16 +35,18 @@ pub fn link(request: &LinkRequest) -> Result<(), Diagnostic> {
     let driver = std::env::var_os("ROK_CC").filter(|name| !name.is_empty()).unwrap_or_else(|| "cc".into());
     let mut command = Command::new(&driver);
     command.env("LC_ALL", "C").env("TMPDIR", request.scratch).stdin(Stdio::null());
-    for (name, bytes) in [("program.o", request.object), ("runtime.o", RUNTIME)] {
-        let path = request.scratch.join(name);
-        std::fs::write(&path, bytes)
-            .map_err(|error| failure(format!("cannot write {}: {error}", path.display())))?;
-        command.arg(path);
-    }
+    command.arg(input(request, "program.o", request.object)?).arg(input(request, "runtime.o", RUNTIME)?);
+    match request.product {
+        Product::Executable => command.arg("-pie"),
+        Product::SharedLibrary => {
+            let exports = input(request, "exports", version_script(request.program).as_bytes())?;
+            command.args(["-shared", "-Wl,--no-undefined,--version-script", "-Xlinker"]).arg(exports)
+        }
+    };
     if Path::new(LLVM_TOOLS).join("ld.lld").exists() {
         command.args(["-B", LLVM_TOOLS, "-fuse-ld=lld", "-Wl,--threads=1"]);
     }
-    command.args(["-pie", "-static-libgcc", "-Wl,--gc-sections,--as-needed,-z,noexecstack"]);
+    command.args(["-static-libgcc", "-Wl,--gc-sections,--as-needed,-z,noexecstack"]);
     command.args(library_arguments(request)).arg("-lm").arg("-o").arg(request.output);
     let outcome = command.output().map_err(|error| no_linker(&driver, &error))?;
     if outcome.status.success() {
@@ -45,6 +54,21 @@ pub fn link(request: &LinkRequest) -> Result<(), Diagnostic> {
     } else {
         Err(explain(&String::from_utf8_lossy(&outcome.stderr), request))
     }
+}
+
+fn input(request: &LinkRequest, name: &str, contents: &[u8]) -> Result<PathBuf, Diagnostic> {
+    let path = request.scratch.join(name);
+    std::fs::write(&path, contents)
+        .map_err(|error| failure(format!("cannot write {}: {error}", path.display())))?;
+    Ok(path)
+}
+
+/// Hides the runtime, so that two rok libraries in one process each keep their own. C names hold no `.`.
+fn version_script(program: &Program) -> String {
+    let exported =
+        program.functions.iter().filter(|function| matches!(function.linkage, Linkage::Exported(_)));
+    let symbols = exported.map(|function| &function.symbol).filter(|symbol| !symbol.contains(['.', '"']));
+    format!("{{ global: {} local: *; }};", symbols.map(|symbol| format!("\"{symbol}\";")).collect::<String>())
 }
 
 fn all_libraries<'a>(request: &LinkRequest<'a>) -> impl Iterator<Item = &'a Library> {

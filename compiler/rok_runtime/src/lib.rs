@@ -12,6 +12,7 @@
 extern crate alloc;
 
 pub mod collector;
+pub mod embedding;
 pub mod fatal;
 pub mod files;
 pub mod floats;

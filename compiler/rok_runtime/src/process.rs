@@ -14,14 +14,24 @@ static HASH_KEYS: Global<[u64; 2]> = Global::new([0; 2]);
 
 pub fn start(arguments: *const *const c_char) {
     ARGUMENTS.set(arguments);
-    // SAFETY: Linux gives every process sixteen random bytes, at the address in `AT_RANDOM`.
-    let [low, high] = unsafe { (libc::getauxval(libc::AT_RANDOM) as *const [u64; 2]).read_unaligned() };
-    // libc takes its stack canary from the same bytes, so a hash must not give them away.
-    HASH_KEYS.set([fold_multiply(low, high | 1), fold_multiply(high.rotate_left(29), low | 1)]);
+    choose_hash_keys();
     streams::start();
     collector::start();
     // The collector probes memory with a fault handler of its own while it starts.
     overflow::guard_stack();
+}
+
+/// For a shared library, which leaves the streams and the signals to its host.
+pub fn start_without_arguments() {
+    ARGUMENTS.set(const { &null() });
+    choose_hash_keys();
+}
+
+fn choose_hash_keys() {
+    // SAFETY: Linux gives every process sixteen random bytes, at the address in `AT_RANDOM`.
+    let [low, high] = unsafe { (libc::getauxval(libc::AT_RANDOM) as *const [u64; 2]).read_unaligned() };
+    // libc takes its stack canary from the same bytes, so a hash must not give them away.
+    HASH_KEYS.set([fold_multiply(low, high | 1), fold_multiply(high.rotate_left(29), low | 1)]);
 }
 
 fn fold_multiply(left: u64, right: u64) -> u64 {

@@ -2,7 +2,7 @@
 
 use std::process::{Command, Output};
 
-use rok_backend::{Backend, LinkRequest, link};
+use rok_backend::{Backend, LinkRequest, Product, link};
 use rok_diagnostics::{FileId, Span};
 use rok_ir::*;
 
@@ -121,7 +121,16 @@ pub fn run_at(program: &Program, level: OptLevel) -> Output {
     let folder = tempfile::tempdir().unwrap();
     let (scratch, output) = (folder.path(), &folder.path().join("case"));
     let object = &compiled.artifacts[0].1;
-    link(&LinkRequest { program, object, libraries: &[], search_paths: &[], scratch, output }).unwrap();
+    link(&LinkRequest {
+        product: Product::Executable,
+        program,
+        object,
+        libraries: &[],
+        search_paths: &[],
+        scratch,
+        output,
+    })
+    .unwrap();
     Command::new(output).output().unwrap()
 }
 
