@@ -57,16 +57,23 @@ impl Structured {
             .is_some_and(|destination| destination.ty().extents().len() < self.loop_count())
     }
 
-    /// Whether it reads the elements of every input many times, as a contraction or a convolution does.
-    pub(super) fn reuses_inputs(self) -> bool {
-        let loops = self.loop_count();
-        self.is_reduction() && self.inputs().iter().all(|input| input.ty().extents().len() < loops)
+    /// The tensors that it broadcasts, or otherwise reads more than once, as a contraction does.
+    pub(super) fn reused_inputs(self) -> Vec<Value> {
+        let is_reused = |map: &AffineMap| {
+            (0..map.loop_count()).any(|index| (0..map.rank()).all(|axis| map.plain_loop(axis) != Some(index)))
+        };
+        let inputs = self.inputs().into_iter().zip(self.maps());
+        inputs
+            .filter(|(input, map)| input.ty().is_tensor() && is_reused(map))
+            .map(|(input, _)| input)
+            .collect()
     }
 
-    /// Transposes are left out: they have a kernel of their own, and fold into contractions.
+    /// Transpositions and contractions are left out: they have kernels of their own.
     pub(super) fn is_fusible_when_generic(self) -> bool {
-        let is_special = matches!(self.op.name(), "linalg.generic" | "linalg.fill" | "linalg.transpose");
-        !is_special && !self.reuses_inputs() && self.op.results().next().is_some()
+        let is_contraction = self.is_reduction() && !self.reused_inputs().is_empty();
+        let is_special = is_contraction || matches!(self.op.name(), "linalg.fill" | "linalg.transpose");
+        !is_special && self.op.results().next().is_some()
     }
 
     /// Lets LLVM vectorize a sum or a product of floats, and fuse a multiplication into a sum. The rest of the

@@ -24,36 +24,58 @@ type Access = (Value, AffineMap);
 fn emit(op: Structured, axes: &[(Value, usize)]) -> Result {
     let accesses: Vec<Access> = op.op.operands().into_iter().zip(op.maps()).collect();
     let (inputs, destinations) = accesses.split_at(op.inputs().len());
-    let mut builder = Builder::before(op.op);
-    let trips: Vec<Value> = axes.iter().map(|(operand, axis)| builder.extent(*operand, *axis)).collect();
     let order = loop_order(&accesses, axes);
-    let outer_count = order
-        .iter()
-        .rposition(|index| destinations.iter().any(|(_, map)| moves(*map, *index)))
-        .map_or(0, |last| last + 1);
-    let (outer, summing) = order.split_at(outer_count);
+    let depth_of =
+        |(_, map): &Access| order.iter().rposition(|index| moves(*map, *index)).map_or(0, |last| last + 1);
+    let (outer, summing) = order.split_at(destinations.iter().map(depth_of).max().unwrap_or(0));
+    let arguments = op.body.arguments().zip(inputs).filter(|(argument, _)| !argument.uses().is_empty());
+    let reads = arguments.map(|(argument, access)| (depth_of(access), argument, *access)).collect();
 
-    let mut indices = vec![builder.index(0); axes.len()];
-    for &index in outer {
-        (indices[index], builder) = builder.repeat(trips[index])?;
-    }
-    let mut places = destinations
-        .iter()
-        .map(|access| Place::of(builder, *access, &indices))
-        .collect::<Result<Vec<_>>>()?;
-    let mut inner = builder;
-    let homes = if summing.is_empty() { Vec::new() } else { hold_in_registers(builder, &mut places)? };
-    for &index in summing {
-        (indices[index], inner) = inner.repeat(trips[index])?;
-    }
-    let sources =
-        inputs.iter().map(|access| Place::of(inner, *access, &indices)).collect::<Result<Vec<_>>>()?;
-    inline_body(op, inner, &indices, &sources, &places);
+    let mut nest = Nest::new(Builder::before(op.op), axes, reads)?;
+    outer.iter().try_for_each(|index| nest.enter(*index))?;
+    let around_sum = nest.builder;
+    let place = |access: &Access| Place::of(around_sum, *access, &nest.indices);
+    let mut places = destinations.iter().map(place).collect::<Result<Vec<_>>>()?;
+    let homes = if summing.is_empty() { Vec::new() } else { hold_in_registers(around_sum, &mut places)? };
+    summing.iter().try_for_each(|index| nest.enter(*index))?;
+    inline_body(op, &nest, &places);
     for (home, register) in homes.iter().zip(&places) {
-        home.store(builder, register.load(builder));
+        home.store(around_sum, register.load(around_sum));
     }
     op.op.erase();
     Ok(())
+}
+
+/// The loops emitted so far. Each input is read in the outermost loop that knows its indices.
+struct Nest {
+    builder: Builder,
+    depth: usize,
+    trips: Vec<Value>,
+    indices: Vec<Value>,
+    /// The depth at which to read each input, and the argument of the body that it becomes.
+    reads: Vec<(usize, Value, Access)>,
+}
+
+impl Nest {
+    fn new(builder: Builder, axes: &[(Value, usize)], reads: Vec<(usize, Value, Access)>) -> Result<Nest> {
+        let trips = axes.iter().map(|(operand, axis)| builder.extent(*operand, *axis)).collect();
+        let nest = Nest { builder, depth: 0, trips, indices: vec![builder.index(0); axes.len()], reads };
+        nest.read_inputs()?;
+        Ok(nest)
+    }
+
+    fn enter(&mut self, index: usize) -> Result {
+        (self.indices[index], self.builder) = self.builder.repeat(self.trips[index])?;
+        self.depth += 1;
+        self.read_inputs()
+    }
+
+    fn read_inputs(&self) -> Result {
+        for (_, argument, access) in self.reads.iter().filter(|(depth, ..)| *depth == self.depth) {
+            argument.replace_with(Place::of(self.builder, *access, &self.indices)?.load(self.builder));
+        }
+        Ok(())
+    }
 }
 
 /// The written order, but for the innermost loop. Only a parallel one is moved there, so each element of a
@@ -137,16 +159,11 @@ fn hold_in_registers(builder: Builder, places: &mut [Place]) -> Result<Vec<Place
     places.iter_mut().map(swap).collect()
 }
 
-fn inline_body(
-    op: Structured,
-    builder: Builder,
-    indices: &[Value],
-    sources: &[Place],
-    destinations: &[Place],
-) {
-    for (argument, place) in op.body.arguments().zip(sources.iter().chain(destinations)) {
+fn inline_body(op: Structured, nest: &Nest, destinations: &[Place]) {
+    let Nest { builder, indices, .. } = nest;
+    for (argument, place) in op.body.arguments().skip(op.inputs().len()).zip(destinations) {
         if !argument.uses().is_empty() {
-            argument.replace_with(place.load(builder));
+            argument.replace_with(place.load(*builder));
         }
     }
     for query in op.op.descendants_named("linalg.index") {
@@ -157,6 +174,6 @@ fn inline_body(
         builder.take(inner);
     }
     for (place, value) in destinations.iter().zip(op.end.operands()) {
-        place.store(builder, value);
+        place.store(*builder, value);
     }
 }

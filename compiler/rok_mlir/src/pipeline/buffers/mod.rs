@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 use super::ir::{Builder, Op, Result, Value};
 use super::kernels;
 use super::lowering::Lowering;
+use super::tensors::CANONICALIZE;
 
 pub(super) fn lower(lowering: &mut Lowering, mut with_tensors: Vec<Op>) -> Result {
     let with_copies = lowering.functions_with(is_strided_copy);
@@ -25,6 +26,7 @@ pub(super) fn lower(lowering: &mut Lowering, mut with_tensors: Vec<Op>) -> Resul
     lowering.rewrite("rok-place-buffers", &with_tensors, placement::place)?;
     if lowering.settings.optimize {
         lowering.rewrite("rok-order-loops", &with_linalg, |_, function| loops::lower(function))?;
+        lowering.run(&with_linalg, &[CANONICALIZE])?;
     }
     Ok(())
 }

@@ -22,34 +22,46 @@ pub(super) fn fuse(lowering: &mut Lowering, functions: &[Op]) -> Result {
 }
 
 fn prepare(lowering: &mut Lowering, function: Op) -> Result {
-    let mut has_named_ops = false;
     for op in function.descendants().into_iter().filter_map(Structured::new) {
         op.allow_reassociation()?;
-        if op.reuses_inputs() {
-            // A producer fused in here would be computed many times over.
-            op.inputs().into_iter().filter(|input| !is_fill(*input)).for_each(|input| keep(op.op, input));
-        }
         if has_effects(op.op) {
             // MLIR's fusion would move the effects to the consumer, and repeat or drop them.
             op.op.results().for_each(|result| keep(op.op, result));
         }
         if op.is_fusible_when_generic() {
-            op.op.set_attribute(FUSIBLE, Attribute::unit(op.op.context()));
-            has_named_ops = true;
+            mark_fusible(op.op);
+        }
+        for input in op.reused_inputs() {
+            shield(op, input);
         }
     }
-    if has_named_ops { lowering.transform(function, "generalize_fusible") } else { Ok(()) }
+    let is_marked = function.descendants().iter().any(|op| op.attribute(FUSIBLE).is_some());
+    if is_marked { lowering.transform(function, "generalize_fusible") } else { Ok(()) }
+}
+
+/// A producer that fused into an op which reads each element many times would be computed as many times.
+/// A transposition computes nothing, and only changes how the op walks its source.
+fn shield(op: Structured, input: Value) {
+    match input.producer() {
+        Some(fill) if fill.name() == "linalg.fill" => {}
+        Some(transpose) if transpose.name() == "linalg.transpose" && input.uses().len() == 1 => {
+            mark_fusible(transpose);
+            mark_fusible(op.op);
+            keep(op.op, transpose.operand(0));
+        }
+        _ => keep(op.op, input),
+    }
+}
+
+fn mark_fusible(op: Op) {
+    if op.name() != "linalg.generic" {
+        op.set_attribute(FUSIBLE, Attribute::unit(op.context()));
+    }
 }
 
 /// MLIR fuses only a producer that has one use.
 fn keep(after: Op, value: Value) {
-    if value.ty().is_tensor() {
-        Builder::after(after).op(KEEP, &[value], &[], &[]);
-    }
-}
-
-fn is_fill(value: Value) -> bool {
-    value.produced_by("linalg.fill").is_some()
+    Builder::after(after).op(KEEP, &[value], &[], &[]);
 }
 
 /// CSE merges equal destinations, which bufferization would then copy or use one after another. Each user in
