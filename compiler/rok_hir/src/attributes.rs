@@ -4,6 +4,7 @@ use rok_diagnostics::{Diagnostic, nearest_name};
 use rok_syntax::ast::{self, AttributeArgument, AttributeInput};
 
 use crate::lint::Level;
+use crate::lower::signed_literal;
 use crate::{InlineHint, LangItem, Name, Origin, Primitive, Repr, codes};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -75,6 +76,7 @@ const RULES: &[Rule] = {
         rule("derive", &[Struct, Enum], "#[derive(Clone, Debug)] struct S { .. }"),
         rule("default", &[Variant], "enum E { #[default] A, B }"),
         rule("repr", &[Struct, Enum, Union], "#[repr(C)] struct S { .. }"),
+        rule("niche", &[Struct], "#[niche(0)] struct Id(u32);"),
         rule("non_exhaustive", &[Struct, Enum], "#[non_exhaustive] enum E { .. }"),
         rule("mlir_type", &[Struct], "#[mlir_type(\"bf16\")] struct Bf16;"),
         rule("sealed", &[Trait], "#[sealed] trait T { .. }"),
@@ -141,6 +143,7 @@ impl Attributes {
             "deprecated" => self.deprecated = Some(message(input)?),
             "must_use" => self.must_use = Some(message(input)?),
             "repr" => arguments(input)?.iter().try_for_each(|it| store_repr(&mut self.repr, nested(it)?))?,
+            "niche" => self.repr.niche = Some(integer(input)?),
             "non_exhaustive" => self.non_exhaustive = flag()?,
             "sealed" => self.is_sealed = flag()?,
             "inline" => self.inline = inline_hint(input)?,
@@ -213,10 +216,7 @@ fn store_repr(repr: &mut Repr, argument: &ast::Attribute) -> Option<()> {
         ("transparent", AttributeInput::Empty) => repr.is_transparent = true,
         ("packed", AttributeInput::Empty) => repr.is_packed = true,
         ("align", input) => {
-            let ast::ExprKind::Literal(ast::Literal::Integer { value, .. }) = value(input)?.kind else {
-                return None;
-            };
-            let bytes = u64::try_from(value).ok()?;
+            let bytes = u64::try_from(integer(input)?).ok()?;
             repr.align = Some((bytes.is_power_of_two() && bytes <= MAX_ALIGNMENT).then_some(bytes)?);
         }
         (name, AttributeInput::Empty) => {
@@ -289,6 +289,15 @@ pub(crate) fn words(input: &AttributeInput) -> Option<Vec<&ast::Name>> {
 fn value(input: &AttributeInput) -> Option<&ast::Expr> {
     match (input, arguments(input)) {
         (AttributeInput::Value(value), _) | (_, Some([AttributeArgument::Value(value)])) => Some(value),
+        _ => None,
+    }
+}
+
+fn integer(input: &AttributeInput) -> Option<i128> {
+    match signed_literal(value(input)?)? {
+        (ast::Literal::Integer { value, .. }, is_negative) => {
+            Some(i128::try_from(*value).ok()? * if is_negative { -1 } else { 1 })
+        }
         _ => None,
     }
 }

@@ -103,6 +103,8 @@ pub struct Repr {
     pub is_packed: bool,
     pub align: Option<u64>,
     pub tag: Option<crate::Primitive>,
+    /// From `#[niche(value)]`: a value that the struct's one field never holds.
+    pub niche: Option<i128>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -12,7 +12,6 @@ pub enum Lint {
     UnreachableCode,
     UnusedMustUse,
     UnusedAssignments,
-    UnreachablePatterns,
     Deprecated,
 }
 
@@ -24,7 +23,6 @@ impl Lint {
             Lint::UnreachableCode => "unreachable_code",
             Lint::UnusedMustUse => "unused_must_use",
             Lint::UnusedAssignments => "unused_assignments",
-            Lint::UnreachablePatterns => "unreachable_patterns",
             Lint::Deprecated => "deprecated",
         }
     }

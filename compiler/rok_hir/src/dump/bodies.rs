@@ -24,30 +24,47 @@ impl BodyPrinter<'_> {
             ExprKind::Format(parts) => format!("format({})", list(parts, |part| self.format_part(part))),
             ExprKind::Local(local) => self.local(*local),
             ExprKind::Path(path) => self.types.path(path),
-            ExprKind::Tuple(elements) => format!("({}{})", list(elements, expr), when(elements.len() == 1, ",")),
+            ExprKind::Tuple(elements) => {
+                format!("({}{})", list(elements, expr), when(elements.len() == 1, ","))
+            }
             ExprKind::List(elements) => format!("[{}]", list(elements, expr)),
             ExprKind::Set(elements) => format!("{{{},}}", list(elements, expr)),
-            ExprKind::Dict(entries) => format!("{{{}}}", list(entries, |it| format!("{}: {}", expr(&it.0), expr(&it.1)))),
+            ExprKind::Dict(entries) => {
+                format!("{{{}}}", list(entries, |it| format!("{}: {}", expr(&it.0), expr(&it.1))))
+            }
             ExprKind::Repeat { element, length } => format!("[{}; {}]", expr(element), self.types.ty(length)),
             ExprKind::Struct { path, fields, base } => {
                 let fields = list(fields, |it| format!("{}: {}", it.name, expr(&it.value)));
                 format!("{} {{ {fields}{} }}", self.types.path(path), after(", ..", base.as_ref(), expr))
             }
             ExprKind::Spread(value) => format!("..{}", expr(value)),
-            ExprKind::Range { start, end, is_inclusive } => format!("({}..{}{})", optional(start), when(*is_inclusive, "="), optional(end)),
+            ExprKind::Range { start, end, is_inclusive } => {
+                format!("({}..{}{})", optional(start), when(*is_inclusive, "="), optional(end))
+            }
             ExprKind::Unary(op, operand) => format!("({}{})", op.symbol(), expr(operand)),
             ExprKind::Binary(op, left, right) => format!("({} {} {})", expr(left), op.symbol(), expr(right)),
-            ExprKind::Broadcast(op, left, right) => format!("({} .{} {})", expr(left), op.symbol(), expr(right)),
+            ExprKind::Broadcast(op, left, right) => {
+                format!("({} .{} {})", expr(left), op.symbol(), expr(right))
+            }
             ExprKind::BroadcastCall { callee, args } => format!("{}.({})", expr(callee), list(args, expr)),
-            ExprKind::Assign { place, op, value } => format!("{} {}= {}", expr(place), op.map_or("", BinaryOp::symbol), expr(value)),
+            ExprKind::Assign { place, op, value } => {
+                format!("{} {}= {}", expr(place), op.map_or("", BinaryOp::symbol), expr(value))
+            }
             ExprKind::Cast(value, ty) => format!("({} as {})", expr(value), self.types.ty(ty)),
             ExprKind::Is(value, ty) => format!("({} is {})", expr(value), self.types.ty(ty)),
             ExprKind::Field { base, name, .. } => format!("{}.{name}", expr(base)),
             ExprKind::Index { base, index } => format!("{}[{}]", expr(base), expr(index)),
-            ExprKind::Slice { base, start, end, step } => format!("{}[{}]", expr(base), join([start, end, step], ":", optional)),
+            ExprKind::Slice { base, start, end, step } => {
+                format!("{}[{}]", expr(base), join([start, end, step], ":", optional))
+            }
             ExprKind::Call { callee, args } => format!("{}({})", expr(callee), self.arguments(args)),
             ExprKind::MethodCall { receiver, name, generic_args, args, .. } => {
-                format!("{}.{name}{}({})", expr(receiver), self.types.args(generic_args), self.arguments(args))
+                format!(
+                    "{}.{name}{}({})",
+                    expr(receiver),
+                    self.types.args(generic_args),
+                    self.arguments(args)
+                )
             }
             ExprKind::Closure(closure) => self.closure(closure),
             ExprKind::OptionalChain(chain) => format!("chain({})", expr(chain)),
@@ -69,7 +86,9 @@ impl BodyPrinter<'_> {
             ExprKind::Let { pattern, value } => format!("let {} = {}", self.pattern(*pattern), expr(value)),
             ExprKind::Match { scrutinee, arms } => format!("match {} {}", expr(scrutinee), self.arms(arms)),
             ExprKind::Loop { label, body } => format!("'{}: loop {}", label.0, expr(body)),
-            ExprKind::While { label, condition, body } => format!("'{}: while {} {}", label.0, expr(condition), expr(body)),
+            ExprKind::While { label, condition, body } => {
+                format!("'{}: while {} {}", label.0, expr(condition), expr(body))
+            }
             ExprKind::For { label, pattern, is_ref, iterable, body } => {
                 let pattern = format!("{}{}", when(*is_ref, "ref "), self.pattern(*pattern));
                 format!("'{}: for {pattern} in {} {}", label.0, expr(iterable), expr(body))
@@ -82,9 +101,16 @@ impl BodyPrinter<'_> {
             ExprKind::Try(TryKind::OrNone, value) => format!("(try? {})", expr(value)),
             ExprKind::Try(TryKind::OrPanic, value) => format!("(try! {})", expr(value)),
             ExprKind::Catch { body, arms, finally } => {
-                format!("{} catch {}{}", expr(body), self.arms(arms), after(" finally ", finally.as_ref(), expr))
+                format!(
+                    "{} catch {}{}",
+                    expr(body),
+                    self.arms(arms),
+                    after(" finally ", finally.as_ref(), expr)
+                )
             }
-            ExprKind::Using { pattern, resource, body } => format!("using {} = {} {}", self.pattern(*pattern), expr(resource), expr(body)),
+            ExprKind::Using { pattern, resource, body } => {
+                format!("using {} = {} {}", self.pattern(*pattern), expr(resource), expr(body))
+            }
             ExprKind::Generator(body) => format!("generator {}", expr(body)),
             ExprKind::Yield(value) => format!("yield{}", operand(value)),
             _ => "{error}".into(),
@@ -94,7 +120,8 @@ impl BodyPrinter<'_> {
     /// Lines between braces, each printed one level deeper.
     fn braced(self, lines: impl FnOnce(Self) -> Vec<String>) -> String {
         let indent = "    ".repeat(self.depth);
-        let lines = join(lines(Self { depth: self.depth + 1, ..self }), "", |line| format!("\n{indent}    {line}"));
+        let lines =
+            join(lines(Self { depth: self.depth + 1, ..self }), "", |line| format!("\n{indent}    {line}"));
         format!("{{{lines}\n{indent}}}")
     }
 
@@ -111,7 +138,8 @@ impl BodyPrinter<'_> {
         match statement {
             Statement::Expr(value) => self.expr(*value),
             Statement::Let { pattern, ty, value, otherwise } => {
-                let (ty, otherwise) = (self.types.after_type(": ", ty), after(" else ", *otherwise, |it| self.expr(it)));
+                let (ty, otherwise) =
+                    (self.types.after_type(": ", ty), after(" else ", *otherwise, |it| self.expr(it)));
                 format!("let {}{ty} = {}{otherwise}", self.pattern(*pattern), self.expr(*value))
             }
         }
@@ -120,7 +148,9 @@ impl BodyPrinter<'_> {
     fn arms(self, arms: &[Arm]) -> String {
         self.braced(|inner| {
             let guard = |arm: &Arm| after(" if ", arm.guard, |guard| inner.expr(guard));
-            arms.iter().map(|it| format!("{}{} => {},", inner.pattern(it.pattern), guard(it), inner.expr(it.body))).collect()
+            arms.iter()
+                .map(|it| format!("{}{} => {},", inner.pattern(it.pattern), guard(it), inner.expr(it.body)))
+                .collect()
         })
     }
 
@@ -132,7 +162,11 @@ impl BodyPrinter<'_> {
     }
 
     fn arguments(self, args: &[Argument]) -> String {
-        list(args, |it| after("", it.name, |(name, _)| format!("{name}: ")) + when(it.is_ref, "ref ") + &self.expr(it.value))
+        list(args, |it| {
+            after("", it.name, |(name, _)| format!("{name}: "))
+                + when(it.is_ref, "ref ")
+                + &self.expr(it.value)
+        })
     }
 
     fn format_part(self, part: &FormatPart) -> String {
@@ -155,11 +189,17 @@ impl BodyPrinter<'_> {
     fn pattern(self, id: PatternId) -> String {
         match &self.body.patterns[id].kind {
             PatternKind::Wildcard => "_".into(),
-            PatternKind::Binding { local, inner } => self.local(*local) + &after(" @ ", *inner, |it| self.pattern(it)),
-            PatternKind::TypeOrBinding { ty, local } => format!("either({}, {})", self.types.ty(ty), self.local(*local)),
+            PatternKind::Binding { local, inner } => {
+                self.local(*local) + &after(" @ ", *inner, |it| self.pattern(it))
+            }
+            PatternKind::TypeOrBinding { ty, local } => {
+                format!("either({}, {})", self.types.ty(ty), self.local(*local))
+            }
             PatternKind::Typed { inner, ty } => format!("{}: {}", self.pattern(*inner), self.types.ty(ty)),
             PatternKind::Literal(value) => literal(*value),
-            PatternKind::Range { start, end, is_inclusive } => format!("{}..{}{}", literal(*start), when(*is_inclusive, "="), literal(*end)),
+            PatternKind::Range { start, end, is_inclusive } => {
+                format!("{}..{}{}", literal(*start), when(*is_inclusive, "="), literal(*end))
+            }
             PatternKind::Tuple(elements) => self.positional(elements),
             PatternKind::Path(path) => self.types.path(path),
             PatternKind::TupleStruct(path, elements) => self.types.path(path) + &self.positional(elements),
@@ -167,7 +207,9 @@ impl BodyPrinter<'_> {
                 let fields = list(fields, |it| format!("{}: {}", it.name, self.pattern(it.pattern)));
                 format!("{} {{ {fields}{} }}", self.types.path(path), when(*has_rest, ", .."))
             }
-            PatternKind::Or(alternatives) => format!("({})", join(alternatives, " | ", |it| self.pattern(*it))),
+            PatternKind::Or(alternatives) => {
+                format!("({})", join(alternatives, " | ", |it| self.pattern(*it)))
+            }
             PatternKind::Error => "{error}".into(),
         }
     }
@@ -194,7 +236,8 @@ fn literal(literal: Literal) -> String {
 
 fn static_spec(spec: &StaticSpec) -> String {
     let leading: String = [spec.fill, spec.align, spec.sign].into_iter().flatten().collect();
-    let (width, precision) = (after("", spec.width, |it| it.to_string()), after(".", spec.precision, |it| it.to_string()));
+    let (width, precision) =
+        (after("", spec.width, |it| it.to_string()), after(".", spec.precision, |it| it.to_string()));
     let flags = [when(spec.is_alternate, "#"), when(spec.is_zero_padded, "0")].concat();
     format!("\"{leading}{flags}{width}{precision}{}\"", after("", spec.kind, String::from))
 }

@@ -16,20 +16,27 @@ impl<'db> Printer<'db> {
             DefKind::Function => self.function(&name, function_data(db, def)),
             DefKind::Adt => self.adt(&name, adt_data(db, def)),
             DefKind::Trait => {
-                let supertraits = join(&trait_data(db, def).supertraits, "", |it| format!(" : {}", self.path(it)));
+                let supertraits =
+                    join(&trait_data(db, def).supertraits, "", |it| format!(" : {}", self.path(it)));
                 format!("trait {name}{}{supertraits}", self.params(def))
             }
             DefKind::Impl => {
                 let data = impl_data(db, def);
-                let of_trait = after(when(data.is_negative, "!"), data.of_trait.as_ref(), |it| self.path(it) + " for ");
+                let of_trait =
+                    after(when(data.is_negative, "!"), data.of_trait.as_ref(), |it| self.path(it) + " for ");
                 format!("impl {name}{} = {of_trait}{}", self.params(def), self.ty(&data.self_type))
             }
             DefKind::Const => format!("const {name}{}", self.after_type(": ", &const_data(db, def).ty)),
             DefKind::Static => format!("static {name}{}", self.after_type(": ", &const_data(db, def).ty)),
-            DefKind::Alias => format!("type {name}{}{}", self.params(def), self.after_type(" = ", &alias_data(db, def).ty)),
+            DefKind::Alias => {
+                format!("type {name}{}{}", self.params(def), self.after_type(" = ", &alias_data(db, def).ty))
+            }
         };
         let predicates = self.generics(def).into_iter().flat_map(|generics| &generics.predicates);
-        header + &join(predicates, "", |it| format!("\n    where {}: {}", self.ty(&it.subject), self.path(&it.bound)))
+        header
+            + &join(predicates, "", |it| {
+                format!("\n    where {}: {}", self.ty(&it.subject), self.path(&it.bound))
+            })
     }
 
     fn generics(self, def: DefId) -> Option<&'db Generics> {
@@ -45,14 +52,24 @@ impl<'db> Printer<'db> {
 
     fn params(self, def: DefId) -> String {
         let param = |it: &GenericParam| {
-            format!("{}{}{}", it.name, self.after_type(": ", &it.const_type), self.after_type(" = ", &it.default))
+            format!(
+                "{}{}{}",
+                it.name,
+                self.after_type(": ", &it.const_type),
+                self.after_type(" = ", &it.default)
+            )
         };
         let params = self.generics(def).map(|generics| &generics.params).filter(|params| !params.is_empty());
         after("<", params, |params| list(params, param) + ">")
     }
 
     fn function(self, name: &str, data: &FunctionData) -> String {
-        let modifiers = [(data.is_const, "const "), (data.is_unsafe, "unsafe "), (data.is_generator, "yield "), (data.is_c, "extern ")];
+        let modifiers = [
+            (data.is_const, "const "),
+            (data.is_unsafe, "unsafe "),
+            (data.is_generator, "yield "),
+            (data.is_c, "extern "),
+        ];
         let param = |it: &Param| {
             let ty = self.after_type(if it.is_variadic { ": ..." } else { ": " }, &it.ty);
             format!("{}{}{ty}{}", when(it.is_ref, "ref "), it.name, self.after_def(it.default))
@@ -74,10 +91,16 @@ impl<'db> Printer<'db> {
             AdtKind::Union => "union",
         };
         let field = |it: &Field| format!("{}: {}{}", it.name, self.ty(&it.ty), self.after_def(it.default));
-        let variant = |it: &Variant| format!("\n    {}({}){}", it.name, list(&it.fields, field), self.after_def(it.discriminant));
+        let variant = |it: &Variant| {
+            format!("\n    {}({}){}", it.name, list(&it.fields, field), self.after_def(it.discriminant))
+        };
         let derives = join(&data.derives, "", |it| format!("\n    derives {}", it.0.path(self.db)));
         let mlir_type = after("\n    lowers to ", data.mlir_type.as_ref(), |it| self.template(&it.0));
-        format!("{keyword} {name}{}{}{derives}{mlir_type}", self.params(data.site.def), join(&data.variants, "", variant))
+        format!(
+            "{keyword} {name}{}{}{derives}{mlir_type}",
+            self.params(data.site.def),
+            join(&data.variants, "", variant)
+        )
     }
 
     fn after_def(self, value: Option<DefId>) -> String {
@@ -100,7 +123,9 @@ impl<'db> Printer<'db> {
     pub fn ty(self, ty: &TypeRef) -> String {
         match &ty.kind {
             TypeRefKind::Path(path) => self.path(path),
-            TypeRefKind::Tuple(elements) => format!("({}{})", list(elements, |it| self.ty(it)), when(elements.len() == 1, ",")),
+            TypeRefKind::Tuple(elements) => {
+                format!("({}{})", list(elements, |it| self.ty(it)), when(elements.len() == 1, ","))
+            }
             TypeRefKind::Array { element, length } => format!("[{}; {}]", self.ty(element), self.ty(length)),
             TypeRefKind::Sum(members) => format!("({})", join(members, " | ", |it| self.ty(it))),
             TypeRefKind::Optional(inner) => self.ty(inner) + "?",
@@ -115,7 +140,9 @@ impl<'db> Printer<'db> {
             TypeRefKind::Integer(value) => value.to_string(),
             TypeRefKind::Bool(value) => value.to_string(),
             TypeRefKind::Char(value) => format!("{value:?}"),
-            TypeRefKind::Arithmetic(op, left, right) => format!("({} {} {})", self.ty(left), op.symbol(), self.ty(right)),
+            TypeRefKind::Arithmetic(op, left, right) => {
+                format!("({} {} {})", self.ty(left), op.symbol(), self.ty(right))
+            }
             TypeRefKind::Computed(def) => def.path(self.db),
             TypeRefKind::Template(parts) => self.template(parts),
             TypeRefKind::Error => "{error}".into(),
@@ -134,8 +161,12 @@ impl<'db> Printer<'db> {
         let db = self.db;
         let root = match &path.root {
             PathRoot::Def(def) => def.path(db),
-            PathRoot::Variant { adt, index } => format!("{}::{}", adt.path(db), adt_data(db, *adt).variants[*index as usize].name),
-            PathRoot::Param { owner, index } => after("", self.generics(*owner), |it| it.params[*index as usize].name.to_string()),
+            PathRoot::Variant { adt, index } => {
+                format!("{}::{}", adt.path(db), adt_data(db, *adt).variants[*index as usize].name)
+            }
+            PathRoot::Param { owner, index } => {
+                after("", self.generics(*owner), |it| it.params[*index as usize].name.to_string())
+            }
             PathRoot::SelfType(_) | PathRoot::ImpliedSelf(_) => "Self".into(),
             PathRoot::Primitive(primitive) => primitive.name().into(),
             PathRoot::Qualified { self_type, as_trait } => {
@@ -143,7 +174,8 @@ impl<'db> Printer<'db> {
             }
             PathRoot::Error => "{error}".into(),
         };
-        root + &self.args(&path.args) + &join(&path.members, "", |it| format!(".{{{}}}{}", it.name, self.args(&it.args)))
+        root + &self.args(&path.args)
+            + &join(&path.members, "", |it| format!(".{{{}}}{}", it.name, self.args(&it.args)))
     }
 
     pub fn args(self, args: &GenericArgs) -> String {

@@ -8,7 +8,7 @@ use crate::collect::{condition_holds, malformed_condition};
 use crate::{ExprKind, FormatPart, FormatSpec, Literal, Name, Primitive, StaticSpec, codes};
 
 /// The literal, and whether a `-` stands before it.
-pub(super) fn signed_literal(expr: &ast::Expr) -> Option<(&ast::Literal, bool)> {
+pub(crate) fn signed_literal(expr: &ast::Expr) -> Option<(&ast::Literal, bool)> {
     match &expr.kind {
         ast::ExprKind::Literal(literal) => Some((literal, false)),
         ast::ExprKind::Unary { op: ast::UnaryOp::Negate, operand } => match &operand.kind {

@@ -15,6 +15,7 @@ mod statements;
 mod types;
 
 use context::Lowerer;
+pub(crate) use literals::signed_literal;
 use rok_syntax::ast::{self, ItemKind};
 
 use crate::collect::{ImportId, Syntax, source};

@@ -36,6 +36,14 @@ impl Lowerer<'_> {
                 generic_args: self.generic_args(&call.generic_arguments),
                 args: self.arguments(&call.arguments),
             },
+            Written::Index { base, indices } if let Some([start, step]) = self.start_and_step(indices) => {
+                ExprKind::Slice {
+                    base: self.postfix(base, is_optional),
+                    start: Some(self.expr(&start)),
+                    end: None,
+                    step: Some(self.expr(&step)),
+                }
+            }
             Written::Index { base, indices } => {
                 ExprKind::Index { base: self.postfix(base, is_optional), index: self.index(indices, expr) }
             }
@@ -54,6 +62,14 @@ impl Lowerer<'_> {
         let value = self.postfix(base, is_optional);
         *is_optional |= has_question_mark;
         if has_question_mark { self.add(ExprKind::ChainLink(value), base.span) } else { value }
+    }
+
+    /// `xs[start::step]` parses as a path, and is a slice if `start` is a variable.
+    fn start_and_step(&self, indices: &[ast::Expr]) -> Option<[ast::Expr; 2]> {
+        let [ast::Expr { kind: Written::Path(path), .. }] = indices else { return None };
+        let [start, step] = &path.segments[..] else { return None };
+        self.local((&start.name).into())?;
+        Some([start, step].map(|it| ast::Expr { kind: Written::Path(it.name.clone().into()), span: it.span }))
     }
 
     fn index(&mut self, indices: &[ast::Expr], whole: &ast::Expr) -> ExprId {
