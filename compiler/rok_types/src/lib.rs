@@ -1,6 +1,43 @@
 //! Types, inference, traits, patterns, constants and escape-hatch rules.
 
+mod build;
+mod codes;
+pub mod constant;
+mod display;
+mod entry;
+mod fold;
+mod generics;
+mod hatch_types;
+mod impls;
+mod infer;
+mod instance;
+mod instantiate;
+mod items;
+mod lang;
+mod lower;
+mod mlir;
+mod package;
+mod predicate;
+mod solve;
+mod structural;
+pub mod sum;
 mod ty;
 pub mod typed;
+mod walk;
 
+pub use entry::{entry_body, entry_instance};
+pub use generics::is_generic;
+pub use infer::check_body;
+pub use instance::*;
+pub use instantiate::instantiate;
+pub use items::{ParamType, Signature};
+pub use lang::is_raw_pointer;
+pub use mlir::{has_unsigned_elements, mlir_type_of, render_template};
+pub use package::{package_diagnostics, stdlib_diagnostics};
 pub use ty::*;
+pub use typed::Instance;
+
+#[salsa::db]
+pub trait Db: rok_hir::Db {
+    fn oracle(&self) -> &dyn rok_ir::TypeOracle;
+}

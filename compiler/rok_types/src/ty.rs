@@ -14,8 +14,9 @@ pub struct Ty(&'static Stored);
 
 struct Stored {
     kind: TyKind,
-    flags: Flags,
+    flags: u8,
     size: u32,
+    serial: u32,
 }
 
 /// An interned list of types: generic arguments, tuple elements, the terms of a sum.
@@ -71,10 +72,19 @@ pub enum TyKind {
     /// A constant that has no value yet, because it depends on generic parameters.
     Unevaluated(DefId, Tys),
     Arithmetic(BinaryOp, Ty, Ty),
+    OfShape(ShapeProperty, Ty),
     /// Only during inference.
     Variable(u32),
     /// Already reported.
     Error,
+}
+
+/// `S::RANK`, `S::COUNT` and `S[i]`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ShapeProperty {
+    Rank,
+    Count,
+    Extent(Ty),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -89,8 +99,7 @@ pub struct FunctionType {
 }
 
 /// What occurs anywhere within a type, so that a walk can skip it.
-#[derive(Clone, Copy, Default)]
-struct Flags(u8);
+struct Flags;
 
 impl Flags {
     const PARAM: u8 = 1;
@@ -113,10 +122,10 @@ impl TyKind {
             | Symbol(_, list)
             | Projection(_, list)
             | Unevaluated(_, list) => list.iter().for_each(visit),
-            Array { element: first, length: second } | Arithmetic(_, first, second) => {
-                [first, second].into_iter().for_each(visit)
-            }
-            Layer(inner) | Binding(_, inner) => visit(inner),
+            Array { element: first, length: second }
+            | Arithmetic(_, first, second)
+            | OfShape(ShapeProperty::Extent(second), first) => [first, second].into_iter().for_each(visit),
+            Layer(inner) | Binding(_, inner) | OfShape(_, inner) => visit(inner),
             Function(function) => {
                 function.params.iter().chain([function.result, function.throws]).for_each(visit)
             }
@@ -138,7 +147,10 @@ impl TyKind {
         match self {
             TyKind::Param { .. } => Flags::PARAM,
             TyKind::Variable(_) => Flags::VARIABLE,
-            TyKind::Projection(..) | TyKind::Unevaluated(..) | TyKind::Arithmetic(..) => Flags::UNNORMALIZED,
+            TyKind::Projection(..)
+            | TyKind::Unevaluated(..)
+            | TyKind::Arithmetic(..)
+            | TyKind::OfShape(..) => Flags::UNNORMALIZED,
             TyKind::Mlir(parts) if parts.len() == 1 && matches!(parts[0].kind(), TyKind::Text(_)) => {
                 Flags::MLIR
             }
@@ -153,13 +165,14 @@ impl Ty {
     pub fn new(kind: TyKind) -> Ty {
         static TYPES: LazyLock<Mutex<FxHashMap<TyKind, Ty>>> = LazyLock::new(Mutex::default);
         let mut types = TYPES.lock().unwrap_or_else(PoisonError::into_inner);
+        let serial = types.len() as u32;
         *types.entry(kind).or_insert_with(|| {
             let (mut flags, mut size) = (kind.own_flags(), 1u32);
             kind.for_each_child(|child| {
-                flags |= child.0.flags.0;
+                flags |= child.0.flags;
                 size = size.saturating_add(child.0.size);
             });
-            Ty(Box::leak(Box::new(Stored { kind, flags: Flags(flags), size })))
+            Ty(Box::leak(Box::new(Stored { kind, flags, size, serial })))
         })
     }
 
@@ -170,6 +183,11 @@ impl Ty {
     /// How many nodes the type has when written out.
     pub fn size(self) -> u32 {
         self.0.size
+    }
+
+    /// The order of interning, which gives sums and commutative constants one form.
+    pub(crate) fn serial(self) -> u32 {
+        self.0.serial
     }
 
     pub fn primitive(primitive: Primitive) -> Ty {
@@ -224,6 +242,10 @@ impl Ty {
         Ty::new(TyKind::Function(FunctionType { params, result, throws, is_unsafe: false, is_c: false }))
     }
 
+    pub fn text(text: &str) -> Ty {
+        Ty::new(TyKind::Text(Name::new(text)))
+    }
+
     pub fn as_primitive(self) -> Option<Primitive> {
         match self.kind() {
             TyKind::Primitive(primitive) => Some(primitive),
@@ -252,23 +274,23 @@ impl Ty {
     }
 
     pub fn has_params(self) -> bool {
-        self.0.flags.0 & Flags::PARAM != 0
+        self.0.flags & Flags::PARAM != 0
     }
 
     pub fn has_variables(self) -> bool {
-        self.0.flags.0 & Flags::VARIABLE != 0
+        self.0.flags & Flags::VARIABLE != 0
     }
 
     pub fn has_error(self) -> bool {
-        self.0.flags.0 & Flags::ERROR != 0
+        self.0.flags & Flags::ERROR != 0
     }
 
     pub fn has_mlir_type(self) -> bool {
-        self.0.flags.0 & Flags::MLIR != 0
+        self.0.flags & Flags::MLIR != 0
     }
 
     pub fn needs_normalizing(self) -> bool {
-        self.0.flags.0 & Flags::UNNORMALIZED != 0
+        self.0.flags & Flags::UNNORMALIZED != 0
     }
 }
 

@@ -1,0 +1,14 @@
+//! The function that starts a program.
+
+use crate::infer::check_entry;
+use crate::typed::Body;
+use crate::{Db, Instance, Tys};
+
+pub fn entry_instance(db: &dyn Db) -> Option<Instance> {
+    rok_hir::entry_point(db).map(|def| Instance { def, args: Tys::EMPTY })
+}
+
+/// A concrete body that calls `main`, reports an error that leaves it, and gives the exit code.
+pub fn entry_body(db: &dyn Db) -> Option<Body> {
+    entry_instance(db).map(|main| crate::instantiate::resolved(db, check_entry(db, main.def), Tys::EMPTY))
+}

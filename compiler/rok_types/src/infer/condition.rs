@@ -1,0 +1,193 @@
+//! `if`, `match`, `is`, and the narrowing of variables.
+
+use rok_hir::{self as hir, BinaryOp, ExprKind as Source};
+
+use super::frame::Variable;
+use super::{Checker, Expected};
+use crate::typed::*;
+use crate::{Ty, sum};
+
+impl Checker<'_> {
+    /// Runs `work`, and ends the narrowings that it began.
+    pub(super) fn narrowing<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.narrowed.len();
+        let result = work(self);
+        self.narrowed.truncate(outer);
+        result
+    }
+
+    /// Checks a `bool`, and leaves narrowed what it proves when it is true (2.2.6).
+    pub(super) fn condition(&mut self, source: hir::ExprId) -> ExprId {
+        let body = self.source;
+        let hir::Expr { kind, site } = &body.exprs[source];
+        match kind {
+            Source::Binary(BinaryOp::And, left, right) => {
+                let (left, right) = (self.condition(*left), self.condition(*right));
+                self.at(*site, |checker| {
+                    checker.build.expr(ExprKind::Binary(BinaryOp::And, left, right), Ty::bool())
+                })
+            }
+            Source::Is(value, ty) => {
+                let (test, narrowed) = self.at(*site, |checker| checker.is(*value, ty));
+                if let (Source::Local(local), Some(ty)) = (&body.exprs[*value].kind, narrowed)
+                    && let Some(Variable::Local(local)) = self.variables.get(*local)
+                {
+                    self.narrowed.push((*local, ty));
+                }
+                test
+            }
+            _ => self.check(source, Ty::bool()),
+        }
+    }
+
+    pub(super) fn conjunction(&mut self, source: hir::ExprId) -> ExprId {
+        self.narrowing(|checker| checker.condition(source))
+    }
+
+    /// The test, and the type that it narrows its operand to.
+    pub(super) fn is(&mut self, value: hir::ExprId, written: &hir::TypeRef) -> (ExprId, Option<Ty>) {
+        let (value, ty) = self.scrutinee(value);
+        let (pattern, narrowed) = match self.variant_test(written, ty) {
+            Some(pattern) => (pattern, None),
+            None => {
+                let target = self.lower(written);
+                let is_possible = self.at(written.site, |checker| checker.may_be(ty, target));
+                let (ty, inner) = (self.resolve(ty), self.build.wildcard(target));
+                let is_widening = sum::terms(ty).iter().all(|term| sum::terms(target).contains(term));
+                (self.build.type_test(ty, inner), (is_possible && !is_widening).then_some(target))
+            }
+        };
+        (self.build.expr(ExprKind::Matches { value, pattern }, Ty::bool()), narrowed)
+    }
+
+    pub(super) fn scrutinee(&mut self, source: hir::ExprId) -> (ExprId, Ty) {
+        let value = self.value(source);
+        self.force(self.build.ty(value));
+        (value, self.settle_type(value))
+    }
+
+    pub(super) fn let_condition(&mut self, pattern: hir::PatternId, value: hir::ExprId) -> ExprId {
+        let (value, ty) = self.scrutinee(value);
+        let pattern = self.pattern(pattern, ty);
+        self.build.expr(ExprKind::Matches { value, pattern }, Ty::bool())
+    }
+
+    pub(super) fn if_else(
+        &mut self,
+        condition: hir::ExprId,
+        then: hir::ExprId,
+        otherwise: Option<hir::ExprId>,
+        expected: Expected,
+    ) -> ExprId {
+        let mut join = self.join(if otherwise.is_some() { expected } else { Expected::Unused });
+        let (condition, then) =
+            self.narrowing(|checker| (checker.condition(condition), checker.branch(&mut join, then)));
+        let otherwise = otherwise.map(|otherwise| self.branch(&mut join, otherwise));
+        self.build.if_else(
+            condition,
+            then,
+            otherwise,
+            if otherwise.is_some() { join.ty() } else { Ty::unit() },
+        )
+    }
+
+    pub(super) fn match_on(
+        &mut self,
+        scrutinee: hir::ExprId,
+        arms: &[hir::Arm],
+        expected: Expected,
+    ) -> ExprId {
+        let (scrutinee, ty) = self.scrutinee(scrutinee);
+        let mut join = self.join(expected);
+        let mut checked: Vec<Arm> = Vec::with_capacity(arms.len());
+        for arm in arms {
+            let pattern = self.arm_pattern(arm.pattern, ty, &checked);
+            checked.push(self.narrowing(|checker| {
+                let guard = arm.guard.map(|guard| checker.condition(guard));
+                Arm { pattern, guard, body: checker.branch(&mut join, arm.body) }
+            }));
+        }
+        self.build.expr(ExprKind::Match { scrutinee, arms: checked }, join.ty())
+    }
+
+    /// A plain name after arms that took every term of the outer layer binds what is inside it (2.6.4).
+    fn arm_pattern(&mut self, source: hir::PatternId, ty: Ty, earlier: &[Arm]) -> PatternId {
+        let ty = self.shallow(ty);
+        if !ty.is_sum()
+            || !matches!(self.source.patterns[source].kind, hir::PatternKind::Binding { inner: None, .. })
+        {
+            return self.pattern(source, ty);
+        }
+        let remaining = sum::terms(self.uncovered(ty, earlier));
+        let is_layer =
+            |term: &Ty| matches!(term.kind(), crate::TyKind::Layer(_)) || sum::is_generic_term(*term);
+        let lost_only_none = sum::terms(ty).iter().all(|term| remaining.contains(term) != term.is_none());
+        if !lost_only_none && !matches!(&remaining[..], [only] if is_layer(only)) {
+            return self.pattern(source, ty);
+        }
+        let inner = self.pattern(source, sum::sum_of(remaining));
+        self.at(self.source.patterns[source].site, |checker| checker.build.type_test(ty, inner))
+    }
+
+    /// The terms of `ty` that the arms do not take whole, as a sum in which a lone layer keeps its wrapper.
+    pub(super) fn uncovered(&self, ty: Ty, arms: &[Arm]) -> Ty {
+        let patterns: Vec<PatternId> =
+            arms.iter().filter(|arm| arm.guard.is_none()).map(|arm| arm.pattern).collect();
+        let mut remaining = sum::terms(self.resolve(ty));
+        remaining.retain(|term| !self.covers(&patterns, *term));
+        if let [only] = remaining[..] { only } else { sum::sum_of(remaining) }
+    }
+
+    fn covers(&self, patterns: &[PatternId], term: Ty) -> bool {
+        let mut variants = Vec::new();
+        let mut waiting = patterns.to_vec();
+        while let Some(pattern) = waiting.pop() {
+            match &self.build.patterns[pattern].kind {
+                _ if self.is_irrefutable(pattern) => return true,
+                PatternKind::TypeTest { inner, .. } => {
+                    let target = self.resolve(self.build.patterns[*inner].ty);
+                    let takes = |member: &Ty| {
+                        *member == term
+                            || (member.is_any()
+                                && crate::solve::Solver::new(self.db, self.environment)
+                                    .fits_any(term, *member))
+                    };
+                    if target == sum::unlayered(term) || sum::terms(target).iter().any(takes) {
+                        waiting.push(*inner);
+                    }
+                }
+                PatternKind::Variant { variant, fields }
+                    if fields.iter().all(|(_, field)| self.is_irrefutable(*field)) =>
+                {
+                    variants.push(*variant)
+                }
+                kind @ (PatternKind::Or(_) | PatternKind::Binding { .. }) => {
+                    kind.for_each_child(|child| waiting.push(child))
+                }
+                _ => {}
+            }
+        }
+        !variants.is_empty() && (0..self.variant_count(term)).all(|variant| variants.contains(&variant))
+    }
+
+    fn variant_count(&self, ty: Ty) -> u32 {
+        match self.shallow(ty).kind() {
+            crate::TyKind::Adt(def, _) => hir::adt_data(self.db, def).variants.len() as u32,
+            _ => 1,
+        }
+    }
+
+    fn is_irrefutable(&self, pattern: PatternId) -> bool {
+        let Pattern { kind, ty, .. } = &self.build.patterns[pattern];
+        let mut all_within = true;
+        kind.for_each_child(|child| all_within &= self.is_irrefutable(child));
+        match kind {
+            PatternKind::Wildcard
+            | PatternKind::Error
+            | PatternKind::Binding { .. }
+            | PatternKind::Rest { .. } => all_within,
+            PatternKind::Variant { .. } => all_within && self.variant_count(*ty) == 1,
+            _ => false,
+        }
+    }
+}

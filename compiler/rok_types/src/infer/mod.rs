@@ -1,0 +1,190 @@
+//! Checks one body, and builds its typed form on the way.
+//!
+//! Types flow down as expectations and up as results. What cannot be decided where it is met waits in
+//! [`pending`] for a variable to be bound.
+
+mod arguments;
+mod assign;
+mod block;
+mod call;
+mod closure;
+mod coerce;
+mod collection;
+mod condition;
+mod construct;
+mod dynamic;
+mod errors;
+mod exclusivity;
+mod expr;
+mod finish;
+mod format;
+mod frame;
+mod hatch;
+mod index;
+mod loops;
+mod member;
+mod operator;
+mod optional;
+mod path;
+mod pattern;
+mod pending;
+mod place;
+mod queries;
+mod report;
+mod root;
+mod using;
+mod validate;
+
+use la_arena::ArenaMap;
+pub use queries::check_body;
+pub(crate) use queries::{check_instance, const_type, result_type, site_of, uses_generics};
+use rok_hir::{self as hir, DefId, Diagnostic, LangItem, Site, TypeRef};
+pub(crate) use root::check_entry;
+use rustc_hash::FxHashMap;
+
+use crate::build::Builder;
+use crate::lower::Lowerer;
+use crate::solve::Solver;
+use crate::typed::*;
+use crate::{Db, Ty, Tys};
+
+/// What becomes of an expression's value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Expected {
+    Nothing,
+    /// It will be converted to this type.
+    Type(Ty),
+    /// It is dropped, so branches need not agree.
+    Unused,
+}
+
+/// The types of variables that an earlier round learnt only after it had needed them.
+type Hints = FxHashMap<hir::LocalId, Ty>;
+
+struct Checker<'a> {
+    db: &'a dyn Db,
+    source: &'a hir::Body,
+    /// The function or constant being checked. Its arguments are concrete only if it has untyped parameters.
+    subject: Instance,
+    /// The item whose bounds hold.
+    environment: DefId,
+    solver: Solver<'a>,
+    build: Builder,
+    frames: Vec<frame::Frame>,
+    variables: ArenaMap<hir::LocalId, frame::Variable>,
+    /// The number of frames that were open when each variable was declared.
+    depths: ArenaMap<LocalId, usize>,
+    /// Variables that an `is` has narrowed, the latest last.
+    narrowed: Vec<(LocalId, Ty)>,
+    origins: FxHashMap<ExprId, place::Origin>,
+    pending: pending::Queue,
+    hints: &'a Hints,
+    /// Whether a type was needed before anything had settled it.
+    is_stuck: bool,
+    is_unsafe: bool,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl<'a> Checker<'a> {
+    fn new(
+        db: &'a dyn Db,
+        source: &'a hir::Body,
+        subject: Instance,
+        environment: DefId,
+        hints: &'a Hints,
+    ) -> Self {
+        Checker {
+            db,
+            source,
+            subject,
+            environment,
+            solver: Solver::new(db, environment),
+            build: Builder::new(source.exprs[source.value].site),
+            frames: Vec::new(),
+            variables: ArenaMap::default(),
+            depths: ArenaMap::default(),
+            narrowed: Vec::new(),
+            origins: FxHashMap::default(),
+            pending: pending::Queue::default(),
+            hints,
+            is_stuck: false,
+            is_unsafe: false,
+            diagnostics: Vec::new(),
+        }
+    }
+
+    /// Runs `work` with new nodes and diagnostics placed at `site`.
+    fn at<T>(&mut self, site: Site, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.build.site, site);
+        let result = work(self);
+        self.build.site = outer;
+        result
+    }
+
+    fn site(&self, expr: ExprId) -> Site {
+        self.build.exprs[expr].site
+    }
+
+    fn fresh(&mut self) -> Ty {
+        self.solver.table.fresh()
+    }
+
+    fn shallow(&self, ty: Ty) -> Ty {
+        self.solver.table.shallow(ty)
+    }
+
+    fn resolve(&self, ty: Ty) -> Ty {
+        self.solver.table.resolve(ty)
+    }
+
+    fn ty(&self, expr: ExprId) -> Ty {
+        self.shallow(self.build.ty(expr))
+    }
+
+    fn unify(&mut self, left: Ty, right: Ty) -> bool {
+        self.solver.table.unify(left, right)
+    }
+
+    /// The expected type, unless nothing is known of it.
+    fn expected_type(&mut self, expected: Expected) -> Option<Ty> {
+        let Expected::Type(ty) = expected else { return None };
+        let ty = self.progress_on(ty);
+        (!self.solver.table.is_unknown(ty)).then_some(ty)
+    }
+
+    fn with_lowerer<T>(&mut self, lower: impl FnOnce(&mut Lowerer) -> T) -> T {
+        let mut lowerer = Lowerer::in_body(self.db, self.subject.def, &mut self.solver.table);
+        let lowered = lower(&mut lowerer);
+        self.diagnostics.extend(lowerer.diagnostics);
+        lowered
+    }
+
+    /// A type from this item's own text, as this check of it sees it.
+    fn own(&mut self, ty: Ty) -> Ty {
+        self.instantiate(ty, self.subject.args)
+    }
+
+    /// A type from a declaration, with that declaration's arguments put in.
+    fn instantiate(&mut self, ty: Ty, args: Tys) -> Ty {
+        let ty = self.solver.normalize(ty.substitute(&args));
+        self.take_undecided();
+        ty
+    }
+
+    fn lower(&mut self, written: &TypeRef) -> Ty {
+        let ty = self.with_lowerer(|lowerer| lowerer.ty(written));
+        self.at(written.site, |checker| {
+            let ty = checker.own(ty);
+            checker.require_well_formed(ty);
+            ty
+        })
+    }
+
+    fn lang_type(&self, item: LangItem, args: &[Ty]) -> Ty {
+        crate::lang::lang_type(self.db, item, args)
+    }
+
+    fn as_lang_type(&self, ty: Ty, item: LangItem) -> Option<Tys> {
+        crate::lang::as_lang_type(self.db, self.shallow(ty), item)
+    }
+}

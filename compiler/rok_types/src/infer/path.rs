@@ -1,0 +1,316 @@
+//! Paths in expressions and patterns.
+
+use rok_hir::{self as hir, DefId, DefKind, LangItem, PathRoot, VariantShape};
+
+use super::pending::Reason;
+use super::queries::const_type;
+use super::{Checker, Expected};
+use crate::generics::{declared_param, generic_params, identity_args};
+use crate::lower::{Lowerer, Omitted, Wanted, inherited_member, projection_through};
+use crate::predicate::TraitRef;
+use crate::typed::*;
+use crate::{Ty, TyKind, Tys, codes};
+
+pub(super) enum Resolved {
+    Function(Instance),
+    /// A struct or an enum, and which variant.
+    Constructor(Ty, u32),
+    Value(ExprId),
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn path_value(&mut self, path: &hir::Path, expected: Expected) -> ExprId {
+        match self.resolve_path(path) {
+            Resolved::Function(function) => self.function_value(function, expected),
+            Resolved::Constructor(ty, variant) => self.constructor_value(ty, variant, expected),
+            Resolved::Value(value) => value,
+        }
+    }
+
+    fn unresolved(&mut self, error: hir::Diagnostic) -> Resolved {
+        Resolved::Value(self.fail(error))
+    }
+
+    pub(super) fn resolve_path(&mut self, path: &hir::Path) -> Resolved {
+        if let Some((ty, variant)) = self.resolve_variant(path) {
+            return Resolved::Constructor(ty, variant);
+        }
+        match (&path.root, &path.members[..]) {
+            (PathRoot::Error, _) => Resolved::Value(self.build.error()),
+            (PathRoot::Def(def), [])
+                if !matches!(def.kind(self.db), DefKind::Adt | DefKind::Alias | DefKind::Trait) =>
+            {
+                self.item(*def, Tys::EMPTY, &path.args, path.site)
+            }
+            (_, []) => self.type_as_value(path),
+            (PathRoot::Def(def), [member]) if def.kind(self.db) == DefKind::Trait => {
+                let self_type = self.fresh();
+                self.trait_member(*def, self_type, path, member)
+            }
+            (PathRoot::Qualified { self_type, as_trait: Some(written) }, [member]) => {
+                let self_type = self.lower(self_type);
+                match crate::predicate::named_trait(self.db, written) {
+                    Some(def) => self.trait_member(def, self_type, written, member),
+                    None if written.root == PathRoot::Error => Resolved::Value(self.build.error()),
+                    None => self.unresolved(hir::Diagnostic::error(
+                        codes::WRONG_KIND,
+                        written.site,
+                        "expected a trait, found a type",
+                    )),
+                }
+            }
+            (PathRoot::ImpliedSelf(_), [member]) => self
+                .unresolved(self.error(codes::NO_MEMBER, format!("cannot find the value `{}`", member.name))),
+            (_, [.., member]) => self.type_member(path, member),
+        }
+    }
+
+    /// What a path names before its last `dropped` members, in terms of this item's own parameters.
+    fn path_prefix(&mut self, path: &hir::Path, dropped: usize) -> (Ty, Wanted) {
+        self.with_lowerer(|lowerer| {
+            let root = lowerer.root(path, Omitted::Inferred);
+            let ty = (0..path.members.len() - dropped)
+                .fold(root, |ty, position| lowerer.member(ty, path, position));
+            (ty, lowerer.classify(ty))
+        })
+    }
+
+    fn type_member(&mut self, path: &hir::Path, member: &hir::Member) -> Resolved {
+        let (base, kind) = self.path_prefix(path, 1);
+        if kind == Wanted::Shape {
+            let property = self.with_lowerer(|lowerer| lowerer.member(base, path, path.members.len() - 1));
+            return Resolved::Value(self.type_constant(property, Ty::usize()));
+        }
+        let base = self.own(base);
+        if let TyKind::Adt(def, args) = base.kind() {
+            self.note_defaults(Instance { def, args });
+        }
+        match self.find_associated(base, member, false) {
+            Some((def, owner_args)) => self.item(def, owner_args, &member.args, member.site),
+            None => Resolved::Value(self.build.error()),
+        }
+    }
+
+    fn trait_member(
+        &mut self,
+        def: DefId,
+        self_type: Ty,
+        written: &hir::Path,
+        member: &hir::Member,
+    ) -> Resolved {
+        let args = self.written_arguments(def, Tys::new(&[self_type]), &written.args, written.site);
+        let found = inherited_member(self.db, def, member.name);
+        match found
+            .and_then(|found| Some((found, projection_through(self.db, TraitRef { def, args }, found)?)))
+        {
+            Some((found, owner_args)) => self.item(found, owner_args, &member.args, member.site),
+            None => {
+                let message = format!("the trait `{}` has no member `{}`", def.name(self.db), member.name);
+                self.unresolved(hir::Diagnostic::error(codes::NO_MEMBER, member.site, message))
+            }
+        }
+    }
+
+    /// The arguments of `def`: those of its trait or impl, then the written ones, then variables.
+    pub(super) fn written_arguments(
+        &mut self,
+        def: DefId,
+        leading: Tys,
+        written: &hir::GenericArgs,
+        site: hir::Site,
+    ) -> Tys {
+        let all = self.with_lowerer(|lowerer| {
+            lowerer.arguments(def, &leading, &written.positional, Omitted::Inferred, site)
+        });
+        leading.iter().chain(all.iter().skip(leading.len()).map(|arg| self.own(arg))).collect()
+    }
+
+    fn item(&mut self, def: DefId, owner_args: Tys, written: &hir::GenericArgs, site: hir::Site) -> Resolved {
+        if matches!(
+            hir::lang_item_of(self.db, def),
+            Some(LangItem::MlirOp | LangItem::MlirAttr | LangItem::MemRefFromRaw)
+        ) {
+            return self.unresolved(self.misplaced_hatch_name(def));
+        }
+        let instance = Instance { def, args: self.written_arguments(def, owner_args, written, site) };
+        let kind = match def.kind(self.db) {
+            DefKind::Function => return Resolved::Function(instance),
+            DefKind::Const => ExprKind::Const(instance),
+            DefKind::Static => ExprKind::Static(def),
+            _ => {
+                return self.unresolved(self.error(
+                    codes::WRONG_KIND,
+                    format!("expected a value, found the type `{}`", def.name(self.db)),
+                ));
+            }
+        };
+        if matches!(kind, ExprKind::Static(_)) && hir::const_data(self.db, def).symbol.is_some() {
+            self.require_unsafe("the use of an `extern` static");
+        }
+        self.require_bounds(instance, Reason::BoundOf(def));
+        let ty = self.instantiate(const_type(self.db, def), instance.args);
+        Resolved::Value(self.build.expr(kind, ty))
+    }
+
+    /// A const parameter, or a struct by one of its names.
+    fn type_as_value(&mut self, path: &hir::Path) -> Resolved {
+        let (ty, kind) = self.path_prefix(path, 0);
+        if let (TyKind::Param { index, .. }, Wanted::Constant) = (ty.kind(), kind)
+            && let Some((owner, hir::GenericParam { const_type: Some(written), .. })) =
+                declared_param(self.db, self.subject.def, index as usize)
+        {
+            let value_type = Lowerer::new(self.db, owner).ty(written);
+            return Resolved::Value(self.type_constant(ty, value_type));
+        }
+        let ty = self.own(ty);
+        match self.adt_kind(ty) {
+            Some(hir::AdtKind::Struct | hir::AdtKind::Union) => self.constructor(ty, 0),
+            _ if ty.has_error() => Resolved::Value(self.build.error()),
+            _ if kind == Wanted::Shape => self.unresolved(
+                self.error(codes::WRONG_KIND, "a shape is not a value")
+                    .help("use `S::RANK`, `S::COUNT` or `S[axis]`"),
+            ),
+            _ => {
+                self.unresolved(self.error(
+                    codes::WRONG_KIND,
+                    format!("expected a value, found the type `{}`", self.show(ty)),
+                ))
+            }
+        }
+    }
+
+    pub(super) fn type_constant(&mut self, constant: Ty, ty: Ty) -> ExprId {
+        let constant = self.own(constant);
+        self.build.expr(ExprKind::TypeConstant(constant), ty)
+    }
+
+    /// The shape parameter that an expression names, if it does.
+    pub(super) fn named_shape(&mut self, source: hir::ExprId) -> Option<Ty> {
+        let body = self.source;
+        let hir::ExprKind::Path(path @ hir::Path { root: PathRoot::Param { .. }, .. }) =
+            &body.exprs[source].kind
+        else {
+            return None;
+        };
+        path.members
+            .is_empty()
+            .then(|| self.path_prefix(path, 0))
+            .filter(|(_, kind)| *kind == Wanted::Shape)
+            .map(|(shape, _)| shape)
+    }
+
+    fn constructor(&mut self, ty: Ty, variant: u32) -> Resolved {
+        if let TyKind::Adt(def, args) = ty.kind() {
+            self.require_bounds(Instance { def, args }, Reason::BoundOf(def));
+        }
+        Resolved::Constructor(ty, variant)
+    }
+
+    /// `Enum::Variant`, by the enum's own name, an alias or `Self`.
+    pub(super) fn resolve_variant(&mut self, path: &hir::Path) -> Option<(Ty, u32)> {
+        let (ty, variant) = match (&path.root, &path.members[..]) {
+            (PathRoot::Variant { adt, index }, []) => (
+                Ty::new(TyKind::Adt(*adt, self.written_arguments(*adt, Tys::EMPTY, &path.args, path.site))),
+                *index,
+            ),
+            (PathRoot::Def(def), [_]) if !matches!(def.kind(self.db), DefKind::Adt | DefKind::Alias) => {
+                return None;
+            }
+            (PathRoot::Def(_) | PathRoot::SelfType(_), [member]) => {
+                let reported = self.diagnostics.len();
+                let (ty, _) = self.path_prefix(path, 1);
+                self.diagnostics.truncate(reported);
+                let TyKind::Adt(def, _) = ty.kind() else { return None };
+                let data = hir::adt_data(self.db, def);
+                let index = data
+                    .variants
+                    .iter()
+                    .position(|variant| variant.name == member.name)
+                    .filter(|_| data.kind == hir::AdtKind::Enum)?;
+                (self.own(ty), index as u32)
+            }
+            _ => return None,
+        };
+        self.constructor(ty, variant);
+        Some((ty, variant))
+    }
+
+    /// The struct or variant of a literal or a pattern, which must be of the given shape.
+    pub(super) fn resolve_constructor(&mut self, path: &hir::Path, shape: VariantShape) -> Option<(Ty, u32)> {
+        let (ty, index) = match self.at(path.site, |checker| checker.resolve_path(path)) {
+            Resolved::Constructor(ty, index) => (ty, index),
+            Resolved::Value(value) if self.ty(value).has_error() => return None,
+            _ => {
+                self.report(hir::Diagnostic::error(
+                    codes::WRONG_KIND,
+                    path.site,
+                    "expected a struct or an enum variant",
+                ));
+                return None;
+            }
+        };
+        let variant = self.variant(ty, index);
+        if variant.shape != shape && !(variant.shape == VariantShape::Unit && shape == VariantShape::Named) {
+            self.report(wrong_shape(variant, path.site));
+            return None;
+        }
+        Some((ty, index))
+    }
+
+    /// Whether a path in a pattern can only be a type: a primitive, a parameter, an enum or an alias.
+    pub(super) fn names_type_only(&self, path: &hir::Path) -> bool {
+        path.members.is_empty()
+            && match path.root {
+                PathRoot::Primitive(_) | PathRoot::Param { .. } => true,
+                PathRoot::Def(def) if def.kind(self.db) == DefKind::Adt => {
+                    hir::adt_data(self.db, def).kind == hir::AdtKind::Enum
+                }
+                PathRoot::Def(def) => def.kind(self.db) == DefKind::Alias,
+                _ => false,
+            }
+    }
+
+    /// Lets the arguments that nothing settles take their declared defaults.
+    pub(super) fn note_defaults(&mut self, Instance { def, args }: Instance) {
+        for index in (0..identity_args(self.db, def).len())
+            .filter(|index| args.get(*index).is_some_and(|arg| arg.is_variable()))
+        {
+            let fallback = match declared_param(self.db, def, index) {
+                Some((owner, param @ hir::GenericParam { default: Some(default), .. })) => {
+                    let default =
+                        Lowerer::new(self.db, owner).term(default, Wanted::for_param(self.db, param));
+                    self.instantiate(default, args)
+                }
+                None if index >= generic_params(self.db, def).first_hidden => Ty::never(),
+                _ => continue,
+            };
+            self.pending.fallbacks.push((args[index], fallback));
+        }
+    }
+
+    pub(super) fn adt_kind(&self, ty: Ty) -> Option<hir::AdtKind> {
+        match self.shallow(ty).kind() {
+            TyKind::Adt(def, _) => Some(hir::adt_data(self.db, def).kind),
+            _ => None,
+        }
+    }
+
+    /// The declaration behind a [`Resolved::Constructor`].
+    pub(super) fn variant(&self, ty: Ty, index: u32) -> &'a hir::Variant {
+        match ty.kind() {
+            TyKind::Adt(def, _) => &hir::adt_data(self.db, def).variants[index as usize],
+            _ => unreachable!("only structs, enums and unions resolve to constructors"),
+        }
+    }
+}
+
+pub(super) fn wrong_shape(variant: &hir::Variant, site: hir::Site) -> hir::Diagnostic {
+    let name = variant.name;
+    let (has, form) = match variant.shape {
+        VariantShape::Unit => ("no fields", name.to_string()),
+        VariantShape::Tuple => ("positional fields", format!("{name}(..)")),
+        VariantShape::Named => ("named fields", format!("{name} {{ .. }}")),
+    };
+    hir::Diagnostic::error(codes::WRONG_KIND, site, format!("`{name}` has {has}"))
+        .help(format!("write it as `{form}`"))
+}

@@ -1,0 +1,184 @@
+//! Turning a checked expression into something that can be written.
+
+use rok_hir::{self as hir, Diagnostic, LangItem};
+
+use super::Checker;
+use super::frame::FrameKind;
+use super::pending::Reason;
+use crate::typed::*;
+use crate::{Ty, codes};
+
+/// What a node was made from, where its kind no longer shows that.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Origin {
+    /// `base[index]`, by way of `Index`.
+    Indexed { base: ExprId, index: ExprId },
+    /// A variable that an `is` has narrowed.
+    Narrowed(ExprId),
+    /// A closure literal in which nothing throws.
+    QuietClosure,
+}
+
+/// An element of a collection is copied out by `loads`, changed in `expr`, and put back by `write_backs`.
+pub(super) struct Place {
+    /// Evaluates the containers and the indices, once.
+    pub setup: Vec<ExprId>,
+    pub loads: Vec<ExprId>,
+    /// It may be evaluated any number of times.
+    pub expr: ExprId,
+    pub write_backs: Vec<ExprId>,
+    /// Why a write would be lost or is not allowed.
+    pub fault: Option<Diagnostic>,
+    /// It is part of a value that no variable holds.
+    pub is_temporary: bool,
+}
+
+impl Place {
+    fn of(expr: ExprId) -> Place {
+        Place { setup: vec![], loads: vec![], expr, write_backs: vec![], fault: None, is_temporary: false }
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn place(&mut self, value: ExprId) -> Place {
+        let Expr { kind, ty, site } = self.build.exprs[value].clone();
+        self.at(site, |checker| match (kind, checker.origins.get(&value).copied()) {
+            (_, Some(Origin::Indexed { base, index })) => checker.element_place(value, base, index),
+            (_, Some(Origin::Narrowed(whole))) => {
+                let mut place = checker.place(whole);
+                checker.through_copy(&mut place, value, |checker, copy| {
+                    let widened = checker.widen(copy, checker.build.ty(whole));
+                    checker.build.assign(whole, widened)
+                });
+                place
+            }
+            (ExprKind::Local(local), _) => Place { fault: checker.write_fault(local), ..Place::of(value) },
+            (ExprKind::Static(def), _) => Place { fault: checker.static_fault(def), ..Place::of(value) },
+            (ExprKind::Field { base, index }, _) => {
+                let base = checker.place(base);
+                Place { expr: checker.build.field(base.expr, index, ty), ..base }
+            }
+            (ExprKind::Element { base, index }, _) => {
+                let mut base = checker.place(base);
+                let index = checker.keep(index, &mut base.setup);
+                Place { expr: checker.build.expr(ExprKind::Element { base: base.expr, index }, ty), ..base }
+            }
+            (ExprKind::Error, _) => Place::of(value),
+            (kind, _) => {
+                let what = if matches!(kind, ExprKind::Const(_) | ExprKind::TypeConstant(_)) {
+                    "a constant"
+                } else {
+                    "a temporary value"
+                };
+                let fault = checker
+                    .error(codes::NOT_ASSIGNABLE, format!("cannot assign to {what}"))
+                    .help("only a variable, or a field or an element of one, is a place");
+                let mut setup = Vec::new();
+                let local = checker.build.store(value, &mut setup);
+                Place {
+                    setup,
+                    fault: Some(fault),
+                    is_temporary: true,
+                    ..Place::of(checker.build.read(local))
+                }
+            }
+        })
+    }
+
+    /// Makes the place a copy of `read`, which `store` puts back before the place's other write-backs.
+    fn through_copy(
+        &mut self,
+        place: &mut Place,
+        read: ExprId,
+        store: impl FnOnce(&mut Self, ExprId) -> ExprId,
+    ) {
+        let copy = self.build.store(read, &mut place.loads);
+        place.expr = self.build.read(copy);
+        let changed = self.build.read(copy);
+        place.write_backs.insert(0, store(self, changed));
+    }
+
+    fn element_place(&mut self, element: ExprId, base: ExprId, index: ExprId) -> Place {
+        let mut place = self.container_place(base);
+        let (container, index) = (place.expr, self.keep(index, &mut place.setup));
+        let Expr { kind: ExprKind::Call { callee, .. }, ty, .. } = self.build.exprs[element] else {
+            return Place::of(element);
+        };
+        let read = self.build.call(callee, vec![container, index], ty);
+        self.through_copy(&mut place, read, |checker, copy| checker.set_element(container, index, copy));
+        place
+    }
+
+    /// What an element is written through. A shared handle needs no place of its own.
+    pub(super) fn container_place(&mut self, base: ExprId) -> Place {
+        let setter = crate::lang::lang_member(self.db, LangItem::IndexSet, "index_set");
+        if setter.is_some_and(|def| {
+            hir::function_data(self.db, def).params.first().is_some_and(|receiver| receiver.is_ref)
+        }) {
+            return Place { fault: None, ..self.place(base) };
+        }
+        let mut setup = Vec::new();
+        let handle = self.keep(base, &mut setup);
+        Place { setup, ..Place::of(handle) }
+    }
+
+    fn set_element(&mut self, container: ExprId, index: ExprId, value: ExprId) -> ExprId {
+        let args = [container, index, value].map(|arg| self.given(arg)).to_vec();
+        self.call_lang_method(LangItem::IndexSet, "index_set", args, Reason::Index)
+    }
+
+    /// The place for a `ref` argument. A method may change a temporary receiver, to no lasting effect (4.7.5).
+    pub(super) fn ref_place(&mut self, value: ExprId, is_receiver: bool) -> Place {
+        let mut place = self.place(value);
+        if let Some(mut fault) = place.fault.take().filter(|_| !(is_receiver && place.is_temporary)) {
+            if place.is_temporary {
+                fault.message = "`ref` needs a variable, a field or an element".to_owned();
+            }
+            self.report(fault);
+        }
+        place
+    }
+
+    pub(super) fn write_fault(&mut self, local: LocalId) -> Option<Diagnostic> {
+        let name = self.build.locals[local].name?;
+        let barrier = self.frames_since(local).iter().find(|frame| !frame.assignable.contains(&local))?.kind;
+        Some(match barrier {
+            FrameKind::Region => self
+                .error(codes::HATCH_REGION, format!("a region cannot assign to the outer variable `{name}`"))
+                .help("yield the new value, and assign the op's result"),
+            _ => self
+                .error(
+                    codes::NOT_ASSIGNABLE,
+                    format!("cannot change `{name}`, which this closure captures by value"),
+                )
+                .help(format!("to share the variable, write `[ref {name}]` before the closure")),
+        })
+    }
+
+    fn static_fault(&mut self, def: hir::DefId) -> Option<Diagnostic> {
+        let name = def.name(self.db);
+        if hir::const_data(self.db, def).is_mutable {
+            self.require_unsafe(format_args!("changing the static `{name}`"));
+            return None;
+        }
+        Some(
+            self.error(codes::NOT_ASSIGNABLE, format!("cannot assign to the static `{name}`"))
+                .help("a static never changes: keep changing state in a variable, and pass it along"),
+        )
+    }
+
+    /// Puts the changed copies back after `call`, also when it throws.
+    pub(super) fn with_write_backs(&mut self, call: ExprId, write_backs: Vec<ExprId>, throws: Ty) -> ExprId {
+        if write_backs.is_empty() {
+            return call;
+        }
+        if !self.shallow(throws).is_never() {
+            let cleanup = self.build.statements(write_backs);
+            return self.build.expr(ExprKind::Finally { body: call, cleanup }, self.build.ty(call));
+        }
+        let mut statements = Vec::new();
+        let result = self.keep(call, &mut statements);
+        statements.extend(write_backs);
+        self.build.sequence(statements, result)
+    }
+}

@@ -1,0 +1,165 @@
+//! The rules that need final types: the range of literals, and what operators and casts take.
+
+use rok_hir::{self as hir, Diagnostic, LangItem, Primitive};
+
+use super::Checker;
+use crate::generics::declared_param;
+use crate::lower::Wanted;
+use crate::typed::*;
+use crate::{Ty, codes, is_raw_pointer};
+
+impl Checker<'_> {
+    pub(super) fn validate(&mut self) {
+        for id in self.build.exprs.iter().map(|(id, _)| id).collect::<Vec<_>>() {
+            let fault = self.at(self.site(id), |checker| checker.expr_fault(id));
+            self.diagnostics.extend(fault);
+        }
+        for id in self.build.patterns.iter().map(|(id, _)| id).collect::<Vec<_>>() {
+            let Pattern { ref kind, ty, site } = self.build.patterns[id];
+            let literals = match *kind {
+                PatternKind::Literal(only) => [only, only],
+                PatternKind::Range { start, end, is_inclusive: true } => [start, end],
+                PatternKind::Range { start, end: Literal::Integer(end), .. } => {
+                    [start, Literal::Integer(end - 1)]
+                }
+                _ => continue,
+            };
+            let fault = self.at(site, |checker| {
+                literals.into_iter().find_map(|literal| checker.literal_fault(literal, ty))
+            });
+            self.diagnostics.extend(fault);
+        }
+    }
+
+    fn expr_fault(&mut self, id: ExprId) -> Option<Diagnostic> {
+        let ty = self.build.ty(id);
+        let operand_type = |checker: &Self, operand: ExprId| {
+            Some(checker.build.ty(operand)).filter(|it| !it.has_error() && !it.is_never())
+        };
+        match self.build.exprs[id].kind.clone() {
+            _ if ty.has_error() => None,
+            ExprKind::Literal(literal) => self.literal_fault(literal, ty),
+            ExprKind::Unary(op, _) if !self.has_builtin_unary(op, ty) => Some(
+                self.error(codes::OPERATOR, format!("cannot apply `{}` to `{}`", op.symbol(), self.show(ty))),
+            ),
+            ExprKind::Binary(op, left, right) => {
+                let (left, right) = (operand_type(self, left)?, operand_type(self, right)?);
+                let is_defined = self.has_builtin(op, left) && self.has_builtin(op, right);
+                (!is_defined).then(|| {
+                    self.error(
+                        codes::OPERATOR,
+                        format!(
+                            "cannot apply `{}` to `{}` and `{}`",
+                            op.symbol(),
+                            self.show(left),
+                            self.show(right)
+                        ),
+                    )
+                })
+            }
+            ExprKind::Successor(_) if !self.is_integer(ty) => {
+                Some(self.error(
+                    codes::MISSING_IMPL,
+                    format!("cannot iterate over a range of `{}`", self.show(ty)),
+                ))
+            }
+            ExprKind::Element { index, .. } => {
+                let index_type = operand_type(self, index)?;
+                (!self.is_integer(index_type)).then(|| {
+                    Diagnostic::error(
+                        codes::MISMATCH,
+                        self.site(index),
+                        format!("an index is an integer, not `{}`", self.show(index_type)),
+                    )
+                })
+            }
+            ExprKind::Cast(value) => self.cast_fault(operand_type(self, value)?, ty),
+            ExprKind::Call { callee, .. } | ExprKind::Function(callee) => self.dynamic_extent_fault(callee),
+            _ => None,
+        }
+    }
+
+    fn literal_fault(&self, literal: Literal, ty: Ty) -> Option<Diagnostic> {
+        let primitive = ty.as_primitive()?;
+        let (written, limit) = match (literal, primitive.integer_range()) {
+            (Literal::Integer(value), Some(range)) if !range.contains(&value) => {
+                (value.to_string(), format!("it holds {} to {}", range.start(), range.end()))
+            }
+            (Literal::Integer(value), None) if !is_exact(value, primitive) => {
+                (value.to_string(), format!("to round it, write `{value}.0`"))
+            }
+            (Literal::Float(text), _) if is_infinite(text.as_str(), primitive) => {
+                (text.to_string(), "it would be infinite".to_owned())
+            }
+            _ => return None,
+        };
+        Some(
+            self.error(
+                codes::LITERAL_RANGE,
+                format!("the literal `{written}` is out of the range of `{}`", primitive.name()),
+            )
+            .note(limit),
+        )
+    }
+
+    fn cast_fault(&mut self, from: Ty, to: Ty) -> Option<Diagnostic> {
+        let (char, is_pointer) = (Ty::primitive(Primitive::Char), |ty| is_raw_pointer(self.db, ty));
+        let (from_pointer, to_pointer) = (is_pointer(from), is_pointer(to));
+        let is_plain_enum = matches!(from.kind(), crate::TyKind::Adt(def, _) if {
+            let data = hir::adt_data(self.db, def);
+            data.kind == hir::AdtKind::Enum && data.variants.iter().all(|variant| variant.fields.is_empty())
+        });
+        let is_allowed = from == to
+            || (self.is_number(from) && self.is_number(to))
+            || (self.is_integer(to) && (from == Ty::bool() || from == char || is_plain_enum || from_pointer))
+            || (to == char && from == Ty::primitive(Primitive::U8))
+            || (to_pointer && (from_pointer || self.is_integer(from)));
+        let help = match () {
+            _ if is_allowed => return None,
+            _ if to == char => "only `u8` can be cast as `char`: use `char::from_u32(n)`",
+            _ if to == Ty::bool() => "compare it, as in `value != 0`",
+            _ if to == Ty::str() => "write `f\"{value}\"`",
+            _ if from == Ty::str() => "use `.parse()`",
+            _ if from.is_sum() || from.is_any() => "narrow it first, with `is` or a `match`",
+            _ => "`as` converts between primitive types; other types convert with `From` and `.into()`",
+        };
+        Some(
+            self.error(codes::CAST, format!("cannot cast `{}` as `{}`", self.show(from), self.show(to)))
+                .help(help),
+        )
+    }
+
+    /// `Dyn` is no number, so it cannot be what a `usize` parameter stands for.
+    fn dynamic_extent_fault(&self, callee: Instance) -> Option<Diagnostic> {
+        callee
+            .args
+            .iter()
+            .enumerate()
+            .filter(|(_, arg)| self.as_lang_type(*arg, LangItem::Dyn).is_some())
+            .find_map(|(index, _)| {
+                let (_, param) = declared_param(self.db, callee.def, index)
+                    .filter(|(_, param)| Wanted::for_param(self.db, param) == Wanted::Constant)?;
+                let message = format!(
+                    "the extent `{}` of `{}` must be a number, but here it is `Dyn`",
+                    param.name,
+                    callee.def.name(self.db)
+                );
+                Some(
+                    self.error(codes::GENERIC_ARGUMENTS, message)
+                        .help("write `Dyn` in the function's own shape, or take a whole `const S: Shape`"),
+                )
+            })
+    }
+}
+
+fn is_exact(value: i128, float: Primitive) -> bool {
+    if float == Primitive::F32 { value as f32 as i128 == value } else { value as f64 as i128 == value }
+}
+
+fn is_infinite(text: &str, float: Primitive) -> bool {
+    if float == Primitive::F32 {
+        text.parse().is_ok_and(f32::is_infinite)
+    } else {
+        text.parse().is_ok_and(f64::is_infinite)
+    }
+}

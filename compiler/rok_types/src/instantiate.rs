@@ -1,0 +1,195 @@
+//! A generic body with concrete arguments put in, and every trait call resolved.
+
+use rok_diagnostics::Code;
+use rok_hir::{DefId, Diagnostic, Site};
+use rustc_hash::FxHashMap;
+
+use crate::build::Builder;
+use crate::generics::has_untyped_params;
+use crate::infer::{check_instance, site_of};
+use crate::instance::member_source;
+use crate::solve::{Solver, Source};
+use crate::structural::structural_body;
+use crate::typed::*;
+use crate::{Db, Ty, TyKind, Tys, check_body, codes, resolve_instance, sum};
+
+/// A type with more nodes than this comes from generic code that keeps growing its arguments.
+const LARGEST_TYPE: u32 = 20_000;
+
+/// The diagnostics are only those that these arguments bring.
+pub fn instantiate(db: &dyn Db, instance: Instance) -> &Body {
+    instantiated(db, instance.def, instance.args)
+}
+
+pub(crate) fn failed_body(site: Site, diagnostics: Vec<Diagnostic>) -> Body {
+    let mut builder = Builder::new(site);
+    let value = builder.error();
+    Body { has_errors: true, ..builder.finish(vec![], value, Ty::error(), Ty::never(), diagnostics) }
+}
+
+fn cyclic_instance(db: &dyn Db, _: salsa::Id, def: DefId, _: Tys) -> Body {
+    let site = site_of(db, def);
+    failed_body(
+        site,
+        vec![Diagnostic::error(
+            codes::TYPE_CONSTANT,
+            site,
+            "a type in this body needs the body's own result",
+        )],
+    )
+}
+
+#[salsa::tracked(cycle_result = cyclic_instance)]
+fn instantiated(db: &dyn Db, def: DefId, args: Tys) -> Body {
+    let site = site_of(db, def);
+    if args.iter().any(|arg| arg.size() > LARGEST_TYPE) {
+        let message = format!("the generic arguments of `{}` grow without end", def.name(db));
+        return failed_body(
+            site,
+            vec![
+                Diagnostic::error(Code::LIMIT, site, message)
+                    .note(format!("a type may have {LARGEST_TYPE} parts")),
+            ],
+        );
+    }
+    let instance = Instance { def, args };
+    let structural = (member_source(db, instance) == Some(Source::Structural))
+        .then(|| structural_body(db, instance))
+        .flatten();
+    let body = match structural {
+        Some(body) => body,
+        None if has_untyped_params(db, def) => check_instance(db, def, args, None).clone(),
+        None => Body { diagnostics: vec![], ..check_body(db, def).clone() },
+    };
+    resolved(db, body, args)
+}
+
+pub(crate) fn resolved(db: &dyn Db, mut body: Body, args: Tys) -> Body {
+    let site = body.exprs[body.value].site;
+    body.diagnostics.retain(Diagnostic::is_error);
+    if !body.has_errors {
+        let solver = Solver::closed(db);
+        let mut instantiator =
+            Instantiator { solver, args, known: FxHashMap::default(), site, diagnostics: vec![] };
+        instantiator.body(&mut body);
+        instantiator.diagnostics.extend(crate::hatch_types::check(db, &body));
+        body.has_errors |=
+            !instantiator.diagnostics.is_empty() || instantiator.known.values().any(|ty| ty.has_error());
+        body.diagnostics.extend(instantiator.diagnostics);
+    }
+    body
+}
+
+struct Instantiator<'a> {
+    solver: Solver<'a>,
+    args: Tys,
+    known: FxHashMap<Ty, Ty>,
+    site: Site,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Instantiator<'_> {
+    fn ty(&mut self, generic: Ty) -> Ty {
+        if !generic.has_params() && !generic.needs_normalizing() {
+            return generic;
+        }
+        if let Some(concrete) = self.known.get(&generic) {
+            return *concrete;
+        }
+        let concrete = self.solver.normalize(generic.substitute(&self.args));
+        let concrete = self.solver.table.resolve(concrete);
+        let site = self.site;
+        self.diagnostics.extend(
+            self.solver.problems.drain(..).map(|(code, message)| Diagnostic::error(code, site, message)),
+        );
+        self.known.insert(generic, concrete);
+        concrete
+    }
+
+    fn body(&mut self, body: &mut Body) {
+        self.add_layers(body);
+        let mut shapes = Vec::new();
+        for (id, expr) in body.exprs.iter_mut() {
+            self.site = expr.site;
+            expr.map_types(|ty| self.ty(ty));
+            match &mut expr.kind {
+                ExprKind::Const(instance)
+                | ExprKind::Function(instance)
+                | ExprKind::Call { callee: instance, .. } => {
+                    *instance = resolve_instance(self.solver.db, *instance)
+                }
+                ExprKind::TypeConstant(value) => match value.kind() {
+                    TyKind::Tuple(extents) => shapes.push((id, extents)),
+                    _ => expr.kind = self.literal(*value, expr.ty),
+                },
+                _ => {}
+            }
+        }
+        for (id, extents) in shapes {
+            self.site = body.exprs[id].site;
+            let extent =
+                |extent| Expr { kind: self.literal(extent, Ty::usize()), ty: Ty::usize(), site: self.site };
+            let extents: Vec<Expr> = extents.iter().map(extent).collect();
+            body.exprs[id].kind = ExprKind::Array(body.exprs.alloc_many(extents).collect());
+        }
+        for pattern in body.patterns.values_mut() {
+            self.site = pattern.site;
+            pattern.map_types(|ty| self.ty(ty));
+            if let PatternKind::Const(instance) = &mut pattern.kind {
+                *instance = resolve_instance(self.solver.db, *instance);
+            }
+        }
+        body.locals.values_mut().for_each(|local| local.ty = self.ty(local.ty));
+        (body.result, body.throws) = (self.ty(body.result), self.ty(body.throws));
+    }
+
+    fn literal(&mut self, value: Ty, ty: Ty) -> ExprKind {
+        let range = ty.as_primitive().and_then(|primitive| primitive.integer_range());
+        ExprKind::Literal(match value.kind() {
+            TyKind::Integer(value) if range.is_some_and(|range| range.contains(&value)) => {
+                Literal::Integer(value)
+            }
+            TyKind::Text(text) => Literal::Str(text),
+            TyKind::Bool(value) => Literal::Bool(value),
+            TyKind::Char(value) => Literal::Char(value),
+            _ if value.has_error() || value.has_params() => return ExprKind::Error,
+            _ => {
+                let (value, ty) = (value.display(self.solver.db), ty.display(self.solver.db));
+                self.diagnostics.push(Diagnostic::error(
+                    codes::TYPE_CONSTANT,
+                    self.site,
+                    format!("`{value}` is not a constant of type `{ty}`"),
+                ));
+                return ExprKind::Error;
+            }
+        })
+    }
+
+    /// A generic term that both types of a conversion have may become a layer in just one of them.
+    fn add_layers(&mut self, body: &mut Body) {
+        for id in body.exprs.iter().map(|(id, _)| id).collect::<Vec<_>>() {
+            if let ExprKind::Convert { value, layers } = body.exprs[id].kind {
+                let layers = self.with_generic_layers(layers, body.exprs[value].ty, body.exprs[id].ty);
+                body.exprs[id].kind = ExprKind::Convert { value, layers };
+            }
+        }
+        for id in body.patterns.iter().map(|(id, _)| id).collect::<Vec<_>>() {
+            if let PatternKind::TypeTest { inner, layers } = body.patterns[id].kind {
+                let layers = self.with_generic_layers(layers, body.patterns[id].ty, body.patterns[inner].ty);
+                body.patterns[id].kind = PatternKind::TypeTest { inner, layers };
+            }
+        }
+    }
+
+    fn with_generic_layers(&mut self, layers: Tys, from: Ty, to: Ty) -> Tys {
+        let (from_terms, to_terms) = (sum::terms(from), sum::terms(to));
+        let mut all = layers.to_vec();
+        for term in from_terms.iter().filter(|term| sum::is_generic_term(**term) && to_terms.contains(term)) {
+            let layer = Ty::new(TyKind::Layer(self.ty(*term)));
+            if sum::terms(self.ty(from)).contains(&layer) != sum::terms(self.ty(to)).contains(&layer) {
+                all.push(layer);
+            }
+        }
+        Tys::new(&all)
+    }
+}

@@ -1,0 +1,51 @@
+//! Types and members that the standard library marks for the compiler.
+
+use rok_hir::{DefId, DefKind, LangItem, Name};
+
+use crate::{Db, Ty, TyKind, Tys};
+
+pub(crate) fn lang_type(db: &dyn Db, item: LangItem, args: &[Ty]) -> Ty {
+    rok_hir::lang_item(db, item).map_or_else(Ty::error, |def| Ty::new(TyKind::Adt(def, Tys::new(args))))
+}
+
+/// The arguments of `ty`, if it is that library type.
+pub(crate) fn as_lang_type(db: &dyn Db, ty: Ty, item: LangItem) -> Option<Tys> {
+    match ty.kind() {
+        TyKind::Adt(def, args) if rok_hir::lang_item_of(db, def) == Some(item) => Some(args),
+        _ => None,
+    }
+}
+
+pub fn is_raw_pointer(db: &dyn Db, ty: Ty) -> bool {
+    as_lang_type(db, ty, LangItem::Ptr).or_else(|| as_lang_type(db, ty, LangItem::ConstPtr)).is_some()
+}
+
+/// `any Error`, which a bare `throws` stands for.
+pub(crate) fn any_error(db: &dyn Db) -> Ty {
+    let Some(of_trait) = rok_hir::lang_item(db, LangItem::Error) else { return Ty::error() };
+    let bound = Ty::new(TyKind::Bound { of_trait, args: Tys::EMPTY, bindings: Tys::EMPTY });
+    Ty::new(TyKind::Any(Tys::new(&[bound])))
+}
+
+/// The members of a trait or an impl.
+pub(crate) fn members(db: &dyn Db, owner: DefId) -> &[(Name, DefId)] {
+    match owner.kind(db) {
+        DefKind::Trait => &rok_hir::trait_data(db, owner).members,
+        DefKind::Impl => &rok_hir::impl_data(db, owner).members,
+        _ => &[],
+    }
+}
+
+pub(crate) fn member_named(db: &dyn Db, owner: DefId, name: Name) -> Option<DefId> {
+    members(db, owner).iter().find(|(each, _)| *each == name).map(|(_, def)| *def)
+}
+
+pub(crate) fn lang_member(db: &dyn Db, item: LangItem, name: &str) -> Option<DefId> {
+    member_named(db, rok_hir::lang_item(db, item)?, Name::new(name))
+}
+
+/// The trait that declares `member`, if a trait does.
+pub(crate) fn owning_trait(db: &dyn Db, member: DefId) -> Option<DefId> {
+    let is_anonymous = member.kind(db) == DefKind::Const && rok_hir::const_data(db, member).is_anonymous;
+    member.parent(db).filter(|parent| parent.kind(db) == DefKind::Trait && !is_anonymous)
+}

@@ -1,0 +1,97 @@
+//! Replacing associated types with what they stand for.
+
+use rok_hir::DefId;
+
+use super::{Outcome, Solver, Source};
+use crate::generics::generic_params;
+use crate::items::declared_type;
+use crate::lang::member_named;
+use crate::predicate::{Predicate, TraitRef, elaborate};
+use crate::{Ty, TyKind, Tys};
+
+impl Solver<'_> {
+    /// Computes all that can be computed. What waits for a variable becomes a variable itself.
+    pub fn normalize(&mut self, ty: Ty) -> Ty {
+        if !ty.needs_normalizing() {
+            return ty;
+        }
+        let ty = ty.map_children(&mut |child| self.normalize(child));
+        if !is_computed(ty) {
+            return ty;
+        }
+        match self.reduce(ty) {
+            Outcome::Holds(value) => value,
+            Outcome::Undecided => {
+                let value = self.table.fresh();
+                self.undecided.push(Predicate::Equals(ty, value));
+                value
+            }
+            Outcome::Fails => {
+                // The missing impl is then reported with its place.
+                self.undecided.extend(self.trait_behind(ty).map(Predicate::Implements));
+                Ty::error()
+            }
+        }
+    }
+
+    pub fn trait_behind(&self, ty: Ty) -> Option<TraitRef> {
+        let TyKind::Projection(associated, args) = ty.kind() else { return None };
+        let inherited = generic_params(self.db, associated).inherited;
+        Some(TraitRef { def: associated.parent(self.db)?, args: args.iter().take(inherited).collect() })
+    }
+
+    /// The value of one computed type whose parts are normalized. A generic one is its own value.
+    pub(super) fn reduce(&mut self, computed: Ty) -> Outcome<Ty> {
+        let computed = self.table.resolve(computed);
+        match computed.kind() {
+            _ if computed.has_error() => Outcome::Holds(Ty::error()),
+            TyKind::Projection(associated, args) => {
+                self.descend(|solver| solver.project(computed, associated, args))
+            }
+            _ => self.reduce_constant(computed),
+        }
+    }
+
+    fn project(&mut self, projection: Ty, associated: DefId, args: Tys) -> Outcome<Ty> {
+        let Some(trait_ref) = self.trait_behind(projection) else { return Outcome::Fails };
+        self.select(trait_ref).and_then(|source| {
+            let projection = self.table.resolve(projection);
+            let self_type = self.table.resolve(trait_ref.self_type());
+            let known = match source {
+                Source::Impl(def, impl_args) => {
+                    let own_args = args.iter().skip(trait_ref.args.len());
+                    let value = match member_named(self.db, def, associated.name(self.db)) {
+                        Some(member) => (member, impl_args.iter().chain(own_args).collect()),
+                        None => (associated, args),
+                    };
+                    let declared = declared_type(self.db, value.0).value;
+                    return Outcome::Holds(
+                        declared.map_or_else(Ty::error, |ty| self.normalize(ty.substitute(&value.1))),
+                    );
+                }
+                Source::Assumption => self.assumptions_about(self_type),
+                Source::Dynamic => elaborate(self.db, self.any_predicates(self_type, self_type)),
+                Source::Structural | Source::Error => return Outcome::Holds(Ty::error()),
+            };
+            let value = known.into_iter().find_map(|predicate| match predicate {
+                Predicate::Equals(computed, value)
+                    if value != projection && self.table.unify(computed, projection) =>
+                {
+                    Some(value)
+                }
+                _ => None,
+            });
+            Outcome::Holds(value.map_or(projection, |value| self.normalize(value)))
+        })
+    }
+}
+
+fn is_computed(ty: Ty) -> bool {
+    match ty.kind() {
+        TyKind::Projection(..) | TyKind::Unevaluated(..) | TyKind::Arithmetic(..) | TyKind::OfShape(..) => {
+            true
+        }
+        TyKind::Mlir(parts) => parts.len() > 1,
+        _ => false,
+    }
+}

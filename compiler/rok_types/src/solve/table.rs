@@ -1,0 +1,238 @@
+//! Inference variables, and unification.
+
+use crate::sum::{self, Terms};
+use crate::{Ty, TyKind, Tys};
+
+/// What a variable may become. Each kind admits less than the one before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum VariableKind {
+    General,
+    /// The type of `1`: any integer or float type.
+    Integer,
+    /// The type of `1.0`.
+    Float,
+}
+
+#[derive(Clone, Copy)]
+struct Variable {
+    kind: VariableKind,
+    value: Option<Ty>,
+}
+
+#[derive(Default)]
+pub(crate) struct Table {
+    variables: Vec<Variable>,
+    /// The variables in the order that they were bound, so that an attempt can be undone.
+    bound: Vec<u32>,
+    /// The generic types whose bounds let a literal have them, with the narrowest kind of literal.
+    pub numeric_params: Vec<(Ty, VariableKind)>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Snapshot(usize);
+
+impl Table {
+    pub fn fresh(&mut self) -> Ty {
+        self.fresh_of(VariableKind::General)
+    }
+
+    pub fn fresh_of(&mut self, kind: VariableKind) -> Ty {
+        self.variables.push(Variable { kind, value: None });
+        Ty::new(TyKind::Variable(self.variables.len() as u32 - 1))
+    }
+
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot(self.bound.len())
+    }
+
+    pub fn roll_back(&mut self, to: Snapshot) {
+        for index in self.bound.drain(to.0..) {
+            self.variables[index as usize].value = None;
+        }
+    }
+
+    pub fn bound_since(&self, since: Snapshot) -> &[u32] {
+        &self.bound[since.0.min(self.bound.len())..]
+    }
+
+    /// The kind of `ty`, if it is a variable that is still open.
+    pub fn open_kind(&self, ty: Ty) -> Option<VariableKind> {
+        match self.shallow(ty).kind() {
+            TyKind::Variable(index) => Some(self.kind_of(index)),
+            _ => None,
+        }
+    }
+
+    pub fn kind_of(&self, index: u32) -> VariableKind {
+        self.variables.get(index as usize).map_or(VariableKind::General, |variable| variable.kind)
+    }
+
+    pub fn is_literal(&self, ty: Ty) -> bool {
+        self.open_kind(ty) > Some(VariableKind::General)
+    }
+
+    pub fn is_unknown(&self, ty: Ty) -> bool {
+        self.open_kind(ty) == Some(VariableKind::General)
+    }
+
+    /// The open variables of the literals seen so far.
+    pub fn open_literals(&self) -> Vec<Ty> {
+        let is_open = |(_, variable): &(usize, &Variable)| {
+            variable.value.is_none() && variable.kind != VariableKind::General
+        };
+        self.variables
+            .iter()
+            .enumerate()
+            .filter(is_open)
+            .map(|(index, _)| Ty::new(TyKind::Variable(index as u32)))
+            .collect()
+    }
+
+    /// Settles the outermost constructor. That of a sum depends on all its terms.
+    pub fn shallow(&self, mut ty: Ty) -> Ty {
+        while let TyKind::Variable(index) = ty.kind()
+            && let Some(value) = self.variables.get(index as usize).and_then(|variable| variable.value)
+        {
+            ty = value;
+        }
+        if ty.is_sum() && ty.has_variables() { ty.map_children(&mut |term| self.resolve(term)) } else { ty }
+    }
+
+    /// Replaces every bound variable.
+    pub fn resolve(&self, ty: Ty) -> Ty {
+        if !ty.has_variables() {
+            return ty;
+        }
+        let ty = self.shallow(ty);
+        if ty.is_sum() || !ty.has_variables() {
+            ty
+        } else {
+            ty.map_children(&mut |child| self.resolve(child))
+        }
+    }
+
+    /// Makes the two types one, or changes nothing.
+    pub fn unify(&mut self, left: Ty, right: Ty) -> bool {
+        let snapshot = self.snapshot();
+        let is_unified = self.equate(left, right);
+        if !is_unified {
+            self.roll_back(snapshot);
+        }
+        is_unified
+    }
+
+    pub fn unify_all(&mut self, left: Tys, right: Tys) -> bool {
+        self.unify(Ty::new(TyKind::Tuple(left)), Ty::new(TyKind::Tuple(right)))
+    }
+
+    pub fn can_unify(&mut self, left: Ty, right: Ty) -> bool {
+        let snapshot = self.snapshot();
+        let is_unified = self.equate(left, right);
+        self.roll_back(snapshot);
+        is_unified
+    }
+
+    fn equate(&mut self, left: Ty, right: Ty) -> bool {
+        use TyKind::*;
+        let (left, right) = (self.shallow(left), self.shallow(right));
+        match (left.kind(), right.kind()) {
+            _ if left == right => true,
+            (Variable(first), Variable(second)) => {
+                // The younger one points at the older, which keeps chains short.
+                let is_first_kept = (self.kind_of(first), second) > (self.kind_of(second), first);
+                if is_first_kept { self.bind(second, left) } else { self.bind(first, right) }
+            }
+            (Variable(index), _) => self.bind(index, right),
+            (_, Variable(index)) => self.bind(index, left),
+            (Error, _) => self.poison(right),
+            (_, Error) => self.poison(left),
+            _ if !(left.has_variables()
+                || right.has_variables()
+                || left.has_error()
+                || right.has_error()) =>
+            {
+                false
+            }
+            (Sum(_), _) | (_, Sum(_)) => self.equate_sums(sum::terms(left), sum::terms(right)),
+            _ => self.equate_children(left, right),
+        }
+    }
+
+    /// Binds what is open in `ty`, so that an error which is already reported brings no others.
+    fn poison(&mut self, ty: Ty) -> bool {
+        self.resolve(ty).contains(&mut |part| {
+            if let TyKind::Variable(index) = part.kind()
+                && self.is_unknown(part)
+            {
+                self.bind(index, Ty::error());
+            }
+            false
+        });
+        true
+    }
+
+    fn equate_children(&mut self, left: Ty, right: Ty) -> bool {
+        let outline = |ty: Ty| ty.map_children(&mut |_| Ty::unit());
+        let children = |ty: Ty| {
+            let mut all = Terms::new();
+            ty.kind().for_each_child(|child| all.push(child));
+            all
+        };
+        let is_alike = match (left.kind(), right.kind()) {
+            (TyKind::Adt(first, _), TyKind::Adt(second, _)) => first == second,
+            (TyKind::Tuple(first), TyKind::Tuple(second)) => first.len() == second.len(),
+            (first, second) => {
+                std::mem::discriminant(&first) == std::mem::discriminant(&second)
+                    && outline(left) == outline(right)
+            }
+        };
+        is_alike
+            && children(left).into_iter().zip(children(right)).all(|(left, right)| self.equate(left, right))
+    }
+
+    /// Sums are sets: terms pair off, and a bare variable takes all that is left on the other side (2.6.4).
+    fn equate_sums(&mut self, mut left: Terms, mut right: Terms) -> bool {
+        let shared: Terms = left.iter().copied().filter(|term| right.contains(term)).collect();
+        left.retain(|term| !shared.contains(term));
+        right.retain(|term| !shared.contains(term));
+        left.retain(|term| {
+            let partner = right.iter().position(|other| {
+                !self.is_unknown(*term) && !self.is_unknown(*other) && self.unify(*term, *other)
+            });
+            partner.map(|position| right.remove(position)).is_none()
+        });
+        match (&left[..], &right[..]) {
+            ([], []) => true,
+            ([open], others) | (others, [open]) if self.is_unknown(*open) && !others.is_empty() => {
+                self.equate(*open, sum::sum_of(others.iter().copied()))
+            }
+            _ => {
+                left.len() == right.len()
+                    && left.into_iter().zip(right).all(|(left, right)| self.equate(left, right))
+            }
+        }
+    }
+
+    fn bind(&mut self, index: u32, value: Ty) -> bool {
+        let kind = self.kind_of(index);
+        let is_admitted = match (kind, value.kind()) {
+            (_, TyKind::Variable(_) | TyKind::Error) => true,
+            (VariableKind::General, _) => {
+                !value.has_variables()
+                    || !self.resolve(value).contains(&mut |part| part.kind() == TyKind::Variable(index))
+            }
+            (_, TyKind::Primitive(primitive)) => {
+                primitive.is_float() || (kind == VariableKind::Integer && primitive.is_integer())
+            }
+            _ => self.numeric_params.iter().any(|(param, narrowest)| *param == value && kind <= *narrowest),
+        };
+        match self.variables.get_mut(index as usize) {
+            Some(variable) if is_admitted => {
+                variable.value = Some(value);
+                self.bound.push(index);
+                true
+            }
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! Sum types: their normal form, their layers, and how a value moves between them.
+
+use smallvec::{SmallVec, smallvec};
+
+use crate::solve::Solver;
+use crate::{Db, Ty, TyKind, Tys};
+
+pub(crate) type Terms = SmallVec<[Ty; 4]>;
+
+/// The terms of a sum's outermost layer. Any other type is its own only term, and `Never` has none.
+pub fn terms(ty: Ty) -> Terms {
+    match ty.kind() {
+        TyKind::Sum(terms) => terms.iter().collect(),
+        TyKind::Never => smallvec![],
+        _ => smallvec![ty],
+    }
+}
+
+/// The flat union of the types.
+pub fn sum_of(types: impl IntoIterator<Item = Ty>) -> Ty {
+    let mut all: Terms = types.into_iter().flat_map(terms).collect();
+    all.sort_by_key(|term| term.serial());
+    all.dedup();
+    match all[..] {
+        _ if all.iter().any(|term| term.kind() == TyKind::Error) => Ty::error(),
+        [] => Ty::never(),
+        [only] => unlayered(only),
+        _ => Ty::new(TyKind::Sum(Tys::new(&all))),
+    }
+}
+
+/// `T?`
+pub fn optional(ty: Ty) -> Ty {
+    sum_of([layered_if_overlapping(ty, &[Ty::none()]), Ty::none()])
+}
+
+/// What is left of an optional once its outermost `none` is ruled out.
+pub fn without_none(ty: Ty) -> Option<Ty> {
+    let all = terms(ty);
+    all.contains(&Ty::none()).then(|| sum_of(all.into_iter().filter(|term| !term.is_none())))
+}
+
+pub(crate) fn unlayered(term: Ty) -> Ty {
+    match term.kind() {
+        TyKind::Layer(inner) => inner,
+        _ => term,
+    }
+}
+
+/// The layer that holds exactly `inner`, if `sum` has it or may come to have it.
+pub(crate) fn layer_holding(sum: Ty, inner: Ty) -> Option<Ty> {
+    let holds = |term: &Ty| term.kind() == TyKind::Layer(inner) || (*term == inner && is_generic_term(inner));
+    (sum.is_sum() && terms(sum).iter().any(holds)).then(|| Ty::new(TyKind::Layer(inner)))
+}
+
+pub(crate) fn is_generic_term(term: Ty) -> bool {
+    matches!(term.kind(), TyKind::Param { .. } | TyKind::Projection(..) | TyKind::Variable(_))
+}
+
+fn layered_if_overlapping(ty: Ty, written: &[Ty]) -> Ty {
+    let overlaps = terms(ty).iter().any(|term| written.contains(term));
+    if overlaps { Ty::new(TyKind::Layer(ty)) } else { ty }
+}
+
+/// Converts each term. What replaces a generic term stays a layer if it overlaps the other terms (2.6.4).
+pub(crate) fn map_terms(old: Tys, convert: &mut dyn FnMut(Ty) -> Ty) -> Ty {
+    let (generic, written): (Terms, Terms) = old.iter().partition(|term| is_generic_term(*term));
+    let mut new: Terms = written.into_iter().map(&mut *convert).collect();
+    let written_count = new.len();
+    for term in generic {
+        new.push(layered_if_overlapping(convert(term), &new[..written_count]));
+    }
+    sum_of(new)
+}
+
+/// The terms in the language's canonical order, which does not depend on how they were written.
+pub fn ordered_terms(db: &dyn Db, ty: Ty) -> Terms {
+    let mut all = terms(ty);
+    if all.len() > 1 {
+        all.sort_by_cached_key(|term| (term.is_none(), term.ordering_key(db)));
+    }
+    all
+}
+
+/// The leaves of a sum, with its layers flattened, in canonical order.
+pub fn alternatives(db: &dyn Db, ty: Ty) -> Vec<Ty> {
+    leaves(db, ty).into_iter().map(|leaf| leaf.ty).collect()
+}
+
+#[derive(Clone, PartialEq, Eq)]
+struct Leaf {
+    ty: Ty,
+    /// The layers around it, outermost first.
+    within: SmallVec<[Ty; 2]>,
+}
+
+fn leaves(db: &dyn Db, ty: Ty) -> Vec<Leaf> {
+    let mut found = Vec::new();
+    for term in ordered_terms(db, ty) {
+        let TyKind::Layer(inner) = term.kind() else {
+            found.push(Leaf { ty: term, within: smallvec![] });
+            continue;
+        };
+        found.extend(leaves(db, inner).into_iter().map(|mut leaf| {
+            leaf.within.insert(0, term);
+            leaf
+        }));
+    }
+    found
+}
+
+/// Where one alternative goes. Each number is an index into the alternatives of the target.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Route {
+    To(usize),
+    IntoAny(usize),
+    /// The alternative is an `any`, and goes to whichever of these is the type that it stores.
+    FromAny(Vec<usize>),
+    Absent,
+}
+
+/// One route per alternative of `from`. `layers` are the layers of either type that the other holds unwrapped.
+pub fn routes(db: &dyn Db, from: Ty, to: Ty, layers: Tys) -> Vec<Route> {
+    let (from_terms, to_terms) = (terms(from), terms(to));
+    let entered: Terms =
+        layers.iter().filter(|layer| to_terms.contains(layer) && !from_terms.contains(layer)).collect();
+    let left: Terms =
+        layers.iter().filter(|layer| from_terms.contains(layer) && !to_terms.contains(layer)).collect();
+    let targets = leaves(db, to);
+    let route = |mut leaf: Leaf| {
+        if leaf.within.first().is_some_and(|layer| left.contains(layer)) {
+            leaf.within.remove(0);
+        } else if left.iter().any(|layer| leaves(db, unlayered(*layer)).contains(&leaf)) {
+            // Its place in the target is taken by its twin from within the layer.
+            return Route::Absent;
+        }
+        let into_layer = |target: &Leaf| {
+            let Some((layer, deeper)) = target.within.split_first() else { return false };
+            entered.contains(layer) && target.ty == leaf.ty && *deeper == leaf.within[..]
+        };
+        match targets
+            .iter()
+            .position(into_layer)
+            .or_else(|| targets.iter().position(|target| *target == leaf))
+        {
+            Some(index) => Route::To(index),
+            None if leaf.within.is_empty() || to.is_any() => indirect_route(db, leaf.ty, &targets),
+            None => Route::Absent,
+        }
+    };
+    leaves(db, from).into_iter().map(route).collect()
+}
+
+fn indirect_route(db: &dyn Db, ty: Ty, targets: &[Leaf]) -> Route {
+    if let Some(index) = targets.iter().position(|target| target.ty == ty) {
+        return Route::To(index);
+    }
+    let fitting =
+        targets.iter().position(|target| target.ty.is_any() && Solver::closed(db).fits_any(ty, target.ty));
+    match (fitting, ty.is_any()) {
+        (Some(index), true) => Route::To(index),
+        (Some(index), false) => Route::IntoAny(index),
+        (None, true) => {
+            Route::FromAny((0..targets.len()).filter(|index| !targets[*index].ty.is_any()).collect())
+        }
+        (None, false) => Route::Absent,
+    }
+}
