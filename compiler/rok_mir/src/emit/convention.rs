@@ -1,0 +1,156 @@
+//! How rok functions call each other.
+//!
+//! The parameters are: the environment of a function value, room for a large result, room for a large
+//! error, the arguments, and the caller's location. The results are: whether the call threw, the result or
+//! the error in shared scalars, and the last value of each small `ref` parameter. A large argument is an
+//! address. The callee may write there only if the parameter is `ref`.
+
+use std::rc::Rc;
+
+use rok_diagnostics::Span;
+use rok_ir::{BlockId, Function, Terminator, Type, Value, Values};
+use rok_types::{FunctionType, ParamType, Signature, Ty};
+
+use super::{Emitter, Operand, Owner, Pointer};
+use crate::layout::{Layout, Layouts, Problem};
+use crate::session::blank_function;
+
+pub struct Convention {
+    pub params: Vec<(ParamType, Rc<Layout>)>,
+    pub result: Returned,
+    /// Of type `Never` where the function does not throw.
+    pub error: Returned,
+    pub has_environment: bool,
+    pub tracks_caller: bool,
+    /// The types of the results before those of `ref` parameters.
+    pub outcome_types: Vec<Type>,
+}
+
+pub struct Returned {
+    pub ty: Ty,
+    pub layout: Rc<Layout>,
+    /// Which result carries each of its leaves.
+    pub positions: Vec<usize>,
+}
+
+/// What a function was called with.
+pub struct Frame {
+    pub convention: Rc<Convention>,
+    pub environment: Option<Value>,
+    pub result_room: Option<Pointer>,
+    pub error_room: Option<Pointer>,
+    pub arguments: Vec<Operand>,
+}
+
+impl Convention {
+    pub fn of_function(
+        layouts: &mut Layouts<'_>,
+        signature: &Signature,
+        tracks_caller: bool,
+    ) -> Result<Convention, Problem> {
+        let params = signature.params.iter().map(|param| Ok((*param, layouts.of(param.ty)?)));
+        let params = params.collect::<Result<_, Problem>>()?;
+        let mut outcome_types = if signature.throws.is_never() { vec![] } else { vec![Type::Bool] };
+        let first_shared = outcome_types.len();
+        let mut returned = |ty| {
+            let layout = layouts.of(ty)?;
+            Ok(Returned { ty, positions: share(&mut outcome_types, first_shared, &layout), layout })
+        };
+        let (result, error) = (returned(signature.result)?, returned(signature.throws)?);
+        Ok(Convention { params, result, error, has_environment: false, tracks_caller, outcome_types })
+    }
+
+    pub fn of_value(layouts: &mut Layouts<'_>, ty: FunctionType) -> Result<Convention, Problem> {
+        let params = ty.params.iter().map(|ty| ParamType { ty, is_ref: false }).collect();
+        let signature = Signature { params, result: ty.result, throws: ty.throws };
+        Ok(Convention { has_environment: true, ..Convention::of_function(layouts, &signature, false)? })
+    }
+
+    pub fn throws(&self) -> bool {
+        !self.error.ty.is_never()
+    }
+
+    pub fn ref_layouts(&self) -> impl Iterator<Item = &Layout> {
+        self.params.iter().filter(|(param, _)| param.is_ref).map(|(_, layout)| &**layout)
+    }
+
+    pub fn result_types(&self) -> impl Iterator<Item = Type> {
+        self.outcome_types.iter().copied().chain(self.ref_layouts().flat_map(Layout::scalar_types))
+    }
+
+    pub fn header(&self, symbol: String, span: Span) -> Function {
+        let pointers =
+            [self.has_environment, self.result.layout.is_in_memory(), self.error.layout.is_in_memory()];
+        let mut params: Vec<_> =
+            pointers.into_iter().filter(|is_passed| *is_passed).map(|_| Type::Ptr).collect();
+        for (_, layout) in &self.params {
+            params.extend(layout.scalar_types().chain(layout.is_in_memory().then_some(Type::Ptr)));
+        }
+        params.extend(self.tracks_caller.then_some(Type::I64));
+        let never_returns = self.result.ty.is_never() && !self.throws();
+        let results = self.result_types().collect();
+        Function { params, results, never_returns, is_cold: never_returns, ..blank_function(symbol, span) }
+    }
+}
+
+/// Finds a result for each leaf, from `first` on, and adds those that are lacking.
+fn share(results: &mut Vec<Type>, first: usize, layout: &Layout) -> Vec<usize> {
+    let mut free: Vec<_> = (first..results.len()).collect();
+    let position = |ty| match free.iter().position(|position| results[*position] == ty) {
+        Some(index) => free.remove(index),
+        None => {
+            results.push(ty);
+            results.len() - 1
+        }
+    };
+    layout.scalar_types().map(position).collect()
+}
+
+impl Emitter<'_, '_> {
+    /// Adds the parameters of the function being written.
+    pub fn receive(&mut self, convention: Rc<Convention>) -> Frame {
+        let mut param = |ty| self.code.add_param(BlockId(0), ty);
+        let environment = convention.has_environment.then(|| param(Type::Ptr));
+        let [result_room, error_room] = [&convention.result.layout, &convention.error.layout].map(|layout| {
+            layout.is_in_memory().then(|| Pointer::new(param(Type::Ptr), layout, Owner::Temporary))
+        });
+        let argument = |(ty, layout): &(ParamType, Rc<Layout>)| match layout.is_in_memory() {
+            true if ty.is_ref => Operand::Memory(Pointer::new(param(Type::Ptr), layout, Owner::Temporary)),
+            true => Operand::Memory(Pointer::new(param(Type::Ptr), layout, Owner::Frozen)),
+            false => Operand::Scalars(layout.scalar_types().map(&mut param).collect()),
+        };
+        let arguments = convention.params.iter().map(argument).collect();
+        self.caller = convention.tracks_caller.then(|| param(Type::I64));
+        Frame { convention, environment, result_room, error_room, arguments }
+    }
+
+    /// Returns a result or an error, with the last value of each `ref` parameter.
+    pub fn give_back(&mut self, frame: &Frame, outcome: Result<Operand, Operand>, written_back: &[Operand]) {
+        let convention = &frame.convention;
+        let (returned, room, operand) = match &outcome {
+            Ok(result) => (&convention.result, frame.result_room, result),
+            Err(error) => (&convention.error, frame.error_room, error),
+        };
+        room.into_iter().for_each(|room| self.store(room, operand, &returned.layout));
+        let mut known = vec![None; convention.outcome_types.len()];
+        if convention.throws() {
+            known[0] = Some(self.code.boolean(outcome.is_err()));
+        }
+        returned
+            .positions
+            .iter()
+            .zip(operand.scalars())
+            .for_each(|(position, value)| known[*position] = Some(*value));
+        let known = known.into_iter().zip(&convention.outcome_types);
+        let mut results: Values =
+            known.map(|(value, ty)| value.unwrap_or_else(|| self.code.undefined(*ty))).collect();
+        let refs = convention.params.iter().zip(&frame.arguments).filter(|((param, _), _)| param.is_ref);
+        for (((_, layout), received), last) in refs.zip(written_back) {
+            match received {
+                Operand::Memory(pointer) => self.store(*pointer, last, layout),
+                Operand::Scalars(_) => results.extend(last.scalars().iter().copied()),
+            }
+        }
+        self.code.terminate(Terminator::Return(results));
+    }
+}

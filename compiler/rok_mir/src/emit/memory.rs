@@ -1,0 +1,238 @@
+//! Values as scalars or behind a pointer, and moving them to and from memory.
+
+use rok_ir::{Access, Op, Slot, Type, Value, Values};
+use rok_types::Ty;
+use rok_types::typed::LocalId;
+
+use super::{Emitter, Flow};
+use crate::layout::{HEAP_ALIGN, Layout, Leaf, Problem};
+
+/// The alias class of [`Region::Immutable`].
+pub const IMMUTABLE_CLASS: u32 = 0;
+
+/// A value. Its layout decides which of the two it is.
+#[derive(Clone, Debug)]
+pub enum Operand {
+    Scalars(Values),
+    Memory(Pointer),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Pointer {
+    pub base: Value,
+    pub offset: u64,
+    /// Of `base`.
+    pub align: u64,
+    pub owner: Owner,
+    pub region: Option<Region>,
+}
+
+/// Who may change the memory, which decides whether a value in it must be copied to be kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Owner {
+    /// Whoever holds the pointer.
+    Temporary,
+    /// Nobody.
+    Frozen,
+    /// An assignment or a `ref` that names this variable.
+    Local(LocalId),
+    /// Any code at all.
+    Shared,
+}
+
+/// A kind of heap memory that overlaps no other kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Region {
+    /// Written once, as it is allocated.
+    Immutable,
+    Cell(Ty),
+    Elements(Ty),
+    Header {
+        owner: Ty,
+        word: Ty,
+    },
+}
+
+impl Operand {
+    pub fn unit() -> Operand {
+        Operand::Scalars(Values::new())
+    }
+
+    pub fn of(values: &[Value]) -> Operand {
+        Operand::Scalars(Values::from_slice(values))
+    }
+
+    pub fn scalars(&self) -> &[Value] {
+        match self {
+            Operand::Scalars(values) => values,
+            Operand::Memory(_) => &[],
+        }
+    }
+
+    /// Of a type that is one scalar.
+    pub fn scalar(&self) -> Value {
+        self.scalars()[0]
+    }
+
+    /// The same value, for one of several readers.
+    pub fn lent(self) -> Operand {
+        match self {
+            Operand::Memory(pointer @ Pointer { owner: Owner::Temporary, .. }) => {
+                Operand::Memory(Pointer { owner: Owner::Frozen, ..pointer })
+            }
+            other => other,
+        }
+    }
+}
+
+impl Pointer {
+    pub fn new(base: Value, layout: &Layout, owner: Owner) -> Pointer {
+        Pointer { base, offset: 0, align: layout.align.min(HEAP_ALIGN), owner, region: None }
+    }
+
+    pub fn within(self, region: Region) -> Pointer {
+        Pointer { region: Some(region), ..self }
+    }
+
+    pub fn plus(self, offset: u64) -> Pointer {
+        Pointer { offset: self.offset + offset, ..self }
+    }
+
+    /// The alignment of the address with its offset.
+    pub fn alignment(self) -> u64 {
+        1 << (self.align | self.offset).trailing_zeros()
+    }
+
+    /// A field of a packed struct may not be.
+    pub fn is_aligned_for(self, layout: &Layout) -> bool {
+        self.alignment() >= layout.align.min(HEAP_ALIGN)
+    }
+}
+
+impl Emitter<'_, '_> {
+    pub fn stack_room(&mut self, layout: &Layout) -> Pointer {
+        let slot = self.code.new_slot(Slot { size: layout.size.max(1), align: layout.align });
+        Pointer::new(self.code.value(Op::SlotAddress(slot), Type::Ptr), layout, Owner::Temporary)
+    }
+
+    /// A hint is memory that nothing else reads or writes, where the result is wanted.
+    pub fn room(&mut self, layout: &Layout, hint: Option<Pointer>) -> Pointer {
+        match hint.filter(|hint| hint.is_aligned_for(layout)) {
+            Some(hint) => Pointer { owner: Owner::Temporary, ..hint },
+            None => self.stack_room(layout),
+        }
+    }
+
+    pub fn heap_room(&mut self, layout: &Layout, owner: Owner) -> Flow<Pointer> {
+        self.require_storable(layout)?;
+        let size = self.code.constant(Type::I64, layout.size);
+        let base = self.code.value(Op::Allocate { size, is_scanned: layout.has_pointers }, Type::Ptr);
+        Ok(Pointer::new(base, layout, owner))
+    }
+
+    pub fn require_storable(&mut self, layout: &Layout) -> Flow {
+        layout.unstorable.map_or(Ok(()), |part| Err(self.fail(Problem::Unstorable { container: None, part })))
+    }
+
+    pub fn address(&mut self, pointer: Pointer) -> Value {
+        self.code.offset_address(pointer.base, pointer.offset)
+    }
+
+    pub fn access(&mut self, pointer: Pointer) -> Access {
+        let alias_class = pointer.region.map(|region| self.session.alias_class(region, pointer.offset));
+        Access { offset: pointer.offset, align: pointer.alignment() as u32, alias_class, is_volatile: false }
+    }
+
+    pub fn load_leaf(&mut self, pointer: Pointer, leaf: Leaf) -> Value {
+        let access = self.access(pointer.plus(leaf.offset));
+        self.code.value(Op::Load { address: pointer.base, access }, leaf.ty)
+    }
+
+    pub fn store_leaf(&mut self, pointer: Pointer, leaf: Leaf, value: Value) {
+        let access = self.access(pointer.plus(leaf.offset));
+        self.code.effect(Op::Store { address: pointer.base, value, access });
+    }
+
+    /// A large value is not copied: it is borrowed from the memory's owner.
+    pub fn load(&mut self, pointer: Pointer, layout: &Layout) -> Operand {
+        match &layout.leaves {
+            Some(leaves) => {
+                Operand::Scalars(leaves.iter().map(|leaf| self.load_leaf(pointer, *leaf)).collect())
+            }
+            None => Operand::Memory(pointer),
+        }
+    }
+
+    pub fn store(&mut self, to: Pointer, operand: &Operand, layout: &Layout) {
+        match operand {
+            Operand::Scalars(values) => {
+                layout
+                    .leaves()
+                    .iter()
+                    .zip(values)
+                    .for_each(|(leaf, value)| self.store_leaf(to, *leaf, *value));
+            }
+            Operand::Memory(from) if (from.base, from.offset) == (to.base, to.offset) => {}
+            Operand::Memory(from) => self.copy(to, *from, layout.size),
+        }
+    }
+
+    pub fn copy(&mut self, to: Pointer, from: Pointer, size: u64) {
+        let may_overlap = to.owner == from.owner && matches!(to.owner, Owner::Local(_) | Owner::Shared);
+        let (to, from, size) = (self.address(to), self.address(from), self.code.constant(Type::I64, size));
+        self.code.effect(Op::Copy { to, from, size, may_overlap });
+    }
+
+    pub fn fill_with_zeros(&mut self, to: Pointer, size: u64) {
+        let (to, byte, size) =
+            (self.address(to), self.code.constant(Type::I8, 0), self.code.constant(Type::I64, size));
+        self.code.effect(Op::Fill { to, byte, size });
+    }
+
+    /// A copy on the stack.
+    pub fn spill(&mut self, operand: &Operand, layout: &Layout) -> Pointer {
+        let room = self.stack_room(layout);
+        self.store(room, operand, layout);
+        room
+    }
+
+    /// The value in aligned memory, which is a copy unless `may_stay` accepts the present owner.
+    pub fn in_memory(
+        &mut self,
+        operand: &Operand,
+        layout: &Layout,
+        may_stay: impl FnOnce(Owner) -> bool,
+    ) -> Pointer {
+        match operand {
+            Operand::Memory(pointer) if pointer.is_aligned_for(layout) && may_stay(pointer.owner) => *pointer,
+            _ => self.spill(operand, layout),
+        }
+    }
+
+    /// Field `index` of a struct, a tuple or a union.
+    pub fn field(&mut self, whole: &Operand, layout: &Layout, index: usize) -> Operand {
+        let field = &layout.fields()[index];
+        match whole {
+            Operand::Scalars(values) => {
+                Operand::of(&values[field.first_leaf..][..field.layout.leaves().len()])
+            }
+            Operand::Memory(pointer) => self.load(pointer.plus(field.offset), &field.layout),
+        }
+    }
+
+    /// A struct or a tuple of these fields, in order.
+    pub fn assemble(&mut self, fields: &[Operand], layout: &Layout) -> Operand {
+        if !layout.is_in_memory() {
+            return Operand::Scalars(fields.iter().flat_map(Operand::scalars).copied().collect());
+        }
+        let room = self.stack_room(layout);
+        self.store_fields(room, fields, layout);
+        Operand::Memory(room)
+    }
+
+    pub fn store_fields(&mut self, to: Pointer, fields: &[Operand], layout: &Layout) {
+        for (operand, field) in fields.iter().zip(layout.fields()) {
+            self.store(to.plus(field.offset), operand, &field.layout);
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! Closures. A function value is its code and one word for the record of what it captured.
+
+use std::rc::Rc;
+
+use rok_diagnostics::Diagnostic;
+use rok_hir::Repr;
+use rok_ir::{Address, FunctionId, Type};
+use rok_types::typed::{Closure, ExprId, LocalId};
+use rok_types::{Ty, TyKind};
+
+use super::{Lowering, set_body};
+use crate::emit::{Convention, Emitter, Flow, Operand, Place};
+use crate::layout::{Layout, record};
+
+impl<'a, 'db> Lowering<'a, '_, 'db> {
+    pub(super) fn closure(&mut self, closure: &Closure, ty: Ty) -> Flow<Operand> {
+        let (captured, layout) = self.capture(&closure.captures)?;
+        let (function, mut inner) = self.nested_function("closure", ty, closure.body)?;
+        if let Some(environment) = inner.frame.environment {
+            let record = inner.out.value_of_word(environment, &layout);
+            _ = inner
+                .bind_captures(&closure.captures, &record, &layout)
+                .and_then(|()| inner.function(&closure.params, closure.body));
+        }
+        let body = inner.out.code.finish();
+        set_body(self.out.session, function, self.out.owner, body);
+        let record = self.out.assemble(&captured, &layout);
+        let environment = self.out.as_word(&record, &layout)?;
+        Ok(Operand::of(&[self.out.code.address_of(Address::Function(function)), environment]))
+    }
+
+    /// The value of each capture, or the address of its cell, and the layout of their record.
+    pub(super) fn capture(&mut self, captures: &[LocalId]) -> Flow<(Vec<Operand>, Layout)> {
+        let (mut operands, mut layouts) = (vec![], vec![]);
+        for &local in captures {
+            let data = &self.body.locals[local];
+            let (operand, layout) = match self.local_place(local)? {
+                Place::Memory(cell) if data.is_shared => {
+                    (Operand::of(&[cell.base]), Layout::of_scalars(&[Type::Ptr]).into())
+                }
+                _ => (self.read_local(local)?, self.out.layout(data.ty)?),
+            };
+            self.out.require_storable(&layout)?;
+            operands.push(operand);
+            layouts.push(layout);
+        }
+        Ok((operands, record(layouts, Repr::default())))
+    }
+
+    pub(super) fn bind_captures(&mut self, captures: &[LocalId], record: &Operand, layout: &Layout) -> Flow {
+        captures.iter().enumerate().try_for_each(|(index, &local)| {
+            let captured = self.out.field(record, layout, index);
+            match self.body.locals[local].is_shared {
+                true => self.bind_cell(local, captured.scalar()),
+                false => self.bind(local, captured),
+            }
+        })
+    }
+
+    /// Declares the code of a function value of type `ty`, and starts on its body.
+    pub(super) fn nested_function(
+        &mut self,
+        kind: &str,
+        ty: Ty,
+        root: ExprId,
+    ) -> Flow<(FunctionId, Lowering<'a, '_, 'db>)> {
+        let (owner, span) = (self.out.owner, self.out.code.span);
+        let TyKind::Function(ty) = ty.kind() else {
+            return Err(self.out.bug("this closure has no function type"));
+        };
+        if ty.is_c {
+            return Err(self.out.fail(Diagnostic::unsupported(span, "a closure as a C function pointer")));
+        }
+        let convention =
+            Rc::new(self.out.attempt(|session, _| Convention::of_value(&mut session.layouts, ty))?);
+        let session = &mut *self.out.session;
+        let header = convention
+            .header(format!("{}::{{{kind}}}", session.program.functions[owner.index()].symbol), span);
+        let function = session.add_function(header);
+        let mut out = Emitter::new(session, owner);
+        (out.code.span, out.code.folds_branches) = (span, self.out.code.folds_branches);
+        let frame = out.receive(convention);
+        Ok((function, Lowering::new(out, self.body, root, frame)))
+    }
+}

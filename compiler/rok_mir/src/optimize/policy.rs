@@ -1,0 +1,96 @@
+//! Which calls are inlined here and not left to LLVM.
+
+use rok_ir::{Body, Function, Inline, Linkage, MlirClass, MlirType, Op, Type};
+
+/// Inlining such a function makes the program no larger than the call did.
+const TRIVIAL_SIZE: usize = 10;
+/// For a function that is inlined to find out which closure it calls, and for that closure.
+const CLOSURE_SIZE: usize = 160;
+/// For a function that is inlined so that tensor ops can fuse.
+const FUSION_SIZE: usize = 600;
+
+#[derive(Clone, Debug)]
+pub struct Summary {
+    pub size: usize,
+    is_one_block: bool,
+    has_loop: bool,
+    has_slots: bool,
+    has_hatch: bool,
+    has_regions: bool,
+    has_tensors: bool,
+    calls_a_value: bool,
+    /// An `affine` op is valid only at some places, and an `alloca` in a loop would fill the stack.
+    must_keep_its_shape: bool,
+}
+
+/// What is known at a call.
+pub struct Call {
+    pub is_for_speed: bool,
+    pub is_in_region: bool,
+    /// The callee was a function value, or is given one whose code is known.
+    pub has_known_closure: bool,
+}
+
+pub fn is_tensor(ty: Type, mlir_types: &[MlirType]) -> bool {
+    matches!(ty, Type::Mlir(id) if matches!(mlir_types[id.index()].class, MlirClass::Tensor(_)))
+}
+
+impl Summary {
+    pub fn of(body: &Body, mlir_types: &[MlirType]) -> Summary {
+        let goes_back = |(index, block): (usize, &rok_ir::Block)| {
+            block.terminator.edges().iter().any(|edge| edge.target.index() <= index)
+        };
+        let mut summary = Summary {
+            size: body.blocks.iter().map(|block| block.terminator.edges().len()).sum(),
+            is_one_block: body.blocks.len() == 1,
+            has_loop: body.blocks.iter().enumerate().any(goes_back),
+            has_slots: false,
+            has_hatch: false,
+            has_regions: false,
+            has_tensors: body.value_types.iter().any(|ty| is_tensor(*ty, mlir_types)),
+            calls_a_value: false,
+            must_keep_its_shape: false,
+        };
+        body.walk(|instruction| summary.note(&instruction.op));
+        summary
+    }
+
+    fn note(&mut self, op: &Op) {
+        self.size += usize::from(!matches!(op, Op::Constant(_) | Op::Undefined));
+        match op {
+            Op::SlotAddress(_) => self.has_slots = true,
+            Op::CallIndirect { c_signature: None, .. } => self.calls_a_value = true,
+            Op::Hatch(hatch) => {
+                self.has_hatch = true;
+                self.has_regions |= hatch.regions.is_some();
+                self.must_keep_its_shape |=
+                    hatch.name.starts_with("affine.") || hatch.name.contains(".alloca");
+            }
+            _ => {}
+        }
+    }
+
+    pub fn may_be_straightened(&self) -> bool {
+        self.has_tensors && self.has_hatch && !self.is_one_block && !self.must_keep_its_shape
+    }
+
+    pub fn is_worth_inlining(&self, callee: &Function, call: &Call) -> bool {
+        if callee.inline == Inline::Never || callee.linkage != Linkage::Internal || self.must_keep_its_shape {
+            return false;
+        }
+        if self.size <= TRIVIAL_SIZE && self.is_one_block && !self.has_slots && !self.has_hatch {
+            return !callee.is_cold;
+        }
+        if !call.is_for_speed || callee.is_cold {
+            return false;
+        }
+        if call.is_in_region {
+            // A region has no loops of MIR's own, and its turns may run at once, so they cannot share a slot.
+            return !self.has_loop && !self.has_slots && self.size <= FUSION_SIZE;
+        }
+        let may_fuse = self.has_tensors || (self.has_regions && call.has_known_closure);
+        let is_small_op = self.has_hatch && self.is_one_block && self.size <= TRIVIAL_SIZE;
+        let joins_closure = self.calls_a_value || call.has_known_closure;
+        is_small_op || (may_fuse && self.size <= FUSION_SIZE) || (joins_closure && self.size <= CLOSURE_SIZE)
+    }
+}

@@ -1,0 +1,133 @@
+//! Which functions and globals a program needs, and programs with only those.
+
+use rok_ir::{Address, Function, FunctionId, Global, GlobalId, Linkage, Op, Program};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+fn rename_in_op(op: &mut Op, rename: &impl Fn(Address) -> Address) {
+    let function = |function: &mut FunctionId| {
+        if let Address::Function(renamed) = rename(Address::Function(*function)) {
+            *function = renamed;
+        }
+    };
+    match op {
+        Op::AddressOf(address) => *address = rename(*address),
+        Op::Call { callee, .. } => function(callee),
+        Op::Hatch(hatch) => hatch.functions.iter_mut().for_each(function),
+        _ => {}
+    }
+}
+
+fn named_by(program: &Program, item: Address) -> Vec<Address> {
+    let mut named = vec![];
+    match item {
+        Address::Global(global) => {
+            let data = program.globals[global.index()].data.iter();
+            named.extend(data.flat_map(|data| &data.pointers).map(|(_, address)| *address));
+        }
+        Address::Function(function) => program.functions[function.index()].body.iter().for_each(|body| {
+            body.walk(|instruction| match &instruction.op {
+                Op::AddressOf(address) => named.push(*address),
+                Op::Call { callee, .. } => named.push(Address::Function(*callee)),
+                Op::Hatch(hatch) => named.extend(hatch.functions.iter().copied().map(Address::Function)),
+                _ => {}
+            });
+        }),
+    }
+    named
+}
+
+/// What the roots reach, each after what it names, but for cycles.
+fn postorder(roots: Vec<Address>, mut named_by: impl FnMut(Address) -> Vec<Address>) -> Vec<Address> {
+    let (mut order, mut seen) = (vec![], FxHashSet::default());
+    let mut stack = vec![(None, roots.into_iter())];
+    while let Some((item, remaining)) = stack.last_mut() {
+        match remaining.find(|next| seen.insert(*next)) {
+            Some(next) => stack.push((Some(next), named_by(next).into_iter())),
+            None => {
+                order.extend(*item);
+                stack.pop();
+            }
+        }
+    }
+    order
+}
+
+fn functions_where(program: &Program, is_wanted: impl Fn(&Function) -> bool) -> Vec<Address> {
+    let functions = (0..).map(FunctionId).zip(&program.functions);
+    functions.filter(|(_, function)| is_wanted(function)).map(|(id, _)| Address::Function(id)).collect()
+}
+
+fn reached_from_exports(program: &Program) -> Vec<Address> {
+    let exports = functions_where(program, |function| matches!(function.linkage, Linkage::Exported(_)));
+    postorder(exports, |item| named_by(program, item))
+}
+
+pub fn callees_first(program: &Program) -> Vec<FunctionId> {
+    let function = |item| if let Address::Function(function) = item { Some(function) } else { None };
+    reached_from_exports(program).into_iter().filter_map(function).collect()
+}
+
+pub fn remove_unreached(program: &mut Program) {
+    let kept = reached_from_exports(program);
+    let mut functions: Vec<_> = program.functions.drain(..).map(Some).collect();
+    let mut globals: Vec<_> = program.globals.drain(..).map(Some).collect();
+    fill(program, &kept, |id| functions[id.index()].take(), |id| globals[id.index()].take());
+}
+
+/// The functions that hold an escape-hatch op, and declarations of whatever else they name.
+pub fn only_hatch_functions(program: &Program) -> Program {
+    let has_hatch = |function: &Function| function.body.as_ref().is_some_and(super::has_hatch);
+    let roots = functions_where(program, has_hatch);
+    if roots.is_empty() {
+        return Program::default();
+    }
+    let kept = postorder(roots, |item| match item {
+        Address::Function(id) if !has_hatch(&program.functions[id.index()]) => vec![],
+        _ => named_by(program, item),
+    });
+    let function = |id: FunctionId| {
+        let function = program.functions[id.index()].clone();
+        Some(if has_hatch(&function) { function } else { Function { body: None, ..function } })
+    };
+    let mut part = Program {
+        mlir_types: program.mlir_types.clone(),
+        files: program.files.clone(),
+        ..Program::default()
+    };
+    fill(&mut part, &kept, function, |id| Some(program.globals[id.index()].clone()));
+    part
+}
+
+/// Adds the items to a program that has none, and gives them their new numbers.
+fn fill(
+    program: &mut Program,
+    items: &[Address],
+    mut function: impl FnMut(FunctionId) -> Option<Function>,
+    mut global: impl FnMut(GlobalId) -> Option<Global>,
+) {
+    let mut renamed = FxHashMap::default();
+    for &item in items {
+        match item {
+            Address::Function(id) => {
+                renamed.insert(item, Address::Function(FunctionId(program.functions.len() as u32)));
+                program.functions.extend(function(id));
+            }
+            Address::Global(id) => {
+                renamed.insert(item, Address::Global(GlobalId(program.globals.len() as u32)));
+                program.globals.extend(global(id));
+            }
+        }
+    }
+    let rename = |item| renamed[&item];
+    for body in program.functions.iter_mut().filter_map(|function| function.body.as_mut()) {
+        body.walk_mut(|instruction| rename_in_op(&mut instruction.op, &rename));
+    }
+    for (_, address) in program
+        .globals
+        .iter_mut()
+        .filter_map(|global| global.data.as_mut())
+        .flat_map(|data| &mut data.pointers)
+    {
+        *address = rename(*address);
+    }
+}

@@ -1,0 +1,58 @@
+//! The functions from which lowering starts.
+
+use rok_diagnostics::{Diagnostic, Severity};
+use rok_hir::{DefId, DefKind};
+use rok_types::typed::ExprKind;
+use rok_types::{Db, Instance, Tys};
+
+use crate::session::{Job, Session};
+use crate::{Entry, codes};
+
+fn local_functions(db: &dyn Db) -> impl Iterator<Item = DefId> {
+    let has_body =
+        move |def: &DefId| def.kind(db) == DefKind::Function && rok_hir::function_data(db, *def).has_body;
+    rok_hir::local_defs(db).iter().copied().filter(has_body)
+}
+
+fn plain_functions(db: &dyn Db) -> impl Iterator<Item = Instance> {
+    let plain = local_functions(db).filter(move |def| !rok_types::is_generic(db, *def));
+    plain.map(|def| Instance { def, args: Tys::EMPTY })
+}
+
+/// The standard library has no escape-hatch op, so only the package and those that it uses can.
+pub fn may_reach_hatch(db: &dyn Db) -> bool {
+    let has_hatch = |def| {
+        let mut exprs = rok_types::check_body(db, def).exprs.values();
+        exprs.any(|expr| matches!(expr.kind, ExprKind::Hatch(_)))
+    };
+    !rok_hir::dependency_defs(db).is_empty() || local_functions(db).any(has_hatch)
+}
+
+pub fn add_every_plain_function(session: &mut Session<'_>) {
+    for instance in plain_functions(session.db) {
+        session.add_root(Job::Instance(instance));
+    }
+}
+
+pub fn add_exports(session: &mut Session<'_>, entry: &Entry) {
+    let db = session.db;
+    for instance in plain_functions(db) {
+        if rok_hir::function_data(db, instance.def).symbol.is_some() {
+            session.add_root(Job::CEntry(instance));
+        }
+    }
+    match (entry, rok_types::entry_instance(db)) {
+        (Entry::Library, _) => {}
+        (Entry::Main, Some(main)) => session.add_root(Job::Start(main, None)),
+        (Entry::Functions(functions), _) => {
+            for (index, &def) in functions.iter().enumerate() {
+                session.add_root(Job::Start(Instance { def, args: Tys::EMPTY }, Some(index)));
+            }
+        }
+        (Entry::Main, None) => {
+            let error =
+                Diagnostic::new(Severity::Error, codes::NO_ENTRY, "this program has no `main` function");
+            session.report(error.help("add `fn main() { .. }`, or write statements at the top level"), None);
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! Errors of one instance, reported with the calls that made it.
+
+use rok_diagnostics::{Code, Diagnostic, Label, Span};
+use rok_ir::FunctionId;
+use rok_types::Ty;
+
+use super::functions::{Job, shortened};
+use super::{Request, Session};
+use crate::codes;
+use crate::layout::Problem;
+use crate::limits::{LARGEST_VALUE, LONGEST_CHAIN};
+
+/// The innermost calls say what the instance is, and the outermost where the user asked for it.
+const INNER_CALLS_SHOWN: usize = 2;
+const OUTER_CALLS_SHOWN: usize = 2;
+
+/// An error that has yet to be reported.
+pub enum Failure {
+    Layout(Problem),
+    Other(Box<Diagnostic>),
+}
+
+impl From<Problem> for Failure {
+    fn from(problem: Problem) -> Failure {
+        Failure::Layout(problem)
+    }
+}
+
+impl From<Diagnostic> for Failure {
+    fn from(diagnostic: Diagnostic) -> Failure {
+        Failure::Other(Box::new(diagnostic))
+    }
+}
+
+impl Session<'_> {
+    pub fn report(&mut self, mut diagnostic: Diagnostic, within: Option<FunctionId>) {
+        diagnostic.secondary.extend(self.instantiating_calls(within));
+        self.diagnostics.insert(diagnostic);
+    }
+
+    pub fn report_failure(&mut self, failure: Failure, request: Request) {
+        match failure {
+            Failure::Other(diagnostic) => self.report(*diagnostic, request.by),
+            Failure::Layout(problem) => {
+                let error = self.explain(problem, request.span);
+                // Every use of the type meets the same problem, and one report of it is enough.
+                if !self.diagnostics.iter().any(|earlier| earlier.message == error.message) {
+                    self.report(error, request.by);
+                }
+            }
+        }
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+
+    /// For code that cannot be lowered because of an error that should have stopped the build.
+    pub fn require_earlier_error(&mut self, span: Span) {
+        if !self.has_errors() {
+            self.report(Diagnostic::bug("this code has an error that was never reported").at(span), None);
+        }
+    }
+
+    pub fn instantiating_calls(&self, function: Option<FunctionId>) -> Vec<Label> {
+        let mut origins: Vec<_> = self.origins_of(function).collect();
+        origins.retain(|origin| !matches!(origin.request.by, Some(by) if self.is_adapter(by)));
+        if origins.len() > INNER_CALLS_SHOWN + OUTER_CALLS_SHOWN {
+            origins.drain(INNER_CALLS_SHOWN..origins.len() - OUTER_CALLS_SHOWN);
+        }
+        origins.dedup_by_key(|origin| origin.request.span);
+        let label = |job: Job, place| {
+            let name = shortened(rok_types::instance_name(self.db, job.instance()));
+            Label { place, message: format!("`{name}` is instantiated here") }
+        };
+        origins.into_iter().map(|origin| label(origin.job, origin.request.span)).collect()
+    }
+
+    /// Such a function has no source, so its call of the instance is no place to show.
+    fn is_adapter(&self, function: FunctionId) -> bool {
+        self.origins.get(&function).is_some_and(|origin| !matches!(origin.job, Job::Instance(_)))
+    }
+
+    fn explain(&self, problem: Problem, span: Span) -> Diagnostic {
+        let show = |ty: Ty| shortened(ty.display(self.db));
+        let error = |code, message: String| Diagnostic::error(code, span, message);
+        match problem {
+            Problem::TooLarge(ty) => {
+                error(Code::LIMIT, format!("a value of type `{}` would take more than {} MiB", show(ty), LARGEST_VALUE >> 20))
+                    .help("keep large data in a `List`")
+            }
+            Problem::TooDeep => error(Code::LIMIT, format!("this value holds types that grow without end, or are nested more than {LONGEST_CHAIN} deep"))
+                .help("put a `List` somewhere between them"),
+            Problem::ContainsItself(ty) => error(codes::INFINITE_TYPE, format!("`{}` contains itself, so its size is infinite", show(ty)))
+                .help("make the field optional with `| none`, or put it in a `List`"),
+            Problem::Unstorable { container, part } => {
+                let place = container.map_or("memory".to_owned(), |container| format!("`{}`", show(container)));
+                error(codes::UNSTORABLE, format!("`{}` cannot be stored in {place}", show(part)))
+                    .note("the MLIR types that can be stored are integers, `index`, floats, fixed vectors, pointers, ranked memrefs and ranked tensors")
+                    .help("keep the value in a variable, a parameter or a small tuple")
+            }
+            Problem::BadMlirType { ty, reason } => {
+                error(codes::BAD_MLIR_TYPE, format!("`{}` is not a valid MLIR type", show(ty))).note(reason)
+            }
+            Problem::NotConcrete(ty) => Diagnostic::bug(format!("the type `{}` has no layout", show(ty))).at(span),
+        }
+    }
+}

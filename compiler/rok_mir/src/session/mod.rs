@@ -1,0 +1,118 @@
+//! The state of one lowering: the program so far, and the functions that it still needs.
+
+mod data;
+mod errors;
+mod functions;
+
+use std::rc::Rc;
+
+use indexmap::IndexSet;
+use rok_diagnostics::Diagnostic;
+use rok_hir::DefId;
+use rok_ir::{FunctionId, Library, Program};
+use rok_types::{Db, Instance, Ty};
+use rustc_hash::FxHashMap;
+
+pub use data::{Constant, c_symbol, scalar_bits};
+pub use errors::Failure;
+pub use functions::{Job, Request, blank_function};
+
+use crate::Lowered;
+use crate::emit::{Convention, Region};
+use crate::layout::Layouts;
+
+pub struct Session<'db> {
+    pub db: &'db dyn Db,
+    pub overflow_checks: bool,
+    pub program: Program,
+    pub layouts: Layouts<'db>,
+    conventions: FxHashMap<Instance, Rc<Convention>>,
+    /// The types that some `any` may hold.
+    pub stored_types: IndexSet<Ty>,
+    type_ids: IndexSet<Ty>,
+    alias_classes: IndexSet<(Region, u64)>,
+    data: data::Data,
+    declared: FxHashMap<Job, FunctionId>,
+    /// How many functions have asked for each symbol.
+    symbols: FxHashMap<String, u32>,
+    c_symbols: FxHashMap<String, FunctionId>,
+    origins: FxHashMap<FunctionId, functions::Origin>,
+    instance_counts: FxHashMap<DefId, usize>,
+    waiting: Vec<(FunctionId, Job)>,
+    /// Each virtual call, with how many stored types its function covers so far.
+    dispatchers: Vec<(FunctionId, Instance, Option<usize>)>,
+    diagnostics: IndexSet<Diagnostic>,
+    has_hit_limit: bool,
+}
+
+impl<'db> Session<'db> {
+    pub fn new(db: &'db dyn Db, overflow_checks: bool) -> Self {
+        Session {
+            db,
+            overflow_checks,
+            program: Program::default(),
+            layouts: Layouts::new(db),
+            conventions: FxHashMap::default(),
+            stored_types: IndexSet::new(),
+            type_ids: IndexSet::new(),
+            alias_classes: IndexSet::from([(Region::Immutable, 0)]),
+            data: data::Data::default(),
+            declared: FxHashMap::default(),
+            symbols: FxHashMap::default(),
+            c_symbols: FxHashMap::default(),
+            origins: FxHashMap::default(),
+            instance_counts: FxHashMap::default(),
+            waiting: vec![],
+            dispatchers: vec![],
+            diagnostics: IndexSet::new(),
+            has_hit_limit: false,
+        }
+    }
+
+    /// What an `any` that holds a `ty` is tagged with. It is never zero.
+    pub fn type_id(&mut self, ty: Ty) -> u64 {
+        self.type_ids.insert_full(ty).0 as u64 + 1
+    }
+
+    pub fn alias_class(&mut self, region: Region, offset: u64) -> u32 {
+        let part = if matches!(region, Region::Elements(_)) { offset } else { 0 };
+        self.alias_classes.insert_full((region, part)).0 as u32
+    }
+
+    /// Lowers everything that the roots reach.
+    pub fn finish(mut self) -> Lowered {
+        self.waiting.reverse();
+        while !self.has_hit_limit && (self.lower_next() || self.extend_dispatchers()) {}
+        self.complete_data();
+        let mut diagnostics: Vec<_> = self.diagnostics.into_iter().collect();
+        diagnostics.sort_by_key(|diagnostic| diagnostic.primary.as_ref().map(|label| label.place));
+        if diagnostics.iter().any(Diagnostic::is_error) {
+            return Lowered { program: Program::default(), diagnostics };
+        }
+        let library = |(name, is_static): &(rok_hir::Name, bool)| Library {
+            name: name.to_string(),
+            is_static: *is_static,
+        };
+        let libraries = rok_hir::link_libraries(self.db).iter().map(library).collect();
+        let mlir_types = self.layouts.mlir_types.into_iter().collect();
+        Lowered { program: Program { libraries, mlir_types, ..self.program }, diagnostics }
+    }
+
+    /// Takes the newest job, so that endless instantiation meets its limit before it has spread.
+    fn lower_next(&mut self) -> bool {
+        let Some((function, job)) = self.waiting.pop() else { return false };
+        crate::lower::define(self, function, job);
+        true
+    }
+
+    /// Writes each dispatcher anew that lacks a stored type, and says whether any did.
+    fn extend_dispatchers(&mut self) -> bool {
+        let count = Some(self.stored_types.len());
+        for (function, instance, covered) in &mut self.dispatchers {
+            if std::mem::replace(covered, count) != count {
+                self.waiting.push((*function, Job::Instance(*instance)));
+            }
+        }
+        !self.waiting.is_empty()
+    }
+}

@@ -1,0 +1,16 @@
+//! Building SSA bodies. Nothing here knows of rok types.
+
+mod builder;
+mod dominators;
+mod fold;
+mod instructions;
+mod structure;
+mod values;
+mod variables;
+
+pub use builder::Builder;
+pub use dominators::{Dominators, sort_blocks};
+pub use instructions::{bit_width, integer_of_size};
+pub use structure::flatten;
+pub use values::ValueTable;
+pub use variables::Variable;
