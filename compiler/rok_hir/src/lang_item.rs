@@ -34,7 +34,7 @@ lang_items! {
     PartialOrd "cmp_trait"
     /// `fn cmp(self, rhs: Self) -> Ordering`
     Ord "ord_trait"
-    /// `fn hash`, with a `ref` hasher after `self`.
+    /// `fn hash(self) -> u64`
     Hash "hash_trait"
     /// `fn clone(self) -> Self`
     Clone "clone_trait"
@@ -51,8 +51,6 @@ lang_items! {
     Error "error_trait"
     /// `fn drop(ref self)`
     Drop "drop_trait"
-    /// `trait Cast<Target> { fn cast(self) -> Target; }`, for `as` between types that are not primitive.
-    Cast "cast_trait"
     /// `type Item; fn next(ref self) -> Item | none`
     Iterator "iterator_trait"
     /// `type Item; type IntoIter; fn into_iter(self) -> IntoIter`
@@ -113,6 +111,9 @@ lang_items! {
     BroadcastTwo "broadcast_two"
     /// The same for three.
     BroadcastThree "broadcast_three"
+
+    /// `fn(state: u64, hash: u64) -> u64`: folds the hash of one more field into that of a value.
+    HashCombine "hash_combine"
 
     /// `fn(message: str) -> !`, with `#[track_caller]`.
     Panic "panic_fn"

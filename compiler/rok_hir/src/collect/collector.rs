@@ -218,8 +218,8 @@ impl<'db> Collector<'db> {
             ItemKind::Impl(it) => (take(&mut it.items), Container::InherentImpl),
             ItemKind::Struct(it) | ItemKind::Union(it) => return self.fields(&mut it.fields),
             ItemKind::Enum(it) => return self.variants(def, &mut it.variants),
-            ItemKind::Module(ast::Module { items: Some(items), .. }) => {
-                return self.inline_module(def, take(items));
+            ItemKind::Module(ast::Module { items: Some(items), name }) => {
+                return self.inline_module(def, take(items), name.span);
             }
             ItemKind::Module(_) => return self.file_module(def, &source.attributes, item.span),
             kind => {

@@ -81,12 +81,26 @@ impl Collector<'_> {
         }
     }
 
-    pub(super) fn inline_module(&mut self, def: DefId, items: Vec<ast::Item>) {
+    pub(super) fn inline_module(&mut self, def: DefId, items: Vec<ast::Item>, span: Span) {
         let place = Place { parent: def, block: None, container: Container::Module };
         let inner_folder = self.folder.join(def.name(self.db).as_str());
+        let file = inner_folder.with_extension("rok");
+        if !self.origin.ships_with_compiler() && self.is_rival_file(&file) {
+            let message = format!("the module `{}` has both an inline body and a file", def.name(self.db));
+            let help = format!("remove the body or `{}`", file.display());
+            self.error(codes::MODULE_FILE, span, message, Some(&help));
+        }
         let outer_folder = std::mem::replace(&mut self.folder, inner_folder);
         self.items_in(items, place);
         self.folder = outer_folder;
+    }
+
+    /// A lone script is exempt, as it shares its folder with unrelated files.
+    fn is_rival_file(&self, file: &Path) -> bool {
+        let root = &self.db.config().root;
+        let is_package =
+            self.origin != Origin::Local || root.ends_with("main.rok") || root.ends_with("lib.rok");
+        is_package && file != root && files::open(self.db, file).contents(self.db).text().is_some()
     }
 
     pub(super) fn file_module(&mut self, def: DefId, attributes: &Attributes, span: Span) {

@@ -160,7 +160,8 @@ impl Lowerer<'_> {
 
     /// `str`, `char` and the like name both a type and a module. The module is meant if it has the next name.
     fn module_or_primitive(&self, meaning: Meaning, primitive: Primitive, next: Option<Name>) -> Meaning {
-        let in_prelude = || Resolver::new(self.db).prelude(Name::new(primitive.name()), Namespace::Types);
+        let in_prelude =
+            || Resolver::new(self.db).prelude(Name::new(primitive.name()), Namespace::Types, self.item);
         let candidate = match meaning {
             Meaning::Primitive(_) if next.is_some() => in_prelude().map_or(meaning, Meaning::from),
             _ => meaning,

@@ -107,7 +107,10 @@ fn missing<Place>(db: &dyn Db, mention: &Mention<'_>, place: Place) -> Option<Di
         && import.is_none()
         && let Some(feature) = habits::missing_feature(name.as_str())
     {
-        return Some(Diagnostic::unsupported(place, format!("{feature} (`{name}`)")));
+        return Some(
+            Diagnostic::unsupported(place, format!("{feature} (`{name}`)"))
+                .maybe_help(habits::rok_form(name.as_str()).map(Into::into)),
+        );
     }
     if mention.container.is_some() && !searched[0].get(db).imports_of(name).is_empty() && mention.is_import {
         let message = format!("the imports of `{name}` form a cycle");
@@ -172,8 +175,9 @@ fn nearest(db: &dyn Db, mention: &Mention<'_>, searched: &[ScopeId]) -> Option<&
     let global = || {
         let prelude =
             tree_index(db, core_module(db).filter(|_| mention.container.is_none())?).declarers.keys();
-        let is_public =
-            |name: &&Name| Namespace::BOTH.iter().any(|&it| Resolver::new(db).prelude(**name, it).is_ok());
+        let is_public = |name: &&Name| {
+            Namespace::BOTH.iter().any(|&it| Resolver::new(db).prelude(**name, it, mention.from).is_ok())
+        };
         let primitives = Primitive::ALL.iter().map(|primitive| primitive.name());
         nearest_name(
             mention.name.as_str(),

@@ -31,13 +31,22 @@ pub(super) fn rok_form(name: &str) -> Option<&'static str> {
 /// The feature that a name of the standard library belongs to, if this compiler lacks that feature.
 pub(super) fn missing_feature(name: &str) -> Option<&'static str> {
     Some(match name {
-        "future" | "task" | "Future" | "Poll" | "Waker" | "block_on" => "`async`",
+        "future" | "task" | "Future" | "Task" | "Poll" | "Waker" | "block_on" | "AsyncFuture"
+        | "TryAsyncFuture" => "`async`",
+        _ if name.ends_with("_async") => "`async`",
         "stream" | "Stream" | "TryStream" => "streams",
-        "thread" | "sync" | "atomic" | "Mutex" | "RwLock" | "Atomic" | "Condvar" | "JoinHandle" => "threads",
-        "net" | "TcpStream" | "TcpListener" | "UdpSocket" | "SocketAddr" => "networking",
-        "bigint" | "bignum" | "BigInt" | "BigUint" | "BigFloat" | "BigDecimal" | "Rational" => "big numbers",
-        "reflect" | "reflection" | "TypeInfo" | "type_of" => "reflection",
+        "thread" | "par" | "spawn" | "JoinHandle" | "RwLock" | "Once" | "Condvar" | "Frozen" | "Handoff" => {
+            "threads"
+        }
+        "channel" | "Channel" | "Sender" | "Receiver" | "hand_over" => "threads",
+        "net" | "tls" | "TcpStream" | "TcpListener" | "UdpSocket" | "SocketAddr" => "networking",
+        "int" | "float" | "Int" | "bigint" | "bigfloat" | "BigInt" | "BigFloat" => "big numbers",
+        "reflect" | "Reflect" | "Inspect" => "reflection",
         "meta" => "meta blocks",
+        "process" => "child processes",
+        "random" | "crypto" | "encoding" | "rokon" | "os" | "wit" | "mlir_plugin" => {
+            "this module of the standard library"
+        }
         _ => return None,
     })
 }

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::imports::{Pending, Resolution, resolution};
 use super::{Found, Lookup, NameError, Namespace, OrLookup, Target};
 use crate::collect::{ImportId, ImportKind, ScopeId, scopes};
-use crate::package::{package_items, package_named, stdlib_root};
+use crate::package::{local_root, package_items, package_named, stdlib_root};
 use crate::{Db, DefId, DefKind, Name, Role, Visibility};
 
 #[derive(Clone, Copy)]
@@ -49,18 +49,22 @@ impl<'a> Resolver<'a> {
         let found = |def: Option<DefId>| def.map(Found::public).ok_or(NameError::Missing);
         match namespace {
             Namespace::Types => {
-                found(package_named(db, name, from)).or_look(|| self.prelude(name, namespace))
+                found(package_named(db, name, from)).or_look(|| self.prelude(name, namespace, from))
             }
             Namespace::Values => self
-                .prelude(name, namespace)
+                .prelude(name, namespace, from)
                 .or_look(|| found(foreign_functions(db, from.package_root(db)).get(&name).copied())),
         }
     }
 
-    pub fn prelude(self, name: Name, namespace: Namespace) -> Lookup {
+    /// The implicit `use rok::core::**`. Within the library, it brings the `pub(pkg)` items too.
+    pub fn prelude(self, name: Name, namespace: Namespace, from: DefId) -> Lookup {
+        let viewer = if from.is_in_stdlib(self.db) { stdlib_root(self.db) } else { local_root(self.db) };
         match self.pending {
-            Some(pending) if pending.unit.is_in_stdlib(self.db) => self.search_prelude(name, namespace),
-            _ => prelude(self.db, name, namespace),
+            Some(pending) if pending.unit.is_in_stdlib(self.db) => {
+                self.search_prelude(name, namespace, viewer)
+            }
+            _ => prelude(self.db, name, namespace, viewer),
         }
     }
 
@@ -74,16 +78,11 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn search_prelude(self, name: Name, namespace: Namespace) -> Lookup {
-        let from = stdlib_root(self.db);
+    fn search_prelude(self, name: Name, namespace: Namespace, from: DefId) -> Lookup {
         let core = core_module(self.db).ok_or(NameError::Missing)?;
         let found =
             self.search_tree(core, &mut Search { name, namespace, from, visited: FxHashSet::default() })?;
-        if found.visibility == Visibility::Public {
-            Ok(Found { import: None, ..found })
-        } else {
-            Err(NameError::Missing)
-        }
+        Ok(Found { import: None, ..found })
     }
 
     fn search(self, id: ScopeId, search: &mut Search) -> Lookup {
@@ -179,8 +178,8 @@ pub(super) fn core_module(db: &dyn Db) -> Option<DefId> {
 }
 
 #[salsa::tracked(returns(copy))]
-fn prelude(db: &dyn Db, name: Name, namespace: Namespace) -> Lookup {
-    Resolver::new(db).search_prelude(name, namespace)
+fn prelude(db: &dyn Db, name: Name, namespace: Namespace, viewer: DefId) -> Lookup {
+    Resolver::new(db).search_prelude(name, namespace, viewer)
 }
 
 /// Where a deep glob has to look, among the modules and enums at and below one module.

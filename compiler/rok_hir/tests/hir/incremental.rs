@@ -1,0 +1,32 @@
+//! An edit reruns only the queries of the definition that it touches.
+
+use crate::Database;
+
+const BEFORE: &str = "
+    struct Counter { n: i32 = 1; }
+    impl Counter {
+        fn first(self) -> i32 { self.n }
+        fn second(self) -> i32 { missing }
+    }
+    fn last(xs: [i32; 1 << 2]) {}
+    last([0; 4]);
+";
+
+#[test]
+fn editing_a_body_lowers_only_that_definition_again() {
+    let mut db = Database::of(BEFORE);
+    let place = |db: &Database| rok_hir::diagnostics(db)[0].primary.as_ref().unwrap().place.start;
+    let before = place(&db);
+    db.write("main.rok", &BEFORE.replace("{ self.n }", "{ self.n + 1 }"));
+    db.log.lock().unwrap().clear();
+    assert_eq!(place(&db), before + 4);
+
+    let ran: Vec<String> =
+        salsa::attach(&db, || db.log.lock().unwrap().iter().map(|key| format!("{key:?}")).collect());
+    let count = |query: &str| ran.iter().filter(|it| it.starts_with(query)).count();
+    assert_eq!(
+        (count("file_items("), count("lower_signature("), count("lower_body(")),
+        (1, 1, 1),
+        "{ran:#?}"
+    );
+}
