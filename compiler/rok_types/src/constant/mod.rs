@@ -1,39 +1,161 @@
-//! Evaluation at compile time (5.2.4).
+//! Constants: what they may use, and their values, which an interpreter computes from typed bodies.
 
-use rok_hir::{Diagnostic, Name};
+mod arithmetic;
+mod calls;
+mod checks;
+pub mod codes;
+mod control;
+mod datum;
+mod expressions;
+mod intrinsics;
+mod memory;
+mod patterns;
+mod text;
 
-use crate::{Db, Instance};
+use rok_diagnostics::Code;
+use rok_hir::{DefId, Diagnostic, Name, Site};
+use rustc_hash::FxHashMap;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) use checks::check_constants;
+
+use crate::infer::site_of;
+use crate::sum::Route;
+use crate::typed::{Body, LabelId};
+use crate::{Db, Instance, Ty, Tys, instantiate, resolve_instance};
+use calls::Callee;
+use datum::Datum;
+
+const MAX_STEPS: usize = 4_000_000;
+const MAX_CALL_DEPTH: usize = 128;
+/// Of expressions within one another, across calls. It bounds the interpreter's own stack.
+const MAX_NESTING: usize = 16_384;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Value {
     Integer(i128),
-    /// The bits of an `f64`.
+    /// The bits of an `f64`, for an `f32` too.
     Float(u64),
     Bool(bool),
     Char(char),
     Str(Name),
-    Aggregate {
-        variant: u32,
-        fields: Vec<Value>,
-    },
+    /// A tuple, a struct, a variant or `none`.
+    Aggregate { variant: u32, fields: Vec<Value> },
     Array(Vec<Value>),
     /// Of a sum, by its index in [`crate::sum::alternatives`].
-    Alternative {
-        index: usize,
-        value: Box<Value>,
-    },
+    Alternative { index: usize, value: Box<Value> },
     Function(Instance),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Failure {
-    /// It allocates, so it is built anew at each use.
+    /// The value holds memory, is huge, or takes what only the running program has. Its body computes it there.
     NeedsRuntime,
     Error(Box<Diagnostic>),
+    /// An error elsewhere is the cause.
     Reported,
 }
 
+/// The value of a constant or a static.
 pub fn evaluate(db: &dyn Db, instance: Instance) -> Result<Value, Failure> {
-    let site = crate::infer::site_of(db, instance.def);
-    Err(Failure::Error(Box::new(Diagnostic::unsupported(site, "constants"))))
+    evaluation(db, instance).clone()
+}
+
+fn evaluation(db: &dyn Db, instance: Instance) -> &Result<Value, Failure> {
+    let Instance { def, args } = resolve_instance(db, instance);
+    evaluated(db, def, args)
+}
+
+fn cyclic_constant(db: &dyn Db, _: salsa::Id, def: DefId, _: Tys) -> Result<Value, Failure> {
+    let message = format!("the value of {} depends on itself in a cycle", checks::describe(db, def));
+    Err(Failure::Error(Box::new(Diagnostic::error(codes::CYCLE, site_of(db, def), message))))
+}
+
+#[salsa::tracked(cycle_result = cyclic_constant)]
+fn evaluated(db: &dyn Db, def: DefId, args: Tys) -> Result<Value, Failure> {
+    let body = instantiate(db, Instance { def, args });
+    let mut machine = Machine::new(db);
+    let outcome = machine.admit(def, body).and_then(|()| machine.run(&mut Frame::new(body), body.value));
+    let site = body.exprs[body.value].site;
+    match outcome {
+        Ok(datum) => datum.export().ok_or(Failure::NeedsRuntime),
+        Err(Stop::Fail(failure)) => Err(failure),
+        Err(Stop::Throw(_, ty)) => {
+            let message = format!("this constant throws a `{}`", ty.display(db));
+            Err(Failure::Error(Box::new(Diagnostic::error(codes::PANIC, site, message))))
+        }
+        Err(Stop::Break(..) | Stop::Continue(_) | Stop::Return(_)) => Err(Failure::Reported),
+    }
+}
+
+/// Why an expression gave no value.
+enum Stop {
+    Break(LabelId, Datum),
+    Continue(LabelId),
+    Return(Datum),
+    /// The type is never a sum.
+    Throw(Datum, Ty),
+    Fail(Failure),
+}
+
+type Outcome<T = Datum> = Result<T, Stop>;
+
+const NEEDS_RUNTIME: Stop = Stop::Fail(Failure::NeedsRuntime);
+
+struct Frame<'db> {
+    body: &'db Body,
+    locals: Vec<Datum>,
+}
+
+impl<'db> Frame<'db> {
+    fn new(body: &'db Body) -> Self {
+        Frame { body, locals: vec![Datum::Undefined; body.locals.len()] }
+    }
+
+    fn local(&mut self, local: crate::typed::LocalId) -> &mut Datum {
+        &mut self.locals[u32::from(local.into_raw()) as usize]
+    }
+}
+
+struct Machine<'db> {
+    db: &'db dyn Db,
+    steps: usize,
+    nesting: usize,
+    /// The calls in progress, outermost first.
+    calls: Vec<Site>,
+    callees: FxHashMap<Instance, Callee<'db>>,
+    constants: FxHashMap<Instance, Datum>,
+    routes: FxHashMap<(Ty, Ty, Tys), Vec<Route>>,
+    /// The body of each closure that has been made.
+    closure_bodies: Vec<&'db Body>,
+}
+
+impl<'db> Machine<'db> {
+    fn new(db: &'db dyn Db) -> Self {
+        let (callees, constants, routes) = Default::default();
+        Machine { db, steps: 0, nesting: 0, calls: vec![], callees, constants, routes, closure_bodies: vec![] }
+    }
+
+    /// An error that points into the constant itself, and at the innermost place that the user wrote.
+    fn fail(&self, code: Code, site: Site, message: impl Into<String>) -> Stop {
+        let outermost = self.calls.first().copied().unwrap_or(site);
+        let innermost = self.calls.iter().chain([&site]).rfind(|call| !call.def.is_in_stdlib(self.db));
+        let mut error = Diagnostic::error(code, outermost, message).label("while evaluating this constant");
+        if let Some(&inner) = innermost.filter(|&&inner| inner != outermost) {
+            error = error.also(inner, "it happens here");
+        }
+        Stop::Fail(Failure::Error(Box::new(error)))
+    }
+
+    fn spend(&mut self, steps: usize, site: Site) -> Outcome<()> {
+        self.steps = self.steps.saturating_add(steps);
+        if self.steps <= MAX_STEPS {
+            return Ok(());
+        }
+        Err(self.fail(Code::LIMIT, site, "this constant exceeds the limit of 4,000,000 steps"))
+    }
+
+    /// Making or copying many elements or bytes counts as steps too, which bounds time and memory.
+    fn spend_on_elements(&mut self, count: usize, site: Site) -> Outcome<()> {
+        self.spend(count / 2, site)
+    }
 }

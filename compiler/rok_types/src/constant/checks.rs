@@ -1,0 +1,114 @@
+//! The errors of constants and of `const fn`s, and of arithmetic on constants in any body.
+
+use rok_hir::{DefId, DefKind, Diagnostic};
+use rustc_hash::FxHashMap;
+
+use super::arithmetic::{integer_binary, integer_unary, wrap};
+use super::{Failure, Value, codes, evaluation};
+use crate::generics::identity_args;
+use crate::infer::uses_generics;
+use crate::lang::owning_trait;
+use crate::typed::*;
+use crate::{Db, Ty, check_body, resolve_instance};
+
+/// The errors of one function, constant or static that has a body. A generic constant is evaluated per instance.
+pub(crate) fn check_constants(db: &dyn Db, def: DefId) -> Vec<Diagnostic> {
+    let body = check_body(db, def);
+    if body.has_errors {
+        return vec![];
+    }
+    let is_function = def.kind(db) == DefKind::Function;
+    let mut errors = if is_function && !rok_hir::function_data(db, def).is_const { vec![] } else { check_constness(db, def) };
+    let args = identity_args(db, def);
+    if is_function || (!args.is_empty() && uses_generics(db, def)) {
+        errors.extend(check_folding(db, body));
+    } else if let Err(Failure::Error(error)) = evaluation(db, Instance { def, args }) {
+        errors.push((**error).clone());
+    }
+    errors
+}
+
+/// What a constant or a `const fn` must not use. A call that depends on generics is checked when it is evaluated.
+pub(super) fn check_constness(db: &dyn Db, def: DefId) -> Vec<Diagnostic> {
+    let body = check_body(db, def);
+    let (mut errors, mut waiting) = (vec![], vec![body.value]);
+    while let Some(next) = waiting.pop() {
+        let Expr { kind, site, .. } = &body.exprs[next];
+        let error = |message| Diagnostic::error(codes::NOT_CONSTANT, *site, message);
+        match kind {
+            // Making a closure runs none of it.
+            ExprKind::Closure(_) => continue,
+            ExprKind::Static(global) => errors.push(error(reads_static(db, *global)).help("declare it with `const`")),
+            ExprKind::Hatch(_) => errors.push(error("an MLIR op cannot run at compile time".to_owned())),
+            ExprKind::Call { callee, .. } => errors.extend(non_const_callee(db, *callee).map(|callee| {
+                error(not_const(db, callee)).maybe_help(callee.is_local(db).then(|| "declare it with `const fn`".to_owned()))
+            })),
+            _ => {}
+        }
+        kind.for_each_child(|child| waiting.push(child));
+    }
+    errors
+}
+
+fn non_const_callee(db: &dyn Db, callee: Instance) -> Option<DefId> {
+    let is_open = callee.args.iter().any(|arg| arg.has_params() || arg.needs_normalizing());
+    if is_open && owning_trait(db, callee.def).is_some() {
+        return None;
+    }
+    Some(resolve_instance(db, callee).def).filter(|&def| !is_const_function(db, def))
+}
+
+/// All of `rok::core` is pure, but for printing.
+pub(super) fn is_const_function(db: &dyn Db, def: DefId) -> bool {
+    let is_pure = |module: String| module.starts_with("rok::core") && module != "rok::core::print";
+    rok_hir::function_data(db, def).is_const || (def.is_in_stdlib(db) && is_pure(def.module(db).path(db)))
+}
+
+pub(super) fn not_const(db: &dyn Db, function: DefId) -> String {
+    format!("`{}` is not a `const fn`, so it cannot be called in a constant expression", function.name(db))
+}
+
+pub(super) fn reads_static(db: &dyn Db, global: DefId) -> String {
+    format!("the static `{}` cannot be read in a constant expression", global.name(db))
+}
+
+pub(super) fn describe(db: &dyn Db, constant: DefId) -> String {
+    match constant.name(db).as_str() {
+        "" => "this constant".to_owned(),
+        name => format!("`{name}`"),
+    }
+}
+
+/// Integer arithmetic on nothing but literals and constants must not overflow or divide by zero.
+fn check_folding(db: &dyn Db, body: &Body) -> Vec<Diagnostic> {
+    let mut folded: FxHashMap<ExprId, i128> = FxHashMap::default();
+    let mut errors = vec![];
+    for id in body.reachable().into_iter().rev() {
+        let Expr { kind, ty, site } = &body.exprs[id];
+        let Some(ty) = ty.as_primitive().filter(|primitive| primitive.is_integer()) else { continue };
+        let known = |operand: &ExprId| folded.get(operand).copied().or_else(|| leaf_value(db, &body.exprs[*operand]));
+        let result = match kind {
+            ExprKind::Unary(op, operand) => known(operand).map(|value| integer_unary(*op, value, ty)),
+            ExprKind::Binary(op, left, right) => known(left).and_then(|left| Some(integer_binary(*op, left, known(right)?, ty))),
+            ExprKind::Cast(operand) => known(operand).map(|value| Ok(wrap(value, ty))),
+            _ => None,
+        };
+        match result {
+            Some(Ok(value)) => folded.extend([(id, value)]),
+            Some(Err(message)) => errors.push(Diagnostic::error(codes::ARITHMETIC, *site, message).label("this is computed at compile time")),
+            None => {}
+        }
+    }
+    errors
+}
+
+fn leaf_value(db: &dyn Db, expr: &Expr) -> Option<i128> {
+    expr.ty.as_primitive()?.integer_range()?;
+    match expr.kind {
+        ExprKind::Literal(Literal::Integer(value)) => Some(value),
+        ExprKind::Const(instance) if !instance.args.iter().any(|arg: Ty| arg.has_params() || arg.needs_normalizing()) => {
+            if let Ok(Value::Integer(value)) = evaluation(db, instance) { Some(*value) } else { None }
+        }
+        _ => None,
+    }
+}
