@@ -15,7 +15,11 @@ pub(super) fn fits(value: i128, ty: Primitive) -> bool {
 /// Keeps the low bits.
 pub(super) fn wrap(value: i128, ty: Primitive) -> i128 {
     let spare = 128 - ty.bits().unwrap_or(64);
-    if ty.is_signed() { (value << spare) >> spare } else { ((value << spare).cast_unsigned() >> spare).cast_signed() }
+    if ty.is_signed() {
+        (value << spare) >> spare
+    } else {
+        ((value << spare).cast_unsigned() >> spare).cast_signed()
+    }
 }
 
 /// An `f64` holds each `f32` exactly, and rounding an exact-enough result again gives that of `f32` arithmetic.
@@ -36,7 +40,9 @@ pub(super) fn integer_binary(op: BinaryOp, left: i128, right: i128, ty: Primitiv
     let fault = |what: &str| format!("`{left} {} {right}` {what}", op.symbol());
     let bits = ty.bits().unwrap_or(64);
     let exact = match op {
-        BinaryOp::Divide | BinaryOp::Remainder | BinaryOp::Modulo if right == 0 => return Err(fault("divides by zero")),
+        BinaryOp::Divide | BinaryOp::Remainder | BinaryOp::Modulo if right == 0 => {
+            return Err(fault("divides by zero"));
+        }
         _ if op.is_shift() && !(0..i128::from(bits)).contains(&right) => {
             return Err(fault(&format!("overflows: `{}` shifts by 0 to {}", ty.name(), bits - 1)));
         }
@@ -97,8 +103,12 @@ impl Machine<'_> {
             return Ok(Datum::Bool(holds(op, left.compare(&right)?)));
         }
         match (left, right, ty.as_primitive()) {
-            (Datum::Integer(left), Datum::Integer(right), Some(ty)) => self.checked(integer_binary(op, left, right, ty), site),
-            (Datum::Float(left), Datum::Float(right), Some(ty)) => Ok(rounded(float_binary(op, left, right), ty)),
+            (Datum::Integer(left), Datum::Integer(right), Some(ty)) => {
+                self.checked(integer_binary(op, left, right, ty), site)
+            }
+            (Datum::Float(left), Datum::Float(right), Some(ty)) => {
+                Ok(rounded(float_binary(op, left, right), ty))
+            }
             (Datum::Bool(left), Datum::Bool(right), _) => Ok(Datum::Bool(match op {
                 BinaryOp::BitAnd => left & right,
                 BinaryOp::BitOr => left | right,

@@ -6,7 +6,9 @@ use rok_diagnostics::Code;
 use rok_hir::{DefId, LangItem, Name, Site};
 
 use super::datum::{ClosureDatum, Datum};
-use super::{Failure, Frame, MAX_CALL_DEPTH, Machine, NEEDS_RUNTIME, Outcome, Stop, checks, codes, evaluation};
+use super::{
+    Failure, Frame, MAX_CALL_DEPTH, Machine, NEEDS_RUNTIME, Outcome, Stop, checks, codes, evaluation,
+};
 use crate::typed::*;
 use crate::{InstanceKind, Ty, instance_kind, instantiate};
 
@@ -27,7 +29,8 @@ impl<'db> Machine<'db> {
         if let Some(error) = body.diagnostics.first() {
             return Err(Stop::Fail(Failure::Error(Box::new(error.clone()))));
         }
-        let is_faulty = body.has_errors || (!def.is_in_stdlib(self.db) && !checks::check_constness(self.db, def).is_empty());
+        let is_faulty = body.has_errors
+            || (!def.is_in_stdlib(self.db) && !checks::check_constness(self.db, def).is_empty());
         if is_faulty { Err(Stop::Fail(Failure::Reported)) } else { Ok(()) }
     }
 
@@ -51,7 +54,11 @@ impl<'db> Machine<'db> {
 
     fn enter(&mut self, frame: &mut Frame<'db>, body: ExprId, site: Site) -> Outcome {
         if self.calls.len() == MAX_CALL_DEPTH {
-            return Err(self.fail(Code::LIMIT, site, format!("this constant exceeds the limit of {MAX_CALL_DEPTH} on call depth")));
+            return Err(self.fail(
+                Code::LIMIT,
+                site,
+                format!("this constant exceeds the limit of {MAX_CALL_DEPTH} on call depth"),
+            ));
         }
         self.spend_on_elements(frame.locals.len() / 8, site)?;
         self.calls.push(site);
@@ -82,10 +89,21 @@ impl<'db> Machine<'db> {
     }
 
     /// A `ref` argument is moved in after the others are evaluated, and moved back however the call ends.
-    pub(super) fn call(&mut self, frame: &mut Frame<'db>, instance: Instance, args: &[ExprId], result: Ty, site: Site) -> Outcome {
+    pub(super) fn call(
+        &mut self,
+        frame: &mut Frame<'db>,
+        instance: Instance,
+        args: &[ExprId],
+        result: Ty,
+        site: Site,
+    ) -> Outcome {
         let (mut values, mut places) = (Vec::with_capacity(args.len()), vec![]);
         for (position, &arg) in args.iter().enumerate() {
-            let place = if let ExprKind::Ref(place) = frame.body.exprs[arg].kind { self.place(frame, place)? } else { None };
+            let place = if let ExprKind::Ref(place) = frame.body.exprs[arg].kind {
+                self.place(frame, place)?
+            } else {
+                None
+            };
             values.push(if place.is_some() { Datum::Undefined } else { self.eval(frame, arg)? });
             places.extend(place.map(|place| (position, place)));
         }
@@ -102,7 +120,9 @@ impl<'db> Machine<'db> {
     /// Leaves the final value of each parameter in `args`.
     fn invoke(&mut self, instance: Instance, args: &mut [Datum], result: Ty, site: Site) -> Outcome {
         let body = match self.callee(instance, site)? {
-            Callee::Intrinsic(name) => return self.intrinsic(name.as_str(), &instance.args, args, result, site),
+            Callee::Intrinsic(name) => {
+                return self.intrinsic(name.as_str(), &instance.args, args, result, site);
+            }
             Callee::Library(item) => return self.library_call(item, &instance.args, args, site),
             Callee::Imported => return self.imported(instance.def.name(self.db).as_str(), args, site),
             Callee::Body(body) => body,
@@ -117,7 +137,12 @@ impl<'db> Machine<'db> {
         outcome
     }
 
-    pub(super) fn make_closure(&mut self, frame: &mut Frame<'db>, node: ExprId, closure: &Closure) -> Outcome {
+    pub(super) fn make_closure(
+        &mut self,
+        frame: &mut Frame<'db>,
+        node: ExprId,
+        closure: &Closure,
+    ) -> Outcome {
         if closure.captures.iter().any(|&captured| frame.body.locals[captured].is_shared) {
             return Err(NEEDS_RUNTIME);
         }
@@ -126,7 +151,14 @@ impl<'db> Machine<'db> {
         Ok(Datum::Closure(Rc::new(ClosureDatum { body: self.closure_bodies.len() - 1, node, captures })))
     }
 
-    pub(super) fn call_value(&mut self, frame: &mut Frame<'db>, callee: ExprId, args: &[ExprId], result: Ty, site: Site) -> Outcome {
+    pub(super) fn call_value(
+        &mut self,
+        frame: &mut Frame<'db>,
+        callee: ExprId,
+        args: &[ExprId],
+        result: Ty,
+        site: Site,
+    ) -> Outcome {
         let (callee, mut args) = (self.eval(frame, callee)?, self.eval_all(frame, args)?);
         let made = match callee {
             Datum::Function(instance) => return self.invoke(instance, &mut args, result, site),
@@ -136,7 +168,9 @@ impl<'db> Machine<'db> {
         let mut frame = Frame::new(self.closure_bodies[made.body]);
         let ExprKind::Closure(closure) = &frame.body.exprs[made.node].kind else { return Err(NEEDS_RUNTIME) };
         let captures = closure.captures.iter().zip(made.captures.iter().cloned());
-        captures.chain(closure.params.iter().zip(args)).for_each(|(&local, value)| *frame.local(local) = value);
+        captures
+            .chain(closure.params.iter().zip(args))
+            .for_each(|(&local, value)| *frame.local(local) = value);
         self.enter(&mut frame, closure.body, site)
     }
 }

@@ -18,7 +18,11 @@ pub(crate) fn check_constants(db: &dyn Db, def: DefId) -> Vec<Diagnostic> {
         return vec![];
     }
     let is_function = def.kind(db) == DefKind::Function;
-    let mut errors = if is_function && !rok_hir::function_data(db, def).is_const { vec![] } else { check_constness(db, def) };
+    let mut errors = if is_function && !rok_hir::function_data(db, def).is_const {
+        vec![]
+    } else {
+        check_constness(db, def)
+    };
     let args = identity_args(db, def);
     if is_function || (!args.is_empty() && uses_generics(db, def)) {
         errors.extend(check_folding(db, body));
@@ -38,10 +42,13 @@ pub(super) fn check_constness(db: &dyn Db, def: DefId) -> Vec<Diagnostic> {
         match kind {
             // Making a closure runs none of it.
             ExprKind::Closure(_) => continue,
-            ExprKind::Static(global) => errors.push(error(reads_static(db, *global)).help("declare it with `const`")),
+            ExprKind::Static(global) => {
+                errors.push(error(reads_static(db, *global)).help("declare it with `const`"))
+            }
             ExprKind::Hatch(_) => errors.push(error("an MLIR op cannot run at compile time".to_owned())),
             ExprKind::Call { callee, .. } => errors.extend(non_const_callee(db, *callee).map(|callee| {
-                error(not_const(db, callee)).maybe_help(callee.is_local(db).then(|| "declare it with `const fn`".to_owned()))
+                error(not_const(db, callee))
+                    .maybe_help(callee.is_local(db).then(|| "declare it with `const fn`".to_owned()))
             })),
             _ => {}
         }
@@ -86,16 +93,22 @@ fn check_folding(db: &dyn Db, body: &Body) -> Vec<Diagnostic> {
     for id in body.reachable().into_iter().rev() {
         let Expr { kind, ty, site } = &body.exprs[id];
         let Some(ty) = ty.as_primitive().filter(|primitive| primitive.is_integer()) else { continue };
-        let known = |operand: &ExprId| folded.get(operand).copied().or_else(|| leaf_value(db, &body.exprs[*operand]));
+        let known =
+            |operand: &ExprId| folded.get(operand).copied().or_else(|| leaf_value(db, &body.exprs[*operand]));
         let result = match kind {
             ExprKind::Unary(op, operand) => known(operand).map(|value| integer_unary(*op, value, ty)),
-            ExprKind::Binary(op, left, right) => known(left).and_then(|left| Some(integer_binary(*op, left, known(right)?, ty))),
+            ExprKind::Binary(op, left, right) => {
+                known(left).and_then(|left| Some(integer_binary(*op, left, known(right)?, ty)))
+            }
             ExprKind::Cast(operand) => known(operand).map(|value| Ok(wrap(value, ty))),
             _ => None,
         };
         match result {
             Some(Ok(value)) => folded.extend([(id, value)]),
-            Some(Err(message)) => errors.push(Diagnostic::error(codes::ARITHMETIC, *site, message).label("this is computed at compile time")),
+            Some(Err(message)) => errors.push(
+                Diagnostic::error(codes::ARITHMETIC, *site, message)
+                    .label("this is computed at compile time"),
+            ),
             None => {}
         }
     }
@@ -106,7 +119,9 @@ fn leaf_value(db: &dyn Db, expr: &Expr) -> Option<i128> {
     expr.ty.as_primitive()?.integer_range()?;
     match expr.kind {
         ExprKind::Literal(Literal::Integer(value)) => Some(value),
-        ExprKind::Const(instance) if !instance.args.iter().any(|arg: Ty| arg.has_params() || arg.needs_normalizing()) => {
+        ExprKind::Const(instance)
+            if !instance.args.iter().any(|arg: Ty| arg.has_params() || arg.needs_normalizing()) =>
+        {
             if let Ok(Value::Integer(value)) = evaluation(db, instance) { Some(*value) } else { None }
         }
         _ => None,

@@ -38,7 +38,9 @@ impl<'db> Machine<'db> {
             ExprKind::Continue { target } => Err(Stop::Continue(*target)),
             ExprKind::Return(value) => Err(Stop::Return(self.eval_or_unit(frame, *value)?)),
             ExprKind::Throw(error) => Err(match (self.eval(frame, *error)?, body.exprs[*error].ty) {
-                (Datum::Alternative(index, value), ty) => Stop::Throw((*value).clone(), sum::alternatives(self.db, ty)[index]),
+                (Datum::Alternative(index, value), ty) => {
+                    Stop::Throw((*value).clone(), sum::alternatives(self.db, ty)[index])
+                }
                 (value, ty) => Stop::Throw(value, ty),
             }),
             ExprKind::Catch { body, error, arms } => match self.eval(frame, *body) {
@@ -72,7 +74,9 @@ impl<'db> Machine<'db> {
     /// The body of the first arm that takes the value.
     fn choose(&mut self, frame: &mut Frame<'db>, arms: &[Arm], value: Datum) -> Outcome<Option<ExprId>> {
         for arm in arms {
-            if self.matches(frame, arm.pattern, &value)? && (arm.guard.is_none() || self.eval_or_unit(frame, arm.guard)?.is_true()) {
+            if self.matches(frame, arm.pattern, &value)?
+                && (arm.guard.is_none() || self.eval_or_unit(frame, arm.guard)?.is_true())
+            {
                 return Ok(Some(arm.body));
             }
         }
@@ -91,7 +95,14 @@ impl<'db> Machine<'db> {
         }
     }
 
-    fn catch(&mut self, frame: &mut Frame<'db>, value: Datum, thrown: Ty, caught: Ty, arms: &[Arm]) -> Outcome {
+    fn catch(
+        &mut self,
+        frame: &mut Frame<'db>,
+        value: Datum,
+        thrown: Ty,
+        caught: Ty,
+        arms: &[Arm],
+    ) -> Outcome {
         let converted = self.route(value.clone(), thrown, caught, Tys::EMPTY)?.ok_or(NEEDS_RUNTIME)?;
         match self.choose(frame, arms, converted)? {
             Some(handler) => self.eval(frame, handler),

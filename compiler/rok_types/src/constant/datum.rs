@@ -42,7 +42,11 @@ pub(super) struct ClosureDatum {
 
 impl Datum {
     pub fn aggregate(variant: u32, fields: Vec<Datum>) -> Datum {
-        if variant == 0 && fields.is_empty() { Datum::Unit } else { Datum::Aggregate(variant, Rc::new(fields)) }
+        if variant == 0 && fields.is_empty() {
+            Datum::Unit
+        } else {
+            Datum::Aggregate(variant, Rc::new(fields))
+        }
     }
 
     pub fn literal(literal: Literal, ty: Ty) -> Datum {
@@ -50,7 +54,9 @@ impl Datum {
             (Literal::Integer(value), Some(Primitive::F32)) => Datum::Float((value as f32).into()),
             (Literal::Integer(value), Some(Primitive::F64)) => Datum::Float(value as f64),
             (Literal::Integer(value), _) => Datum::Integer(value),
-            (Literal::Float(text), Some(Primitive::F32)) => Datum::Float(text.as_str().parse().unwrap_or(f32::NAN).into()),
+            (Literal::Float(text), Some(Primitive::F32)) => {
+                Datum::Float(text.as_str().parse().unwrap_or(f32::NAN).into())
+            }
             (Literal::Float(text), _) => Datum::Float(text.as_str().parse().unwrap_or(f64::NAN)),
             (Literal::Bool(value), _) => Datum::Bool(value),
             (Literal::Char(value), _) => Datum::Char(value),
@@ -118,14 +124,17 @@ impl Datum {
     fn export_within(&self, depth: usize, parts_left: &mut usize) -> Option<Value> {
         let depth = depth.checked_sub(1)?;
         *parts_left = parts_left.checked_sub(self.parts().len())?;
-        let mut parts = || self.parts().iter().map(|part| part.export_within(depth, parts_left)).collect::<Option<_>>();
+        let mut parts =
+            || self.parts().iter().map(|part| part.export_within(depth, parts_left)).collect::<Option<_>>();
         Some(match self {
             Datum::Integer(value) => Value::Integer(*value),
             Datum::Float(value) => Value::Float(value.to_bits()),
             Datum::Bool(value) => Value::Bool(*value),
             Datum::Char(value) => Value::Char(*value),
             Datum::Str(text) => Value::Str(Name::new(text)),
-            Datum::Unit | Datum::Aggregate(..) => Value::Aggregate { variant: self.variant(), fields: parts()? },
+            Datum::Unit | Datum::Aggregate(..) => {
+                Value::Aggregate { variant: self.variant(), fields: parts()? }
+            }
             Datum::Array(_) => Value::Array(parts()?),
             Datum::Alternative(index, value) => {
                 Value::Alternative { index: *index, value: Box::new(value.export_within(depth, parts_left)?) }

@@ -23,7 +23,11 @@ impl<'db> Machine<'db> {
             ExprKind::Local(local) => return Ok(frame.local(local).clone()),
             ExprKind::Literal(literal) => return Ok(Datum::literal(literal, expr.ty)),
             _ if self.nesting == MAX_NESTING => {
-                return Err(self.fail(Code::LIMIT, expr.site, "this constant nests its expressions too deeply"));
+                return Err(self.fail(
+                    Code::LIMIT,
+                    expr.site,
+                    "this constant nests its expressions too deeply",
+                ));
             }
             _ => self.spend(1, expr.site)?,
         }
@@ -39,21 +43,30 @@ impl<'db> Machine<'db> {
         let type_of = |operand: &ExprId| frame.body.exprs[*operand].ty;
         match kind {
             ExprKind::Const(instance) => self.constant(*instance, site),
-            ExprKind::Static(def) => Err(self.fail(codes::NOT_CONSTANT, site, checks::reads_static(self.db, *def))),
+            ExprKind::Static(def) => {
+                Err(self.fail(codes::NOT_CONSTANT, site, checks::reads_static(self.db, *def)))
+            }
             ExprKind::Function(instance) => Ok(Datum::Function(*instance)),
             ExprKind::Construct { variant, fields } => self.construct(frame, *variant, fields, ty),
             ExprKind::Array(elements) => Ok(Datum::Array(Rc::new(self.eval_all(frame, elements)?))),
-            ExprKind::Repeat(element) => self.eval(frame, *element).and_then(|element| self.repeat(element, ty, site)),
+            ExprKind::Repeat(element) => {
+                self.eval(frame, *element).and_then(|element| self.repeat(element, ty, site))
+            }
             ExprKind::Field { base, index } => self.eval(frame, *base)?.part(*index as usize).cloned(),
             ExprKind::Element { base, index } => {
                 let array = self.eval(frame, *base)?;
                 array.part(self.position(frame, *index, array.parts().len())?).cloned()
             }
-            ExprKind::Unary(op, operand) => self.eval(frame, *operand).and_then(|value| self.unary(*op, value, ty, site)),
+            ExprKind::Unary(op, operand) => {
+                self.eval(frame, *operand).and_then(|value| self.unary(*op, value, ty, site))
+            }
             ExprKind::Binary(op, left, right) => match (op, self.eval(frame, *left)?) {
-                (BinaryOp::And, decided @ Datum::Bool(false)) | (BinaryOp::Or, decided @ Datum::Bool(true)) => Ok(decided),
+                (BinaryOp::And, decided @ Datum::Bool(false))
+                | (BinaryOp::Or, decided @ Datum::Bool(true)) => Ok(decided),
                 (BinaryOp::And | BinaryOp::Or, _) => self.eval(frame, *right),
-                (_, left) => self.eval(frame, *right).and_then(|right| self.binary(*op, left, right, ty, site)),
+                (_, left) => {
+                    self.eval(frame, *right).and_then(|right| self.binary(*op, left, right, ty, site))
+                }
             },
             ExprKind::Successor(value) => Ok(Datum::Integer(self.eval(frame, *value)?.integer()? + 1)),
             ExprKind::Cast(operand) => {
@@ -84,13 +97,21 @@ impl<'db> Machine<'db> {
         all.iter().map(|&each| self.eval(frame, each)).collect()
     }
 
-    fn construct(&mut self, frame: &mut Frame<'db>, variant: u32, fields: &[(u32, ExprId)], ty: Ty) -> Outcome {
-        if matches!(ty.kind(), TyKind::Adt(def, _) if rok_hir::adt_data(self.db, def).kind == AdtKind::Union) {
+    fn construct(
+        &mut self,
+        frame: &mut Frame<'db>,
+        variant: u32,
+        fields: &[(u32, ExprId)],
+        ty: Ty,
+    ) -> Outcome {
+        if matches!(ty.kind(), TyKind::Adt(def, _) if rok_hir::adt_data(self.db, def).kind == AdtKind::Union)
+        {
             return Err(NEEDS_RUNTIME);
         }
         let mut values = vec![Datum::Undefined; fields.len()];
         for &(index, value) in fields {
-            *values.get_mut(index as usize).ok_or(Stop::Fail(Failure::Reported))? = self.eval(frame, value)?;
+            *values.get_mut(index as usize).ok_or(Stop::Fail(Failure::Reported))? =
+                self.eval(frame, value)?;
         }
         Ok(Datum::aggregate(variant, values))
     }
@@ -98,7 +119,8 @@ impl<'db> Machine<'db> {
     fn repeat(&mut self, element: Datum, ty: Ty, site: Site) -> Outcome {
         let TyKind::Array { length, .. } = ty.kind() else { return Err(NEEDS_RUNTIME) };
         let TyKind::Integer(length) = length.kind() else { return Err(NEEDS_RUNTIME) };
-        let length = usize::try_from(length).ok().filter(|&length| length <= MAX_PARTS).ok_or(NEEDS_RUNTIME)?;
+        let length =
+            usize::try_from(length).ok().filter(|&length| length <= MAX_PARTS).ok_or(NEEDS_RUNTIME)?;
         self.spend_on_elements(length, site)?;
         Ok(Datum::Array(Rc::new(vec![element; length])))
     }
@@ -108,7 +130,11 @@ impl<'db> Machine<'db> {
         let written = self.eval(frame, index)?.integer()?;
         let from_start = if written < 0 { written + length as i128 } else { written };
         usize::try_from(from_start).ok().filter(|&position| position < length).ok_or_else(|| {
-            self.fail(codes::PANIC, frame.body.exprs[index].site, format!("index {written} out of bounds for length {length}"))
+            self.fail(
+                codes::PANIC,
+                frame.body.exprs[index].site,
+                format!("index {written} out of bounds for length {length}"),
+            )
         })
     }
 
@@ -122,7 +148,8 @@ impl<'db> Machine<'db> {
         };
         let Some(mut place) = self.place(frame, base)? else { return Ok(None) };
         let step = index.or_else(|index| {
-            let array = place.path.iter().try_fold(&*frame.local(place.local), |whole, &step| whole.part(step))?;
+            let array =
+                place.path.iter().try_fold(&*frame.local(place.local), |whole, &step| whole.part(step))?;
             let length = array.parts().len();
             self.position(frame, index, length)
         })?;
@@ -131,7 +158,12 @@ impl<'db> Machine<'db> {
     }
 
     /// The value at a place, made unshared so that it can be written.
-    pub(super) fn slot<'a>(&mut self, frame: &'a mut Frame<'db>, place: &Place, site: Site) -> Outcome<&'a mut Datum> {
+    pub(super) fn slot<'a>(
+        &mut self,
+        frame: &'a mut Frame<'db>,
+        place: &Place,
+        site: Site,
+    ) -> Outcome<&'a mut Datum> {
         place.path.iter().try_fold(frame.local(place.local), |whole, &step| {
             let (Datum::Aggregate(_, parts) | Datum::Array(parts)) = whole else { return Err(NEEDS_RUNTIME) };
             if Rc::strong_count(parts) > 1 {

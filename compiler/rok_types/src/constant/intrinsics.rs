@@ -8,15 +8,23 @@ use super::{Machine, NEEDS_RUNTIME, Outcome};
 use crate::{Ty, TyKind};
 
 impl Machine<'_> {
-    pub(super) fn intrinsic(&mut self, name: &str, generics: &[Ty], args: &[Datum], result: Ty, site: Site) -> Outcome {
+    pub(super) fn intrinsic(
+        &mut self,
+        name: &str,
+        generics: &[Ty],
+        args: &[Datum],
+        result: Ty,
+        site: Site,
+    ) -> Outcome {
         let number = generics.last().and_then(|ty| ty.as_primitive());
         match (name, generics, args) {
-            ("llvm1" | "llvm2" | "llvm3", [name, _], _) => llvm_intrinsic(*name, args, number).ok_or(NEEDS_RUNTIME),
+            ("llvm1" | "llvm2" | "llvm3", [name, _], _) => {
+                llvm_intrinsic(*name, args, number).ok_or(NEEDS_RUNTIME)
+            }
             ("overflow_checks", ..) => Ok(Datum::Bool(true)),
             ("black_box", _, [value]) => Ok(value.clone()),
             ("keep_alive", ..) => Ok(Datum::Unit),
             ("type_name", [ty], _) => Ok(Datum::Str(ty.display(self.db).into())),
-            ("size_of" | "align_of", [ty], _) => self.scalar_bytes(*ty).map(Datum::Integer).ok_or(NEEDS_RUNTIME),
             ("transmute", [from, _], [value]) => self.transmute(value, *from, result).ok_or(NEEDS_RUNTIME),
             (_, _, &[Datum::Integer(left), Datum::Integer(right)]) => {
                 integer_pair(name, left, right, number.unwrap_or(Primitive::U64)).ok_or(NEEDS_RUNTIME)
@@ -25,20 +33,17 @@ impl Machine<'_> {
         }
     }
 
-    fn scalar_bytes(&self, ty: Ty) -> Option<i128> {
-        let bits = if crate::is_raw_pointer(self.db, ty) { 64 } else { ty.as_primitive()?.bits()? };
-        Some(bits.div_ceil(8).into())
-    }
-
     fn transmute(&self, value: &Datum, from: Ty, to: Ty) -> Option<Datum> {
         let is_pointer = |ty| crate::is_raw_pointer(self.db, ty);
         if from == to || (is_pointer(from) && is_pointer(to)) {
             return Some(value.clone());
         }
         let bits = match *value {
-            _ if self.scalar_bytes(from)? != self.scalar_bytes(to)? => return None,
+            _ if self.scalar(from).ok()?.size() != self.scalar(to).ok()?.size() => return None,
             Datum::Integer(value) => value as u64,
-            Datum::Float(value) if from.as_primitive() == Some(Primitive::F32) => (value as f32).to_bits().into(),
+            Datum::Float(value) if from.as_primitive() == Some(Primitive::F32) => {
+                (value as f32).to_bits().into()
+            }
             Datum::Float(value) => value.to_bits(),
             Datum::Char(value) => value.into(),
             _ => return None,
@@ -63,7 +68,11 @@ fn integer_pair(name: &str, left: i128, right: i128, ty: Primitive) -> Option<Da
         _ => return None,
     };
     let wrapped = Datum::Integer(wrap(exact, ty));
-    Some(if manner == "overflowing" { Datum::aggregate(0, vec![wrapped, Datum::Bool(!fits(exact, ty))]) } else { wrapped })
+    Some(if manner == "overflowing" {
+        Datum::aggregate(0, vec![wrapped, Datum::Bool(!fits(exact, ty))])
+    } else {
+        wrapped
+    })
 }
 
 fn llvm_intrinsic(name: Ty, args: &[Datum], ty: Option<Primitive>) -> Option<Datum> {
@@ -106,8 +115,12 @@ fn integer_intrinsic(name: &str, args: &[i128], ty: Primitive) -> Option<i128> {
         ("bitreverse", &[value]) => value.reverse_bits() >> spare,
         ("sadd.sat" | "uadd.sat", &[left, right]) => saturated(left + right),
         ("ssub.sat" | "usub.sat", &[left, right]) => saturated(left - right),
-        ("fshl", &[high, low, amount]) => ((bits(high) << width | bits(low)) << distance(amount) >> width).cast_signed(),
-        ("fshr", &[high, low, amount]) => ((bits(high) << width | bits(low)) >> distance(amount)).cast_signed(),
+        ("fshl", &[high, low, amount]) => {
+            ((bits(high) << width | bits(low)) << distance(amount) >> width).cast_signed()
+        }
+        ("fshr", &[high, low, amount]) => {
+            ((bits(high) << width | bits(low)) >> distance(amount)).cast_signed()
+        }
         _ => return None,
     })
 }

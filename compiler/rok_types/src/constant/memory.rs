@@ -1,8 +1,9 @@
-//! Memory during evaluation, so that the library's own code for strings and collections can run.
+//! Memory during evaluation, so that the library's own code for strings and lists can run.
 //!
-//! A block holds whole values of one type. An access as any other type is left to the running program.
+//! A block holds whole scalars at byte offsets. Reading one as another type is left to the running program.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rok_hir::{Primitive, Site};
@@ -11,97 +12,139 @@ use super::datum::{Datum, MAX_PARTS};
 use super::{Machine, NEEDS_RUNTIME, Outcome};
 use crate::Ty;
 
+const WORD_BYTES: usize = 8;
+
 #[derive(Clone)]
 pub(super) struct Pointer {
     block: Rc<Block>,
-    index: usize,
+    offset: usize,
 }
 
 enum Block {
     /// The bytes of a `str`.
     Text(Rc<str>),
-    Values(Ty, RefCell<Vec<Datum>>),
+    Cells(RefCell<BTreeMap<usize, (Scalar, Datum)>>),
 }
 
-fn byte() -> Ty {
-    Ty::primitive(Primitive::U8)
+/// A type whose layout is known before code generation: a primitive, or a pointer.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Scalar(Option<Primitive>);
+
+impl Scalar {
+    const BYTE: Scalar = Scalar(Some(Primitive::U8));
+
+    pub fn size(self) -> usize {
+        self.0.map_or(WORD_BYTES, |primitive| {
+            primitive.bits().map_or(2 * WORD_BYTES, |bits| bits.div_ceil(8) as usize)
+        })
+    }
+
+    pub fn alignment(self) -> usize {
+        self.size().min(WORD_BYTES)
+    }
+
+    pub fn has_pointers(self) -> bool {
+        self.0.is_none_or(|primitive| primitive == Primitive::Str)
+    }
 }
 
 impl Pointer {
-    fn new(block: Block) -> Datum {
-        Datum::Pointer(Pointer { block: Rc::new(block), index: 0 })
+    fn to(block: Block) -> Datum {
+        Datum::Pointer(Pointer { block: Rc::new(block), offset: 0 })
     }
 
-    fn element(&self) -> Ty {
-        if let Block::Values(element, _) = *self.block { element } else { byte() }
+    fn advance(&self, count: i128, size: usize) -> Outcome<Pointer> {
+        let offset = isize::try_from(self.offset as i128 + count * size as i128)
+            .ok()
+            .and_then(|at| usize::try_from(at).ok());
+        Ok(Pointer { block: self.block.clone(), offset: offset.ok_or(NEEDS_RUNTIME)? })
     }
 
-    /// The pointer `count` values of type `ty` further on.
-    fn offset(&self, ty: Ty, count: i128) -> Outcome<Pointer> {
-        let index = usize::try_from(self.index as i128 + count).ok().filter(|_| ty == self.element());
-        Ok(Pointer { block: self.block.clone(), index: index.ok_or(NEEDS_RUNTIME)? })
-    }
-
-    fn read(&self) -> Outcome {
-        let value = match &*self.block {
-            Block::Text(text) => text.as_bytes().get(self.index).map(|&byte| Datum::Integer(byte.into())),
-            Block::Values(_, values) => values.borrow().get(self.index).cloned(),
+    fn read(&self, ty: Scalar) -> Outcome {
+        let found = match &*self.block {
+            Block::Text(text) => {
+                text.as_bytes().get(self.offset).map(|&byte| (Scalar::BYTE, Datum::Integer(byte.into())))
+            }
+            Block::Cells(cells) => cells.borrow().get(&self.offset).cloned(),
         };
-        value.filter(|value| !matches!(value, Datum::Undefined)).ok_or(NEEDS_RUNTIME)
+        found.filter(|(stored, _)| *stored == ty).map(|(_, value)| value).ok_or(NEEDS_RUNTIME)
     }
 
-    fn write(&self, value: Datum) -> Outcome {
-        let Block::Values(_, values) = &*self.block else { return Err(NEEDS_RUNTIME) };
-        *values.borrow_mut().get_mut(self.index).ok_or(NEEDS_RUNTIME)? = value;
+    /// Forgets every scalar that the new one overlaps.
+    fn write(&self, ty: Scalar, value: Datum) -> Outcome {
+        let Block::Cells(cells) = &*self.block else { return Err(NEEDS_RUNTIME) };
+        let mut cells = cells.borrow_mut();
+        while let Some((&start, (stored, _))) = cells.range(..self.offset + ty.size()).next_back()
+            && start + stored.size() > self.offset
+        {
+            cells.remove(&start);
+        }
+        cells.insert(self.offset, (ty, value));
         Ok(Datum::Unit)
     }
 
-    fn read_many(&self, ty: Ty, count: usize) -> Outcome<Vec<Datum>> {
-        (0..count).map(|index| self.offset(ty, index as i128)?.read()).collect()
+    fn read_many(&self, ty: Scalar, count: usize) -> Outcome<Vec<Datum>> {
+        (0..count as i128).map(|index| self.advance(index, ty.size())?.read(ty)).collect()
+    }
+
+    fn write_many(&self, ty: Scalar, values: impl IntoIterator<Item = Datum>) -> Outcome {
+        (0..)
+            .zip(values)
+            .try_fold(Datum::Unit, |_, (index, value)| self.advance(index, ty.size())?.write(ty, value))
     }
 
     fn bytes(&self, count: usize) -> Outcome<Vec<u8>> {
-        self.read_many(byte(), count)?.iter().map(|byte| Ok(byte.integer()? as u8)).collect()
-    }
-
-    fn write_many(&self, ty: Ty, values: impl IntoIterator<Item = Datum>) -> Outcome {
-        (0..).zip(values).try_fold(Datum::Unit, |_, (index, value)| self.offset(ty, index)?.write(value))
-    }
-
-    /// A word of a collection's header, which is allocated as words.
-    fn header_word(&self, word: &Datum) -> Outcome<Pointer> {
-        self.offset(Ty::usize(), word.integer()?)
+        self.read_many(Scalar::BYTE, count)?.iter().map(|byte| Ok(byte.integer()? as u8)).collect()
     }
 }
 
 impl Machine<'_> {
+    pub(super) fn scalar(&self, ty: Ty) -> Outcome<Scalar> {
+        let is_scalar = ty.as_primitive().is_some() || crate::is_raw_pointer(self.db, ty);
+        if is_scalar { Ok(Scalar(ty.as_primitive())) } else { Err(NEEDS_RUNTIME) }
+    }
+
     fn bulk(&mut self, count: &Datum, site: Site) -> Outcome<usize> {
         let count = Some(count.count()?).filter(|&count| count <= MAX_PARTS).ok_or(NEEDS_RUNTIME)?;
         self.spend_on_elements(count, site).map(|()| count)
     }
 
-    pub(super) fn memory_intrinsic(&mut self, name: &str, generics: &[Ty], args: &[Datum], site: Site) -> Outcome {
-        let ty = generics.last().copied().unwrap_or_else(byte);
+    pub(super) fn memory_intrinsic(
+        &mut self,
+        name: &str,
+        generics: &[Ty],
+        args: &[Datum],
+        site: Site,
+    ) -> Outcome {
+        let ty = generics.last().map_or(Ok(Scalar::BYTE), |&ty| self.scalar(ty))?;
+        let stride = if name.ends_with("_header") { WORD_BYTES } else { ty.size() };
         match (name, args) {
+            ("size_of", []) => Ok(Datum::Integer(ty.size() as i128)),
+            ("align_of", []) => Ok(Datum::Integer(ty.alignment() as i128)),
+            ("has_pointers", []) => Ok(Datum::Bool(ty.has_pointers())),
             ("str_len", [Datum::Str(text)]) => Ok(Datum::Integer(text.len() as i128)),
-            ("str_data", [Datum::Str(text)]) => Ok(Pointer::new(Block::Text(text.clone()))),
+            ("str_data", [Datum::Str(text)]) => Ok(Pointer::to(Block::Text(text.clone()))),
             ("str_from_parts", [Datum::Pointer(data), length]) => {
                 let bytes = data.bytes(self.bulk(length, site)?)?;
                 String::from_utf8(bytes).map(|text| Datum::Str(text.into())).map_err(|_| NEEDS_RUNTIME)
             }
-            ("allocate", [count]) => {
-                Ok(Pointer::new(Block::Values(ty, RefCell::new(vec![Datum::Undefined; self.bulk(count, site)?]))))
+            ("allocate", _) => Ok(Pointer::to(Block::Cells(RefCell::default()))),
+            ("offset", [Datum::Pointer(base), count]) => {
+                base.advance(count.integer()?, stride).map(Datum::Pointer)
             }
-            ("offset", [Datum::Pointer(base), count]) => base.offset(ty, count.integer()?).map(Datum::Pointer),
-            ("read", [Datum::Pointer(place)]) => place.offset(ty, 0)?.read(),
-            ("write", [Datum::Pointer(place), value]) => place.offset(ty, 0)?.write(value.clone()),
-            ("read_element", [Datum::Pointer(base), index]) => base.offset(ty, index.integer()?)?.read(),
-            ("write_element", [Datum::Pointer(base), index, value]) => base.offset(ty, index.integer()?)?.write(value.clone()),
-            ("read_header", [Datum::Pointer(header), word]) => header.header_word(word)?.read(),
-            ("write_header", [Datum::Pointer(header), word, value]) => header.header_word(word)?.write(value.clone()),
+            ("read", [Datum::Pointer(place)]) => place.read(ty),
+            ("write", [Datum::Pointer(place), value]) => place.write(ty, value.clone()),
+            ("read_element" | "read_header", [Datum::Pointer(base), index]) => {
+                base.advance(index.integer()?, stride)?.read(ty)
+            }
+            ("write_element" | "write_header", [Datum::Pointer(base), index, value]) => {
+                base.advance(index.integer()?, stride)?.write(ty, value.clone())
+            }
             ("copy", [_, _, Datum::Integer(0)]) => Ok(Datum::Unit),
-            ("copy", [Datum::Pointer(from), Datum::Pointer(to), count]) => to.write_many(ty, from.read_many(ty, self.bulk(count, site)?)?),
-            ("fill", [Datum::Pointer(to), value, count]) if ty == byte() => {
+            ("copy", [Datum::Pointer(from), Datum::Pointer(to), count]) => {
+                to.write_many(ty, from.read_many(ty, self.bulk(count, site)?)?)
+            }
+            ("fill", [Datum::Pointer(to), value, count]) if ty == Scalar::BYTE => {
                 to.write_many(ty, std::iter::repeat_n(value.clone(), self.bulk(count, site)?))
             }
             _ => Err(NEEDS_RUNTIME),
@@ -110,7 +153,9 @@ impl Machine<'_> {
 
     /// The one function of the C library that comparing strings takes.
     pub(super) fn imported(&mut self, name: &str, args: &[Datum], site: Site) -> Outcome {
-        let ("memcmp", [Datum::Pointer(left), Datum::Pointer(right), count]) = (name, args) else { return Err(NEEDS_RUNTIME) };
+        let ("memcmp", [Datum::Pointer(left), Datum::Pointer(right), count]) = (name, args) else {
+            return Err(NEEDS_RUNTIME);
+        };
         let count = self.bulk(count, site)?;
         Ok(Datum::Integer(left.bytes(count)?.cmp(&right.bytes(count)?) as i128))
     }

@@ -39,10 +39,16 @@ pub enum Value {
     Char(char),
     Str(Name),
     /// A tuple, a struct, a variant or `none`.
-    Aggregate { variant: u32, fields: Vec<Value> },
+    Aggregate {
+        variant: u32,
+        fields: Vec<Value>,
+    },
     Array(Vec<Value>),
     /// Of a sum, by its index in [`crate::sum::alternatives`].
-    Alternative { index: usize, value: Box<Value> },
+    Alternative {
+        index: usize,
+        value: Box<Value>,
+    },
     Function(Instance),
 }
 
@@ -132,7 +138,16 @@ struct Machine<'db> {
 impl<'db> Machine<'db> {
     fn new(db: &'db dyn Db) -> Self {
         let (callees, constants, routes) = Default::default();
-        Machine { db, steps: 0, nesting: 0, calls: vec![], callees, constants, routes, closure_bodies: vec![] }
+        Machine {
+            db,
+            steps: 0,
+            nesting: 0,
+            calls: vec![],
+            callees,
+            constants,
+            routes,
+            closure_bodies: vec![],
+        }
     }
 
     /// An error that points into the constant itself, and at the innermost place that the user wrote.

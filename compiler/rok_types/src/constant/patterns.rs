@@ -13,7 +13,12 @@ use crate::{Ty, Tys};
 
 impl<'db> Machine<'db> {
     /// Binds the pattern's variables as it goes.
-    pub(super) fn matches(&mut self, frame: &mut Frame<'db>, pattern: PatternId, value: &Datum) -> Outcome<bool> {
+    pub(super) fn matches(
+        &mut self,
+        frame: &mut Frame<'db>,
+        pattern: PatternId,
+        value: &Datum,
+    ) -> Outcome<bool> {
         let Pattern { kind, ty, site } = &frame.body.patterns[pattern];
         self.spend(usize::from(!matches!(kind, PatternKind::Binding { .. })), *site)?;
         let compares = |op, literal: &Literal| Ok(holds(op, value.compare(&Datum::literal(*literal, *ty))?));
@@ -28,7 +33,9 @@ impl<'db> Machine<'db> {
                 let below = if *is_inclusive { BinaryOp::LessOrEqual } else { BinaryOp::Less };
                 Ok(compares(BinaryOp::GreaterOrEqual, start)? && compares(below, end)?)
             }
-            PatternKind::Const(instance) => Ok(holds(BinaryOp::Equal, value.compare(&self.constant(*instance, *site)?)?)),
+            PatternKind::Const(instance) => {
+                Ok(holds(BinaryOp::Equal, value.compare(&self.constant(*instance, *site)?)?))
+            }
             PatternKind::Variant { variant, .. } if *variant != value.variant() => Ok(false),
             PatternKind::Variant { fields, .. } => fields.iter().try_fold(true, |so_far, &(index, field)| {
                 Ok(so_far && self.matches(frame, field, value.part(index as usize)?)?)
@@ -42,9 +49,9 @@ impl<'db> Machine<'db> {
                 let narrowed = self.route(value.clone(), *ty, frame.body.patterns[*inner].ty, *layers)?;
                 narrowed.map_or(Ok(false), |narrowed| self.matches(frame, *inner, &narrowed))
             }
-            PatternKind::Or(choices) => {
-                choices.iter().try_fold(false, |so_far, &choice| Ok(so_far || self.matches(frame, choice, value)?))
-            }
+            PatternKind::Or(choices) => choices
+                .iter()
+                .try_fold(false, |so_far, &choice| Ok(so_far || self.matches(frame, choice, value)?)),
             PatternKind::Error => Err(Stop::Fail(Failure::Reported)),
         }
     }
@@ -55,7 +62,8 @@ impl<'db> Machine<'db> {
             Datum::Alternative(index, payload) => (index, payload),
             plain => (0, Rc::new(plain)),
         };
-        let routes = self.routes.entry((from, to, layers)).or_insert_with(|| sum::routes(self.db, from, to, layers));
+        let routes =
+            self.routes.entry((from, to, layers)).or_insert_with(|| sum::routes(self.db, from, to, layers));
         match routes.get(index) {
             Some(&Route::To(target)) if to.is_sum() => Ok(Some(Datum::Alternative(target, payload))),
             Some(Route::To(_)) => Ok(Some(Rc::unwrap_or_clone(payload))),

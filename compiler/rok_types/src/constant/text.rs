@@ -10,9 +10,23 @@ pub(super) fn is_native(item: LangItem) -> bool {
     use LangItem::*;
     matches!(
         item,
-        Panic | FormatBegin | FormatText | FormatPlain | FormatEnd | FormatSpec | FormatParseSpec | FormatDisplay
-            | FormatDebug | FormatFixed | FormatBinary | FormatOctal | FormatLowerHex | FormatUpperHex
-            | FormatLowerExp | FormatUpperExp | FormatNumber
+        Panic
+            | FormatBegin
+            | FormatText
+            | FormatPlain
+            | FormatEnd
+            | FormatSpec
+            | FormatParseSpec
+            | FormatDisplay
+            | FormatDebug
+            | FormatFixed
+            | FormatBinary
+            | FormatOctal
+            | FormatLowerHex
+            | FormatUpperHex
+            | FormatLowerExp
+            | FormatUpperExp
+            | FormatNumber
     )
 }
 
@@ -31,7 +45,8 @@ fn plain(value: &Datum, ty: Option<Ty>) -> Option<String> {
 
 /// The text of `{value:?}`, for an integer, a `bool` or a flat array of them, as a shape or a mask is.
 fn debug(value: &Datum) -> Option<String> {
-    let scalar = |value: &Datum| plain(value, None).filter(|_| matches!(value, Datum::Integer(_) | Datum::Bool(_)));
+    let scalar =
+        |value: &Datum| plain(value, None).filter(|_| matches!(value, Datum::Integer(_) | Datum::Bool(_)));
     let Datum::Array(elements) = value else { return scalar(value) };
     Some(format!("[{}]", elements.iter().map(scalar).collect::<Option<Vec<_>>>()?.join(", ")))
 }
@@ -42,7 +57,13 @@ fn is_unwritten(part: &Datum) -> bool {
 }
 
 impl Machine<'_> {
-    pub(super) fn library_call(&mut self, item: LangItem, generics: &[Ty], args: &mut [Datum], site: Site) -> Outcome {
+    pub(super) fn library_call(
+        &mut self,
+        item: LangItem,
+        generics: &[Ty],
+        args: &mut [Datum],
+        site: Site,
+    ) -> Outcome {
         let (so_far, more) = match (item, args) {
             (LangItem::Panic, [Datum::Str(message)]) => {
                 return Err(self.fail(codes::PANIC, site, format!("this constant panics: {message}")));

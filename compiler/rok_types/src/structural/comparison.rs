@@ -100,7 +100,8 @@ impl Writer<'_> {
             }
             let ((pattern, right), value) = (writer.destructure(case), writer.param(1));
             let matches = writer.builder.expr(ExprKind::Matches { value, pattern }, Ty::bool());
-            let steps = left.into_iter().zip(right).map(|(left, right)| statement(writer, left, right)).collect();
+            let steps =
+                left.into_iter().zip(right).map(|(left, right)| statement(writer, left, right)).collect();
             let steps = writer.builder.statements(steps);
             Some(writer.builder.if_else(matches, steps, None, Ty::unit()))
         })

@@ -27,7 +27,11 @@ impl Writer<'_> {
             TyKind::Adt(def, args) => {
                 let variants = &rok_hir::adt_data(self.db, def).variants;
                 let index = variants.iter().position(|variant| variant.is_default).unwrap_or(0);
-                let defaults = variants.get(index)?.fields.iter().map(|field| Some(Instance { def: field.default?, args }));
+                let defaults = variants
+                    .get(index)?
+                    .fields
+                    .iter()
+                    .map(|field| Some(Instance { def: field.default?, args }));
                 (*self.cases.get(index)?, defaults.collect())
             }
             _ => (*self.cases.first()?, vec![]),

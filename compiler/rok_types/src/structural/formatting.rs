@@ -24,7 +24,10 @@ impl Writer<'_> {
         self.format(Self::display_fields)
     }
 
-    fn format(&mut self, write_fields: fn(&mut Self, &Layout, Vec<ExprId>) -> Option<Vec<ExprId>>) -> Option<ExprId> {
+    fn format(
+        &mut self,
+        write_fields: fn(&mut Self, &Layout, Vec<ExprId>) -> Option<Vec<ExprId>>,
+    ) -> Option<ExprId> {
         self.for_each_case(0, Ty::unit(), |writer, case, fields| match fields[..] {
             [term] if writer.ty.is_sum() => Some(writer.show(term)),
             [] => writer.text(writer.layout(case).name),
@@ -55,12 +58,19 @@ impl Writer<'_> {
     }
 
     fn debug_fields(&mut self, layout: &Layout, fields: Vec<ExprId>) -> Option<Vec<ExprId>> {
-        let heading = vec![self.formatter(), self.builder.string(layout.name), self.builder.string(layout.opening)];
+        let heading =
+            vec![self.formatter(), self.builder.string(layout.name), self.builder.string(layout.opening)];
         let mut statements = vec![self.call_library(LangItem::DebugBegin, &[], heading, Ty::unit())?];
         for (position, field) in fields.into_iter().enumerate() {
             let name = self.builder.string(layout.field_names.get(position).copied().unwrap_or(""));
-            let args = vec![self.formatter(), self.builder.integer(position as i128, Ty::usize()), name, field];
-            statements.push(self.call_library(LangItem::DebugField, &[self.builder.ty(field)], args, Ty::unit())?);
+            let args =
+                vec![self.formatter(), self.builder.integer(position as i128, Ty::usize()), name, field];
+            statements.push(self.call_library(
+                LangItem::DebugField,
+                &[self.builder.ty(field)],
+                args,
+                Ty::unit(),
+            )?);
         }
         let ending = vec![self.formatter(), self.builder.string(layout.closing)];
         statements.push(self.call_library(LangItem::DebugEnd, &[], ending, Ty::unit())?);

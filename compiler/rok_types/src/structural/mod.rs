@@ -31,7 +31,8 @@ pub(crate) fn structural_body(db: &dyn Db, method: Instance) -> Option<Body> {
     let mut builder = Builder::new(site_of(db, method.def));
     let params = signature.params.iter().map(|param| builder.temporary(param.ty)).collect();
     let ty = *method.args.first()?;
-    let mut writer = Writer { db, builder, method, ty, cases: cases(db, ty), params, result: signature.result };
+    let mut writer =
+        Writer { db, builder, method, ty, cases: cases(db, ty), params, result: signature.result };
     let value = write(&mut writer)?;
     Some(writer.builder.finish(writer.params, value, signature.result, signature.throws, vec![]))
 }
@@ -47,10 +48,13 @@ struct Case {
 /// In the order in which they compare.
 fn cases(db: &dyn Db, ty: Ty) -> Vec<Case> {
     let fields: Vec<Tys> = match ty.kind() {
-        TyKind::Sum(_) => sum::ordered_terms(db, ty).into_iter().map(|term| Tys::new(&[sum::unlayered(term)])).collect(),
-        TyKind::Adt(def, _) if rok_hir::adt_data(db, def).kind == AdtKind::Enum => {
-            (0..).zip(&rok_hir::adt_data(db, def).variants).map(|(index, _)| field_types(db, ty, index)).collect()
+        TyKind::Sum(_) => {
+            sum::ordered_terms(db, ty).into_iter().map(|term| Tys::new(&[sum::unlayered(term)])).collect()
         }
+        TyKind::Adt(def, _) if rok_hir::adt_data(db, def).kind == AdtKind::Enum => (0..)
+            .zip(&rok_hir::adt_data(db, def).variants)
+            .map(|(index, _)| field_types(db, ty, index))
+            .collect(),
         TyKind::Never => vec![],
         _ => vec![field_types(db, ty, 0)],
     };
@@ -75,7 +79,8 @@ impl Writer<'_> {
     /// A pattern that matches the case, and a read of each field that it binds.
     fn destructure(&mut self, case: Case) -> (PatternId, Vec<ExprId>) {
         let locals: Vec<LocalId> = case.fields.iter().map(|field| self.builder.temporary(field)).collect();
-        let fields: Vec<_> = (0..).zip(&locals).map(|(index, &local)| (index, self.builder.binding(local))).collect();
+        let fields: Vec<_> =
+            (0..).zip(&locals).map(|(index, &local)| (index, self.builder.binding(local))).collect();
         let pattern = match (self.ty.kind(), &fields[..]) {
             (TyKind::Sum(_), &[(_, term)]) => self.builder.type_test(self.ty, term),
             (_, []) if self.cases.len() == 1 => self.builder.wildcard(self.ty),
@@ -102,10 +107,20 @@ impl Writer<'_> {
 
     /// Calls the method that is being written, as `part` implements it.
     fn recurse(&mut self, part: Ty, args: Vec<ExprId>, result: Ty) -> ExprId {
-        self.builder.call(Instance { def: self.method.def, args: self.method.args.map(|_| part) }, args, result)
+        self.builder.call(
+            Instance { def: self.method.def, args: self.method.args.map(|_| part) },
+            args,
+            result,
+        )
     }
 
-    fn call_library(&mut self, item: LangItem, generics: &[Ty], args: Vec<ExprId>, result: Ty) -> Option<ExprId> {
+    fn call_library(
+        &mut self,
+        item: LangItem,
+        generics: &[Ty],
+        args: Vec<ExprId>,
+        result: Ty,
+    ) -> Option<ExprId> {
         let callee = Instance { def: rok_hir::lang_item(self.db, item)?, args: Tys::new(generics) };
         Some(self.builder.call(callee, args, result))
     }
