@@ -10,7 +10,7 @@ use rok_ops::{Catalogue, DIALECTS, refusal};
 const INTRODUCTION: &str = "\
 # Ops
 
-Every op below is checked against its definition. A *tested* op is called by a program in `rok-tests/cases`
+Every op below is checked against its definition. A *tested* op is called by a program in `rok-tests/cases/hatch`
 whose output is checked at `-O0` and `-O2`. A *refused* op is always an error. The *others* are only swept for
 crashes: a call of one either compiles or is an error at that call.
 
@@ -57,7 +57,7 @@ fn describe(dialect: &str, ops: Vec<&OpDefinition>, tested: &BTreeSet<String>) -
 fn the_table_of_ops_is_current() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let (catalogue, mut tested) = (Catalogue::default(), BTreeSet::new());
-    gather_tested(&root.join("rok-tests/cases"), &mut tested);
+    gather_tested(&root.join("rok-tests/cases/hatch"), &mut tested);
     let described = DIALECTS.iter().filter_map(|dialect| {
         let ops: Vec<_> = catalogue.ops().filter(|op| op.name.starts_with(&format!("{dialect}."))).collect();
         (!ops.is_empty()).then(|| describe(dialect, ops, &tested))
