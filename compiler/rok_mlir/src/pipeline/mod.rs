@@ -56,6 +56,7 @@ pub fn lower<'c>(module: &mut Module<'c>, settings: &Settings) -> Result<(), Vec
 }
 
 fn run(lowering: &mut Lowering) -> ir::Result {
+    to_llvm::inline_scopes(lowering)?;
     let with_tensors = tensors::bufferize(lowering)?;
     buffers::lower(lowering, with_tensors)?;
     math::approximate(lowering)?;

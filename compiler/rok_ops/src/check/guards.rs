@@ -55,9 +55,10 @@ fn check_form(call: &Call, name: &str, form: Form) -> Checked {
     let wanted = match form {
         Form::Buffer => "a ranked tensor or memref".into(),
         Form::Pair => "a struct of two members, such as `__mlir_type<\"!llvm.struct<(i32, i1)>\">`".into(),
+        Form::Lanes => "a scalar or a vector".into(),
         Form::NumberVector => "a vector of integers or floats".into(),
         Form::WithElements(element) => format!("`{element}`, or a vector of it"),
-        Form::ScalarOrShapeOf(other) => format!("a scalar, or of the shape of `{other}`"),
+        Form::ScalarOrShapeOf(other) => format!("shaped like `{other}`"),
         Form::TypeOf(other) => format!("of the type of `{other}`"),
     };
     let code = if call.is_result(wrong) { codes::RESULT_TYPE } else { codes::OPERAND_TYPE };
@@ -72,6 +73,7 @@ fn has_form(call: &Call, ty: TypeText, form: Form) -> bool {
     match form {
         Form::Buffer => ty.container() != Some(Container::Vector) && ty.rank().is_some(),
         Form::Pair => ty.struct_members().is_some_and(|members| members.len() == 2),
+        Form::Lanes => matches!(ty.container(), None | Some(Container::Vector)),
         Form::NumberVector => ty.container() == Some(Container::Vector) && is_number(ty.element_or_self()),
         Form::WithElements(element) => ty.element_or_self().0 == element,
         Form::ScalarOrShapeOf(other) => {

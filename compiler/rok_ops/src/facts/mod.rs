@@ -70,6 +70,8 @@ pub enum Form {
     /// An LLVM struct of two members.
     Pair,
     NumberVector,
+    /// A scalar or a vector.
+    Lanes,
     WithElements(&'static str),
     ScalarOrShapeOf(&'static str),
     TypeOf(&'static str),

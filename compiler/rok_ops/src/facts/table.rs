@@ -144,7 +144,12 @@ pub const TABLE: &[(&str, &[Fact])] = &[
     ("linalg.fill_rng_2d", &[Operands(&[Plain("f64"), Plain("f64"), Plain("i32"), Rest])]),
     (
         "linalg.softmax",
-        &[Needs("input output", Buffer), ResultFor("output", "tensor"), Holds("dimension", Axes)],
+        &[
+            Needs("input output", Buffer),
+            Needs("input", ScalarOrShapeOf("output")),
+            ResultFor("output", "tensor"),
+            Holds("dimension", Axes),
+        ],
     ),
     ("linalg.reduce linalg.broadcast", &[Holds("dimensions", Axes)]),
     ("linalg.transpose vector.transpose", &[Holds("permutation", Axes)]),
@@ -157,7 +162,7 @@ pub const TABLE: &[(&str, &[Fact])] = &[
         ],
     ),
     ("llvm.alloca llvm.getelementptr", &[Holds("elem_type", LlvmType)]),
-    ("llvm.inline_asm", &[Holds("constraints", AssemblyConstraints)]),
+    ("llvm.inline_asm", &[Holds("constraints", AssemblyConstraints), Holds("operand_attrs", OnePerOperand)]),
     (
         "llvm.intr.*.with.overflow llvm.intr.frexp llvm.intr.sincos llvm.intr.vector.deinterleave2",
         &[Needs("res", Pair)],
@@ -172,6 +177,8 @@ pub const TABLE: &[(&str, &[Fact])] = &[
     ("tensor.scatter", &[Holds("scatter_dims", Axes)]),
     ("vector.extract vector.insert", &[Holds("static_position", StaticPartOf("dynamic_position"))]),
     ("vector.mask", &[MasksAnOp, Needs("passthru", TypeOf("results"))]),
+    ("vector.insert", &[Needs("valueToStore", Lanes)]),
+    ("vector.outerproduct", &[Needs("rhs", Lanes)]),
     ("vector.multi_reduction", &[Holds("reduction_dims", Axes)]),
     ("vector.scan", &[Holds("reduction_dim", Axes)]),
     ("vector.scatter vector.transfer_write", &[ResultFor("base", "tensor")]),

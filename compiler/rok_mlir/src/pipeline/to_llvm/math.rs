@@ -1,19 +1,39 @@
 //! Lowers the `math` dialect to LLVM's intrinsics, and to the C library where LLVM has none that is accurate.
 
 use super::{holding, rewrite_each, run_on};
-use crate::pipeline::ir::{Builder, Failed, Op, Result, Type, Value};
+use crate::pipeline::ir::{Attribute, Builder, Failed, Op, Result, Type, Value};
 use crate::pipeline::lowering::Lowering;
 
 /// MLIR would compute `expm1` and `log1p` from `exp` and `log`, losing every digit near zero.
 const IN_LIBM: &[&str] = &["acosh", "asinh", "atanh", "cbrt", "erf", "erfc", "expm1", "log1p"];
+
+/// The ops that MLIR does not lower, each with the classes of float for which `llvm.is.fpclass` gives its answer.
+const CLASS_TESTS: &[(&str, i64)] = &[("math.isinf", 0b10_0000_0100), ("math.isnormal", 0b01_0000_1000)];
 
 pub(super) fn lower(lowering: &mut Lowering) -> Result {
     if !holding(lowering, &["math.ipowi", "math.fpowi"]).is_empty() {
         lowering.run(&[lowering.module], &["convert-math-to-funcs"])?;
     }
     run_on(lowering, &["math.clampf"], &["math-expand-ops{ops=clampf}"])?;
+    rewrite_each(lowering, "rok-test-classes", |op| tested_classes(op).is_some(), |_, op| test_classes(op))?;
     rewrite_each(lowering, "rok-call-libm", |op| libm_name(op).is_some(), call_libm)?;
     run_on(lowering, &["math."], &["convert-math-to-llvm"])
+}
+
+fn tested_classes(op: Op) -> Option<i64> {
+    CLASS_TESTS.iter().find(|(name, _)| *name == op.name()).map(|(_, classes)| *classes)
+}
+
+fn test_classes(op: Op) -> Result {
+    let classes = Attribute::integer(Type::integer(op.context(), 32), tested_classes(op).ok_or(Failed)?);
+    let test = Builder::before(op).op(
+        "llvm.intr.is.fpclass",
+        &op.operands(),
+        &[op.result().ty()],
+        &[("bit", classes)],
+    );
+    op.replace_with(&[test.result()]);
+    Ok(())
 }
 
 fn libm_name(op: Op) -> Option<&'static str> {

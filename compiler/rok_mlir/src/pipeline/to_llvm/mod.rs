@@ -9,6 +9,8 @@ mod vectors;
 use super::ir::{Op, Result};
 use super::lowering::Lowering;
 
+pub(super) use self::stack::inline_scopes;
+
 pub(super) fn lower(lowering: &mut Lowering) -> Result {
     run_on(lowering, &["linalg."], &["convert-linalg-to-loops"])?;
     if !holding(lowering, &["bufferization."]).is_empty() {
@@ -26,11 +28,25 @@ pub(super) fn lower(lowering: &mut Lowering) -> Result {
     stack::bound(lowering)?;
     run_on(lowering, &["scf."], &["convert-scf-to-cf"])?;
     asserts::lower(lowering)?;
-    lowering.run(&[lowering.module], &["convert-to-llvm", "reconcile-unrealized-casts"])?;
-    refuse_leftovers(lowering.module)
+    convert(lowering)
 }
 
-const VIEWS: &[&str] = &["memref.subview", "memref.collapse_shape", "memref.expand_shape"];
+/// The conversion folds ops as it goes, and leaves the constants that folding makes for another round.
+fn convert(lowering: &Lowering) -> Result {
+    let mut leftovers = Vec::new();
+    for _ in 0..2 {
+        lowering.run(&[lowering.module], &["convert-to-llvm", "reconcile-unrealized-casts"])?;
+        leftovers = lowering.module.descendants();
+        leftovers.retain(|op| op.dialect() != "llvm");
+        if leftovers.is_empty() {
+            break;
+        }
+    }
+    refuse_any(&leftovers)
+}
+
+const VIEWS: &[&str] =
+    &["memref.subview", "memref.collapse_shape", "memref.expand_shape", "memref.extract_strided_metadata"];
 
 /// The functions that hold an op whose name starts with one of the prefixes.
 fn holding(lowering: &Lowering, prefixes: &[&str]) -> Vec<Op> {
@@ -60,9 +76,7 @@ fn lower_affine(lowering: &Lowering) -> Result {
     run_on(lowering, &["affine."], &["lower-affine"])
 }
 
-fn refuse_leftovers(module: Op) -> Result {
-    let mut leftovers = module.descendants();
-    leftovers.retain(|op| op.dialect() != "llvm");
+fn refuse_any(leftovers: &[Op]) -> Result {
     // A cast or a function is left wherever another op is, so it is named only if there is nothing better.
     let culprit =
         leftovers.iter().find(|op| !matches!(op.dialect(), "builtin" | "func")).or(leftovers.first());

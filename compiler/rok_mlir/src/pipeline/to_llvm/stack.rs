@@ -4,6 +4,25 @@ use super::holding;
 use crate::pipeline::ir::{Block, Builder, Failed, Op, Result, Type, Value};
 use crate::pipeline::lowering::Lowering;
 
+/// Runs before the other stages, because MLIR can neither bufferize a scope nor convert its results.
+pub fn inline_scopes(lowering: &mut Lowering) -> Result {
+    let functions = holding(lowering, &["memref.alloca_scope"]);
+    lowering.rewrite("rok-inline-alloca-scopes", &functions, |_, function| {
+        function.descendants_named("memref.alloca_scope").into_iter().try_for_each(|scope| {
+            let body = scope.body().ok_or(Failed)?;
+            release_at_end(body)?;
+            let end = body.terminator().ok_or(Failed)?;
+            body.ops()
+                .filter(|op| *op != end)
+                .collect::<Vec<_>>()
+                .into_iter()
+                .for_each(|op| op.move_before(scope));
+            scope.replace_with(&end.operands());
+            Ok(())
+        })
+    })
+}
+
 pub(super) fn bound(lowering: &mut Lowering) -> Result {
     let functions = holding(lowering, &["memref.alloca", "llvm.alloca"]);
     lowering.rewrite("rok-bound-stack", &functions, |_, function| {

@@ -1,10 +1,12 @@
 //! Lowers the `vector` dialect, first to the one-dimensional ops that LLVM has.
 
 mod accesses;
+mod flatten;
 mod rows;
 mod scan;
 
 use self::accesses::{Access, split_access};
+use self::flatten::{flatten, needs_flattening};
 use self::scan::expand_scan;
 use super::{holding, rewrite_each, run_on};
 use crate::pipeline::ir::Result;
@@ -16,6 +18,7 @@ const TO_LLVM: &str =
 
 pub(super) fn simplify(lowering: &mut Lowering) -> Result {
     rewrite_each(lowering, "rok-expand-scans", |op| op.name() == "vector.scan", |_, scan| expand_scan(scan))?;
+    rewrite_each(lowering, "rok-flatten-vectors", needs_flattening, |_, op| flatten(op))?;
     run_on(lowering, &["vector.mask"], &["lower-vector-mask"])?;
     run_on(lowering, &["vector.multi_reduction"], &["lower-vector-multi-reduction"])?;
     run_on(lowering, &["vector.transfer_", "vector.print"], &["convert-vector-to-scf{full-unroll}"])?;
