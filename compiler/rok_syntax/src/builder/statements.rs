@@ -152,11 +152,11 @@ impl Builder<'_> {
             Initializer::Missing => {
                 let error = Diagnostic::error(
                     codes::MISSING_INITIALIZER,
-                    pattern.span,
+                    self.span_of(end),
                     "a `let` needs an initial value",
                 );
                 let error = error.help("where there is none yet, write `let x: T | none = none;`");
-                self.reporter.report_explaining(error, end.end);
+                self.reporter.report_explaining(error, end.end + 1);
                 (absent, None)
             }
         };

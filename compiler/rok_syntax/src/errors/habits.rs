@@ -131,10 +131,10 @@ fn symbols(previous: &str, found: &Token, unexpected: &Unexpected) -> Option<Hab
         (_, "]") if expects(";") && !expects(",") => {
             habit("an array type needs a length", "write `[T; 4]`, `List<T>` or `Slice<T>`")
         }
-        (_, "=") if expects("body {") && after_operand => {
+        (_, "=") if expects("body {") && !expects("::") => {
             habit("`=` assigns, and cannot be a condition", "write `==` to compare")
         }
-        (_, "=") if expects("statement ;") && after_operand => {
+        (_, "=") if expects("statement ;") && !expects("::") => {
             habit("assignments do not chain", "write one statement for each")
         }
         ("?", _) if after_operand && found.kind != Kind::ImplicitEnd && !found.kind.is_closer() => {

@@ -52,8 +52,9 @@ impl Reporter {
 
     /// Reports an error after which the rest of the file cannot be trusted.
     pub fn give_up(&mut self, error: Diagnostic) {
-        self.report_explaining(error, u32::MAX);
-        self.given_up = true;
+        if !std::mem::replace(&mut self.given_up, true) {
+            self.report_explaining(error, u32::MAX);
+        }
     }
 
     pub fn has_given_up(&self) -> bool {

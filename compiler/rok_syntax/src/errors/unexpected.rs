@@ -67,11 +67,20 @@ impl Unexpected<'_> {
                 let quote = reporter.span(string.start, string.start + 1);
                 error.also(quote, "this string runs over several lines: is its closing `\"` missing?")
             }
-            _ if found.kind.is_keyword() && self.expects("name") && !self.expects("if") => {
+            _ if found.kind.is_keyword()
+                && self.expects("name")
+                && !self.expects("if")
+                && self.names_something() =>
+            {
                 error.help("a keyword cannot be used as a name here")
             }
             _ => error,
         }
+    }
+
+    /// Whether what follows the unexpected token would follow a name.
+    fn names_something(&self) -> bool {
+        self.after.get(1).is_some_and(|next| next.kind != Kind::Identifier)
     }
 
     fn describe_found(&self) -> String {

@@ -108,8 +108,7 @@ impl Lexer<'_> {
             && self.text[from..self.position()].contains(['\n', '\r'])
     }
 
-    /// Reports the innermost open f-string or hole, and closes them all.
-    pub(super) fn abandon_format_strings(&mut self) {
+    pub(super) fn report_open_format_string(&mut self) {
         let Some(&innermost) = self.modes.last() else { return };
         let error = |start: usize, message| {
             Diagnostic::error(
@@ -126,6 +125,11 @@ impl Lexer<'_> {
             }
         };
         self.reporter.give_up(error);
+    }
+
+    /// Reports the innermost open f-string or hole, and closes them all.
+    pub(super) fn abandon_format_strings(&mut self) {
+        self.report_open_format_string();
         while let Some(mode) = self.modes.pop() {
             let closer = if matches!(mode, Mode::Text { .. }) { Kind::FormatEnd } else { Kind::CloseHole };
             self.push(closer, self.position());

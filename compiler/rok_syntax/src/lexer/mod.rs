@@ -133,6 +133,8 @@ impl<'a> Lexer<'a> {
         if length.is_some() {
             return kind;
         }
+        // In a hole, the quote was more likely meant to close the f-string.
+        self.report_open_format_string();
         let error = Diagnostic::error(codes::UNTERMINATED, opening, format!("this {what} is never closed"));
         self.reporter.give_up(error.label("it starts here and runs to the end of the file"));
         Kind::Error

@@ -13,12 +13,12 @@ impl Retagger<'_> {
                 return Last::Block;
             }
         }
-        match self.peek() {
+        let has_body = match self.peek() {
             Kind::If => self.if_chain(),
             Kind::Match => self.match_expression(),
             Kind::Loop | Kind::Unsafe | Kind::While | Kind::For | Kind::Using => {
                 self.head();
-                self.body();
+                self.body()
             }
             Kind::Try => return self.try_expression(place),
             Kind::Async | Kind::Yield if self.coroutine(place) => return Last::Other,
@@ -26,8 +26,8 @@ impl Retagger<'_> {
                 return self.jump(place);
             }
             _ => return Last::Other,
-        }
-        Last::Block
+        };
+        if has_body { Last::Block } else { Last::Other }
     }
 
     /// A keyword, and what stands between it and its body.
@@ -77,7 +77,7 @@ impl Retagger<'_> {
         }
     }
 
-    fn if_chain(&mut self) {
+    fn if_chain(&mut self) -> bool {
         self.head();
         while self.body() {
             if self.at_text("elif") {
@@ -85,20 +85,22 @@ impl Retagger<'_> {
                 self.insert(Kind::Else);
                 self.bump_as(Kind::If);
             } else if !self.eat(Kind::Else) {
-                return;
+                return true;
             } else if !self.eat(Kind::If) {
-                self.body();
-                return;
+                return self.body();
             }
             self.condition();
         }
+        false
     }
 
-    fn match_expression(&mut self) {
+    fn match_expression(&mut self) -> bool {
         self.head();
-        if self.at(Kind::OpenBrace) {
+        let has_arms = self.at(Kind::OpenBrace);
+        if has_arms {
             self.list(Kind::OpenArms, Self::arm);
         }
+        has_arms
     }
 
     fn arm(&mut self) {

@@ -162,7 +162,7 @@ impl<'a> Retagger<'a> {
         let message = format!("this is nested more than {MAX_NESTING} levels deep");
         let error = Diagnostic::error(Code::LIMIT, self.reporter.span_of(self.nth(0)), message);
         self.reporter.give_up(error.help("move the inner part into a variable, a function or a type alias"));
-        self.insert(Kind::Error);
+        self.output.push(Token { kind: Kind::Error, end: self.nth(0).start, ..self.nth(0) });
         while !self.peek().is_closer() {
             self.position += self.after_tree(0);
         }

@@ -101,7 +101,7 @@ impl Retagger<'_> {
         let takes_closure = matches!(last, Last::Path | Last::Callable) && place != Place::Head;
         match self.peek() {
             Kind::Dot | Kind::QuestionDot => return Some(self.member()),
-            Kind::OpenParen if !self.starts_next_line(place) => {
+            Kind::OpenParen if !self.starts_next_arm(place) => {
                 self.list(Kind::OpenParen, Self::argument);
                 return Some(Last::Callable);
             }
@@ -125,7 +125,7 @@ impl Retagger<'_> {
     }
 
     /// Whether the `(` at the cursor starts the next arm's pattern, after an arm that lacks its comma.
-    fn starts_next_line(&self, place: Place) -> bool {
+    fn starts_next_arm(&self, place: Place) -> bool {
         matches!(place, Place::Arm | Place::Initializer)
             && self.nth(self.after_tree(0)).kind == Kind::FatArrow
     }

@@ -197,12 +197,19 @@ impl Retagger<'_> {
         loop {
             match self.peek() {
                 Kind::PathSeparator | Kind::As | Kind::Star => self.bump(),
-                Kind::Identifier | Kind::OpenBrace | Kind::Underscore if !self.ends_import() => {
-                    self.copy_tree()
-                }
+                Kind::OpenBrace if !self.ends_import() => self.use_group(),
+                Kind::Identifier | Kind::Underscore if !self.ends_import() => self.bump(),
                 _ => return false,
             }
         }
+    }
+
+    fn use_group(&mut self) {
+        self.group(Kind::OpenBrace, |pass| {
+            if pass.at(Kind::OpenBrace) {
+                pass.use_group();
+            }
+        });
     }
 
     fn ends_import(&self) -> bool {
