@@ -2,6 +2,6 @@
 
 fn main() -> Result<(), std::env::VarError> {
     println!("cargo:rerun-if-changed=build.rs");
-    println!("cargo:rustc-link-arg=-Wl,-rpath,{}", std::env::var("DEP_ROK_MLIR_LIBRARY_DIRECTORY")?);
+    println!("cargo:rustc-link-arg=-Wl,-rpath,{}", std::env::var("DEP_ROK_BACKEND_LIBRARY_DIRECTORY")?);
     Ok(())
 }

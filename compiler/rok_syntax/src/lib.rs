@@ -8,6 +8,7 @@ mod builder;
 pub mod codes;
 mod dump;
 mod errors;
+mod format;
 mod lexer;
 mod literals;
 mod retag;
@@ -23,6 +24,7 @@ use rok_diagnostics::{Diagnostic, FileId};
 use builder::Builder;
 pub use dump::dump;
 use errors::Reporter;
+pub use format::format;
 
 /// The deepest that brackets and f-strings may nest; and apart from them, generic arguments, closures,
 /// prefix operators and the like.
@@ -34,6 +36,12 @@ pub const MAX_CHAIN: usize = 4096;
 pub struct Parsed {
     pub file: ast::SourceFile,
     pub diagnostics: Vec<Diagnostic>,
+}
+
+/// Whether no name can be spelt like this.
+pub fn is_keyword(word: &str) -> bool {
+    let mut lexer = <token::Kind as logos::Logos>::lexer(word);
+    lexer.next().is_some_and(|kind| kind.is_ok_and(token::Kind::is_keyword)) && lexer.remainder().is_empty()
 }
 
 /// Parses one file. There is always a tree: what could not be parsed is an `Error` node in it.

@@ -1,2 +1,78 @@
-//! The rok compiler.
-fn main() {}
+//! The rok compiler's command line.
+
+mod cli;
+mod codes;
+mod commands;
+mod compilation;
+mod database;
+mod files;
+mod fingerprint;
+mod glue;
+mod package;
+mod reporter;
+
+use std::process::ExitCode;
+use std::sync::{Arc, OnceLock};
+
+use clap::{CommandFactory, FromArgMatches};
+use rok_backend::{Backend, on_large_stack};
+use rok_diagnostics::Diagnostic;
+use rok_hir::{Level, Name};
+
+use crate::cli::Cli;
+use crate::reporter::{Reporter, Stop};
+
+/// What every command may use.
+pub struct Driver {
+    pub reporter: Reporter,
+    pub lints: Vec<(Name, Level)>,
+    backend: OnceLock<Arc<Backend>>,
+}
+
+impl Driver {
+    pub fn backend(&self) -> &Arc<Backend> {
+        self.backend.get_or_init(|| Arc::new(Backend::start()))
+    }
+}
+
+static PANIC: OnceLock<String> = OnceLock::new();
+
+fn main() -> ExitCode {
+    let matches = Cli::command().get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let driver = Driver {
+        reporter: Reporter::new(&cli.global),
+        lints: cli::lint_levels(&matches),
+        backend: OnceLock::new(),
+    };
+    if cli.compiles() {
+        // Now, while forking is cheapest.
+        driver.backend();
+    }
+    files::remove_temporaries_on_interrupt();
+    record_panics();
+    let outcome = match on_large_stack(|| commands::run(&driver, &cli)) {
+        Ok(Ok(outcome)) => outcome,
+        Ok(Err(_)) => Err(bug(PANIC.get().map_or("the compiler panicked", String::as_str))),
+        Err(error) => Err(bug(&format!("cannot start a thread: {error}"))),
+    };
+    if let Some(backend) = driver.backend.get() {
+        backend.stop();
+    }
+    ExitCode::from(outcome.map_or_else(|stop| driver.reporter.exit_code(stop), |()| 0))
+}
+
+fn record_panics() {
+    std::panic::set_hook(Box::new(|panic| {
+        let backtrace = std::backtrace::Backtrace::capture();
+        let mut message = format!("the compiler {}", panic.to_string().replacen('\n', " ", 1));
+        if backtrace.status() == std::backtrace::BacktraceStatus::Captured {
+            message += &format!("\n{backtrace}");
+        }
+        PANIC.get_or_init(|| message);
+    }));
+}
+
+fn bug(message: &str) -> Stop {
+    Diagnostic::bug(message).into()
+}

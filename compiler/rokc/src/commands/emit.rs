@@ -1,0 +1,116 @@
+//! `rokc emit` and `--emit`: the program's intermediate forms.
+
+use std::collections::BTreeMap;
+
+use rok_hir::Db;
+use rok_ir::Artifact;
+use rok_mir::Entry;
+
+use super::build::refuse_to_replace_source;
+use crate::cli::Form;
+use crate::compilation::{Compilation, Job, Root};
+use crate::files;
+use crate::reporter::{Outcome, Stop};
+
+type Forms = BTreeMap<Form, Vec<u8>>;
+
+const FROM_BACK_END: [(Form, Artifact); 4] = [
+    (Form::Mlir, Artifact::Mlir),
+    (Form::Llvmir, Artifact::LlvmIr),
+    (Form::Asm, Artifact::Assembly),
+    (Form::Obj, Artifact::Object),
+];
+
+pub fn write(job: &Job) -> Outcome {
+    write_forms(job).map(drop)
+}
+
+/// Prints too, where there is one form, it is text, and no file was named for it.
+pub fn write_and_print(job: &Job) -> Outcome {
+    let forms = write_forms(job)?;
+    match forms.first_key_value() {
+        Some((form, text)) if forms.len() == 1 && *form != Form::Obj && job.arguments.out.is_none() => {
+            job.driver.reporter.print(text)
+        }
+        _ => Ok(()),
+    }
+}
+
+fn write_forms(job: &Job) -> Outcome<Forms> {
+    let wanted = if job.arguments.emit.is_empty() { &[Form::Mlir][..] } else { &job.arguments.emit };
+    if let Some(output) = &job.arguments.out {
+        refuse_to_replace_source(job, output)?;
+        if wanted.len() > 1 {
+            return Err(Stop::Usage("`-o` names one file, so `--emit` must name one form".into()));
+        }
+    }
+    job.announce("Compiling")?;
+    let root = if job.package.program.is_some() { Root::Program } else { Root::Library };
+    let forms = make_forms(&job.compilation(root), root, wanted)?;
+    forms.iter().try_for_each(|(form, contents)| write_form(job, *form, contents))?;
+    job.finish().map(|()| forms)
+}
+
+/// Goes no further than the last of the wanted forms, so an early form exists despite a later error.
+fn make_forms(compilation: &Compilation, root: Root, wanted: &[Form]) -> Outcome<Forms> {
+    let mut forms = Forms::new();
+    let reaches = |form| wanted.iter().any(|wanted| *wanted >= form);
+    if wanted.contains(&Form::Ast) {
+        forms.insert(Form::Ast, syntax_tree(compilation)?.into());
+    }
+    if wanted.contains(&Form::Hir) {
+        compilation.report(&rok_hir::diagnostics(compilation.db))?;
+        forms.insert(Form::Hir, rok_hir::dump(compilation.db).into());
+    }
+    if !reaches(Form::Mir) {
+        return Ok(forms);
+    }
+    compilation.check_types()?;
+    let program = compilation.lower(if root == Root::Program { Entry::Main } else { Entry::Library })?;
+    if wanted.contains(&Form::Mir) {
+        forms.insert(Form::Mir, rok_mir::dump(&program).into());
+    }
+    if reaches(Form::Mlir) {
+        let (kinds, artifacts): (Vec<_>, Vec<_>) =
+            FROM_BACK_END.into_iter().filter(|(form, _)| wanted.contains(form)).unzip();
+        let generated = compilation.generate(&program, &artifacts)?;
+        forms.extend(kinds.into_iter().zip(generated.into_iter().map(|(_, contents)| contents)));
+    }
+    Ok(forms)
+}
+
+/// Of the root file.
+fn syntax_tree(compilation: &Compilation) -> Outcome<String> {
+    let db = compilation.db;
+    // This reads the file, and says why if it cannot.
+    let problems = rok_hir::diagnostics(db);
+    let sources = rok_hir::source_files(db);
+    let root = rok_hir::file_id(db, &db.config().root).and_then(|file| Some((file, sources.get(file)?)));
+    let parsed = root.map(|(file, source)| rok_syntax::parse(file, source.text()));
+    if parsed.as_ref().is_none_or(|parsed| !parsed.diagnostics.is_empty()) {
+        compilation.report(&problems)?;
+    }
+    Ok(parsed.map(|parsed| rok_syntax::dump(&parsed.file)).unwrap_or_default())
+}
+
+fn write_form(job: &Job, form: Form, contents: &[u8]) -> Outcome {
+    let path = match &job.arguments.out {
+        Some(path) if files::is_standard_stream(path) => return job.driver.reporter.print(contents),
+        Some(path) => path.clone(),
+        None => job.profile_folder().join("build").join(format!("{}.{}", job.package.name, extension(form))),
+    };
+    files::write(&path, contents, files::PLAIN)?;
+    job.driver.reporter.progress("Wrote", path.display())
+}
+
+fn extension(form: Form) -> &'static str {
+    match form {
+        Form::Ast => "ast",
+        Form::Hir => "hir",
+        Form::Mir => "mir",
+        Form::Mlir => "mlir",
+        Form::Llvmir => "ll",
+        Form::Asm => "s",
+        Form::Obj => "o",
+    }
+}

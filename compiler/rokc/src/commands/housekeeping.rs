@@ -1,0 +1,58 @@
+//! `rokc new`, `rokc clean` and `rokc version`.
+
+use std::fs;
+use std::path::Path;
+
+use crate::cli::{Location, parse_name};
+use crate::package::{LIBRARY_ROOT, PROGRAM_ROOT, Package};
+use crate::reporter::{Outcome, Stop};
+use crate::{Driver, codes, files};
+
+const NEW_PROGRAM: &str = "\
+fn main() {
+    println(\"Hello, world!\");
+}
+";
+
+const NEW_LIBRARY: &str = "\
+pub fn add(left: i64, right: i64) -> i64 {
+    left + right
+}
+
+#[test]
+fn adds() {
+    assert(add(2, 2) == 4);
+}
+";
+
+pub fn new(driver: &Driver, folder: &Path, is_library: bool) -> Outcome {
+    let name = parse_name(&folder.file_name().unwrap_or_default().to_string_lossy()).map_err(Stop::Usage)?;
+    if fs::read_dir(folder).map_or(folder.exists(), |mut entries| entries.next().is_some()) {
+        return Err(Stop::error(codes::FILE, format!("`{}` already exists", folder.display())));
+    }
+    let (root, source) = if is_library { (LIBRARY_ROOT, NEW_LIBRARY) } else { (PROGRAM_ROOT, NEW_PROGRAM) };
+    files::write(&folder.join(root), source.as_bytes(), files::PLAIN)?;
+    files::write(&folder.join(".gitignore"), b"/target\n", files::PLAIN)?;
+    driver.reporter.progress("Created", format_args!("{name} ({})", folder.display()))
+}
+
+pub fn clean(driver: &Driver, location: &Location) -> Outcome {
+    let Package { target, folder, program, library, .. } = Package::find(location)?;
+    let Ok(real) = target.canonicalize() else { return Ok(()) };
+    let mut sources = program.into_iter().chain(library).chain([folder, ".".into()]);
+    if sources.any(|source| source.canonicalize().is_ok_and(|source| source.starts_with(&real))) {
+        let message =
+            format!("`{}` holds the package or the current folder, so it is not removed", target.display());
+        return Err(Stop::error(codes::FILE, message));
+    }
+    fs::remove_dir_all(&target).map_err(Stop::cannot("remove", &target))?;
+    driver.reporter.progress("Removed", target.display())
+}
+
+pub fn version(driver: &Driver) -> Outcome {
+    driver.reporter.print(concat!("rokc ", env!("CARGO_PKG_VERSION"), "\n"))?;
+    if !driver.reporter.is_verbose {
+        return Ok(());
+    }
+    driver.reporter.print(format!("host: {}\nllvm: {}\n", rok_backend::TRIPLE, rok_backend::llvm_version()))
+}

@@ -1,0 +1,58 @@
+//! One module for each command.
+
+mod build;
+mod emit;
+mod fmt;
+mod harness;
+mod housekeeping;
+mod run;
+mod shared;
+
+use rok_ir::Cpu;
+use rok_ops::Catalogue;
+
+use crate::cli::{BuildArgs, Cli, Command};
+use crate::compilation::Job;
+use crate::reporter::{Outcome, Stop};
+use crate::{Driver, codes};
+
+pub fn run(driver: &Driver, cli: &Cli) -> Outcome {
+    if let Some(folder) = &cli.global.cwd {
+        std::env::set_current_dir(folder).map_err(Stop::cannot("change to", folder))?;
+    }
+    let portable = |arguments| Job::new(driver, arguments, Cpu::Baseline);
+    match &cli.command {
+        Command::Run { build, arguments } => run::run(&executing(driver, build)?, arguments),
+        Command::Build { build, shared: true } => shared::build(&portable(build)?),
+        Command::Build { build, .. } if build.emit.is_empty() => build::build(&portable(build)?),
+        Command::Build { build, .. } => emit::write(&portable(build)?),
+        Command::Emit(build) => emit::write_and_print(&portable(build)?),
+        Command::Check(build) => check(&portable(build)?),
+        Command::Test(arguments) => harness::test(driver, arguments),
+        Command::Bench(arguments) => harness::bench(driver, arguments),
+        Command::Fmt(arguments) => fmt::fmt(driver, arguments),
+        Command::Ops { pattern } => ops(driver, pattern.as_deref()),
+        Command::New { path, lib } => housekeeping::new(driver, path, *lib),
+        Command::Clean(location) => housekeeping::clean(driver, location),
+        Command::Version => housekeeping::version(driver),
+    }
+}
+
+/// A job whose result runs on this machine.
+fn executing<'a>(driver: &'a Driver, arguments: &'a BuildArgs) -> Outcome<Job<'a>> {
+    if !arguments.emit.is_empty() {
+        return Err(Stop::Usage("`--emit` makes nothing to run; use it with `rokc emit`".into()));
+    }
+    Job::new(driver, arguments, Cpu::Native)
+}
+
+fn check(job: &Job) -> Outcome {
+    job.announce("Checking")?;
+    job.roots().into_iter().try_for_each(|root| job.compilation(root).check())?;
+    job.finish()
+}
+
+fn ops(driver: &Driver, pattern: Option<&str>) -> Outcome {
+    let text = rok_ops::describe(&Catalogue::default(), pattern);
+    driver.reporter.print(text.map_err(|reason| Stop::error(codes::NO_SUCH_OP, reason))?)
+}

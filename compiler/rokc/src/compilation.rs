@@ -1,0 +1,185 @@
+//! One root file's way through the front end and the back end, with its diagnostics reported on the way.
+
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use indexmap::IndexSet;
+use rok_backend::{LinkRequest, Product, Target};
+use rok_diagnostics::Diagnostic;
+use rok_hir::Config;
+use rok_ir::{Artifact, CodegenOptions, Cpu, OptLevel, Program};
+use rok_mir::{Entry, Options};
+
+use crate::Driver;
+use crate::cli::BuildArgs;
+use crate::database::Database;
+use crate::files::Scratch;
+use crate::package::{Package, library_root};
+use crate::reporter::{ERROR_IN_PROGRAM, Outcome, Stop};
+
+/// A package with the options to compile it by.
+pub struct Job<'a> {
+    pub driver: &'a Driver,
+    pub arguments: &'a BuildArgs,
+    pub package: Package,
+    pub codegen: CodegenOptions,
+    pub target: Target,
+    pub is_test: bool,
+    start: Instant,
+    externs: Vec<(String, PathBuf)>,
+    /// A library is compiled alone and again within its program, and each diagnostic is shown once.
+    shown: RefCell<IndexSet<String>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Root {
+    Library,
+    Program,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(driver: &'a Driver, arguments: &'a BuildArgs, default_cpu: Cpu) -> Outcome<Self> {
+        let codegen = arguments.codegen_options(default_cpu);
+        let target = Target::new(&codegen).map_err(Stop::Usage)?;
+        let mut package = Package::find(&arguments.location)?;
+        package.name = arguments.name.clone().unwrap_or(package.name);
+        let locate = |(name, path): &(String, PathBuf)| Ok((name.clone(), library_root(name, path)?));
+        let externs = arguments.externs.iter().map(locate).collect::<Outcome<_>>()?;
+        let (start, shown) = (Instant::now(), RefCell::default());
+        Ok(Self { driver, arguments, package, codegen, target, is_test: false, start, externs, shown })
+    }
+
+    /// The library comes first, as the program depends on it.
+    pub fn roots(&self) -> Vec<Root> {
+        let library = self.package.library.is_some().then_some(Root::Library);
+        library.into_iter().chain(self.package.program.is_some().then_some(Root::Program)).collect()
+    }
+
+    pub fn config(&self, root: Root) -> Config {
+        let Package { name, program, library, .. } = &self.package;
+        let (file, own_library) = match root {
+            Root::Library => (library, &None),
+            Root::Program => (program, library),
+        };
+        let own_library = own_library.iter().map(|file| (name.replace('-', "_"), file.clone()));
+        let flags = [("test", self.is_test), ("debug_assertions", self.codegen.level == OptLevel::O0)];
+        let flags = flags.into_iter().filter(|(_, is_set)| *is_set).map(|(flag, _)| (flag.into(), None));
+        let features =
+            self.target.enabled_features().map(|name| ("target_feature".into(), Some(name.into())));
+        Config {
+            is_library: root == Root::Library,
+            externs: self.externs.iter().cloned().chain(own_library).collect(),
+            cfg: self.arguments.cfg.iter().cloned().chain(flags).chain(features).collect(),
+            lints: self.driver.lints.clone(),
+            ..Config::new(file.clone().unwrap_or_default())
+        }
+    }
+
+    pub fn compilation(&self, root: Root) -> Compilation<'_> {
+        let database =
+            Database::new(self.config(root), self.package.piped.clone(), self.driver.backend().clone());
+        // The process is about to end, which frees the database far sooner than its destructor would.
+        Compilation { job: self, db: Box::leak(Box::new(database)) }
+    }
+
+    pub fn profile_folder(&self) -> PathBuf {
+        self.package.target.join(if self.codegen.level.is_release() { "release" } else { "debug" })
+    }
+
+    pub fn shown_diagnostics(&self) -> Vec<String> {
+        self.shown.borrow().iter().cloned().collect()
+    }
+
+    pub fn announce(&self, verb: &str) -> Outcome {
+        self.driver.reporter.progress(verb, self.package.description())
+    }
+
+    pub fn finish(&self) -> Outcome {
+        self.driver
+            .reporter
+            .progress("Finished", format_args!("in {:.2}s", self.start.elapsed().as_secs_f64()))
+    }
+}
+
+pub struct Compilation<'a> {
+    job: &'a Job<'a>,
+    pub db: &'a Database,
+}
+
+impl Compilation<'_> {
+    pub fn report(&self, diagnostics: &[Diagnostic]) -> Outcome {
+        if diagnostics.is_empty() {
+            return Ok(());
+        }
+        let is_new = |rendered: &str| self.job.shown.borrow_mut().insert(rendered.into());
+        self.job.driver.reporter.report(diagnostics, &rok_hir::source_files(self.db), is_new)
+    }
+
+    pub fn fail(&self, error: Diagnostic) -> Stop {
+        self.report(&[error]).err().unwrap_or(Stop::Exit(ERROR_IN_PROGRAM))
+    }
+
+    fn timed<T>(&self, stage: &str, work: impl FnOnce() -> T) -> Outcome<T> {
+        let start = Instant::now();
+        let result = work();
+        self.job.driver.reporter.stage(stage, start.elapsed()).map(|()| result)
+    }
+
+    pub fn check_types(&self) -> Outcome {
+        self.report(&self.timed("parse and check types", || rok_types::package_diagnostics(self.db))?)
+    }
+
+    /// Finds every error that needs no code generation.
+    pub fn check(&self) -> Outcome {
+        self.check_types()?;
+        let lowered = self.timed("lower to MIR", || rok_mir::program_to_verify(self.db))?;
+        self.report(&lowered.diagnostics)?;
+        self.verify(&lowered.program)
+    }
+
+    /// Call this after [`Self::check_types`].
+    pub fn lower(&self, entry: Entry) -> Outcome<Program> {
+        let optimize = self.job.codegen.level != OptLevel::O0;
+        let options = Options { optimize, overflow_checks: self.job.arguments.overflow_checks(), entry };
+        let built = self.timed("lower to MIR", || rok_mir::program_to_build(self.db, options))?;
+        self.report(&built.diagnostics)?;
+        self.verify(&built.to_verify)?;
+        Ok(built.program)
+    }
+
+    fn verify(&self, program: &Program) -> Outcome {
+        if program.functions.is_empty() {
+            return Ok(());
+        }
+        self.report(&self.timed("verify ops", || self.job.driver.backend().verify(program))?)
+    }
+
+    pub fn generate(&self, program: &Program, wanted: &[Artifact]) -> Outcome<Vec<(Artifact, Vec<u8>)>> {
+        let Job { driver, codegen, .. } = self.job;
+        let mut compiled = driver.backend().compile(program, codegen, wanted);
+        compiled.stage_times.iter().try_for_each(|(stage, time)| driver.reporter.stage(stage, *time))?;
+        // Verification has shown the warnings about ops, without what inlining adds to them.
+        compiled.diagnostics.retain(Diagnostic::is_error);
+        self.report(&compiled.diagnostics)?;
+        Ok(compiled.artifacts)
+    }
+
+    /// `output` is within `scratch`.
+    pub fn link(&self, program: &Program, product: Product, scratch: &Scratch, output: &Path) -> Outcome {
+        let object =
+            self.generate(program, &[Artifact::Object])?.pop().map(|(_, bytes)| bytes).unwrap_or_default();
+        let BuildArgs { libraries, search_paths, .. } = self.job.arguments;
+        let request = LinkRequest {
+            product,
+            program,
+            object: &object,
+            libraries,
+            search_paths,
+            scratch: scratch.path(),
+            output,
+        };
+        let failure = self.timed("link", || rok_backend::link(&request))?.err();
+        self.report(failure.as_slice())
+    }
+}

@@ -1,0 +1,54 @@
+//! Tells whether an executable is what a build would make again.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::files;
+use crate::reporter::Outcome;
+
+/// A file's path, with the hash of its contents if it could be read.
+pub type Stamp = (PathBuf, Option<u64>);
+
+#[derive(Serialize, Deserialize)]
+pub struct Fingerprint {
+    /// A hash of the options and of the compiler's identity.
+    settings: u64,
+    /// The sources and the executable itself.
+    files: Vec<Stamp>,
+    /// As they were shown.
+    pub warnings: Vec<String>,
+}
+
+impl Fingerprint {
+    pub fn new(settings: &impl Hash, files: Vec<Stamp>, warnings: Vec<String>) -> Self {
+        Self { settings: with_compiler(settings), files, warnings }
+    }
+
+    /// The record at `path`, if nothing that it lists has changed.
+    pub fn if_fresh(path: &Path, settings: &impl Hash) -> Option<Self> {
+        let record: Self = postcard::from_bytes(&std::fs::read(path).ok()?).ok()?;
+        let is_unchanged =
+            |(path, stamp): &Stamp| std::fs::read(path).ok().map(|bytes| hash(&bytes)) == *stamp;
+        (record.settings == with_compiler(settings) && record.files.iter().all(is_unchanged))
+            .then_some(record)
+    }
+
+    /// A path that is not UTF-8 cannot be recorded, and then the next build is simply not fresh.
+    pub fn save(&self, path: &Path) -> Outcome {
+        files::write(path, &postcard::to_stdvec(self).unwrap_or_default(), files::PLAIN)
+    }
+}
+
+pub fn hash(value: &impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+fn with_compiler(settings: &impl Hash) -> u64 {
+    let compiler = std::env::current_exe().and_then(std::fs::metadata).ok();
+    let identity = compiler.map(|file| (file.len(), file.modified().ok()));
+    hash(&(settings, identity, rok_backend::llvm_version()))
+}
