@@ -4,7 +4,7 @@ use rok_diagnostics::Code;
 
 /// A value of an MLIR type that has no form in memory would have to be stored.
 pub const UNSTORABLE: Code = Code(700);
-/// A type contains itself with no enum or sum on the way, so no value of it can end.
+/// A type contains itself, so no value of it can end.
 pub const INFINITE_TYPE: Code = Code(701);
 /// MLIR rejects the text of a type, once its holes are filled.
 pub const BAD_MLIR_TYPE: Code = Code(702);

@@ -106,11 +106,11 @@ impl Emitter<'_, '_> {
                 if op == Written::Divide { BinaryOp::DivideUnsigned } else { BinaryOp::RemainderUnsigned };
             return self.code.binary(op, left, right);
         }
-        let divisor = self.safe_divisor(op, left, right);
+        self.check_quotient(op, left, right);
         if op == Written::Divide {
-            return self.code.binary(BinaryOp::DivideSigned, left, divisor);
+            return self.code.binary(BinaryOp::DivideSigned, left, right);
         }
-        let remainder = self.code.binary(BinaryOp::RemainderSigned, left, divisor);
+        let remainder = self.code.binary(BinaryOp::RemainderSigned, left, right);
         if op == Written::Remainder {
             return remainder;
         }
@@ -122,22 +122,15 @@ impl Emitter<'_, '_> {
         self.code.select(must_move, moved, remainder)
     }
 
-    /// The machine traps on the least integer over -1. Dividing by one gives the wrapped result.
-    fn safe_divisor(&mut self, op: Written, left: Value, right: Value) -> Value {
-        let ty = self.code.type_of(left);
-        let is_minus_one = self.code.equals_constant(right, u64::MAX);
-        if self.code.constant_of(is_minus_one) == Some(0) {
-            return right;
-        }
-        let is_least = self.code.equals_constant(left, 1 << (bit_width(ty) - 1));
-        let overflows = self.code.binary(BinaryOp::And, is_minus_one, is_least);
-        if self.session.overflow_checks {
-            let fits = self.code.not(overflows);
+    /// The least integer over -1 panics in every build, as the machine would trap on it.
+    fn check_quotient(&mut self, op: Written, left: Value, right: Value) {
+        let divisor_is_safe = self.code.compare_with_constant(Comparison::NotEqual, right, u64::MAX);
+        if self.code.constant_of(divisor_is_safe) != Some(1) {
+            let least = 1 << (bit_width(self.code.type_of(left)) - 1);
+            let dividend_is_safe = self.code.compare_with_constant(Comparison::NotEqual, left, least);
+            let fits = self.code.binary(BinaryOp::Or, divisor_is_safe, dividend_is_safe);
             self.check_overflow(fits, op);
-            return right;
         }
-        let one = self.code.constant(ty, 1);
-        self.code.select(overflows, one, right)
     }
 
     /// An amount of the width or more overflows, and wraps around the width.

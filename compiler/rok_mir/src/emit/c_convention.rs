@@ -142,12 +142,7 @@ fn classify(
         Shape::Variants { tag, variants } => {
             leaves.extend(tag);
             for variant in variants {
-                let held = if variant.is_boxed {
-                    Layout::of_scalars(&[Type::Ptr]).into()
-                } else {
-                    layouts.of(variant.payload)?
-                };
-                parts.push((variant.offset, held));
+                parts.push((variant.offset, layouts.of(variant.payload)?));
             }
         }
     }

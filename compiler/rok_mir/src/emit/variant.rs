@@ -92,26 +92,19 @@ impl Emitter<'_, '_> {
     pub fn payload(&mut self, whole: &Operand, layout: &Layout, index: usize) -> Flow<Operand> {
         let variant = layout.variants()[index];
         let payload = self.layout(variant.payload)?;
-        if !variant.is_boxed {
-            return Ok(self.part_at(whole, layout, variant.offset, &payload));
-        }
-        let address = self.part_at(whole, layout, variant.offset, &Layout::of_scalars(&[Type::Ptr])).scalar();
-        Ok(self.unboxed(address, &payload))
+        Ok(self.part_at(whole, layout, variant.offset, &payload))
     }
 
     pub fn variant(
         &mut self,
         layout: &Layout,
         index: usize,
-        mut payload: Operand,
+        payload: Operand,
         hint: Option<Pointer>,
     ) -> Flow<Operand> {
         let variant = layout.variants()[index];
-        let mut held = self.layout(variant.payload)?;
-        if variant.is_boxed {
-            payload = Operand::of(&[self.boxed(&payload, &held)?]);
-            held = Layout::of_scalars(&[Type::Ptr]).into();
-        }
+        let held = self.layout(variant.payload)?;
+
         let tag = layout.tag().zip(variant.tag).map(|(leaf, tag)| (leaf, self.code.constant(leaf.ty, tag)));
         if layout.is_in_memory() {
             let room = self.room(layout, hint);

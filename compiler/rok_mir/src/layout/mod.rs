@@ -75,8 +75,6 @@ pub struct Variant {
     /// The tuple of its fields, or the alternative itself.
     pub payload: Ty,
     pub offset: u64,
-    /// A payload that contains its own enum or sum lies on the heap, where it never changes.
-    pub is_boxed: bool,
 }
 
 impl Leaf {

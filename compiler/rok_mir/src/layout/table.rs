@@ -30,15 +30,14 @@ pub struct Layouts<'db> {
     db: &'db dyn Db,
     known: FxHashMap<Ty, Outcome>,
     in_progress: FxHashSet<Ty>,
-    /// Types that are known to contain no recursive type.
-    finite: FxHashSet<Ty>,
+
     pub mlir_types: IndexSet<MlirType>,
 }
 
 impl<'db> Layouts<'db> {
     pub fn new(db: &'db dyn Db) -> Self {
-        let (known, in_progress, finite, mlir_types) = Default::default();
-        Layouts { db, known, in_progress, finite, mlir_types }
+        let (known, in_progress, mlir_types) = Default::default();
+        Layouts { db, known, in_progress, mlir_types }
     }
 
     pub fn of(&mut self, ty: Ty) -> Outcome {
@@ -53,9 +52,7 @@ impl<'db> Layouts<'db> {
         }
         let outcome = self.compute(ty).and_then(|layout| checked(ty, layout));
         self.in_progress.remove(&ty);
-        if outcome.is_ok() && self.parts(ty).iter().all(|part| self.finite.contains(part)) {
-            self.finite.insert(ty);
-        }
+
         self.known.insert(ty, outcome.clone());
         outcome
     }
@@ -115,6 +112,9 @@ impl<'db> Layouts<'db> {
                 {
                     layout.niche = Layout::of_nonzero(&[Type::Ptr]).niche;
                 }
+                if let (Some(value), &[leaf]) = (data.repr.niche, layout.leaves()) {
+                    layout.niche = declared_niche(leaf, value).or(layout.niche);
+                }
                 Ok(layout)
             }
             AdtKind::Union => Ok(union(self.of_parts(ty)?, data.repr)),
@@ -139,43 +139,8 @@ impl<'db> Layouts<'db> {
     }
 
     fn cases(&mut self, ty: Ty, tags: impl Iterator<Item = i128>) -> Result<Vec<Case>, Problem> {
-        let payloads = self.parts(ty);
-        let mut elsewhere = FxHashSet::default();
-        let case = |(payload, tag)| {
-            let is_boxed = self.contains(payload, ty, &mut elsewhere, 0)?;
-            let layout = if is_boxed {
-                elsewhere.clear();
-                Rc::new(Layout::of_nonzero(&[Type::Ptr]))
-            } else {
-                self.of(payload)?
-            };
-            Ok(Case { tag, payload, is_boxed, layout })
-        };
-        payloads.into_iter().zip(tags).map(case).collect()
-    }
-
-    fn contains(
-        &self,
-        outer: Ty,
-        inner: Ty,
-        seen: &mut FxHashSet<Ty>,
-        depth: usize,
-    ) -> Result<bool, Problem> {
-        if outer == inner {
-            return Ok(true);
-        }
-        if self.finite.contains(&outer) || !seen.insert(outer) {
-            return Ok(false);
-        }
-        if depth > LONGEST_CHAIN || outer.size() > LARGEST_TYPE {
-            return Err(Problem::TooDeep);
-        }
-        for part in self.parts(outer) {
-            if self.contains(part, inner, seen, depth + 1)? {
-                return Ok(true);
-            }
-        }
-        Ok(false)
+        let payloads = self.parts(ty).into_iter().zip(tags);
+        payloads.map(|(payload, tag)| Ok(Case { tag, payload, layout: self.of(payload)? })).collect()
     }
 
     fn of_mlir_type(&mut self, ty: Ty, resolved: MlirType) -> Layout {
@@ -192,6 +157,11 @@ impl<'db> Layouts<'db> {
             shape: Shape::Opaque,
         }
     }
+}
+
+fn declared_niche(leaf: Leaf, value: i128) -> Option<Niche> {
+    let is_integer = matches!(leaf.ty, Type::I8 | Type::I16 | Type::I32 | Type::I64);
+    is_integer.then(|| Niche { leaf, start: value as u64 & (u64::MAX >> (64 - 8 * leaf.size)), count: 1 })
 }
 
 fn checked(ty: Ty, layout: Layout) -> Outcome {

@@ -13,8 +13,7 @@ use crate::ssa::integer_of_size;
 pub(super) struct Case {
     pub tag: i128,
     pub payload: Ty,
-    pub is_boxed: bool,
-    /// That of a pointer, where the payload is boxed.
+
     pub layout: Rc<Layout>,
 }
 
@@ -49,7 +48,7 @@ pub(super) fn choice(cases: &[Case], repr: Repr) -> Layout {
 }
 
 fn variant(case: &Case, tag: Option<u64>, offset: u64) -> Variant {
-    Variant { tag, payload: case.payload, offset, is_boxed: case.is_boxed }
+    Variant { tag, payload: case.payload, offset }
 }
 
 /// Where only one case has a payload, the others can hide in its niche.

@@ -22,7 +22,7 @@ impl Lowering<'_, '_, '_> {
         let layout = self.out.layout(ty)?;
         let Some(shape) = layout.variants().get(variant) else { return self.record(&layout, fields, hint) };
         let room = layout.is_in_memory().then(|| self.out.room(&layout, hint));
-        let payload_room = room.filter(|_| !shape.is_boxed).map(|room| room.plus(shape.offset));
+        let payload_room = room.map(|room| room.plus(shape.offset));
         let payload_layout = self.out.layout(shape.payload)?;
         let payload = self.record(&payload_layout, fields, payload_room)?;
         self.out.variant(&layout, variant, payload, room)

@@ -6,57 +6,69 @@ mod dead_code;
 mod inline;
 mod policy;
 mod reach;
+mod specialize;
 mod straighten;
 
 use rok_ir::{Address, Body, FunctionId, Op, Program};
+use rustc_hash::FxHashMap;
 
 pub use dead_code::remove_dead_code;
-pub use reach::only_hatch_functions;
-
 use policy::Summary;
+pub use reach::only_hatch_functions;
 
 /// Inlining a function that calls a closure can show which closure that is, so it is worth another round.
 const MOST_ROUNDS: usize = 4;
 
 pub fn has_hatch(body: &Body) -> bool {
-    body.blocks
-        .iter()
-        .flat_map(|block| &block.instructions)
-        .any(|instruction| matches!(instruction.op, Op::Hatch(_)))
+    let mut instructions = body.blocks.iter().flat_map(|block| &block.instructions);
+    instructions.any(|instruction| matches!(instruction.op, Op::Hatch(_)))
 }
 
 /// Simplifies each function that the exports reach, callees first, and drops the rest.
 pub fn optimize(program: &mut Program, is_for_speed: bool) {
-    let mut summaries = vec![None; program.functions.len()];
-    let order = reach::callees_first(program);
-    for &function in &order {
-        simplify(program, &mut summaries, function, is_for_speed);
-    }
-    for &function in order.iter().filter(|_| is_for_speed) {
-        if summaries[function.index()].as_ref().is_some_and(Summary::may_be_straightened) {
-            straighten::straighten(&mut program.functions[function.index()], &program.mlir_types);
+    let (order, summaries) = (reach::callees_first(program), vec![None; program.functions.len()]);
+    let specializations = FxHashMap::default();
+    let mut optimizer =
+        Optimizer { program, is_for_speed, summaries, specializations, budget: specialize::BUDGET, depth: 0 };
+    order.into_iter().for_each(|function| optimizer.simplify(function));
+    let summaries = optimizer.summaries;
+    for (function, summary) in program.functions.iter_mut().zip(summaries) {
+        if is_for_speed && summary.is_some_and(|summary| summary.may_be_straightened()) {
+            straighten::straighten(function, &program.mlir_types);
         }
     }
     reach::remove_unreached(program);
 }
 
-fn simplify(
-    program: &mut Program,
-    summaries: &mut [Option<Summary>],
-    function: FunctionId,
+struct Optimizer<'p> {
+    program: &'p mut Program,
     is_for_speed: bool,
-) {
-    let Some(mut body) = program.functions[function.index()].body.take() else { return };
-    for _ in 0..MOST_ROUNDS {
-        let has_inlined;
-        (body, has_inlined) = inline::rewrite(program, summaries, &body, is_for_speed);
-        clean_up(&mut body);
-        if !(is_for_speed && has_inlined && names_a_function(&body)) {
-            break;
+    /// By function, once it has been simplified.
+    summaries: Vec<Option<Summary>>,
+    specializations: FxHashMap<specialize::Specialization, FunctionId>,
+    /// What is left for specializations, and how many are in the making.
+    budget: usize,
+    depth: usize,
+}
+
+impl Optimizer<'_> {
+    fn simplify(&mut self, function: FunctionId) {
+        let Some(mut body) = self.program.functions[function.index()].body.take() else { return };
+        for _ in 0..MOST_ROUNDS {
+            let has_inlined;
+            (body, has_inlined) = inline::rewrite(self.program, &self.summaries, &body, self.is_for_speed);
+            clean_up(&mut body);
+            if !(self.is_for_speed && has_inlined && names_a_function(&body)) {
+                break;
+            }
         }
+        if self.is_for_speed {
+            self.specialize_calls(&mut body);
+        }
+        self.summaries[function.index()] =
+            Some(Summary::of(&body, &self.summaries, &self.program.mlir_types));
+        self.program.functions[function.index()].body = Some(body);
     }
-    summaries[function.index()] = Some(Summary::of(&body, &program.mlir_types));
-    program.functions[function.index()].body = Some(body);
 }
 
 fn clean_up(body: &mut Body) {

@@ -12,6 +12,8 @@ const FUSION_SIZE: usize = 600;
 #[derive(Clone, Debug)]
 pub struct Summary {
     pub size: usize,
+    /// The parameters that are the code of a function value which it calls, or has another function call.
+    pub called_params: Vec<usize>,
     is_one_block: bool,
     has_loop: bool,
     has_slots: bool,
@@ -35,13 +37,28 @@ pub fn is_tensor(ty: Type, mlir_types: &[MlirType]) -> bool {
     matches!(ty, Type::Mlir(id) if matches!(mlir_types[id.index()].class, MlirClass::Tensor(_)))
 }
 
+fn called_params(body: &Body, others: &[Option<Summary>]) -> Vec<usize> {
+    let mut is_called = vec![false; body.value_types.len()];
+    body.walk(|instruction| match &instruction.op {
+        Op::CallIndirect { callee, c_signature: None, .. } => is_called[callee.index()] = true,
+        Op::Call { callee, arguments } => {
+            let called = others[callee.index()].iter().flat_map(|callee| &callee.called_params);
+            called.for_each(|index| is_called[arguments[*index].index()] = true);
+        }
+        _ => {}
+    });
+    let params = &body.blocks[0].params;
+    (0..params.len()).filter(|index| is_called[params[*index].index()]).collect()
+}
+
 impl Summary {
-    pub fn of(body: &Body, mlir_types: &[MlirType]) -> Summary {
+    pub fn of(body: &Body, others: &[Option<Summary>], mlir_types: &[MlirType]) -> Summary {
         let goes_back = |(index, block): (usize, &rok_ir::Block)| {
             block.terminator.edges().iter().any(|edge| edge.target.index() <= index)
         };
         let mut summary = Summary {
             size: body.blocks.iter().map(|block| block.terminator.edges().len()).sum(),
+            called_params: called_params(body, others),
             is_one_block: body.blocks.len() == 1,
             has_loop: body.blocks.iter().enumerate().any(goes_back),
             has_slots: false,

@@ -236,9 +236,7 @@ impl Encoder<'_, '_> {
                     .zip(elements.iter())
                     .try_for_each(|(index, each)| self.encode(each, element, offset + index * stride))?;
             }
-            (Value::Alternative { index, value }, _) => {
-                self.encode_variant(*index, value, ty, offset)?
-            }
+            (Value::Alternative { index, value }, _) => self.encode_variant(*index, value, ty, offset)?,
             (Value::Aggregate { variant, .. }, _) if !layout.variants().is_empty() => {
                 self.encode_variant(*variant as usize, value, ty, offset)?;
             }
@@ -256,15 +254,7 @@ impl Encoder<'_, '_> {
     fn encode_variant(&mut self, index: usize, payload: &Value, ty: Ty, offset: u64) -> Result<(), Failure> {
         let layout = self.session.layouts.of(ty)?;
         let variant = layout.variants()[index];
-        if variant.is_boxed {
-            let data = self.session.encoded(payload, variant.payload, self.request)?;
-            let align = self.session.layouts.of(variant.payload)?.align;
-            self.data
-                .pointers
-                .push((offset + variant.offset, Address::Global(self.session.read_only(data, align))));
-        } else {
-            self.encode(payload, variant.payload, offset + variant.offset)?;
-        }
+        self.encode(payload, variant.payload, offset + variant.offset)?;
         if let Some((Leaf { offset: tag_offset, size, .. }, tag)) = layout.tag().zip(variant.tag) {
             self.put(offset + tag_offset, size, tag);
         }

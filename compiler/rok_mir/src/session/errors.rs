@@ -92,7 +92,7 @@ impl Session<'_> {
             Problem::TooDeep => error(Code::LIMIT, format!("this value holds types that grow without end, or are nested more than {LONGEST_CHAIN} deep"))
                 .help("put a `List` somewhere between them"),
             Problem::ContainsItself(ty) => error(codes::INFINITE_TYPE, format!("`{}` contains itself, so its size is infinite", show(ty)))
-                .help("make the field optional with `| none`, or put it in a `List`"),
+                .help("put a `List` somewhere on the way"),
             Problem::Unstorable { container, part } => {
                 let place = container.map_or("memory".to_owned(), |container| format!("`{}`", show(container)));
                 error(codes::UNSTORABLE, format!("`{}` cannot be stored in {place}", show(part)))
