@@ -61,6 +61,12 @@ impl Attribute {
         mlir!(mlirAttributeIsAInteger(self.0)).then(|| mlir!(mlirIntegerAttrGetValueInt(self.0)))
     }
 
+    pub(crate) fn as_integers(self) -> Option<Vec<i64>> {
+        let count = mlir!(mlirAttributeIsADenseI64Array(self.0))
+            .then(|| mlir!(mlirDenseArrayGetNumElements(self.0)))?;
+        Some((0..count).map(|index| mlir!(mlirDenseI64ArrayGetElement(self.0, index))).collect())
+    }
+
     /// The elements of an array, and none for any other attribute.
     pub(crate) fn elements(self) -> Vec<Attribute> {
         if !mlir!(mlirAttributeIsAArray(self.0)) {

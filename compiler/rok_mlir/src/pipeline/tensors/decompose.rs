@@ -1,12 +1,8 @@
 //! Rewrites tensor ops into the `linalg` ones that fuse and bufferize.
 
+use super::coordinates;
 use crate::pipeline::ir::{Builder, Op, Result};
 use crate::pipeline::lowering::Lowering;
-
-const UNSUPPORTED: &[(&str, &str)] = &[
-    ("tensor.gather", "MLIR has no lowering for it; use `tensor.generate` with `tensor.extract`"),
-    ("tensor.scatter", "MLIR has no lowering for it; use `scf.for` with `tensor.insert`"),
-];
 
 pub(super) fn decompose(lowering: &mut Lowering, functions: &[Op]) -> Result {
     lowering.rewrite("rok-decompose-tensors", functions, |lowering, function| {
@@ -31,10 +27,10 @@ fn sequence_for(op: Op) -> Option<&'static str> {
 }
 
 fn rewrite(op: Op) -> Result {
-    if let Some((_, reason)) = UNSUPPORTED.iter().find(|(name, _)| *name == op.name()) {
-        return Err(op.refuse(reason));
-    }
     match op.name() {
+        "tensor.gather" => coordinates::gather(op)?,
+        "tensor.scatter" => coordinates::scatter(op)?,
+        "ub.poison" if op.result().ty().is_tensor() => leave_blank(op),
         "tensor.splat" => fill(op)?,
         "tensor.bitcast" => {
             op.replace_with(&[Builder::before(op).value("arith.bitcast", &op.operands(), op.result().ty())])
@@ -42,6 +38,14 @@ fn rewrite(op: Op) -> Result {
         _ => {}
     }
     Ok(())
+}
+
+/// Any value will do, so a dynamic extent is 0.
+fn leave_blank(poison: Op) {
+    let (builder, ty) = (Builder::before(poison), poison.result().ty());
+    let extents: Vec<_> =
+        ty.extents().iter().filter(|extent| extent.is_none()).map(|_| builder.index(0)).collect();
+    poison.replace_with(&[builder.value("tensor.empty", &extents, ty)]);
 }
 
 fn fill(splat: Op) -> Result {

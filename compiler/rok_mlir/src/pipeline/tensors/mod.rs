@@ -3,6 +3,7 @@
 //! Inside one block, and the regions nested in it, a tensor is an SSA value that MLIR may fuse away or update
 //! in place. Anywhere else it is at rest: an immutable buffer that the collector owns.
 
+mod coordinates;
 mod decompose;
 mod fusion;
 mod interop;
