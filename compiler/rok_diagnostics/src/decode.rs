@@ -25,7 +25,7 @@ pub fn decode(file: FileId, bytes: &[u8]) -> Decoded {
     }
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     let text = unify_line_breaks(&String::from_utf8_lossy(bytes));
-    let error = invalid_byte(file, bytes).or_else(|| bidirectional_control(file, &text));
+    let error = invalid_byte(file, bytes);
     Decoded { text, error }
 }
 
@@ -60,17 +60,17 @@ pub(crate) fn is_bidirectional_control(character: char) -> bool {
     matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-fn bidirectional_control(file: FileId, text: &str) -> Option<Diagnostic> {
-    if text.is_ascii() {
-        return None;
-    }
-    let (offset, control) =
-        text.char_indices().find(|&(_, character)| is_bidirectional_control(character))?;
-    let code_point = u32::from(control);
-    let message = format!("bidirectional control character U+{code_point:04X} in source");
-    let error = Diagnostic::error(Code::BIDIRECTIONAL_CONTROL, character_at(file, offset, control), message)
-        .label("this can make code look different from what it does");
-    Some(error.help(format!("remove it; in a string, write `\\u{{{code_point:X}}}`")))
+/// An error for each bidirectional control character, in comments and strings too.
+pub fn bidirectional_controls(file: FileId, text: &str) -> impl Iterator<Item = Diagnostic> {
+    let suspect = if text.is_ascii() { "" } else { text };
+    let controls = suspect.char_indices().filter(|&(_, character)| is_bidirectional_control(character));
+    controls.map(move |(offset, control)| {
+        let code_point = u32::from(control);
+        let message = format!("bidirectional control character U+{code_point:04X} in source");
+        Diagnostic::error(Code::BIDIRECTIONAL_CONTROL, character_at(file, offset, control), message)
+            .label("this can make code look different from what it does")
+            .help(format!("remove it; in a string, write `\\u{{{code_point:X}}}`"))
+    })
 }
 
 fn character_at(file: FileId, offset: usize, character: char) -> Span {

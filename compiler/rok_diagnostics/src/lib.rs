@@ -7,7 +7,7 @@ mod sources;
 mod span;
 mod suggest;
 
-pub use decode::{Decoded, decode};
+pub use decode::{Decoded, bidirectional_controls, decode};
 pub use diagnostic::{Code, Diagnostic, Label, Severity};
 pub use render::{Colour, render, render_json};
 pub use sources::{Position, Source, SourceFiles};

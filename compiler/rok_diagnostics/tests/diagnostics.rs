@@ -95,6 +95,8 @@ fn other_encodings_are_named() {
 
 #[test]
 fn a_bidirectional_control_is_found_and_not_printed() {
-    let shown = decoding_error("a\n// \u{202e} b".as_bytes());
+    let text = "a\n// \u{202e} b";
+    let error = rok_diagnostics::bidirectional_controls(FileId(0), text).next().unwrap();
+    let shown = render(&error, &files(text), Colour::Never);
     assert!(shown.contains("U+202E") && shown.contains("kernel.rok:2:4") && !shown.contains('\u{202e}'));
 }

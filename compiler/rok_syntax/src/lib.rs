@@ -47,6 +47,7 @@ pub fn is_keyword(word: &str) -> bool {
 /// Parses one file. There is always a tree: what could not be parsed is an `Error` node in it.
 pub fn parse(file: FileId, text: &str) -> Parsed {
     let mut reporter = Reporter::new(file);
+    rok_diagnostics::bidirectional_controls(file, text).for_each(|error| reporter.report(error));
     let lexer::Lexed { tokens, comments } = lexer::lex(text, &mut reporter);
     let tokens = retag::retag(brackets::balance(tokens, text, &mut reporter), text, &mut reporter);
     let mut builder = Builder::new(text, &tokens, &comments, &mut reporter);

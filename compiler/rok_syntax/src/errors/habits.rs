@@ -120,6 +120,9 @@ fn symbols(previous: &str, found: &Token, unexpected: &Unexpected) -> Option<Hab
         (_, "*") if expects("return") => {
             habit("rok has no prefix `*`", "use the value itself, or `pointer.read()`")
         }
+        (_, "*") if expects("any") => {
+            habit("rok has no `*` pointer types", "write `Ptr<T>` or `ConstPtr<T>`")
+        }
         ("==" | "!=", "=") => habit("rok has no `===` or `!==`", "write `==` or `!=`"),
         (">" | ">>", "::") => TURBOFISH,
         (_, "::") if expects("return") || expects("any") => {
