@@ -60,7 +60,8 @@ impl Matcher<'_> {
         if wanted != token.kind {
             let is_slip = |kind| matches!(kind, Kind::CloseParen | Kind::CloseBracket);
             let has_opener = self.awaited[token.kind as usize] > 0;
-            if !has_opener && !(is_slip(wanted) && is_slip(token.kind)) {
+            let is_mistyped = is_slip(wanted) && is_slip(token.kind);
+            if !has_opener && !is_mistyped {
                 return self.stray(token);
             }
             let written = format!("`{}` comes first", token.text(self.text));

@@ -14,10 +14,7 @@ mod literals;
 mod retag;
 mod token;
 
-lalrpop_util::lalrpop_mod!(
-    #[expect(clippy::all, reason = "generated code")]
-    grammar
-);
+lalrpop_util::lalrpop_mod!(grammar);
 
 use rok_diagnostics::{Diagnostic, FileId};
 

@@ -202,7 +202,7 @@ impl Retagger<'_> {
         loop {
             match self.nth(ahead).kind {
                 Kind::Bar => return matches!(self.nth(ahead + 1).kind, Kind::OpenBrace | Kind::Arrow),
-                Kind::Semicolon | Kind::OpenBrace | Kind::Number => return false,
+                Kind::Semicolon | Kind::OpenBrace => return false,
                 kind if kind.is_closer() => return false,
                 _ => ahead = self.after_tree(ahead),
             }

@@ -6,11 +6,12 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use rok_hir::{Primitive, Site};
+use rok_hir::{LangItem, Primitive, Site};
 
 use super::datum::{Datum, MAX_PARTS};
 use super::{Machine, NEEDS_RUNTIME, Outcome};
 use crate::Ty;
+use crate::lang::{as_lang_type, is_raw_pointer};
 
 const WORD_BYTES: usize = 8;
 
@@ -26,15 +27,17 @@ enum Block {
     Cells(RefCell<BTreeMap<usize, (Scalar, Datum)>>),
 }
 
-/// A type whose layout is known before code generation: a primitive, or a pointer.
+/// A type whose layout is known before code generation: a primitive, a pointer, or a list, which is one.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Scalar(Option<Primitive>);
+pub(super) struct Scalar(Ty);
 
 impl Scalar {
-    const BYTE: Scalar = Scalar(Some(Primitive::U8));
+    fn byte() -> Scalar {
+        Scalar(Ty::primitive(Primitive::U8))
+    }
 
     pub fn size(self) -> usize {
-        self.0.map_or(WORD_BYTES, |primitive| {
+        self.0.as_primitive().map_or(WORD_BYTES, |primitive| {
             primitive.bits().map_or(2 * WORD_BYTES, |bits| bits.div_ceil(8) as usize)
         })
     }
@@ -44,7 +47,7 @@ impl Scalar {
     }
 
     pub fn has_pointers(self) -> bool {
-        self.0.is_none_or(|primitive| primitive == Primitive::Str)
+        self.0.as_primitive().is_none_or(|primitive| primitive == Primitive::Str)
     }
 }
 
@@ -63,7 +66,7 @@ impl Pointer {
     fn read(&self, ty: Scalar) -> Outcome {
         let found = match &*self.block {
             Block::Text(text) => {
-                text.as_bytes().get(self.offset).map(|&byte| (Scalar::BYTE, Datum::Integer(byte.into())))
+                text.as_bytes().get(self.offset).map(|&byte| (Scalar::byte(), Datum::Integer(byte.into())))
             }
             Block::Cells(cells) => cells.borrow().get(&self.offset).cloned(),
         };
@@ -94,14 +97,16 @@ impl Pointer {
     }
 
     fn bytes(&self, count: usize) -> Outcome<Vec<u8>> {
-        self.read_many(Scalar::BYTE, count)?.iter().map(|byte| Ok(byte.integer()? as u8)).collect()
+        self.read_many(Scalar::byte(), count)?.iter().map(|byte| Ok(byte.integer()? as u8)).collect()
     }
 }
 
 impl Machine<'_> {
     pub(super) fn scalar(&self, ty: Ty) -> Outcome<Scalar> {
-        let is_scalar = ty.as_primitive().is_some() || crate::is_raw_pointer(self.db, ty);
-        if is_scalar { Ok(Scalar(ty.as_primitive())) } else { Err(NEEDS_RUNTIME) }
+        let is_scalar = ty.as_primitive().is_some()
+            || is_raw_pointer(self.db, ty)
+            || as_lang_type(self.db, ty, LangItem::List).is_some();
+        if is_scalar { Ok(Scalar(ty)) } else { Err(NEEDS_RUNTIME) }
     }
 
     fn bulk(&mut self, count: &Datum, site: Site) -> Outcome<usize> {
@@ -116,7 +121,7 @@ impl Machine<'_> {
         args: &[Datum],
         site: Site,
     ) -> Outcome {
-        let ty = generics.last().map_or(Ok(Scalar::BYTE), |&ty| self.scalar(ty))?;
+        let ty = generics.last().map_or(Ok(Scalar::byte()), |&ty| self.scalar(ty))?;
         let stride = if name.ends_with("_header") { WORD_BYTES } else { ty.size() };
         match (name, args) {
             ("size_of", []) => Ok(Datum::Integer(ty.size() as i128)),
@@ -144,7 +149,7 @@ impl Machine<'_> {
             ("copy", [Datum::Pointer(from), Datum::Pointer(to), count]) => {
                 to.write_many(ty, from.read_many(ty, self.bulk(count, site)?)?)
             }
-            ("fill", [Datum::Pointer(to), value, count]) if ty == Scalar::BYTE => {
+            ("fill", [Datum::Pointer(to), value, count]) if ty == Scalar::byte() => {
                 to.write_many(ty, std::iter::repeat_n(value.clone(), self.bulk(count, site)?))
             }
             _ => Err(NEEDS_RUNTIME),
