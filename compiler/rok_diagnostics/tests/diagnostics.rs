@@ -72,9 +72,9 @@ fn json_is_one_line_with_positions() {
     let line = render_json(&Diagnostic::warning(Code(7), place_of(text, "b"), "say \"b\"\n"), &files(text));
     let value: serde_json::Value = serde_json::from_str(&line).unwrap();
     assert!(!line.contains('\n'));
-    assert_eq!(value["severity"], "warning");
+    assert_eq!(value["type"], "warning");
     assert_eq!(value["message"], "say \"b\"\n");
-    assert_eq!(value["labels"][0]["start"], serde_json::json!({ "line": 2, "column": 3 }));
+    assert_eq!([&value["spans"][0]["line_start"], &value["spans"][0]["col_start"]], [2, 3]);
 }
 
 #[test]

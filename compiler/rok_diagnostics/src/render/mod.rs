@@ -20,3 +20,9 @@ fn labels(diagnostic: &Diagnostic) -> impl Iterator<Item = (&Label, bool)> {
     let primary = diagnostic.primary.iter().map(|label| (label, true));
     primary.chain(diagnostic.secondary.iter().map(|label| (label, false)))
 }
+
+/// The notes, each after `note_prefix`, and then the help.
+fn notes(diagnostic: &Diagnostic, note_prefix: &str) -> impl Iterator<Item = String> {
+    let notes = diagnostic.notes.iter().map(move |note| format!("{note_prefix}{note}"));
+    notes.chain(diagnostic.help.iter().map(|help| format!("help: {help}")))
+}

@@ -4,7 +4,7 @@ use codespan_reporting::diagnostic as codespan;
 use codespan_reporting::term::{self, termcolor::Buffer};
 
 use super::excerpt::{Excerpts, printable};
-use super::{code_text, labels};
+use super::{code_text, labels, notes};
 use crate::{Diagnostic, Severity, SourceFiles};
 
 /// Longer lines of a message lose their middle: they quote something huge from the program.
@@ -39,13 +39,11 @@ fn report(diagnostic: &Diagnostic, excerpts: &Excerpts) -> codespan::Diagnostic<
         let range = excerpts.range(label.place)?;
         Some(codespan::Label::new(style, label.place.file, range).with_message(tidy(&label.message)))
     });
-    let notes = diagnostic.notes.iter().map(|note| format!("note: {}", tidy(note)));
-    let help = diagnostic.help.iter().map(|help| format!("help: {}", tidy(help)));
     codespan::Diagnostic::new(severity)
         .with_code(code_text(diagnostic))
         .with_message(tidy(&diagnostic.message))
         .with_labels_iter(labels)
-        .with_notes_iter(notes.chain(help))
+        .with_notes_iter(notes(diagnostic, "note: ").map(|note| tidy(&note)))
 }
 
 fn tidy(message: &str) -> String {
