@@ -56,6 +56,8 @@ pub struct CodegenOptions {
     /// Each is `+name` or `-name`.
     pub features: Vec<String>,
     pub debug_info: bool,
+    /// What a debugger calls the program's source as a whole.
+    pub root_file: String,
     /// The MLIR passes after which to print the IR, or `all`.
     pub print_after: Vec<String>,
 }

@@ -10,7 +10,7 @@ use inkwell::llvm_sys::prelude::LLVMDiagnosticInfoRef;
 use inkwell::module::Module;
 use inkwell::targets::{FileType, TargetMachine};
 use rok_diagnostics::{Diagnostic, Severity};
-use rok_ir::{Artifact, CodegenOptions, Compiled, Program, Progress};
+use rok_ir::{Artifact, CodegenOptions, Compiled, OptLevel, Program, Progress};
 use rok_mlir::Unit;
 use rok_mlir::pipeline::Settings;
 
@@ -90,7 +90,7 @@ impl Job<'_> {
             print_after: &self.options.print_after,
         })?;
         if self.options.debug_info {
-            unit.add_line_tables()?;
+            unit.add_line_tables(&self.options.root_file, self.options.level != OptLevel::O0)?;
         }
         self.end_stage("lower MLIR");
         let layout = machine.get_target_data().get_data_layout();

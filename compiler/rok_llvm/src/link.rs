@@ -139,5 +139,5 @@ fn undefined_function(complaint: &str, program: &Program) -> Option<Diagnostic> 
     })?;
     let message = format!("no linked library defines `{}`", function.symbol);
     let error = Diagnostic::error(codes::UNDEFINED_SYMBOL, function.span, message);
-    Some(error.label("declared here").help("name its library with `#[link(name = \"..\")]` or `-l`"))
+    Some(error.label("called here").help("name its library with `#[link(\"name\")]` or `-l`"))
 }

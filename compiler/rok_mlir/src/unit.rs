@@ -4,9 +4,9 @@ use std::ffi::c_void;
 use std::ptr::NonNull;
 
 use melior::Context;
-use melior::ir::Module;
 use melior::ir::attribute::StringAttribute;
 use melior::ir::operation::{OperationLike, OperationMutLike, OperationPrintingFlags};
+use melior::ir::{Attribute, Location, Module};
 use melior::pass::{Pass, PassManager};
 use rok_diagnostics::Diagnostic;
 use rok_ir::{Program, Progress};
@@ -67,13 +67,30 @@ impl<'c, 'p> Unit<'c, 'p> {
     }
 
     /// Makes the translation to LLVM turn locations into DWARF line tables.
-    pub fn add_line_tables(&mut self) -> Outcome {
+    pub fn add_line_tables(&mut self, root_file: &str, is_optimized: bool) -> Outcome {
+        self.describe_compilation(root_file, is_optimized)?;
         let manager = PassManager::new(self.context);
         manager.enable_verifier(false);
         // SAFETY: the function takes nothing and gives a new pass, which the manager then owns.
         manager.add_pass(unsafe { Pass::from_raw_fn(mlir_sys::mlirCreateLLVMDIScopeForLLVMFuncOpPass) });
         let (outcome, messages) = collect_errors(self.context, || manager.run(&mut self.module));
         outcome.map_err(|_| self.bugs(messages, "cannot add line tables"))
+    }
+
+    /// A debugger finds the sources, whose paths may be relative, from the folder recorded here.
+    fn describe_compilation(&mut self, root_file: &str, is_optimized: bool) -> Outcome {
+        let folder = std::env::current_dir().unwrap_or_default();
+        let [file, folder] =
+            [root_file, &folder.to_string_lossy()].map(|text| StringAttribute::new(self.context, text));
+        let text = format!(
+            "#llvm.di_compile_unit<id = distinct[0]<>, sourceLanguage = DW_LANG_C, file = <{file} in {folder}>, \
+            producer = \"rokc\", isOptimized = {is_optimized}, emissionKind = LineTablesOnly>"
+        );
+        let (unit, messages) = collect_errors(self.context, || Attribute::parse(self.context, &text));
+        let unit = unit.ok_or_else(|| self.bugs(messages, "cannot describe the compilation"))?;
+        let location = Location::fused(self.context, &[Location::new(self.context, root_file, 1, 1)], unit);
+        self.module.as_operation_mut().set_location(location);
+        Ok(())
     }
 
     /// Gives an `LLVMModuleRef` that the caller owns.

@@ -11,6 +11,7 @@ type WarningHandler = unsafe extern "C" fn(*const c_char, c_ulong);
 unsafe extern "C" {
     safe fn GC_init();
     safe fn GC_gcollect();
+    safe fn GC_set_no_dls(is_on: c_int);
     safe fn GC_set_free_space_divisor(divisor: c_ulong);
     safe fn GC_set_min_bytes_allocd(bytes: usize);
     safe fn GC_set_start_callback(callback: extern "C" fn());
@@ -53,7 +54,9 @@ pub fn start() {
     GC_set_warn_proc(GC_ignore_warn_proc);
     // Let the heap grow to about three times the live data: marking is most of the collector's cost.
     GC_set_free_space_divisor(1);
+    GC_set_no_dls(1);
     GC_init();
+    crate::statics::add_as_roots();
     GC_set_start_callback(forget_free_lists);
     STRESS_PERIOD.set(stress_period().unwrap_or(0));
     if STRESS_PERIOD.get() == 0 {

@@ -13,13 +13,8 @@ use crate::{collector, process};
 struct StackBase(*mut c_void);
 
 unsafe extern "C" {
-    /// The linker puts this at the start of the library's image.
-    static __ehdr_start: libc::Elf64_Ehdr;
-
-    safe fn GC_set_no_dls(is_on: c_int);
     safe fn GC_allow_register_threads();
     fn GC_set_stackbottom(thread: *mut c_void, base: *const StackBase);
-    fn GC_add_roots(start: *const u8, end: *const u8);
     fn GC_register_my_thread(base: *const StackBase) -> c_int;
     fn GC_unregister_my_thread() -> c_int;
 }
@@ -65,24 +60,8 @@ pub unsafe extern "C" fn rok_leave() {
 fn start(base: &StackBase) {
     HAS_STARTED.set(true);
     process::start_without_arguments();
-    GC_set_no_dls(1);
     // SAFETY: before the collector starts, a null thread means the one that will start it.
     unsafe { GC_set_stackbottom(null_mut(), base) };
     collector::start();
     GC_allow_register_threads();
-    add_own_statics();
-}
-
-fn add_own_statics() {
-    let image = (&raw const __ehdr_start).cast::<u8>();
-    // SAFETY: the program headers are mapped with the ELF header, and each names memory of this image.
-    unsafe {
-        let first = image.wrapping_add(__ehdr_start.e_phoff as usize).cast::<libc::Elf64_Phdr>();
-        for segment in core::slice::from_raw_parts(first, __ehdr_start.e_phnum.into()) {
-            if segment.p_type == libc::PT_LOAD && segment.p_flags & libc::PF_W != 0 {
-                let start = image.wrapping_add(segment.p_vaddr as usize);
-                GC_add_roots(start, start.wrapping_add(segment.p_memsz as usize));
-            }
-        }
-    }
 }

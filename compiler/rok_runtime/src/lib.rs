@@ -27,3 +27,4 @@ pub mod unicode;
 
 mod buffer;
 mod global;
+mod statics;

@@ -40,10 +40,12 @@ pub enum Root {
 
 impl<'a> Job<'a> {
     pub fn new(driver: &'a Driver, arguments: &'a BuildArgs, default_cpu: Cpu) -> Outcome<Self> {
-        let codegen = arguments.codegen_options(default_cpu);
+        let mut codegen = arguments.codegen_options(default_cpu);
         let target = Target::new(&codegen).map_err(Stop::Usage)?;
         let mut package = Package::find(&arguments.location)?;
         package.name = arguments.name.clone().unwrap_or(package.name);
+        let root_file = package.program.as_ref().or(package.library.as_ref());
+        codegen.root_file = root_file.map(|file| file.to_string_lossy().into()).unwrap_or_default();
         let locate = |(name, path): &(String, PathBuf)| Ok((name.clone(), library_root(name, path)?));
         let externs = arguments.externs.iter().map(locate).collect::<Outcome<_>>()?;
         let (start, shown) = (Instant::now(), RefCell::default());

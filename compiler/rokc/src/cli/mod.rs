@@ -254,9 +254,9 @@ impl BuildArgs {
         let mut options = CodegenOptions {
             level: self.level(),
             cpu: default_cpu,
-            features: vec![],
             debug_info: self.debug || !self.level().is_release(),
             print_after: self.mlir_print_after.clone(),
+            ..CodegenOptions::default()
         };
         for setting in &self.settings {
             match setting {

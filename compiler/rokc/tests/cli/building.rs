@@ -66,14 +66,14 @@ fn overflow_checks_follow_the_level_unless_chosen() {
 #[test]
 fn cfg_sees_flags_values_and_the_target() {
     let source = r#"
-        #[cfg(all(fast, mode = "a b", target_feature = "avx2", not(debug_assertions)))]
-        fn main() {}
+        #[cfg(all(fast, mode = "a b", target_feature = "sse4.2", not(debug_assertions)))]
+        fn main() { println("chosen"); }
     "#;
     let sandbox = Sandbox::with(&[("a.rok", source)]);
     let mut build = sandbox.command("rokc");
-    build.args(["build", "a.rok", "-O1", "--cfg=fast", "--cfg", "mode=\"a b\""]);
-    sandbox.finish(&mut build, "").exits(1);
-    sandbox.finish(build.args(["-C", "target-cpu=haswell"]), "").exits(0);
+    build.args(["run", "a.rok", "-Ctarget-cpu=x86-64", "-O1", "--cfg=fast", "--cfg", "mode=\"a b\""]);
+    sandbox.finish(&mut build, "").prints("");
+    sandbox.finish(build.args(["-C", "target-cpu=x86-64-v2"]), "").prints("chosen\n");
 }
 
 #[test]

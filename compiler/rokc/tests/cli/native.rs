@@ -22,7 +22,7 @@ fn native_libraries_are_found_by_flag_and_by_attribute() {
 #[test]
 fn what_the_linker_lacks_is_named() {
     let sandbox = Sandbox::with(&[("a.rok", CALLS_C)]);
-    sandbox.run("rokc run a.rok").exits(1).says("no linked library defines `triple`").says("a.rok:2:");
+    sandbox.run("rokc run a.rok").exits(1).says("no linked library defines `triple`").says("a.rok:4:");
     sandbox.run("rokc run a.rok -l three").exits(1).says("cannot find the library `three`");
 }
 
@@ -32,7 +32,7 @@ const KERNELS: &str = r#"
     #[repr(C)]
     pub struct Span { pub low: f64; pub high: f64; pub count: u32; }
 
-    #[no_mangle]
+    #[export_name("widen")]
     pub extern "C" fn widen(span: Span, by: ConstPtr<f64>, calls: Ptr<u64>) -> Span {
         unsafe {
             calls.write(calls.read() + 1);
@@ -40,7 +40,7 @@ const KERNELS: &str = r#"
         }
     }
 
-    #[no_mangle]
+    #[export_name("digits_below")]
     pub extern "C" fn digits_below(end: i32) -> usize {
         let texts: List<str> = List::new();
         for n in 0..end { texts.push(f"{n}"); }

@@ -44,7 +44,9 @@ fn guard_exports(program: &mut Program) -> Outcome {
     if exports.is_empty() {
         let error =
             Diagnostic::new(Severity::Error, codes::WRONG_KIND_OF_PACKAGE, "the package exports no function");
-        return Err(error.help("write `#[no_mangle] pub extern \"C\" fn` for each that C is to call").into());
+        return Err(error
+            .help("put `#[export_name(\"name\")]` on each `extern \"C\" fn` that C is to call")
+            .into());
     }
     let enter = glue::add(program, glue::c_function("rok_enter", &[Type::Ptr], &[], None));
     let leave = glue::add(program, glue::c_function("rok_leave", &[], &[], None));
