@@ -223,8 +223,15 @@ pub struct Block {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Statement {
-    Let { pattern: PatternId, ty: Option<TypeRef>, value: ExprId, otherwise: Option<ExprId> },
+    Let {
+        pattern: PatternId,
+        ty: Option<TypeRef>,
+        value: ExprId,
+        otherwise: Option<ExprId>,
+    },
     Expr(ExprId),
+    /// A block-like expression with no `;`, whose type must be `()`.
+    Bare(ExprId),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

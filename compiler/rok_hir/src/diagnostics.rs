@@ -13,6 +13,13 @@ pub fn stdlib_diagnostics(db: &dyn Db) -> Vec<rok_diagnostics::Diagnostic> {
     gather(db, shipped_packages(db))
 }
 
+/// Whether the package or a dependency has any. What it declares is then known only in part.
+pub fn has_syntax_errors(db: &dyn Db) -> bool {
+    let modules =
+        std::iter::once(local_root(db)).chain(dependencies(db)).flat_map(|root| file_modules(db, root));
+    modules.copied().any(|module| !collect::file_items(db, module).syntax_errors.is_empty())
+}
+
 fn gather(db: &dyn Db, roots: impl Iterator<Item = DefId>) -> Vec<rok_diagnostics::Diagnostic> {
     let mut all = vec![];
     for root in roots {
@@ -20,7 +27,8 @@ fn gather(db: &dyn Db, roots: impl Iterator<Item = DefId>) -> Vec<rok_diagnostic
             all.extend_from_slice(&collect::file_items(db, module).diagnostics);
             resolve::check_imports(db, module, &mut all);
         }
-        for def in package_defs(db, root) {
+        let is_intact = |def: &DefId| !collect::source(db, def.item(db)).has_syntax_errors;
+        for def in package_defs(db, root).into_iter().filter(is_intact) {
             let found = lower::findings(db, def).flat_map(|found| &found.diagnostics);
             all.extend(found.map(|diagnostic| diagnostic.clone().map_places(|site| site.span(db))));
         }

@@ -51,6 +51,8 @@ lang_items! {
     Error "error_trait"
     /// `fn drop(ref self)`
     Drop "drop_trait"
+    /// `trait Cast<Target> { fn cast(self) -> Target; }`, for `as` between types that are not primitive.
+    Cast "cast_trait"
     /// `type Item; fn next(ref self) -> Item | none`
     Iterator "iterator_trait"
     /// `type Item; type IntoIter; fn into_iter(self) -> IntoIter`

@@ -1,64 +1,62 @@
 //! Checking every definition of a package.
 
-use rok_hir::{DefId, DefKind, Diagnostic};
+use rok_diagnostics::Diagnostic;
+use rok_hir::DefId;
 
-use crate::items::{declared_fields, declared_signature, declared_type, impl_trait_ref};
-use crate::lang::owning_trait;
-use crate::predicate::{implied_predicates, own_predicates};
-use crate::{Db, check_body};
+use crate::item_check::{check_item, check_package};
+use crate::{Db, check_body, constant, exhaustiveness, lint};
 
-/// The syntax, name and type errors of the package, in source order.
-pub fn package_diagnostics(db: &dyn Db) -> Vec<rok_diagnostics::Diagnostic> {
-    in_source_order(db, rok_hir::diagnostics(db), rok_hir::local_defs(db))
-}
-
-/// The same for every body of the standard library, which a program has checked only where it reaches.
-pub fn stdlib_diagnostics(db: &dyn Db) -> Vec<rok_diagnostics::Diagnostic> {
-    in_source_order(db, Vec::new(), rok_hir::stdlib_defs(db))
-}
-
-fn in_source_order(
-    db: &dyn Db,
-    mut all: Vec<rok_diagnostics::Diagnostic>,
-    defs: &[DefId],
-) -> Vec<rok_diagnostics::Diagnostic> {
-    for def in defs {
-        all.extend(def_diagnostics(db, *def).iter().map(|it| it.clone().map_places(|site| site.span(db))));
+/// The errors of the package and its dependencies, and the package's warnings, in source order.
+pub fn package_diagnostics(db: &dyn Db) -> Vec<Diagnostic> {
+    let mut all = rok_hir::diagnostics(db);
+    if !rok_hir::has_syntax_errors(db) {
+        all.extend(check(db, rok_hir::dependency_defs(db)).filter(Diagnostic::is_error));
+        all.extend(check(db, rok_hir::local_defs(db)));
     }
-    let place = |it: &rok_diagnostics::Diagnostic| {
-        it.primary.as_ref().map(|label| (label.place.file, label.place.start))
-    };
+    if !all.iter().any(Diagnostic::is_error) {
+        let bodies = rok_hir::local_defs(db).iter().filter(|def| rok_hir::has_body(db, **def));
+        all.extend(bodies.flat_map(|&def| lint::check_leftovers(db, def)).map(|it| placed(db, it.clone())));
+        all.extend(rok_hir::unused_imports(db));
+    }
+    in_source_order(all)
+}
+
+/// The same for all of the standard library, which a program has checked only where it reaches.
+pub fn stdlib_diagnostics(db: &dyn Db) -> Vec<Diagnostic> {
+    let mut all = rok_hir::stdlib_diagnostics(db);
+    all.extend(check(db, rok_hir::stdlib_defs(db)));
+    in_source_order(all)
+}
+
+fn check<'db>(db: &'db dyn Db, defs: &'db [DefId]) -> impl Iterator<Item = Diagnostic> + 'db {
+    let of_body = move |def| if rok_hir::has_body(db, def) { body_diagnostics(db, def) } else { &[] };
+    let of_defs = defs.iter().flat_map(move |&def| check_item(db, def).iter().chain(of_body(def)));
+    of_defs.cloned().chain(check_package(db, defs)).map(|it| placed(db, it))
+}
+
+fn placed(db: &dyn Db, diagnostic: rok_hir::Diagnostic) -> Diagnostic {
+    diagnostic.map_places(|site| site.span(db))
+}
+
+#[salsa::tracked(returns(deref))]
+fn body_diagnostics(db: &dyn Db, def: DefId) -> Vec<rok_hir::Diagnostic> {
+    let body = check_body(db, def);
+    let mut all = body.diagnostics.clone();
+    if !body.has_errors {
+        all.extend(exhaustiveness::check(db, def, body));
+    }
+    if !body.has_errors && !all.iter().any(Diagnostic::is_error) {
+        all.extend(constant::check_constants(db, def));
+    }
+    if !body.has_errors && def.is_local(db) && !all.iter().any(Diagnostic::is_error) {
+        all.extend(lint::check(db, def, body));
+    }
+    all
+}
+
+fn in_source_order(mut all: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let place = |it: &Diagnostic| it.primary.as_ref().map(|label| (label.place.file, label.place.start));
     all.sort_by_key(place);
     all.dedup_by(|later, earlier| place(later) == place(earlier) && later.message == earlier.message);
     all
-}
-
-#[salsa::tracked]
-fn def_diagnostics(db: &dyn Db, def: DefId) -> Vec<Diagnostic> {
-    let mut all = lowering_diagnostics(db, def);
-    if matches!(def.kind(db), DefKind::Function | DefKind::Const | DefKind::Static) {
-        all.extend(check_body(db, def).diagnostics.iter().cloned());
-    }
-    all
-}
-
-/// What is wrong with the types that a declaration writes.
-fn lowering_diagnostics(db: &dyn Db, def: DefId) -> Vec<Diagnostic> {
-    let mut parts: Vec<&[Diagnostic]> = vec![&own_predicates(db, def).diagnostics];
-    match def.kind(db) {
-        DefKind::Module => {}
-        DefKind::Function => parts.push(&declared_signature(db, def).diagnostics),
-        DefKind::Adt => {
-            parts.extend([&declared_fields(db, def).diagnostics[..], &declared_type(db, def).diagnostics])
-        }
-        DefKind::Trait => parts.push(&implied_predicates(db, def).diagnostics),
-        DefKind::Impl => {
-            parts.extend([&declared_type(db, def).diagnostics[..], &impl_trait_ref(db, def).diagnostics])
-        }
-        DefKind::Alias if owning_trait(db, def).is_some() => {
-            parts.extend([&declared_type(db, def).diagnostics[..], &implied_predicates(db, def).diagnostics])
-        }
-        DefKind::Alias | DefKind::Const | DefKind::Static => parts.push(&declared_type(db, def).diagnostics),
-    }
-    parts.concat()
 }

@@ -43,7 +43,6 @@ pub(super) struct Collector<'db> {
     /// Where the files of the current module's modules are.
     pub folder: PathBuf,
     pub scopes: FxHashMap<DefId, Vec<Scope>>,
-    syntax_errors: Vec<u32>,
     counts: FxHashMap<(DefId, DefKind, Name), u32>,
     no_attributes: Arc<Attributes>,
 }
@@ -56,7 +55,6 @@ impl<'db> Collector<'db> {
             items: FileItems::default(),
             folder: PathBuf::new(),
             scopes: FxHashMap::default(),
-            syntax_errors: vec![],
             counts: FxHashMap::default(),
             no_attributes: Arc::default(),
         }
@@ -73,14 +71,14 @@ impl<'db> Collector<'db> {
 
     pub fn note_syntax_errors(&mut self, diagnostics: Vec<Diagnostic>) {
         let errors = diagnostics.iter().filter(|it| it.is_error()).filter_map(|it| it.primary.as_ref());
-        self.syntax_errors = errors.map(|label| label.place.start).collect();
-        self.syntax_errors.sort_unstable();
+        self.items.syntax_errors = errors.map(|label| label.place.start).collect();
+        self.items.syntax_errors.sort_unstable();
         self.items.diagnostics = diagnostics;
     }
 
     pub fn has_syntax_errors(&self, span: Span) -> bool {
-        let next = self.syntax_errors.partition_point(|&offset| offset < span.start);
-        self.syntax_errors.get(next).is_some_and(|&offset| offset <= span.end)
+        let next = self.items.syntax_errors.partition_point(|&offset| offset < span.start);
+        self.items.syntax_errors.get(next).is_some_and(|&offset| offset <= span.end)
     }
 
     pub fn scope(&mut self, place: Place) -> &mut Scope {

@@ -48,6 +48,8 @@ pub(crate) struct FileItems {
     /// Those at the top of the file.
     pub lints: Vec<(Name, Level)>,
     pub diagnostics: Vec<Diagnostic>,
+    /// Where each starts, in order.
+    pub syntax_errors: Vec<u32>,
 }
 
 /// The parts of an import that only diagnostics need.

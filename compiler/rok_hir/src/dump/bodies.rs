@@ -136,7 +136,7 @@ impl BodyPrinter<'_> {
 
     fn statement(self, statement: &Statement) -> String {
         match statement {
-            Statement::Expr(value) => self.expr(*value),
+            Statement::Expr(value) | Statement::Bare(value) => self.expr(*value),
             Statement::Let { pattern, ty, value, otherwise } => {
                 let (ty, otherwise) =
                     (self.types.after_type(": ", ty), after(" else ", *otherwise, |it| self.expr(it)));

@@ -7,8 +7,8 @@ use super::Lowerer;
 use super::literals::signed_literal;
 use super::paths::Wanted;
 use crate::{
-    Argument, BinaryOp, Block, DefId, ExprId, ExprKind, FieldInit, GenericArgs, Member, Path, PathRoot,
-    UnaryOp, codes, infix_method, prefix_method,
+    Argument, BinaryOp, Block, DefId, Expr, ExprId, ExprKind, FieldInit, GenericArgs, Local, Member, Name,
+    Path, PathRoot, Pattern, PatternKind, Statement, UnaryOp, codes, infix_method, prefix_method,
 };
 
 impl Lowerer<'_> {
@@ -123,11 +123,31 @@ impl Lowerer<'_> {
             Some(kind) if op.broadcast => ExprKind::Broadcast(kind, left, right),
             Some(kind) => ExprKind::Binary(kind, left, right),
             None if op.kind == ast::BinaryOp::Coalesce => ExprKind::Coalesce(left, right),
+            None if matches!(op.kind, ast::BinaryOp::In | ast::BinaryOp::NotIn) => {
+                self.membership(op, left, right)
+            }
             None => {
                 let token = spelling(op);
                 self.library_operator(infix_method(self.db, &token), &token, &[left, right], op.span)
             }
         }
+    }
+
+    /// `item ∈ set` is a method of the set, and still evaluates the item first.
+    fn membership(&mut self, op: ast::Operator, item: ExprId, set: ExprId) -> ExprKind {
+        let (token, site) = (spelling(op), self.exprs[item].site);
+        let local = self.locals.all.alloc(Local { name: Name::new("_item"), site });
+        let pattern =
+            self.patterns.alloc(Pattern { kind: PatternKind::Binding { local, inner: None }, site });
+        let kept = self.exprs.alloc(Expr { kind: ExprKind::Local(local), site });
+        let call = self.library_operator(infix_method(self.db, &token), &token, &[set, kept], op.span);
+        let statements = vec![Statement::Let { pattern, ty: None, value: item, otherwise: None }];
+        ExprKind::Block(Block {
+            label: None,
+            is_unsafe: false,
+            statements,
+            tail: Some(self.add(call, op.span)),
+        })
     }
 
     /// An operator with no built-in meaning is a call of the trait method that is marked with its token.

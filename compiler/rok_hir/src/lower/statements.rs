@@ -94,12 +94,14 @@ impl Lowerer<'_> {
         Some(match &statement.kind {
             StmtKind::Item(_) => return None,
             StmtKind::Let(binding) => self.let_statement(binding),
-            StmtKind::Expr { expr, .. } => match &expr.kind {
+            StmtKind::Expr { expr, discarded } => match &expr.kind {
                 ast::ExprKind::Assign { op: None, target, value }
                     if target.kind == ast::ExprKind::Underscore =>
                 {
                     self.discard(target.span, value)
                 }
+                ast::ExprKind::Call { .. } | ast::ExprKind::MethodCall(_) => Statement::Expr(self.expr(expr)),
+                _ if !discarded => Statement::Bare(self.expr(expr)),
                 _ => Statement::Expr(self.expr(expr)),
             },
         })

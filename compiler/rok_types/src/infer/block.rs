@@ -99,7 +99,8 @@ impl Checker<'_> {
                 hir::Statement::Let { pattern, ty, value, otherwise: Some(otherwise) } => {
                     self.let_else(*pattern, ty.as_ref(), *value, *otherwise)
                 }
-                hir::Statement::Expr(expr) => self.infer(*expr, Expected::Unused),
+                hir::Statement::Bare(expr) => self.check(*expr, Ty::unit()),
+            hir::Statement::Expr(expr) => self.infer(*expr, Expected::Unused),
             };
             diverges |= self.ty(statement).is_never();
             statements.push(statement);

@@ -1,0 +1,86 @@
+//! The signatures of functions, with the special rules for `main`, generators and tests.
+
+use rok_hir::{FunctionData, Primitive, Site, Throws};
+
+use super::{Checker, codes};
+use crate::items::declared_signature;
+use crate::{Ty, is_generic};
+
+impl Checker<'_> {
+    pub(super) fn function(&mut self) {
+        let (db, def) = (self.db, self.def);
+        let data = rok_hir::function_data(db, def);
+        let written =
+            data.params.iter().filter(|param| param.ty.as_ref().is_none_or(|ty| ty.site != param.site));
+        written
+            .filter_map(|param| param.ty.as_ref())
+            .chain(&data.result)
+            .for_each(|ty| self.written_type(ty));
+        self.written_throws(&data.throws);
+        let attributes = def.attributes(db);
+        if rok_hir::entry_point(db) == Some(def) && !data.is_implicit_main {
+            self.entry_point(data);
+        } else if (attributes.is_test || attributes.is_bench)
+            && (!data.params.is_empty() || is_generic(db, def))
+        {
+            self.malformed(data.site, "a test or a benchmark cannot take parameters", "remove them");
+        }
+        if data.is_generator {
+            self.generator(data);
+        }
+        if data.symbol.is_some() || data.is_c {
+            self.foreign_function(data);
+        }
+    }
+
+    fn malformed(&mut self, site: Site, message: &str, help: &str) {
+        self.error(codes::SIGNATURE, site, message, help);
+    }
+
+    fn entry_point(&mut self, data: &FunctionData) {
+        let result = declared_signature(self.db, self.def).value.result;
+        let gives_code = result == Ty::primitive(Primitive::I32);
+        let result_site = data.result.as_ref().map_or(data.site, |result| result.site);
+        if let Some(param) = data.params.first() {
+            self.malformed(
+                param.site,
+                "`main` takes no parameters",
+                "the arguments are in `rok::std::env::args()`",
+            );
+        } else if let Some(param) = data.generics.params.first() {
+            self.malformed(param.site, "`main` cannot be generic", "remove its generic parameters");
+        } else if data.is_unsafe || data.is_generator {
+            self.malformed(
+                data.site,
+                "`main` cannot be `unsafe` or `yield`",
+                "use a block of that kind in its body",
+            );
+        } else if data.tracks_caller {
+            self.malformed(
+                data.site,
+                "`main` cannot have `#[track_caller]`",
+                "remove it: nothing calls `main`",
+            );
+        } else if !(gives_code || result == Ty::unit() || result.is_never() || result.has_error()) {
+            let help = "return nothing or an `i32` exit code; to let errors out, write `fn main() throws`";
+            self.malformed(result_site, &format!("`main` cannot return `{}`", result.display(self.db)), help);
+        } else if gives_code && data.throws != Throws::Nothing {
+            let help = "catch the error, or set the code with `rok::std::env::exit`";
+            self.malformed(result_site, "`main` cannot both throw and return an exit code", help);
+        }
+    }
+
+    fn generator(&mut self, data: &FunctionData) {
+        if let Some(param) = data.params.iter().find(|param| param.is_ref) {
+            let help = "it runs after the call has returned, so take the value, or a handle such as a `List`";
+            self.malformed(param.site, "a generator cannot take a `ref` parameter", help);
+        }
+        if data.result.is_none() {
+            self.malformed(
+                data.site,
+                "a generator needs `-> T`, the type of what it yields",
+                "write it after the parameters",
+            );
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! Editing one body checks that body again, and nothing else.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use rok_hir::{Config, Files};
+
+#[salsa::db]
+struct Database {
+    storage: salsa::Storage<Self>,
+    config: Config,
+    files: Files,
+    executed: Arc<Mutex<Vec<salsa::DatabaseKeyIndex>>>,
+}
+
+#[salsa::db]
+impl salsa::Database for Database {}
+
+#[salsa::db]
+impl rok_hir::Db for Database {
+    fn config(&self) -> &Config {
+        &self.config
+    }
+
+    fn files(&self) -> &Files {
+        &self.files
+    }
+}
+
+#[salsa::db]
+impl rok_types::Db for Database {
+    fn oracle(&self) -> &dyn rok_ir::TypeOracle {
+        &NoMlir
+    }
+}
+
+struct NoMlir;
+
+impl rok_ir::TypeOracle for NoMlir {
+    fn resolve_type(&self, text: &str) -> Result<rok_ir::MlirType, String> {
+        Err(format!("this test has no MLIR to read `{text}`"))
+    }
+}
+
+impl Database {
+    fn new() -> Database {
+        let executed = Arc::<Mutex<Vec<_>>>::default();
+        let log = executed.clone();
+        let storage = salsa::Storage::new(Some(Box::new(move |event| {
+            if let salsa::EventKind::WillExecute { database_key } = event.kind {
+                log.lock().unwrap().push(database_key);
+            }
+        })));
+        Database {
+            storage,
+            config: Config { root: "main.rok".into(), ..Config::default() },
+            files: Files::default(),
+            executed,
+        }
+    }
+
+    /// Checks the text, and gives the name of each query that ran.
+    fn check(&mut self, text: &str) -> Vec<String> {
+        rok_hir::set_file_contents(self, Path::new("main.rok"), Ok(text.into()));
+        assert_eq!(rok_types::package_diagnostics(self), []);
+        let executed = std::mem::take(&mut *self.executed.lock().unwrap());
+        let name = |key| format!("{key:?}").split('(').next().unwrap_or_default().to_owned();
+        salsa::attach(self, || executed.iter().map(name).collect())
+    }
+}
+
+const PROGRAM: &str = "
+    struct Tank { litres: i32; }
+
+    trait Gauge { fn level(self) -> i32; }
+
+    impl Gauge for Tank {
+        fn level(self) -> i32 { self.litres }
+    }
+
+    impl Tank {
+        fn fill(ref self, litres: i32) { self.litres += litres; }
+        fn is_empty(self) -> bool { self.level() == 0 }
+    }
+
+    fn total<G: Gauge>(gauges: List<G>) -> i32 {
+        let sum = 0;
+        for gauge in gauges { sum += gauge.level(); }
+        sum
+    }
+
+    fn main() {
+        let tank = Tank { litres: 0 };
+        tank.fill(3);
+        println(total([tank]));
+    }
+";
+
+/// How often each of the queries ran after `old` was replaced by `new`.
+fn reruns<const N: usize>(old: &str, new: &str, queries: [&str; N]) -> [usize; N] {
+    let mut db = Database::new();
+    db.check(PROGRAM);
+    let ran = db.check(&PROGRAM.replace(old, new));
+    queries.map(|query| ran.iter().filter(|name| *name == query).count())
+}
+
+#[test]
+fn the_first_check_reaches_no_body_of_the_library() {
+    let ran = Database::new().check(PROGRAM);
+    assert_eq!(ran.iter().filter(|name| *name == "check_body").count(), 5);
+}
+
+#[test]
+fn an_edit_to_a_body_checks_that_body_alone() {
+    let queries = ["lower_body", "check_body", "declared_signature", "check_item", "impl_index"];
+    assert_eq!(reruns("{ self.litres }", "{ self.litres * 2 }", queries), [1, 1, 0, 0, 0]);
+}
+
+#[test]
+fn moving_items_checks_nothing() {
+    assert_eq!(
+        reruns("struct Tank", "// Holds water.\n\nstruct Tank", ["lower_body", "check_body", "check_item"]),
+        [0; 3]
+    );
+}
+
+#[test]
+fn an_edit_to_a_signature_checks_its_callers_too() {
+    assert_eq!(
+        reruns(
+            "litres: i32) { self.litres += litres;",
+            "litres: u8) { self.litres += litres as i32;",
+            ["check_body"]
+        ),
+        [2]
+    );
+}
