@@ -31,7 +31,9 @@ const GC_NO_MEMORY: c_int = 2;
 const GRANULE: usize = 16;
 const LARGEST_SMALL_SIZE: usize = 256;
 const SIZE_CLASSES: usize = LARGEST_SMALL_SIZE / GRANULE + 1;
-const TENSOR_ALIGNMENT: usize = 64;
+const CACHE_LINE: usize = 64;
+const PAGE: usize = 4096;
+const LEAST_STAGGER: usize = 16 * CACHE_LINE;
 /// Each collection has a fixed cost, so a program with little live data waits for this much garbage.
 const LEAST_BYTES_BETWEEN_COLLECTIONS: usize = 4 << 20;
 
@@ -45,6 +47,8 @@ enum Kind {
 /// By kind, then by size in granules. Each free object starts with the address of the next.
 static FREE_LISTS: [[Global<*mut c_void>; SIZE_CLASSES]; 2] =
     [const { [const { Global::new(null_mut()) }; SIZE_CLASSES] }; 2];
+
+static STAGGERED_COUNT: Global<usize> = Global::new(0);
 
 /// From `ROK_GC_STRESS`: how many allocations there are to each collection, or zero.
 static STRESS_PERIOD: Global<usize> = Global::new(0);
@@ -94,8 +98,8 @@ pub extern "C" fn rok_alloc_atomic(size: usize) -> *mut c_void {
 /// Like [`rok_alloc_atomic`], but aligned to a cache line.
 #[unsafe(no_mangle)]
 pub extern "C" fn rok_tensor_allocate(size: usize) -> *mut c_void {
-    let object = rok_alloc_atomic(size.max(1).saturating_add(TENSOR_ALIGNMENT - GRANULE));
-    object.map_addr(|address| address.next_multiple_of(TENSOR_ALIGNMENT))
+    let object = rok_alloc_atomic(size.max(1).saturating_add(CACHE_LINE - GRANULE));
+    object.map_addr(|address| address.next_multiple_of(CACHE_LINE))
 }
 
 /// Makes a buffer available again before the next collection, while it is still in the cache.
@@ -116,14 +120,14 @@ pub extern "C" fn rok_collect() {
 /// A cell that holds `target` without keeping it alive, and holds null once it has been collected.
 ///
 /// # Safety
-/// `target` is the start of an object of the collector's.
+/// `target` is from [`rok_alloc`] or [`rok_alloc_atomic`].
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rok_weak_new(target: *mut c_void) -> *mut *mut c_void {
     let cell = rok_alloc_atomic(size_of::<*mut c_void>()).cast::<*mut c_void>();
     // SAFETY: the caller's promise, and the cell has room for a pointer.
     let status = unsafe {
         cell.write(target);
-        GC_general_register_disappearing_link(cell, target)
+        GC_general_register_disappearing_link(cell, GC_base(target))
     };
     if status == GC_NO_MEMORY { rok_out_of_memory() } else { cell }
 }
@@ -152,6 +156,9 @@ fn allocate_slowly(size: usize, kind: Kind) -> *mut c_void {
     if STRESS_PERIOD.get() != 0 {
         return allocate_under_stress(size, kind);
     }
+    if size >= PAGE / 2 {
+        return allocate_staggered(size, kind);
+    }
     if size == 0 || size > LARGEST_SMALL_SIZE {
         return or_out_of_memory(GC_malloc_kind(size, kind as c_int));
     }
@@ -160,6 +167,17 @@ fn allocate_slowly(size: usize, kind: Kind) -> *mut c_void {
     // SAFETY: the size is a positive multiple of the granule, and `first` is writable.
     unsafe { GC_generic_malloc_many(granules * GRANULE, kind as c_int, &raw mut first) };
     take_first(or_out_of_memory(first), &FREE_LISTS[kind as usize][granules])
+}
+
+/// bdwgc starts each large object on a page, where the rows of a matrix would all compete for the same few
+/// sets of the cache. So each starts a little further into the room that is left on its last page.
+fn allocate_staggered(size: usize, kind: Kind) -> *mut c_void {
+    let Some(padded) = size.saturating_add(LEAST_STAGGER).checked_next_multiple_of(PAGE) else {
+        rok_out_of_memory()
+    };
+    STAGGERED_COUNT.set(STAGGERED_COUNT.get().wrapping_add(1));
+    let offset = STAGGERED_COUNT.get() % ((padded - size) / CACHE_LINE) * CACHE_LINE;
+    or_out_of_memory(GC_malloc_kind(padded, kind as c_int)).wrapping_byte_add(offset)
 }
 
 /// Leaves the free lists empty, so that every allocation comes here and is counted.
