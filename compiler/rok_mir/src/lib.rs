@@ -78,7 +78,8 @@ pub fn program_to_build(db: &dyn Db, options: Options) -> Build {
     }
     let Lowered { mut program, mut diagnostics } = session.finish();
     let to_verify = optimize::only_hatch_functions(&program);
-    optimize::optimize(&mut program, options.optimize);
+    let goal = optimize::Goal { is_speed: options.optimize, local_files: roots::local_files(db) };
+    optimize::optimize(&mut program, &goal);
     if cfg!(debug_assertions) {
         diagnostics.extend(verify::first_fault(&program));
     }

@@ -1,9 +1,11 @@
 //! The functions from which lowering starts.
 
-use rok_diagnostics::{Diagnostic, Severity};
+use rok_diagnostics::{Diagnostic, FileId, Severity};
 use rok_hir::{DefId, DefKind};
 use rok_types::typed::ExprKind;
 use rok_types::{Db, Instance, Tys};
+
+use rustc_hash::FxHashSet;
 
 use crate::session::{Job, Session};
 use crate::{Entry, codes};
@@ -26,6 +28,11 @@ pub fn may_reach_hatch(db: &dyn Db) -> bool {
         exprs.any(|expr| matches!(expr.kind, ExprKind::Hatch(_)))
     };
     !rok_hir::dependency_defs(db).is_empty() || local_functions(db).any(has_hatch)
+}
+
+/// The files that hold the package's own code.
+pub fn local_files(db: &dyn Db) -> FxHashSet<FileId> {
+    local_functions(db).map(|def| def.span(db).file).collect()
 }
 
 pub fn add_every_plain_function(session: &mut Session<'_>) {

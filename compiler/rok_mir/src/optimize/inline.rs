@@ -1,11 +1,13 @@
 //! Writes a body anew, folding constants, inlining calls, and reading captures from where they were stored.
 
+use rok_diagnostics::Span;
 use rok_ir::{
     Address, Arm, BlockId, Body, FunctionId, HatchOp, Instruction, Op, Program, SlotId, Terminator, Value,
     Values,
 };
 use rustc_hash::FxHashMap;
 
+use super::Goal;
 use super::policy::{Call, Summary};
 use crate::emit::{Diverged, Flow, IMMUTABLE_CLASS};
 use crate::ssa::Builder;
@@ -16,16 +18,11 @@ const BASE_BUDGET: usize = 4000;
 const BUDGET_PER_VALUE: usize = 16;
 
 /// The new body, and whether anything was inlined. A function with no summary yet is never inlined.
-pub fn rewrite(
-    program: &Program,
-    summaries: &[Option<Summary>],
-    body: &Body,
-    is_for_speed: bool,
-) -> (Body, bool) {
+pub fn rewrite(program: &Program, summaries: &[Option<Summary>], body: &Body, goal: &Goal) -> (Body, bool) {
     let budget = BASE_BUDGET + BUDGET_PER_VALUE * body.value_types.len();
     let code = Builder::new(body.blocks[0].terminator_span);
     let (immutable, callers) = Default::default();
-    let mut rewriter = Rewriter { program, summaries, is_for_speed, code, immutable, callers, budget };
+    let mut rewriter = Rewriter { program, summaries, goal, blamed: None, code, immutable, callers, budget };
     let params = body.blocks[0]
         .params
         .iter()
@@ -40,7 +37,9 @@ pub fn rewrite(
 struct Rewriter<'p> {
     program: &'p Program,
     summaries: &'p [Option<Summary>],
-    is_for_speed: bool,
+    goal: &'p Goal,
+    /// The user's call of the library function that is being inlined.
+    blamed: Option<Span>,
     code: Builder,
     /// What was stored in memory that never changes, by its address and offset.
     immutable: FxHashMap<(Value, u64), Value>,
@@ -106,6 +105,10 @@ fn jump_to(landing: &mut Option<Landing>, code: &mut Builder, arguments: Values)
 }
 
 impl Rewriter<'_> {
+    fn move_to(&mut self, span: Span) {
+        self.code.span = self.blamed.filter(|_| !self.goal.local_files.contains(&span.file)).unwrap_or(span);
+    }
+
     fn arrive(&mut self, landing: Option<Landing>) -> Flow<Values> {
         let landing = landing.ok_or(Diverged)?;
         self.code.enter(landing.block);
@@ -138,7 +141,7 @@ impl Rewriter<'_> {
             if self.copy_instructions(source, &block.instructions).is_err() {
                 continue;
             }
-            self.code.span = block.terminator_span;
+            self.move_to(block.terminator_span);
             let mut terminator = block.terminator.clone();
             terminator.for_each_operand_mut(|value| *value = source.values[value.index()]);
             match self.code.edge_taken(&terminator).cloned().map_or(terminator, Terminator::Jump) {
@@ -156,7 +159,7 @@ impl Rewriter<'_> {
 
     fn copy_instructions(&mut self, source: &mut Source<'_>, instructions: &[Instruction]) -> Flow {
         for instruction in instructions {
-            self.code.span = instruction.span;
+            self.move_to(instruction.span);
             let results = match &instruction.op {
                 Op::If { condition, then, otherwise } => {
                     self.copy_if(source, *condition, [then, otherwise])?
@@ -215,7 +218,7 @@ impl Rewriter<'_> {
             }
             _ => {}
         }
-        self.code.span = instruction.span;
+        self.move_to(instruction.span);
         Ok(match (types.next(), instruction.results.len()) {
             (None, _) => {
                 self.code.effect(op);
@@ -272,7 +275,8 @@ impl<'p> Rewriter<'p> {
         let is_code =
             |argument: &Value| matches!(self.code.address_in(*argument), Some(Address::Function(_)));
         let call = Call {
-            is_for_speed: self.is_for_speed,
+            is_for_speed: self.goal.is_speed,
+            is_local: self.goal.local_files.contains(&function.span.file),
             is_in_region: self.code.is_in_region(),
             has_known_closure: was_a_value || arguments.iter().any(is_code),
         };
@@ -289,6 +293,8 @@ impl<'p> Rewriter<'p> {
     fn inline(&mut self, callee: FunctionId, body: &Body, arguments: &[Value]) -> Flow<Values> {
         let mut source = Source::new(body, arguments);
         self.callers.push(callee);
+        let call = Some(self.code.span).filter(|span| self.goal.local_files.contains(&span.file));
+        let outer = std::mem::replace(&mut self.blamed, call);
         let results = match &body.blocks[..] {
             [only @ rok_ir::Block { terminator: Terminator::Return(results), .. }] => {
                 self.copy_instructions(&mut source, &only.instructions).map(|()| source.get(results))
@@ -300,6 +306,7 @@ impl<'p> Rewriter<'p> {
             }
         };
         self.callers.pop();
+        self.blamed = outer;
         results
     }
 }

@@ -9,8 +9,9 @@ mod reach;
 mod specialize;
 mod straighten;
 
+use rok_diagnostics::FileId;
 use rok_ir::{Address, Body, FunctionId, Op, Program};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use dead_code::remove_dead_code;
 use policy::Summary;
@@ -19,21 +20,27 @@ pub use reach::only_hatch_functions;
 /// Inlining a function that calls a closure can show which closure that is, so it is worth another round.
 const MOST_ROUNDS: usize = 4;
 
+pub struct Goal {
+    pub is_speed: bool,
+    /// The user's code. It keeps its calls for a debugger, and is blamed for the library code inlined in it.
+    pub local_files: FxHashSet<FileId>,
+}
+
 pub fn has_hatch(body: &Body) -> bool {
     let mut instructions = body.blocks.iter().flat_map(|block| &block.instructions);
     instructions.any(|instruction| matches!(instruction.op, Op::Hatch(_)))
 }
 
 /// Simplifies each function that the exports reach, callees first, and drops the rest.
-pub fn optimize(program: &mut Program, is_for_speed: bool) {
+pub fn optimize(program: &mut Program, goal: &Goal) {
     let (order, summaries) = (reach::callees_first(program), vec![None; program.functions.len()]);
     let specializations = FxHashMap::default();
     let mut optimizer =
-        Optimizer { program, is_for_speed, summaries, specializations, budget: specialize::BUDGET, depth: 0 };
+        Optimizer { program, goal, summaries, specializations, budget: specialize::BUDGET, depth: 0 };
     order.into_iter().for_each(|function| optimizer.simplify(function));
     let summaries = optimizer.summaries;
     for (function, summary) in program.functions.iter_mut().zip(summaries) {
-        if is_for_speed && summary.is_some_and(|summary| summary.may_be_straightened()) {
+        if goal.is_speed && summary.is_some_and(|summary| summary.may_be_straightened()) {
             straighten::straighten(function, &program.mlir_types);
         }
     }
@@ -42,7 +49,7 @@ pub fn optimize(program: &mut Program, is_for_speed: bool) {
 
 struct Optimizer<'p> {
     program: &'p mut Program,
-    is_for_speed: bool,
+    goal: &'p Goal,
     /// By function, once it has been simplified.
     summaries: Vec<Option<Summary>>,
     specializations: FxHashMap<specialize::Specialization, FunctionId>,
@@ -56,13 +63,13 @@ impl Optimizer<'_> {
         let Some(mut body) = self.program.functions[function.index()].body.take() else { return };
         for _ in 0..MOST_ROUNDS {
             let has_inlined;
-            (body, has_inlined) = inline::rewrite(self.program, &self.summaries, &body, self.is_for_speed);
+            (body, has_inlined) = inline::rewrite(self.program, &self.summaries, &body, self.goal);
             clean_up(&mut body);
-            if !(self.is_for_speed && has_inlined && names_a_function(&body)) {
+            if !(self.goal.is_speed && has_inlined && names_a_function(&body)) {
                 break;
             }
         }
-        if self.is_for_speed {
+        if self.goal.is_speed {
             self.specialize_calls(&mut body);
         }
         self.summaries[function.index()] =

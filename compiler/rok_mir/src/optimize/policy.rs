@@ -28,6 +28,8 @@ pub struct Summary {
 /// What is known at a call.
 pub struct Call {
     pub is_for_speed: bool,
+    /// The callee is the user's own.
+    pub is_local: bool,
     pub is_in_region: bool,
     /// The callee was a function value, or is given one whose code is known.
     pub has_known_closure: bool,
@@ -96,7 +98,7 @@ impl Summary {
             return false;
         }
         if self.size <= TRIVIAL_SIZE && self.is_one_block && !self.has_slots && !self.has_hatch {
-            return !callee.is_cold;
+            return !callee.is_cold && (call.is_for_speed || !call.is_local);
         }
         if !call.is_for_speed || callee.is_cold {
             return false;
