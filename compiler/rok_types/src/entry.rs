@@ -1,6 +1,9 @@
 //! The function that starts a program.
 
+use rok_hir::DefId;
+
 use crate::infer::check_entry;
+use crate::instantiate::resolved;
 use crate::typed::Body;
 use crate::{Db, Instance, Tys};
 
@@ -8,7 +11,7 @@ pub fn entry_instance(db: &dyn Db) -> Option<Instance> {
     rok_hir::entry_point(db).map(|def| Instance { def, args: Tys::EMPTY })
 }
 
-/// A concrete body that calls `main`, reports an error that leaves it, and gives the exit code.
-pub fn entry_body(db: &dyn Db) -> Option<Body> {
-    entry_instance(db).map(|main| crate::instantiate::resolved(db, check_entry(db, main.def), Tys::EMPTY))
+/// A concrete body that calls `main` or a test, reports an error that leaves it, and gives the exit code.
+pub fn entry_body(db: &dyn Db, function: DefId) -> Body {
+    resolved(db, check_entry(db, function), Tys::EMPTY)
 }

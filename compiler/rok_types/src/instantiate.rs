@@ -1,7 +1,7 @@
 //! A generic body with concrete arguments put in, and every trait call resolved.
 
 use rok_diagnostics::Code;
-use rok_hir::{DefId, Diagnostic, Site};
+use rok_hir::{BinaryOp, DefId, Diagnostic, Site};
 use rustc_hash::FxHashMap;
 
 use crate::build::Builder;
@@ -12,9 +12,6 @@ use crate::solve::{Solver, Source};
 use crate::structural::structural_body;
 use crate::typed::*;
 use crate::{Db, Ty, TyKind, Tys, check_body, codes, resolve_instance, sum};
-
-/// A type with more nodes than this comes from generic code that keeps growing its arguments.
-const LARGEST_TYPE: u32 = 20_000;
 
 /// The diagnostics are only those that these arguments bring.
 pub fn instantiate(db: &dyn Db, instance: Instance) -> &Body {
@@ -42,13 +39,13 @@ fn cyclic_instance(db: &dyn Db, _: salsa::Id, def: DefId, _: Tys) -> Body {
 #[salsa::tracked(cycle_result = cyclic_instance)]
 fn instantiated(db: &dyn Db, def: DefId, args: Tys) -> Body {
     let site = site_of(db, def);
-    if args.iter().any(|arg| arg.size() > LARGEST_TYPE) {
+    if args.iter().any(|arg| arg.size() > Ty::LARGEST) {
         let message = format!("the generic arguments of `{}` grow without end", def.name(db));
         return failed_body(
             site,
             vec![
                 Diagnostic::error(Code::LIMIT, site, message)
-                    .note(format!("a type may have {LARGEST_TYPE} parts")),
+                    .note(format!("a type may have {} parts", Ty::LARGEST)),
             ],
         );
     }
@@ -112,6 +109,9 @@ impl Instantiator<'_> {
         for (id, expr) in body.exprs.iter_mut() {
             self.site = expr.site;
             expr.map_types(|ty| self.ty(ty));
+            if let Some(builtin) = builtin_operator(self.solver.db, &expr.kind) {
+                expr.kind = builtin;
+            }
             match &mut expr.kind {
                 ExprKind::Const(instance)
                 | ExprKind::Function(instance)
@@ -192,4 +192,21 @@ impl Instantiator<'_> {
         }
         Tys::new(&all)
     }
+}
+
+#[salsa::tracked]
+fn operator_methods(db: &dyn Db) -> FxHashMap<DefId, BinaryOp> {
+    use BinaryOp::*;
+    let ops = [Add, Subtract, Multiply, Divide, Remainder, Modulo, BitAnd, BitOr, BitXor, ShiftLeft, ShiftRight];
+    let comparisons = [Equal, NotEqual, Less, LessOrEqual, Greater, GreaterOrEqual];
+    ops.into_iter().chain(comparisons).filter_map(|op| Some((rok_hir::infix_method(db, op.symbol())?, op))).collect()
+}
+
+/// An operator of generic code whose operands turn out to be numbers needs no call, and panics at its own place.
+fn builtin_operator(db: &dyn Db, kind: &ExprKind) -> Option<ExprKind> {
+    let ExprKind::Call { callee, args } = kind else { return None };
+    let (&[left, right], &[left_type, right_type]) = (&args[..], &callee.args[..]) else { return None };
+    let is_number = left_type.as_primitive().is_some_and(|it| it.is_integer() || it.is_float());
+    let op = (is_number && left_type == right_type).then(|| operator_methods(db).get(&callee.def))??;
+    Some(ExprKind::Binary(*op, left, right))
 }

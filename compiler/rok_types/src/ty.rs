@@ -162,6 +162,9 @@ impl TyKind {
 }
 
 impl Ty {
+    /// A type with more nodes than this comes from code that keeps doubling it.
+    pub const LARGEST: u32 = 20_000;
+
     pub fn new(kind: TyKind) -> Ty {
         static TYPES: LazyLock<Mutex<FxHashMap<TyKind, Ty>>> = LazyLock::new(Mutex::default);
         let mut types = TYPES.lock().unwrap_or_else(PoisonError::into_inner);

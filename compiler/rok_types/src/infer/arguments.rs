@@ -6,7 +6,7 @@ use super::queries::const_type;
 use super::report::{counted, did_you_mean};
 use super::{Checker, Expected};
 use crate::typed::*;
-use crate::{Ty, TyKind, Tys, codes};
+use crate::{Ty, Tys, codes};
 
 pub(super) struct Callee {
     /// As a message names it.
@@ -129,52 +129,9 @@ impl Checker<'_> {
         value
     }
 
-    /// Replaces each spread tuple or array with its elements.
-    pub(super) fn expand_spreads(&mut self, args: Vec<Given>) -> Vec<Given> {
-        let mut expanded = Vec::with_capacity(args.len());
-        for arg in args {
-            match arg.operand {
-                Operand::Written(source)
-                    if let hir::ExprKind::Spread(inner) = self.source.exprs[source].kind =>
-                {
-                    self.at(arg.site, |checker| checker.spread(inner, &mut expanded))
-                }
-                _ => expanded.push(arg),
-            }
-        }
-        expanded
-    }
-
-    fn spread(&mut self, source: hir::ExprId, into: &mut Vec<Given>) {
-        const MOST_ELEMENTS: i128 = 256;
-        let value = self.value(source);
-        let ty = self.known_type(value);
-        let count = match ty.kind() {
-            TyKind::Tuple(elements) => elements.len(),
-            TyKind::Array { length, .. }
-                if let TyKind::Integer(length @ 0..=MOST_ELEMENTS) = self.shallow(length).kind() =>
-            {
-                length as usize
-            }
-            _ => return into.push(Given { is_collection: true, ..self.given(value) }),
-        };
-        let mut statements = Vec::new();
-        let whole = self.build.store(value, &mut statements);
-        for position in 0..count {
-            let base = self.build.read(whole);
-            let element = match ty.kind() {
-                TyKind::Array { element, .. } => {
-                    let index = self.build.integer(position as i128, Ty::usize());
-                    self.build.expr(ExprKind::Element { base, index }, element)
-                }
-                _ => self.field_of(base, Name::new(&position.to_string()), self.build.site),
-            };
-            into.push(Given { setup: statements.pop(), ..self.given(element) });
-        }
-    }
-
     pub(super) fn arguments(&mut self, callee: &Callee, args: Vec<Given>) -> Option<Arguments> {
-        let mut args = self.expand_spreads(args);
+        let args = self.expand_spreads(args);
+        let mut args = self.expand_collection(callee, args);
         let targets = match self.match_arguments(callee, &args) {
             Ok(targets) => targets,
             Err(error) => {
@@ -197,6 +154,18 @@ impl Checker<'_> {
         let is_ref = |position: usize| callee.slots.get(targets[position]).is_some_and(|slot| slot.is_ref);
         self.check_exclusivity(&args, &values, &is_ref);
         Some(self.arrange(callee, &args, &targets, values))
+    }
+
+    /// The argument of `addr_of`, which needs no `ref` and may be a place that cannot be written.
+    pub(super) fn addressed(&mut self, arg: Given, callee: &Callee) -> Arguments {
+        let ty = callee.slots.first().map_or_else(Ty::error, |slot| slot.ty);
+        let value = self.check_argument(&mut Given { is_ref: true, ..arg }, ty);
+        let place = self.place(value);
+        if (place.is_temporary && !arg.is_receiver) || !place.loads.is_empty() {
+            let message = format!("{} needs a variable or a static, or a field or an array element of one", callee.name);
+            self.report(Diagnostic::error(codes::REF, arg.site, message).help("reach the elements of a `List` with `rok::bare::gc::pin`"));
+        }
+        Arguments { setup: place.setup, values: vec![self.build.by_ref(place.expr)], write_backs: vec![] }
     }
 
     fn is_closure(&self, arg: &Given) -> bool {
@@ -306,29 +275,6 @@ impl Checker<'_> {
             )
             .maybe_help(help)
         })
-    }
-
-    pub(super) fn bad_spread(&self, arg: &Given) -> Option<Diagnostic> {
-        let Operand::Checked(value) = arg.operand else { return None };
-        let ty = self.build.ty(value);
-        let is_collection = [LangItem::List, LangItem::Slice, LangItem::Dict]
-            .into_iter()
-            .any(|item| self.as_lang_type(ty, item).is_some());
-        match is_collection {
-            _ if self.has_error(ty) => None,
-            true => Some(
-                Diagnostic::unsupported(
-                    arg.site,
-                    format!("spreading `{}` anywhere but over a variadic parameter", self.show(ty)),
-                )
-                .help("spread a tuple or a fixed array"),
-            ),
-            false => Some(Diagnostic::error(
-                codes::ARGUMENTS,
-                arg.site,
-                format!("a spread needs a tuple, a List, a Slice or an array, not `{}`", self.show(ty)),
-            )),
-        }
     }
 
     /// Puts the values in the order of the parameters, while they are still evaluated as written (4.2.8).

@@ -132,6 +132,7 @@ impl Checker<'_> {
             None => self.unannotated_value(pattern, source),
         };
         let pattern = self.pattern(pattern, ty);
+        self.default_direct_literals(ty);
         let site = hir::Site { end: self.site(value).end, ..self.build.patterns[pattern].site };
         let ty = if self.ty(value).is_never() { Ty::never() } else { Ty::unit() };
         self.at(site, |checker| checker.build.expr(ExprKind::Let { pattern, value }, ty))
@@ -143,7 +144,6 @@ impl Checker<'_> {
         let hir::Pattern { kind: hir::PatternKind::Binding { local, .. }, site } =
             self.source.patterns[pattern]
         else {
-            self.default_direct_literals(ty);
             return (value, ty);
         };
         if ty.is_none() || ty.is_never() {
@@ -158,7 +158,6 @@ impl Checker<'_> {
             self.report(error.help(format!("write its type: `let {name}: {example} = ..`")));
             return (value, Ty::error());
         }
-        self.default_direct_literals(ty);
         (value, ty)
     }
 
@@ -222,12 +221,27 @@ impl Checker<'_> {
                         .help("write `yield value; return;`"),
                 );
             }
-            (_, Some(source)) => Some(self.check(source, result)),
+            (_, Some(source)) => {
+                let value = self.infer(source, Expected::Type(result));
+                Some(self.exit_with(value))
+            }
             (_, None) => {
                 let unit = self.build.unit();
-                Some(self.coerce(unit, result))
+                Some(self.exit_with(unit))
             }
         };
         self.build.expr(ExprKind::Return(value), Ty::never())
+    }
+
+    /// A value that leaves the function. While its result type is being inferred, each adds to a sum (4.3.4).
+    pub(super) fn exit_with(&mut self, value: ExprId) -> ExprId {
+        let (result, ty) = (self.frame().result, self.build.ty(value));
+        if self.frame().other_results.is_none() {
+            return self.coerce(value, result);
+        }
+        self.try_coerce(value, result).unwrap_or_else(|| {
+            self.frame().other_results.get_or_insert_default().push(ty);
+            value
+        })
     }
 }

@@ -208,9 +208,11 @@ impl Checker<'_> {
             takes_more: data.is_c_variadic,
             has_receiver: args.first().is_some_and(|it| it.is_receiver),
         };
-        let Some(arguments) = self.arguments(&callee, args) else {
-            return self.failed_call(signature.result);
+        let arguments = match args[..] {
+            [place] if data.intrinsic.is_some_and(|name| name.as_str() == "address_of") => Some(self.addressed(place, &callee)),
+            _ => self.arguments(&callee, args),
         };
+        let Some(arguments) = arguments else { return self.failed_call(signature.result) };
         self.schedule_instance(function, signature.result);
         let throws = if data.throws == hir::Throws::Rethrows {
             self.rethrown(signature.throws, &arguments.values)
@@ -323,7 +325,7 @@ impl Checker<'_> {
             }
             return self.abandon_call(&args);
         };
-        if function.is_unsafe || function.is_c {
+        if function.is_unsafe {
             self.require_unsafe(format_args!("a call of `{}`", self.show(ty)));
         }
         let signature = Callee::positional("this function".to_owned(), function.params);
@@ -361,11 +363,7 @@ impl Checker<'_> {
         self.require_bounds(function, Reason::BoundOf(function.def));
         self.schedule_instance(function, signature.result);
         let is_c = wanted.is_some_and(|wanted| wanted.is_c);
-        let is_unsafe = if is_c {
-            wanted.is_some_and(|it| it.is_unsafe)
-        } else {
-            data.is_unsafe || (data.is_c && !data.has_body)
-        };
+        let is_unsafe = data.is_unsafe || (data.is_c && !data.has_body) || (is_c && wanted.is_some_and(|it| it.is_unsafe));
         let ty = FunctionType { params, result: signature.result, throws: signature.throws, is_unsafe, is_c };
         self.build.expr(ExprKind::Function(function), Ty::new(TyKind::Function(ty)))
     }

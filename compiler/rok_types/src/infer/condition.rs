@@ -18,14 +18,17 @@ impl Checker<'_> {
 
     /// Checks a `bool`, and leaves narrowed what it proves when it is true (2.2.6).
     pub(super) fn condition(&mut self, source: hir::ExprId) -> ExprId {
+        let value = self.condition_term(source);
+        self.coerce(value, Ty::bool())
+    }
+
+    fn condition_term(&mut self, source: hir::ExprId) -> ExprId {
         let body = self.source;
         let hir::Expr { kind, site } = &body.exprs[source];
         match kind {
             Source::Binary(BinaryOp::And, left, right) => {
-                let (left, right) = (self.condition(*left), self.condition(*right));
-                self.at(*site, |checker| {
-                    checker.build.expr(ExprKind::Binary(BinaryOp::And, left, right), Ty::bool())
-                })
+                let left = self.condition_term(*left);
+                self.at(*site, |checker| checker.logical(BinaryOp::And, left, *right))
             }
             Source::Is(value, ty) => {
                 let (test, narrowed) = self.at(*site, |checker| checker.is(*value, ty));
@@ -36,7 +39,7 @@ impl Checker<'_> {
                 }
                 test
             }
-            _ => self.check(source, Ty::bool()),
+            _ => self.infer(source, Expected::Type(Ty::bool())),
         }
     }
 
@@ -103,11 +106,23 @@ impl Checker<'_> {
         for arm in arms {
             let pattern = self.arm_pattern(arm.pattern, ty, &checked);
             checked.push(self.narrowing(|checker| {
+                checker.narrow_scrutinee(scrutinee, pattern);
                 let guard = arm.guard.map(|guard| checker.condition(guard));
                 Arm { pattern, guard, body: checker.branch(&mut join, arm.body) }
             }));
         }
         self.build.expr(ExprKind::Match { scrutinee, arms: checked }, join.ty())
+    }
+
+    /// A variable has the tested type in an arm that gives it no other name (3.12.9).
+    fn narrow_scrutinee(&mut self, scrutinee: ExprId, pattern: PatternId) {
+        if let ExprKind::Local(local) = self.build.exprs[scrutinee].kind
+            && let PatternKind::TypeTest { inner, .. } = self.build.patterns[pattern].kind
+            && let Pattern { kind: PatternKind::Wildcard, ty, .. } = self.build.patterns[inner]
+            && !ty.is_none()
+        {
+            self.narrowed.push((local, ty));
+        }
     }
 
     /// A plain name after arms that took every term of the outer layer binds what is inside it (2.6.4).

@@ -3,7 +3,9 @@
 use rok_hir::{self as hir, ExprKind as Source, Primitive};
 
 use super::frame::FrameKind;
+use super::pending::Reason;
 use super::{Checker, Expected};
+use crate::predicate::{Predicate, TraitRef};
 use crate::solve::VariableKind;
 use crate::typed::*;
 use crate::{Ty, codes};
@@ -17,8 +19,19 @@ impl Checker<'_> {
             if checker.frame().kind == FrameKind::Region {
                 checker.require_straight_line(kind);
             }
-            checker.dispatch(id, kind, expected)
+            let value = checker.dispatch(id, kind, expected);
+            checker.within_size_limit(value)
         })
+    }
+
+    fn within_size_limit(&mut self, value: ExprId) -> ExprId {
+        let ty = self.resolve(self.build.ty(value));
+        self.build.exprs[value].ty = ty;
+        if ty.size() <= Ty::LARGEST {
+            return value;
+        }
+        let message = format!("the type of this value has more than {} parts", Ty::LARGEST);
+        self.fail(self.error(rok_diagnostics::Code::LIMIT, message).help("give a part of it a name, with a struct"))
     }
 
     pub(super) fn value(&mut self, id: hir::ExprId) -> ExprId {
@@ -41,9 +54,9 @@ impl Checker<'_> {
                 self.fail(self.error(codes::ARGUMENTS, "`..` spreads only among arguments or elements"))
             }
             Source::Range { start, end, is_inclusive } => self.range(*start, *end, *is_inclusive, expected),
-            Source::Unary(op, operand) => self.unary(*op, *operand, expected),
+            Source::Unary(op, operand) => self.unary(*op, *operand),
             Source::Binary(hir::BinaryOp::And, ..) => self.conjunction(id),
-            Source::Binary(op, left, right) => self.binary(*op, *left, *right, expected),
+            Source::Binary(op, left, right) => self.binary(*op, *left, *right),
             Source::Broadcast(op, left, right) => self.broadcast(*op, *left, *right),
             Source::BroadcastCall { callee, args } => self.broadcast_call(*callee, args, expected),
             Source::Assign { place, op: None, value } => self.assignment(*place, *value),
@@ -136,6 +149,14 @@ impl Checker<'_> {
             || (from == to && from.as_primitive().is_none_or(|it| it == Primitive::Str))
         {
             return self.coerce(value, to);
+        }
+        if let Some(def) = crate::lang::lang_member(self.db, hir::LangItem::Cast, "cast").filter(|_| !(self.is_scalar(from) && self.is_scalar(to)))
+            && let Some(of_trait) = def.parent(self.db)
+            && let args = crate::Tys::new(&[from, to])
+            && !from.is_variable()
+            && self.solver.may_hold(Predicate::Implements(TraitRef { def: of_trait, args }))
+        {
+            return self.call_function(Instance { def, args }, vec![self.given(value)], Expected::Nothing, Reason::Unstated);
         }
         self.build.expr(ExprKind::Cast(value), to)
     }

@@ -33,6 +33,8 @@ pub(super) enum Handler {
 pub(super) struct Frame {
     pub kind: FrameKind,
     pub result: Ty,
+    /// Present while the result type is inferred: the types of the ways out that differ from `result`.
+    pub other_results: Option<Vec<Ty>>,
     /// Known once the frame is left.
     pub throws: Ty,
     /// The function's own is first.
@@ -55,6 +57,7 @@ impl Frame {
         Frame {
             kind,
             result,
+            other_results: None,
             throws: Ty::never(),
             handlers: vec![handler],
             tries: Vec::new(),

@@ -311,7 +311,6 @@ impl Checker<'_> {
         for arg in &mut args {
             let operand = self.fresh();
             let value = self.check_argument(arg, operand);
-            self.pending.fallbacks.push((operand, Ty::usize()));
             setup.extend(arg.setup);
             values.push(self.keep(value, &mut setup));
         }

@@ -78,7 +78,6 @@ impl Checker<'_> {
     /// `S[axis]`. With an axis that is not a constant, every extent must be one.
     fn shape_extent(&mut self, shape: Ty, axis: hir::ExprId) -> ExprId {
         let index = self.value(axis);
-        self.pending.fallbacks.push((self.build.ty(index), Ty::usize()));
         if let Some(axis) = self.as_type_constant(index) {
             let shape = self.own(shape);
             let extent = self

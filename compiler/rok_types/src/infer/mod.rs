@@ -32,6 +32,7 @@ mod place;
 mod queries;
 mod report;
 mod root;
+mod spread;
 mod using;
 mod validate;
 

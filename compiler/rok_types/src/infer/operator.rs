@@ -21,21 +21,8 @@ impl Checker<'_> {
             || matches!(self.shallow(ty).as_primitive(), Some(Primitive::Bool | Primitive::Char))
     }
 
-    /// An expected number type reaches the literals of an arithmetic expression.
-    fn operand(&mut self, source: hir::ExprId, expected: Expected) -> ExprId {
-        let is_literal = matches!(self.source.exprs[source].kind, hir::ExprKind::Literal(_));
-        let value = self.value(source);
-        if let Expected::Type(ty) = expected
-            && is_literal
-            && self.is_number(ty)
-        {
-            self.pending.fallbacks.push((self.build.ty(value), ty));
-        }
-        value
-    }
-
-    pub(super) fn unary(&mut self, op: UnaryOp, source: hir::ExprId, expected: Expected) -> ExprId {
-        let operand = self.operand(source, expected);
+    pub(super) fn unary(&mut self, op: UnaryOp, source: hir::ExprId) -> ExprId {
+        let operand = self.value(source);
         let ty = self.force(self.build.ty(operand));
         match ty.kind() {
             TyKind::Error => self.build.error(),
@@ -51,18 +38,23 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn binary(
-        &mut self,
-        op: BinaryOp,
-        left: hir::ExprId,
-        right: hir::ExprId,
-        expected: Expected,
-    ) -> ExprId {
-        if op == BinaryOp::Or {
-            let (left, right) = (self.check(left, Ty::bool()), self.check(right, Ty::bool()));
+    /// `&&` or `||`, once its left side is checked. Only on a `bool` does it skip its right side.
+    pub(super) fn logical(&mut self, op: BinaryOp, left: ExprId, right: hir::ExprId) -> ExprId {
+        let ty = self.settle_type(left);
+        if !matches!(ty.kind(), TyKind::Adt(..) | TyKind::Param { .. } | TyKind::Projection(..)) {
+            let left = self.coerce(left, Ty::bool());
+            let right = self.condition(right);
             return self.build.expr(ExprKind::Binary(op, left, right), Ty::bool());
         }
-        let left = self.operand(left, if op.is_comparison() { Expected::Nothing } else { expected });
+        let right = self.value(right);
+        self.operator_call(op.symbol(), left, right)
+    }
+
+    pub(super) fn binary(&mut self, op: BinaryOp, left: hir::ExprId, right: hir::ExprId) -> ExprId {
+        let left = self.value(left);
+        if op == BinaryOp::Or {
+            return self.narrowing(|checker| checker.logical(op, left, right));
+        }
         let ty = self.force(self.build.ty(left));
         let right = self.right_operand(op, ty, right);
         self.apply_binary(op, left, right)
@@ -110,13 +102,13 @@ impl Checker<'_> {
         if op.is_comparison() && self.ty(right).is_sum() {
             left = self.try_coerce(left, self.ty(right)).unwrap_or(left);
         }
-        self.operator_call(op.symbol(), op.symbol(), left, right)
+        self.operator_call(op.symbol(), left, right)
     }
 
     fn scalar_binary(&mut self, op: BinaryOp, left: ExprId, right: ExprId) -> ExprId {
         let (left_type, right_type) = (self.ty(left), self.ty(right));
-        let is_free = right_type.is_never() || (op.is_shift() && !right_type.is_variable());
-        if is_free || self.unify(left_type, right_type) || op.is_shift() {
+        let is_free = right_type.is_never() || (op.is_shift() && !self.solver.table.is_unknown(right_type));
+        if is_free || self.unify(left_type, right_type) {
             return self.build.binary(op, left, right);
         }
         let (left_shown, right_shown) = (self.show(left_type), self.show(right_type));
@@ -129,7 +121,7 @@ impl Checker<'_> {
         self.build.expr(ExprKind::Error, if op.is_comparison() { Ty::bool() } else { Ty::error() })
     }
 
-    fn operator_call(&mut self, token: &str, symbol: &'static str, left: ExprId, right: ExprId) -> ExprId {
+    fn operator_call(&mut self, token: &'static str, left: ExprId, right: ExprId) -> ExprId {
         let Some(def) = hir::infix_method(self.db, token) else {
             return self.call_library(None, token, vec![], Expected::Nothing, Reason::Unstated);
         };
@@ -143,7 +135,7 @@ impl Checker<'_> {
             function,
             vec![receiver, self.given(right)],
             Expected::Nothing,
-            Reason::Operator(symbol),
+            Reason::Operator(token),
         )
     }
 
@@ -170,7 +162,7 @@ impl Checker<'_> {
     pub(super) fn broadcast(&mut self, op: BinaryOp, left: hir::ExprId, right: hir::ExprId) -> ExprId {
         let (left, right) = (self.value(left), self.value(right));
         let token = hir::Name::new(&format!(".{}", op.symbol())).as_str();
-        self.operator_call(token, token, left, right)
+        self.operator_call(token, left, right)
     }
 
     /// Whether the built-in operator is defined for operands of this scalar type.

@@ -302,11 +302,10 @@ impl Checker<'_> {
                 self.error(codes::FIELDS, message).help("`..` stands for the fields that are left out"),
             );
         }
-        declared
-            .fields
-            .iter()
-            .take(given)
-            .for_each(|field| self.require_field_visible(member, field, self.build.site));
+        let named = declared.fields.iter().zip(&written.elements);
+        for (field, _) in named.filter(|(_, it)| self.source.patterns[**it].kind != Source::Wildcard) {
+            self.require_field_visible(member, field, self.build.site);
+        }
         self.for_member(ty, member, |checker| {
             let types = checker.field_types(member, variant);
             checker.positional(written, member, variant, &types)

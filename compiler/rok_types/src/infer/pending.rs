@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::Checker;
 use crate::predicate::{Predicate, own_predicates, required_predicates};
-use crate::solve::{Outcome, Snapshot, VariableKind};
+use crate::solve::{Outcome, Snapshot};
 use crate::typed::{ExprId, Instance};
 use crate::{Ty, TyKind, codes};
 
@@ -129,18 +129,7 @@ impl Checker<'_> {
             }
             Task::Instance(instance, _) => types.extend(instance.args.iter()),
         }
-        types.into_iter().flat_map(|ty| self.variables_in(ty)).collect()
-    }
-
-    pub(super) fn variables_in(&self, ty: Ty) -> Vec<u32> {
-        let mut found = Vec::new();
-        self.resolve(ty).contains(&mut |part| {
-            if let TyKind::Variable(index) = part.kind() {
-                found.push(index);
-            }
-            false
-        });
-        found
+        types.into_iter().flat_map(|ty| self.solver.table.variables_in(ty)).collect()
     }
 
     /// Does all the work that newly bound variables allow.
@@ -209,43 +198,42 @@ impl Checker<'_> {
         Ty::error()
     }
 
-    /// Gives an unsuffixed literal `i32` or `f64`, or else the first type that its bounds allow (3.1.3).
+    /// Gives an unsuffixed literal `i32` or `f64`, or else the one type that its bounds allow (3.1.3).
     pub(super) fn default_literal(&mut self, ty: Ty) {
-        use Primitive::*;
-        let candidates: &[Primitive] = match self.solver.table.open_kind(ty) {
-            Some(VariableKind::Integer) => &[I32, I64, Usize, Isize, U64, U32, I16, U16, I8, U8, F64, F32],
-            Some(VariableKind::Float) => &[F64, F32],
-            _ => return,
-        };
+        if !self.solver.table.is_literal(ty) {
+            return;
+        }
         self.solve_pending();
         let TyKind::Variable(variable) = self.shallow(ty).kind() else { return };
-        let waiting = self
-            .pending
-            .waiting
-            .get(&variable)
-            .into_iter()
-            .flatten()
-            .filter_map(|index| self.pending.tasks[*index]);
-        let bounds: Vec<Predicate> = waiting
-            .filter_map(|(task, _)| {
-                if let Task::Prove(it @ Predicate::Implements(_), _) = task { Some(it) } else { None }
+        let waiting = self.pending.waiting.get(&variable).into_iter().flatten();
+        let bounds: Vec<(Predicate, Site)> = waiting
+            .filter_map(|index| match self.pending.tasks[*index]? {
+                (Task::Prove(bound @ Predicate::Implements(_), _), site) => Some((bound, site)),
+                _ => None,
             })
             .collect();
-        let mut is_allowed = |candidate: Ty| {
-            self.solver.probe(|solver| {
-                solver.table.unify(ty, candidate) && bounds.iter().all(|bound| solver.may_hold(*bound))
-            })
+        let mut allowed = |is_candidate: fn(Primitive) -> bool| {
+            let candidates = Primitive::ALL.iter().filter(|it| is_candidate(**it)).map(|it| Ty::primitive(*it));
+            let is_allowed = |candidate: &Ty| {
+                self.solver.probe(|it| it.table.unify(ty, *candidate) && bounds.iter().all(|(bound, _)| it.may_hold(*bound)))
+            };
+            Some(candidates.filter(is_allowed).collect::<Vec<Ty>>()).filter(|all| !all.is_empty())
         };
-        let chosen = candidates
-            .iter()
-            .find(|candidate| is_allowed(Ty::primitive(**candidate)))
-            .unwrap_or(&candidates[0]);
-        self.unify(ty, Ty::primitive(*chosen));
+        let preferences = [|it| it == Primitive::I32, Primitive::is_integer, |it| it == Primitive::F64, Primitive::is_float];
+        let candidates = preferences.into_iter().find_map(&mut allowed).unwrap_or_default();
+        if let ([first, second, ..], Some((_, site))) = (&candidates[..], bounds.first()) {
+            let (first, second) = (self.show(*first), self.show(*second));
+            let error = Diagnostic::error(codes::ANNOTATION_NEEDED, *site, format!("a literal here could be `{first}` or `{second}`"));
+            self.report(error.help(format!("give it a suffix, as in `1{first}`")));
+        }
+        let mut choices = candidates.into_iter().chain([Primitive::I32, Primitive::F64].map(Ty::primitive));
+        choices.any(|choice| self.unify(ty, choice));
     }
 
     /// Settles the literals that a `let` or an operand holds directly, and not in a generic argument.
     pub(super) fn default_direct_literals(&mut self, ty: Ty) {
         match self.shallow(ty).kind() {
+            _ if !ty.has_variables() => {}
             TyKind::Tuple(elements) => {
                 elements.iter().for_each(|element| self.default_direct_literals(element))
             }

@@ -65,11 +65,12 @@ impl Checker<'_> {
             }
             (ExprKind::Error, _) => Place::of(value),
             (kind, _) => {
-                let what = if matches!(kind, ExprKind::Const(_) | ExprKind::TypeConstant(_)) {
-                    "a constant"
-                } else {
-                    "a temporary value"
+                let constant = match kind {
+                    ExprKind::Const(constant) => Some(format!("the constant `{}`", constant.def.name(checker.db))),
+                    ExprKind::TypeConstant(constant) => Some(format!("the constant `{}`", checker.show(constant))),
+                    _ => None,
                 };
+                let what = constant.as_deref().unwrap_or("a temporary value");
                 let fault = checker
                     .error(codes::NOT_ASSIGNABLE, format!("cannot assign to {what}"))
                     .help("only a variable, or a field or an element of one, is a place");
@@ -78,7 +79,7 @@ impl Checker<'_> {
                 Place {
                     setup,
                     fault: Some(fault),
-                    is_temporary: true,
+                    is_temporary: constant.is_none(),
                     ..Place::of(checker.build.read(local))
                 }
             }

@@ -17,14 +17,29 @@ impl Checker<'_> {
             _ => (vec![], self.constant_root()),
         };
         let frame = self.leave_frame();
-        self.finish(params, value, frame.result, frame.throws)
+        let result = crate::sum::sum_of(frame.other_results.into_iter().flatten().chain([frame.result]).map(|ty| {
+ self.default_direct_literals(ty);
+ self.resolve(ty)
+ }));
+        self.finish(params, value, result, frame.throws)
     }
 
     fn constant_root(&mut self) -> ExprId {
         let ty = written_const_type(self.db, self.subject.def).map(|ty| self.own(ty));
         let ty = ty.unwrap_or_else(|| self.fresh());
         self.frames.push(Frame::new(FrameKind::Constant, ty, Handler::Declared(Ty::never())));
-        self.check(self.source.value, ty)
+        let value = self.infer(self.source.value, Expected::Type(ty));
+        let found = self.settle_type(value);
+        if self.is_discriminant() && found.as_primitive().is_some_and(Primitive::is_integer) {
+            return self.build.expr(ExprKind::Cast(value), ty);
+        }
+        self.coerce(value, ty)
+    }
+
+    fn is_discriminant(&self) -> bool {
+        let def = self.subject.def;
+        let owner = def.parent(self.db).filter(|owner| owner.kind(self.db) == DefKind::Adt);
+        owner.is_some_and(|owner| hir::adt_data(self.db, owner).variants.iter().any(|it| it.discriminant == Some(def)))
     }
 
     fn function_root(&mut self, goal: Goal) -> (Vec<LocalId>, ExprId) {
@@ -47,6 +62,7 @@ impl Checker<'_> {
         };
         self.is_unsafe = data.is_unsafe;
         self.frames.push(Frame::new(FrameKind::Function, result, Handler::Declared(signature.throws)));
+        self.frame().other_results = (goal == Goal::ResultType).then(Vec::new);
         let params: Vec<LocalId> = self
             .source
             .params
@@ -62,14 +78,17 @@ impl Checker<'_> {
             {
                 self.statement(self.source.value)
             }
-            false => self.check(self.source.value, result),
+            false => {
+                let value = self.infer(self.source.value, Expected::Type(result));
+                self.exit_with(value)
+            }
         };
         self.pending.fallbacks.push((result, Ty::never()));
         (params, value)
     }
 }
 
-/// Calls `main`, reports an error that leaves it, and gives the exit code (4.16.4).
+/// Calls `main` or a test, reports an error that leaves it, and gives the exit code (4.16.4).
 pub(crate) fn check_entry(db: &dyn Db, main: DefId) -> Body {
     let (hints, exit_code) = (Hints::default(), Ty::primitive(Primitive::I32));
     let callee = Instance { def: main, args: Tys::EMPTY };
@@ -78,7 +97,7 @@ pub(crate) fn check_entry(db: &dyn Db, main: DefId) -> Body {
     checker.frames.push(Frame::new(FrameKind::Function, exit_code, Handler::Declared(Ty::never())));
     let signature = crate::instance_signature(db, callee);
     let mut value = checker.build.call(callee, vec![], signature.result);
-    if signature.result != exit_code {
+    if signature.result != exit_code || hir::entry_point(db) != Some(main) {
         let success = checker.build.integer(0, exit_code);
         value = checker.build.sequence(vec![value], success);
     }

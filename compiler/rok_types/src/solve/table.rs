@@ -111,6 +111,21 @@ impl Table {
         }
     }
 
+    fn collect_open(&self, ty: Ty, found: &mut Vec<u32>) {
+        match self.shallow(ty).kind() {
+            _ if !ty.has_variables() => {}
+            TyKind::Variable(index) => found.push(index),
+            kind => kind.for_each_child(|child| self.collect_open(child, found)),
+        }
+    }
+
+    /// The open variables within `ty`.
+    pub fn variables_in(&self, ty: Ty) -> Vec<u32> {
+        let mut found = Vec::new();
+        self.collect_open(ty, &mut found);
+        found
+    }
+
     /// Makes the two types one, or changes nothing.
     pub fn unify(&mut self, left: Ty, right: Ty) -> bool {
         let snapshot = self.snapshot();
@@ -160,14 +175,11 @@ impl Table {
 
     /// Binds what is open in `ty`, so that an error which is already reported brings no others.
     fn poison(&mut self, ty: Ty) -> bool {
-        self.resolve(ty).contains(&mut |part| {
-            if let TyKind::Variable(index) = part.kind()
-                && self.is_unknown(part)
-            {
+        for index in self.variables_in(ty) {
+            if self.kind_of(index) == VariableKind::General {
                 self.bind(index, Ty::error());
             }
-            false
-        });
+        }
         true
     }
 
@@ -217,10 +229,7 @@ impl Table {
         let kind = self.kind_of(index);
         let is_admitted = match (kind, value.kind()) {
             (_, TyKind::Variable(_) | TyKind::Error) => true,
-            (VariableKind::General, _) => {
-                !value.has_variables()
-                    || !self.resolve(value).contains(&mut |part| part.kind() == TyKind::Variable(index))
-            }
+            (VariableKind::General, _) => !self.variables_in(value).contains(&index),
             (_, TyKind::Primitive(primitive)) => {
                 primitive.is_float() || (kind == VariableKind::Integer && primitive.is_integer())
             }
