@@ -12,6 +12,10 @@ pub fn entry_instance(db: &dyn Db) -> Option<Instance> {
 }
 
 /// A concrete body that calls `main` or a test, reports an error that leaves it, and gives the exit code.
-pub fn entry_body(db: &dyn Db, function: DefId) -> Body {
+pub fn start_body(db: &dyn Db, function: DefId) -> Body {
     resolved(db, check_entry(db, function), Tys::EMPTY)
+}
+
+pub fn entry_body(db: &dyn Db) -> Option<Body> {
+    rok_hir::entry_point(db).map(|main| start_body(db, main))
 }
