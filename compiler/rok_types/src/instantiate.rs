@@ -197,9 +197,13 @@ impl Instantiator<'_> {
 #[salsa::tracked]
 fn operator_methods(db: &dyn Db) -> FxHashMap<DefId, BinaryOp> {
     use BinaryOp::*;
-    let ops = [Add, Subtract, Multiply, Divide, Remainder, Modulo, BitAnd, BitOr, BitXor, ShiftLeft, ShiftRight];
+    let ops =
+        [Add, Subtract, Multiply, Divide, Remainder, Modulo, BitAnd, BitOr, BitXor, ShiftLeft, ShiftRight];
     let comparisons = [Equal, NotEqual, Less, LessOrEqual, Greater, GreaterOrEqual];
-    ops.into_iter().chain(comparisons).filter_map(|op| Some((rok_hir::infix_method(db, op.symbol())?, op))).collect()
+    ops.into_iter()
+        .chain(comparisons)
+        .filter_map(|op| Some((rok_hir::infix_method(db, op.symbol())?, op)))
+        .collect()
 }
 
 /// An operator of generic code whose operands turn out to be numbers needs no call, and panics at its own place.

@@ -162,8 +162,14 @@ impl Checker<'_> {
         let value = self.check_argument(&mut Given { is_ref: true, ..arg }, ty);
         let place = self.place(value);
         if (place.is_temporary && !arg.is_receiver) || !place.loads.is_empty() {
-            let message = format!("{} needs a variable or a static, or a field or an array element of one", callee.name);
-            self.report(Diagnostic::error(codes::REF, arg.site, message).help("reach the elements of a `List` with `rok::bare::gc::pin`"));
+            let message = format!(
+                "{} needs a variable or a static, or a field or an array element of one",
+                callee.name
+            );
+            self.report(
+                Diagnostic::error(codes::REF, arg.site, message)
+                    .help("reach the elements of a `List` with `rok::bare::gc::pin`"),
+            );
         }
         Arguments { setup: place.setup, values: vec![self.build.by_ref(place.expr)], write_backs: vec![] }
     }
@@ -221,7 +227,10 @@ impl Checker<'_> {
                 }
                 None if arg.is_trailing && next < slots.len() => slots.len() - 1,
                 None if has_named => {
-                    return Err(error(arg.site, "a positional argument cannot follow a named one".to_owned()));
+                    return Err(error(
+                        arg.site,
+                        "a positional argument cannot follow a named one".to_owned(),
+                    ));
                 }
                 None => next,
             };

@@ -100,7 +100,7 @@ impl Checker<'_> {
                     self.let_else(*pattern, ty.as_ref(), *value, *otherwise)
                 }
                 hir::Statement::Bare(expr) => self.check(*expr, Ty::unit()),
-            hir::Statement::Expr(expr) => self.infer(*expr, Expected::Unused),
+                hir::Statement::Expr(expr) => self.infer(*expr, Expected::Unused),
             };
             diverges |= self.ty(statement).is_never();
             statements.push(statement);

@@ -209,7 +209,9 @@ impl Checker<'_> {
             has_receiver: args.first().is_some_and(|it| it.is_receiver),
         };
         let arguments = match args[..] {
-            [place] if data.intrinsic.is_some_and(|name| name.as_str() == "address_of") => Some(self.addressed(place, &callee)),
+            [place] if data.intrinsic.is_some_and(|name| name.as_str() == "address_of") => {
+                Some(self.addressed(place, &callee))
+            }
             _ => self.arguments(&callee, args),
         };
         let Some(arguments) = arguments else { return self.failed_call(signature.result) };
@@ -363,7 +365,9 @@ impl Checker<'_> {
         self.require_bounds(function, Reason::BoundOf(function.def));
         self.schedule_instance(function, signature.result);
         let is_c = wanted.is_some_and(|wanted| wanted.is_c);
-        let is_unsafe = data.is_unsafe || (data.is_c && !data.has_body) || (is_c && wanted.is_some_and(|it| it.is_unsafe));
+        let is_unsafe = data.is_unsafe
+            || (data.is_c && !data.has_body)
+            || (is_c && wanted.is_some_and(|it| it.is_unsafe));
         let ty = FunctionType { params, result: signature.result, throws: signature.throws, is_unsafe, is_c };
         self.build.expr(ExprKind::Function(function), Ty::new(TyKind::Function(ty)))
     }

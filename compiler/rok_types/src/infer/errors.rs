@@ -93,7 +93,8 @@ impl Checker<'_> {
         let error = self.force(self.build.ty(value));
         self.raise(error);
         self.default_direct_literals(error);
-        self.build.expr(ExprKind::Throw(value), Ty::never())
+        let throw = self.build.expr(ExprKind::Throw(value), Ty::never());
+        self.mark_error_exit(throw)
     }
 
     fn covered(&mut self, source: hir::ExprId, expected: Expected) -> ExprId {
@@ -121,7 +122,8 @@ impl Checker<'_> {
 
     pub(super) fn try_expr(&mut self, kind: TryKind, source: hir::ExprId, expected: Expected) -> ExprId {
         if kind == TryKind::Propagate {
-            return self.covered(source, expected);
+            let value = self.covered(source, expected);
+            return self.mark_error_exit(value);
         }
         let inner = match self.expected_type(expected) {
             Some(ty) if kind == TryKind::OrNone => {

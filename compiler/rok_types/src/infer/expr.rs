@@ -31,7 +31,9 @@ impl Checker<'_> {
             return value;
         }
         let message = format!("the type of this value has more than {} parts", Ty::LARGEST);
-        self.fail(self.error(rok_diagnostics::Code::LIMIT, message).help("give a part of it a name, with a struct"))
+        self.fail(
+            self.error(rok_diagnostics::Code::LIMIT, message).help("give a part of it a name, with a struct"),
+        )
     }
 
     pub(super) fn value(&mut self, id: hir::ExprId) -> ExprId {
@@ -150,13 +152,19 @@ impl Checker<'_> {
         {
             return self.coerce(value, to);
         }
-        if let Some(def) = crate::lang::lang_member(self.db, hir::LangItem::Cast, "cast").filter(|_| !(self.is_scalar(from) && self.is_scalar(to)))
+        if let Some(def) = crate::lang::lang_member(self.db, hir::LangItem::Cast, "cast")
+            .filter(|_| !(self.is_scalar(from) && self.is_scalar(to)))
             && let Some(of_trait) = def.parent(self.db)
             && let args = crate::Tys::new(&[from, to])
             && !from.is_variable()
             && self.solver.may_hold(Predicate::Implements(TraitRef { def: of_trait, args }))
         {
-            return self.call_function(Instance { def, args }, vec![self.given(value)], Expected::Nothing, Reason::Unstated);
+            return self.call_function(
+                Instance { def, args },
+                vec![self.given(value)],
+                Expected::Nothing,
+                Reason::Unstated,
+            );
         }
         self.build.expr(ExprKind::Cast(value), to)
     }

@@ -154,7 +154,9 @@ impl Checker<'_> {
         }
         let mut found = self.candidates(ty, member.name, is_method);
         if found.len() > 1 && self.resolve(ty).has_variables() {
-            self.solver.table.variables_in(ty)
+            self.solver
+                .table
+                .variables_in(ty)
                 .into_iter()
                 .for_each(|variable| self.default_literal(Ty::new(TyKind::Variable(variable))));
             found = self.candidates(ty, member.name, is_method);

@@ -33,6 +33,7 @@ mod queries;
 mod report;
 mod root;
 mod spread;
+mod start;
 mod using;
 mod validate;
 
@@ -40,8 +41,8 @@ use la_arena::ArenaMap;
 pub use queries::check_body;
 pub(crate) use queries::{check_instance, const_type, result_type, site_of, uses_generics};
 use rok_hir::{self as hir, DefId, Diagnostic, LangItem, Site, TypeRef};
-pub(crate) use root::check_entry;
 use rustc_hash::FxHashMap;
+pub(crate) use start::check_entry;
 
 use crate::build::Builder;
 use crate::lower::Lowerer;
@@ -79,6 +80,7 @@ struct Checker<'a> {
     narrowed: Vec<(LocalId, Ty)>,
     origins: FxHashMap<ExprId, place::Origin>,
     pending: pending::Queue,
+    error_exits: Option<start::ErrorExits>,
     hints: &'a Hints,
     /// Whether a type was needed before anything had settled it.
     is_stuck: bool,
@@ -107,6 +109,7 @@ impl<'a> Checker<'a> {
             narrowed: Vec::new(),
             origins: FxHashMap::default(),
             pending: pending::Queue::default(),
+            error_exits: None,
             hints,
             is_stuck: false,
             is_unsafe: false,

@@ -213,17 +213,29 @@ impl Checker<'_> {
             })
             .collect();
         let mut allowed = |is_candidate: fn(Primitive) -> bool| {
-            let candidates = Primitive::ALL.iter().filter(|it| is_candidate(**it)).map(|it| Ty::primitive(*it));
+            let candidates =
+                Primitive::ALL.iter().filter(|it| is_candidate(**it)).map(|it| Ty::primitive(*it));
             let is_allowed = |candidate: &Ty| {
-                self.solver.probe(|it| it.table.unify(ty, *candidate) && bounds.iter().all(|(bound, _)| it.may_hold(*bound)))
+                self.solver.probe(|it| {
+                    it.table.unify(ty, *candidate) && bounds.iter().all(|(bound, _)| it.may_hold(*bound))
+                })
             };
             Some(candidates.filter(is_allowed).collect::<Vec<Ty>>()).filter(|all| !all.is_empty())
         };
-        let preferences = [|it| it == Primitive::I32, Primitive::is_integer, |it| it == Primitive::F64, Primitive::is_float];
+        let preferences = [
+            |it| it == Primitive::I32,
+            Primitive::is_integer,
+            |it| it == Primitive::F64,
+            Primitive::is_float,
+        ];
         let candidates = preferences.into_iter().find_map(&mut allowed).unwrap_or_default();
         if let ([first, second, ..], Some((_, site))) = (&candidates[..], bounds.first()) {
             let (first, second) = (self.show(*first), self.show(*second));
-            let error = Diagnostic::error(codes::ANNOTATION_NEEDED, *site, format!("a literal here could be `{first}` or `{second}`"));
+            let error = Diagnostic::error(
+                codes::ANNOTATION_NEEDED,
+                *site,
+                format!("a literal here could be `{first}` or `{second}`"),
+            );
             self.report(error.help(format!("give it a suffix, as in `1{first}`")));
         }
         let mut choices = candidates.into_iter().chain([Primitive::I32, Primitive::F64].map(Ty::primitive));

@@ -66,8 +66,12 @@ impl Checker<'_> {
             (ExprKind::Error, _) => Place::of(value),
             (kind, _) => {
                 let constant = match kind {
-                    ExprKind::Const(constant) => Some(format!("the constant `{}`", constant.def.name(checker.db))),
-                    ExprKind::TypeConstant(constant) => Some(format!("the constant `{}`", checker.show(constant))),
+                    ExprKind::Const(constant) => {
+                        Some(format!("the constant `{}`", constant.def.name(checker.db)))
+                    }
+                    ExprKind::TypeConstant(constant) => {
+                        Some(format!("the constant `{}`", checker.show(constant)))
+                    }
                     _ => None,
                 };
                 let what = constant.as_deref().unwrap_or("a temporary value");

@@ -111,7 +111,13 @@ pub(crate) fn check_instance(db: &dyn Db, def: DefId, args: Tys, environment: Op
     if !has_body(db, def) {
         return failed_body(site_of(db, def), vec![]);
     }
-    run(db, Instance { def, args }, environment, Goal::Body)
+    let mut body = run(db, Instance { def, args }, environment, Goal::Body);
+    if !body.has_errors {
+        let faults = crate::exhaustiveness::check(db, def, &body);
+        body.has_errors = faults.iter().any(hir::Diagnostic::is_error);
+        body.diagnostics.extend(faults);
+    }
+    body
 }
 
 /// Functions that need each other's result types get `()`, and an error if that is wrong.

@@ -1,13 +1,13 @@
-//! The outermost expression of a function, of a constant, and of the program.
+//! The outermost expression of a function or a constant.
 
-use rok_hir::{self as hir, DefId, DefKind, LangItem, Primitive};
+use rok_hir::{self as hir, DefKind, Primitive};
 
 use super::frame::{Frame, FrameKind, Handler};
-use super::queries::{Goal, infers_result, result_type, site_of, written_const_type};
+use super::queries::{Goal, infers_result, result_type, written_const_type};
 use super::{Checker, Expected, Hints};
+use crate::Ty;
 use crate::items::declared_signature;
 use crate::typed::*;
-use crate::{Db, Ty, Tys};
 
 impl Checker<'_> {
     /// Also gives what it learnt, if it needed a type too early.
@@ -17,10 +17,11 @@ impl Checker<'_> {
             _ => (vec![], self.constant_root()),
         };
         let frame = self.leave_frame();
-        let result = crate::sum::sum_of(frame.other_results.into_iter().flatten().chain([frame.result]).map(|ty| {
- self.default_direct_literals(ty);
- self.resolve(ty)
- }));
+        let result =
+            crate::sum::sum_of(frame.other_results.into_iter().flatten().chain([frame.result]).map(|ty| {
+                self.default_direct_literals(ty);
+                self.resolve(ty)
+            }));
         self.finish(params, value, result, frame.throws)
     }
 
@@ -39,7 +40,9 @@ impl Checker<'_> {
     fn is_discriminant(&self) -> bool {
         let def = self.subject.def;
         let owner = def.parent(self.db).filter(|owner| owner.kind(self.db) == DefKind::Adt);
-        owner.is_some_and(|owner| hir::adt_data(self.db, owner).variants.iter().any(|it| it.discriminant == Some(def)))
+        owner.is_some_and(|owner| {
+            hir::adt_data(self.db, owner).variants.iter().any(|it| it.discriminant == Some(def))
+        })
     }
 
     fn function_root(&mut self, goal: Goal) -> (Vec<LocalId>, ExprId) {
@@ -72,11 +75,8 @@ impl Checker<'_> {
             .collect();
         let value = match data.is_generator {
             true => self.generator(self.source.value, Expected::Type(result), params.clone()),
-            false
-                if data.is_implicit_main
-                    || hir::entry_point(self.db) == Some(def) && data.result.is_none() =>
-            {
-                self.statement(self.source.value)
+            false if signature.result == Ty::unit() && hir::entry_point(self.db) == Some(def) => {
+                self.main_body(signature.throws)
             }
             false => {
                 let value = self.infer(self.source.value, Expected::Type(result));
@@ -86,28 +86,4 @@ impl Checker<'_> {
         self.pending.fallbacks.push((result, Ty::never()));
         (params, value)
     }
-}
-
-/// Calls `main` or a test, reports an error that leaves it, and gives the exit code (4.16.4).
-pub(crate) fn check_entry(db: &dyn Db, main: DefId) -> Body {
-    let (hints, exit_code) = (Hints::default(), Ty::primitive(Primitive::I32));
-    let callee = Instance { def: main, args: Tys::EMPTY };
-    let mut checker = Checker::new(db, hir::body(db, main), callee, main, &hints);
-    checker.build.site = site_of(db, main);
-    checker.frames.push(Frame::new(FrameKind::Function, exit_code, Handler::Declared(Ty::never())));
-    let signature = crate::instance_signature(db, callee);
-    let mut value = checker.build.call(callee, vec![], signature.result);
-    if signature.result != exit_code || hir::entry_point(db) != Some(main) {
-        let success = checker.build.integer(0, exit_code);
-        value = checker.build.sequence(vec![value], success);
-    }
-    if !signature.throws.is_never() {
-        let arms = checker.describing_arms(signature.throws, |checker, description| {
-            let report = checker.call_lang(LangItem::ReportUncaught, vec![description]);
-            let failure = checker.build.integer(1, exit_code);
-            checker.build.sequence(vec![report], failure)
-        });
-        value = checker.build.expr(ExprKind::Catch { body: value, error: signature.throws, arms }, exit_code);
-    }
-    checker.finish(vec![], value, exit_code, Ty::never()).0
 }

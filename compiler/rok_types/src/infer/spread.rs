@@ -66,12 +66,20 @@ impl Checker<'_> {
         if !(is_dict || is_list) || callee.slots.iter().any(|slot| slot.is_variadic) || open.is_empty() {
             return args;
         }
-        let elements = self.at(args[position].site, |checker| checker.collection_elements(collection, &open, is_dict, &callee.name));
+        let elements = self.at(args[position].site, |checker| {
+            checker.collection_elements(collection, &open, is_dict, &callee.name)
+        });
         args.splice(position..=position, elements);
         args
     }
 
-    fn collection_elements(&mut self, collection: ExprId, slots: &[Slot], is_dict: bool, callee: &str) -> Vec<Given> {
+    fn collection_elements(
+        &mut self,
+        collection: ExprId,
+        slots: &[Slot],
+        is_dict: bool,
+        callee: &str,
+    ) -> Vec<Given> {
         let mut setup = Vec::new();
         let collection = self.keep(collection, &mut setup);
         let length = self.call_named_method(collection, "len", vec![]);
@@ -114,7 +122,11 @@ impl Checker<'_> {
     pub(super) fn bad_spread(&self, arg: &Given) -> Option<Diagnostic> {
         let Operand::Checked(value) = arg.operand else { return None };
         let ty = Some(self.build.ty(value)).filter(|ty| !self.has_error(*ty))?;
-        let error = Diagnostic::error(codes::ARGUMENTS, arg.site, format!("`{}` cannot be spread here", self.show(ty)));
+        let error = Diagnostic::error(
+            codes::ARGUMENTS,
+            arg.site,
+            format!("`{}` cannot be spread here", self.show(ty)),
+        );
         Some(error.help("a spread needs a tuple or an array, or in a call one List, Slice or Dict"))
     }
 }

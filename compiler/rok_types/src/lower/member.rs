@@ -30,6 +30,12 @@ impl Lowerer<'_> {
                     None => return Ty::error(),
                 }
             }
+            PathRoot::SelfType(_) | PathRoot::ImpliedSelf(_)
+                if position == 0
+                    && let Some(found) = self.in_enclosing_trait(base, member.name) =>
+            {
+                vec![found]
+            }
             _ => self.candidates(base, member.name),
         };
         let is_bare = position == 0 && matches!(path.root, PathRoot::ImpliedSelf(_));
@@ -92,9 +98,6 @@ impl Lowerer<'_> {
     }
 
     fn candidates(&mut self, base: Ty, name: Name) -> Vec<Found> {
-        if let Some(found) = self.in_enclosing_trait(base, name) {
-            return vec![found];
-        }
         let mut found: Vec<Found> = Vec::new();
         for bound in self.written_bounds(base, name) {
             found.extend(self.through(bound, name).filter(|it| !found.contains(it)));

@@ -53,7 +53,7 @@ impl Solver<'_> {
         match constant::evaluate(self.db, resolve_instance(self.db, Instance { def, args })) {
             Ok(value) => as_type(&value).map(Some),
             Err(Failure::NeedsRuntime) => {
-                Err(problem("this constant allocates, so it cannot stand in a type"))
+                Err(problem("this constant cannot be computed at compile time, so it cannot stand in a type"))
             }
             Err(Failure::Error(diagnostic)) if !args.is_empty() => {
                 Err((diagnostic.code, diagnostic.message.clone()))

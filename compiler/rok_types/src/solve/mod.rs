@@ -112,6 +112,7 @@ impl<'a> Solver<'a> {
 
     fn descend<T>(&mut self, step: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
         self.steps = if self.depth == 0 { 0 } else { self.steps + 1 };
+        self.has_overflowed &= self.depth > 0;
         if self.depth >= DEEPEST || self.steps >= MOST_STEPS {
             self.has_overflowed = true;
             return Outcome::Fails;

@@ -26,6 +26,12 @@ impl Solver<'_> {
                 self.undecided.push(Predicate::Equals(ty, value));
                 value
             }
+            Outcome::Fails if self.has_overflowed => {
+                let message =
+                    format!("the associated type `{}` is defined in terms of itself", ty.display(self.db));
+                self.problems.push((rok_diagnostics::Code::LIMIT, message));
+                Ty::error()
+            }
             Outcome::Fails => {
                 // The missing impl is then reported with its place.
                 self.undecided.extend(self.trait_behind(ty).map(Predicate::Implements));
