@@ -1,7 +1,7 @@
 //! Finds the function or op that made the worker crash.
 
 use rok_diagnostics::{Diagnostic, Span};
-use rok_ir::{CSignature, Function, Linkage, Program};
+use rok_ir::{CSignature, Extensions, Function, Linkage, Program};
 use rok_mlir::hatch_ops;
 
 use crate::status::Crash;
@@ -19,6 +19,13 @@ pub fn explain(crash: &Crash, program: &Program, crashes: impl Fn(&Program) -> b
         Some((op, call)) => bug(crash, &format!(" on `{}` in `{}`", op.name, function.name)).at(*call),
         None => bug(crash, &format!(" on `{}`", function.name)).at(function.span),
     }
+}
+
+/// None of the program has been seen yet, so the fault is in one of the user's files.
+pub fn while_loading(crash: &Crash, extensions: &Extensions) -> Diagnostic {
+    let files: Vec<_> = extensions.files().map(|path| format!("`{}`", path.display())).collect();
+    let reason = crash.reason.clone().unwrap_or_else(|| format!("MLIR {}", crash.cause));
+    rok_plugin::error(rok_plugin::codes::CANNOT_LOAD, format!("cannot load {}: {reason}", files.join(", ")))
 }
 
 fn bug(crash: &Crash, subject: &str) -> Diagnostic {

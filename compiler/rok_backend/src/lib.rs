@@ -13,11 +13,11 @@ mod server;
 mod status;
 
 use std::borrow::Cow;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 pub use process::{end_with_parent, on_large_stack};
 use rok_diagnostics::Diagnostic;
-use rok_ir::{Artifact, CodegenOptions, Compiled, MlirType, Program, TypeOracle};
+use rok_ir::{Artifact, CodegenOptions, Compiled, Extensions, MlirType, Program, TypeOracle};
 pub use rok_llvm::{LinkRequest, Product, TRIPLE, Target, link, llvm_version};
 use serde::de::DeserializeOwned;
 
@@ -28,12 +28,24 @@ use crate::status::Crash;
 pub struct Backend {
     /// Absent after a crash, until the next request.
     worker: Mutex<Option<Worker>>,
+    /// What each new worker must load first.
+    extensions: OnceLock<Extensions>,
 }
 
 impl Backend {
     /// The worker prepares MLIR while the caller goes on. It ends with the thread that started it.
     pub fn start() -> Self {
-        Self { worker: Mutex::new(Worker::spawn().ok()) }
+        Self { worker: Mutex::new(Worker::spawn().ok()), extensions: OnceLock::new() }
+    }
+
+    /// Loads the user's plugins, passes, patterns and schedules. Only the first call has any effect.
+    pub fn extend(&self, extensions: &Extensions) -> Result<(), Box<Diagnostic>> {
+        if self.extensions.get().is_some() || *extensions == Extensions::default() {
+            return Ok(());
+        }
+        let loaded = self.ask(&Request::Load(Cow::Borrowed(extensions)));
+        self.extensions.get_or_init(|| extensions.clone());
+        loaded.unwrap_or_else(|crash| Err(blame::while_loading(&crash, extensions).into()))
     }
 
     /// Checks the program's escape-hatch ops.
@@ -64,11 +76,21 @@ impl Backend {
         self.worker.lock().unwrap_or_else(PoisonError::into_inner).take();
     }
 
+    fn new_worker(&self) -> std::io::Result<Worker> {
+        let mut worker = Worker::spawn()?;
+        if let Some(extensions) = self.extensions.get() {
+            protocol::send(&mut worker.socket, &Request::Load(Cow::Borrowed(extensions)))?;
+            let loaded: Result<(), Diagnostic> = protocol::receive(&mut worker.socket)?;
+            loaded.map_err(|error| std::io::Error::other(error.message))?;
+        }
+        Ok(worker)
+    }
+
     fn ask<T: DeserializeOwned>(&self, request: &Request) -> Result<T, Crash> {
         let mut slot = self.worker.lock().unwrap_or_else(PoisonError::into_inner);
         let mut worker = match slot.take() {
             Some(worker) => worker,
-            None => Worker::spawn().map_err(|error| Crash::plain(format!("could not start: {error}")))?,
+            None => self.new_worker().map_err(|error| Crash::plain(format!("could not start: {error}")))?,
         };
         match protocol::send(&mut worker.socket, request).and_then(|()| protocol::receive(&mut worker.socket))
         {
@@ -86,7 +108,8 @@ fn unplaced_failure(outcome: &Result<Compiled, Crash>) -> Option<String> {
     match outcome {
         Ok(compiled) => {
             let error = compiled.diagnostics.iter().find(|diagnostic| diagnostic.is_error())?;
-            error.primary.is_none().then(|| error.message.clone())
+            (error.primary.is_none() && error.code != rok_plugin::codes::REWRITE_FAILED)
+                .then(|| error.message.clone())
         }
         Err(crash) => crash.reason.clone().filter(|reason| !reason.starts_with("panicked")),
     }

@@ -3,12 +3,14 @@
 use std::borrow::Cow;
 use std::io::{self, Read, Write};
 
-use rok_ir::{Artifact, CodegenOptions, Program};
+use rok_ir::{Artifact, CodegenOptions, Extensions, Program};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
 pub enum Request<'a> {
+    /// Answered by a `Result<(), Diagnostic>`.
+    Load(Cow<'a, Extensions>),
     /// Answered by a `Result<MlirType, String>`.
     ResolveType(String),
     /// Answered by a `Vec<Diagnostic>`.

@@ -5,6 +5,8 @@ use std::io;
 use std::os::unix::net::UnixStream;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
+use rok_mlir::Plugins;
+
 use crate::protocol::{Request, receive, send};
 use crate::status::Status;
 
@@ -14,12 +16,18 @@ static STATUS: AtomicPtr<Status> = AtomicPtr::new(std::ptr::null_mut());
 pub fn serve(mut socket: &UnixStream, status: &'static Status) -> io::Result<()> {
     record_last_words(status);
     let context = rok_mlir::create_context();
+    let mut plugins = Plugins::default();
     loop {
         match receive(&mut socket)? {
+            Request::Load(extensions) => {
+                send(&mut socket, &Plugins::load(&context, &extensions).map(|loaded| plugins = loaded))
+            }
             Request::ResolveType(text) => send(&mut socket, &rok_mlir::hatch::resolve_type(&context, &text)),
-            Request::Verify(program) => send(&mut socket, &rok_llvm::verify(&context, &program, status)),
+            Request::Verify(program) => {
+                send(&mut socket, &rok_llvm::verify(&context, &plugins, &program, status))
+            }
             Request::Compile(program, options, wanted) => {
-                send(&mut socket, &rok_llvm::compile(&context, &program, &options, &wanted, status))
+                send(&mut socket, &rok_llvm::compile(&context, &plugins, &program, &options, &wanted, status))
             }
         }?;
     }

@@ -66,6 +66,8 @@ pub struct CodegenOptions {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Artifact {
     Mlir,
+    /// After the user's passes, patterns and schedules.
+    RewrittenMlir,
     LlvmIr,
     Assembly,
     Object,

@@ -5,6 +5,7 @@
 
 mod backend;
 mod body;
+mod extensions;
 mod hatch;
 mod op;
 mod program;
@@ -13,6 +14,7 @@ mod visit;
 
 pub use backend::*;
 pub use body::*;
+pub use extensions::*;
 pub use hatch::*;
 pub use op::*;
 pub use program::*;

@@ -11,8 +11,8 @@ use inkwell::module::Module;
 use inkwell::targets::{FileType, TargetMachine};
 use rok_diagnostics::{Diagnostic, Severity};
 use rok_ir::{Artifact, CodegenOptions, Compiled, OptLevel, Program, Progress};
-use rok_mlir::Unit;
 use rok_mlir::pipeline::Settings;
+use rok_mlir::{Plugins, Unit};
 
 use crate::optimize::optimize;
 use crate::{TRIPLE, Target, codes, raw};
@@ -20,20 +20,26 @@ use crate::{TRIPLE, Target, codes, raw};
 type Outcome<T = ()> = Result<T, Vec<Diagnostic>>;
 
 /// Checks the program's escape-hatch ops, and generates nothing.
-pub fn verify(mlir: &rok_mlir::Context, program: &Program, progress: &dyn Progress) -> Vec<Diagnostic> {
-    Unit::new(mlir, program, progress).1
+pub fn verify<'c>(
+    mlir: &'c rok_mlir::Context,
+    plugins: &Plugins<'c>,
+    program: &Program,
+    progress: &dyn Progress,
+) -> Vec<Diagnostic> {
+    Unit::new(mlir, plugins, program, progress).1
 }
 
 /// Goes only as far as the last of the `wanted` artifacts.
-pub fn compile(
-    mlir: &rok_mlir::Context,
+pub fn compile<'c>(
+    mlir: &'c rok_mlir::Context,
+    plugins: &Plugins<'c>,
     program: &Program,
     options: &CodegenOptions,
     wanted: &[Artifact],
     progress: &dyn Progress,
 ) -> Compiled {
     let mut job = Job { options, wanted, compiled: Compiled::default(), stage_start: Instant::now() };
-    if let Err(errors) = job.run(mlir, program, progress) {
+    if let Err(errors) = job.run(mlir, plugins, program, progress) {
         job.compiled.artifacts.clear();
         job.compiled.diagnostics.extend(errors);
     }
@@ -53,13 +59,24 @@ struct Job<'a> {
 }
 
 impl Job<'_> {
-    fn run(&mut self, mlir: &rok_mlir::Context, program: &Program, progress: &dyn Progress) -> Outcome {
-        let (unit, diagnostics) = Unit::new(mlir, program, progress);
+    fn run<'c>(
+        &mut self,
+        mlir: &'c rok_mlir::Context,
+        plugins: &Plugins<'c>,
+        program: &Program,
+        progress: &dyn Progress,
+    ) -> Outcome {
+        let (unit, diagnostics) = Unit::new(mlir, plugins, program, progress);
         self.compiled.diagnostics = diagnostics;
-        let unit = unit.ok_or_else(Vec::new)?;
+        let mut unit = unit.ok_or_else(Vec::new)?;
         self.offer(Artifact::Mlir, || Ok(unit.text()?.into_bytes()))?;
         self.end_stage("emit MLIR");
         if self.wanted.iter().all(|artifact| *artifact == Artifact::Mlir) {
+            return Ok(());
+        }
+        unit.rewrite(&self.options.print_after)?;
+        self.offer(Artifact::RewrittenMlir, || Ok(unit.pretty_text().into_bytes()))?;
+        if self.wanted.iter().all(|artifact| *artifact <= Artifact::RewrittenMlir) {
             return Ok(());
         }
         let target = Target::new(self.options).map_err(bug)?;

@@ -13,12 +13,13 @@ use rok_ir::{Program, Progress};
 
 use crate::emit::{Emitted, Fault, emit};
 use crate::pipeline::{self, Failure, Settings};
-use crate::{Locations, Message, codes, collect_errors, hatch_ops, standard_error};
+use crate::{Locations, Message, Plugins, codes, collect_errors, hatch_ops, standard_error};
 
 type Outcome<T = ()> = Result<T, Vec<Diagnostic>>;
 
 pub struct Unit<'c, 'p> {
     context: &'c Context,
+    plugins: &'p Plugins<'c>,
     module: Module<'c>,
     locations: Locations<'c, 'p>,
     needs_lowering: bool,
@@ -28,6 +29,7 @@ impl<'c, 'p> Unit<'c, 'p> {
     /// Emits and verifies the program. Gives no unit where a diagnostic is an error.
     pub fn new(
         context: &'c Context,
+        plugins: &'p Plugins<'c>,
         program: &'p Program,
         progress: &dyn Progress,
     ) -> (Option<Self>, Vec<Diagnostic>) {
@@ -35,13 +37,13 @@ impl<'c, 'p> Unit<'c, 'p> {
         // Asking for these first makes each map back to its whole call.
         program.functions.iter().flat_map(hatch_ops).for_each(|(_, call)| _ = locations.location(call));
         let Emitted { module, needs_lowering, mut diagnostics } =
-            match emit(context, program, &locations, progress) {
+            match emit(context, program, &plugins.catalogue, &locations, progress) {
                 Ok(emitted) => emitted,
                 Err(Fault(reason)) => {
                     return (None, vec![Diagnostic::bug(format!("cannot emit MLIR: {reason}"))]);
                 }
             };
-        let unit = Self { context, module, locations, needs_lowering };
+        let unit = Self { context, plugins, module, locations, needs_lowering };
         if cfg!(debug_assertions) && !diagnostics.iter().any(Diagnostic::is_error) {
             let (_, messages) = collect_errors(context, || unit.module.as_operation().verify());
             diagnostics.extend(messages.into_iter().map(|message| unit.bug(message)));
@@ -57,13 +59,29 @@ impl<'c, 'p> Unit<'c, 'p> {
         text.map_err(|error| vec![Diagnostic::bug(format!("cannot print MLIR: {error}"))])
     }
 
+    /// Runs the user's passes, patterns and schedules.
+    pub fn rewrite(&mut self, print_after: &[String]) -> Outcome {
+        self.needs_lowering |= self.plugins.rewrites();
+        self.plugins
+            .rewrite(self.context, &self.module, &self.locations, print_after)
+            .map_err(|error| vec![*error])
+    }
+
+    /// In each dialect's own syntax.
+    pub fn pretty_text(&self) -> String {
+        self.module.as_operation().to_string()
+    }
+
     /// Leaves only ops of the LLVM dialect.
     pub fn lower(&mut self, settings: &Settings) -> Outcome {
         if !self.needs_lowering {
             return Ok(());
         }
         let outcome = pipeline::lower(&mut self.module, settings);
-        outcome.map_err(|failures| failures.into_iter().map(|failure| self.refusal(failure)).collect())
+        outcome.map_err(|failures| match self.plugins.blame_leftover(&self.module, &self.locations) {
+            Some(leftover) => vec![leftover],
+            None => failures.into_iter().map(|failure| self.refusal(failure)).collect(),
+        })
     }
 
     /// Makes the translation to LLVM turn locations into DWARF line tables.

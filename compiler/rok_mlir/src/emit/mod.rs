@@ -82,6 +82,7 @@ struct Shared<'c, 'p> {
 pub fn emit<'c, 'p>(
     context: &'c Context,
     program: &'p Program,
+    catalogue: &'p Catalogue,
     locations: &'p Locations<'c, 'p>,
     progress: &'p dyn Progress,
 ) -> Result<Emitted<'c>> {
@@ -107,8 +108,7 @@ pub fn emit<'c, 'p>(
     };
     shared.declare_runtime()?;
     shared.define_globals()?;
-    let catalogue = Catalogue::default();
-    let hatch = Hatch::new(context, program, locations, &catalogue);
+    let hatch = Hatch::new(context, program, locations, catalogue);
     for (index, function) in program.functions.iter().enumerate() {
         progress.working_on(Some(function.span));
         let outcome = shared.define_function(FunctionId(index as u32), &hatch);

@@ -12,6 +12,13 @@ pub(crate) struct Failed;
 pub(crate) type Result<T = ()> = std::result::Result<T, Failed>;
 
 impl Location {
+    /// Reports an error here.
+    pub(crate) fn raise(self, message: &str) -> Failed {
+        let terminated = format!("{message}\0");
+        mlir!(mlirEmitError(self.0, terminated.as_ptr().cast()));
+        Failed
+    }
+
     /// The first file, line and column in it.
     pub(crate) fn place<'context>(self) -> Option<(&'context str, u32, u32)> {
         // SAFETY: the context owns its locations, and outlives every handle.
@@ -26,8 +33,6 @@ impl Location {
 impl Op {
     /// Reports that this op cannot reach native code.
     pub(crate) fn refuse(self, reason: &str) -> Failed {
-        let message = format!("'{}' op {reason}\0", self.name());
-        mlir!(mlirEmitError(self.location().0, message.as_ptr().cast()));
-        Failed
+        self.location().raise(&format!("'{}' op {reason}", self.name()))
     }
 }
