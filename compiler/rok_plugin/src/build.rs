@@ -12,7 +12,7 @@ use crate::tools::{Tool, include_folder};
 use crate::{Outcome, codes, error, file_error};
 
 /// MLIR's symbols stay undefined, and bind to the compiler's own when the plugin is loaded.
-const CXX_FLAGS: &[&str] = &["-std=c++17", "-fPIC",  "-Wno-deprecated-declarations"];
+const CXX_FLAGS: &[&str] = &["-std=c++17", "-fPIC", "-Wno-deprecated-declarations"];
 
 pub struct Built {
     pub library: PathBuf,

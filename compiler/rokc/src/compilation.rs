@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 use rok_backend::{LinkRequest, Product, Target};
 use rok_diagnostics::Diagnostic;
 use rok_hir::Config;
-use rok_ir::{Artifact, CodegenOptions, Cpu, OptLevel, Program};
+use rok_ir::{Artifact, CodegenOptions, Cpu, Extensions, OptLevel, Program};
 use rok_mir::{Entry, Options};
 
 use crate::Driver;
@@ -26,6 +26,8 @@ pub struct Job<'a> {
     pub codegen: CodegenOptions,
     pub target: Target,
     pub is_test: bool,
+    /// Whether there are plugins, passes, patterns or schedules, whose own inputs cannot be seen from here.
+    pub is_extended: bool,
     start: Instant,
     externs: Vec<(String, PathBuf)>,
     /// A library is compiled alone and again within its program, and each diagnostic is shown once.
@@ -48,8 +50,22 @@ impl<'a> Job<'a> {
         codegen.root_file = root_file.map(|file| file.to_string_lossy().into()).unwrap_or_default();
         let locate = |(name, path): &(String, PathBuf)| Ok((name.clone(), library_root(name, path)?));
         let externs = arguments.externs.iter().map(locate).collect::<Outcome<_>>()?;
+        let extensions = arguments.extensions.locate()?;
+        driver.backend().extend(&extensions).map_err(|error| *error)?;
+        let is_extended = extensions != Extensions::default();
         let (start, shown) = (Instant::now(), RefCell::default());
-        Ok(Self { driver, arguments, package, codegen, target, is_test: false, start, externs, shown })
+        Ok(Self {
+            driver,
+            arguments,
+            package,
+            codegen,
+            target,
+            is_test: false,
+            is_extended,
+            start,
+            externs,
+            shown,
+        })
     }
 
     /// The library comes first, as the program depends on it.

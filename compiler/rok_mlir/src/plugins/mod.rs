@@ -112,8 +112,9 @@ struct Steps<'a, 'c, 'p> {
 impl Steps<'_, '_, '_> {
     /// The pipeline trusts its input, so the module is verified after each step.
     fn run(&self, rewrite: &impl Rewrite) -> Outcome {
-        let (outcome, messages) =
-            collect_errors(self.context, || rewrite.apply(self.context, self.module).map(|()| self.module.verify()));
+        let (outcome, messages) = collect_errors(self.context, || {
+            rewrite.apply(self.context, self.module).map(|()| self.module.verify())
+        });
         let what = rewrite.describe();
         let message = match (outcome, messages.first()) {
             (Ok(true), _) => {

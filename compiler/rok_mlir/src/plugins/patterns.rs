@@ -46,7 +46,8 @@ impl Patterns {
         }
         // SAFETY: each call takes over what the one before it made, starting from the module, which is given up.
         let frozen = unsafe {
-            let patterns = mlir_sys::mlirPDLPatternModuleFromModule(std::mem::ManuallyDrop::new(all).to_raw());
+            let patterns =
+                mlir_sys::mlirPDLPatternModuleFromModule(std::mem::ManuallyDrop::new(all).to_raw());
             mlir_sys::mlirFreezeRewritePattern(mlir_sys::mlirRewritePatternSetFromPDLPatternModule(patterns))
         };
         Ok(Some(Self { files: files.to_vec(), frozen }))

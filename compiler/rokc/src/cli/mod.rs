@@ -1,5 +1,6 @@
 //! The commands and their options.
 
+mod extensions;
 mod values;
 
 use std::ffi::OsString;
@@ -10,6 +11,8 @@ use clap::{ArgAction, ArgMatches, Args, ColorChoice, Parser, Subcommand, ValueEn
 use rok_hir::{Level, Name};
 use rok_ir::{CodegenOptions, Cpu, Library, OptLevel};
 
+use self::extensions::ExtensionArgs;
+pub use self::extensions::PluginCommand;
 pub use self::values::parse_name;
 use self::values::{parse_cfg, parse_extern, parse_level, parse_library, parse_setting};
 
@@ -113,7 +116,13 @@ pub enum Command {
     Ops {
         /// An op's name, or a part of one
         pattern: Option<String>,
+        /// Include the ops of a plugin that `rokc plugin build` built
+        #[arg(long, value_name = "PLUGIN")]
+        load_mlir_plugin: Vec<PathBuf>,
     },
+    /// Create or build an MLIR dialect plugin
+    #[command(subcommand)]
+    Plugin(PluginCommand),
     /// Create a package
     New {
         /// The folder to create, which names the package
@@ -177,6 +186,8 @@ pub struct BuildArgs {
     /// Print the IR to standard error after this MLIR pass, or after `all`
     #[arg(long, value_name = "PASS", value_delimiter = ',')]
     pub mlir_print_after: Vec<String>,
+    #[command(flatten)]
+    pub extensions: ExtensionArgs,
 }
 
 #[derive(Args)]
@@ -225,6 +236,7 @@ pub enum Form {
     Hir,
     Mir,
     Mlir,
+    MlirOpt,
     Llvmir,
     Asm,
     Obj,

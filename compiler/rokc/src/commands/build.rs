@@ -74,8 +74,10 @@ pub fn refuse_to_replace_source(job: &Job, output: &Path) -> Outcome {
 
 /// Absent where the build is to leave `target` alone, or must be repeated.
 fn record_path(job: &Job) -> Option<PathBuf> {
-    let is_recorded =
-        job.arguments.out.is_none() && job.package.piped.is_none() && job.codegen.print_after.is_empty();
+    let is_recorded = job.arguments.out.is_none()
+        && job.package.piped.is_none()
+        && job.codegen.print_after.is_empty()
+        && !job.is_extended;
     is_recorded.then(|| job.profile_folder().join("build").join(format!("{}.fingerprint", job.package.name)))
 }
 

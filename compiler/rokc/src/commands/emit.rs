@@ -14,8 +14,9 @@ use crate::reporter::{Outcome, Stop};
 
 type Forms = BTreeMap<Form, Vec<u8>>;
 
-const FROM_BACK_END: [(Form, Artifact); 4] = [
+const FROM_BACK_END: [(Form, Artifact); 5] = [
     (Form::Mlir, Artifact::Mlir),
+    (Form::MlirOpt, Artifact::RewrittenMlir),
     (Form::Llvmir, Artifact::LlvmIr),
     (Form::Asm, Artifact::Assembly),
     (Form::Obj, Artifact::Object),
@@ -109,6 +110,7 @@ fn extension(form: Form) -> &'static str {
         Form::Hir => "hir",
         Form::Mir => "mir",
         Form::Mlir => "mlir",
+        Form::MlirOpt => "opt.mlir",
         Form::Llvmir => "ll",
         Form::Asm => "s",
         Form::Obj => "o",

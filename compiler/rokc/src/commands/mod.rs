@@ -1,6 +1,7 @@
 //! One module for each command.
 
 mod build;
+mod dialects;
 mod emit;
 mod fmt;
 mod harness;
@@ -9,12 +10,11 @@ mod run;
 mod shared;
 
 use rok_ir::Cpu;
-use rok_ops::Catalogue;
 
+use crate::Driver;
 use crate::cli::{BuildArgs, Cli, Command};
 use crate::compilation::Job;
 use crate::reporter::{Outcome, Stop};
-use crate::{Driver, codes};
 
 pub fn run(driver: &Driver, cli: &Cli) -> Outcome {
     if let Some(folder) = &cli.global.cwd {
@@ -31,7 +31,10 @@ pub fn run(driver: &Driver, cli: &Cli) -> Outcome {
         Command::Test(arguments) => harness::test(driver, arguments),
         Command::Bench(arguments) => harness::bench(driver, arguments),
         Command::Fmt(arguments) => fmt::fmt(driver, arguments),
-        Command::Ops { pattern } => ops(driver, pattern.as_deref()),
+        Command::Ops { pattern, load_mlir_plugin } => {
+            dialects::ops(driver, pattern.as_deref(), load_mlir_plugin)
+        }
+        Command::Plugin(command) => dialects::plugin(driver, command),
         Command::New { path, lib } => housekeeping::new(driver, path, *lib),
         Command::Clean(location) => housekeeping::clean(driver, location),
         Command::Version => housekeeping::version(driver),
@@ -50,9 +53,4 @@ fn check(job: &Job) -> Outcome {
     job.announce("Checking")?;
     job.roots().into_iter().try_for_each(|root| job.compilation(root).check())?;
     job.finish()
-}
-
-fn ops(driver: &Driver, pattern: Option<&str>) -> Outcome {
-    let text = rok_ops::describe(&Catalogue::default(), pattern);
-    driver.reporter.print(text.map_err(|reason| Stop::error(codes::NO_SUCH_OP, reason))?)
 }

@@ -1,0 +1,39 @@
+//! `rokc ops` and `rokc plugin`.
+
+use std::path::{Path, PathBuf};
+
+use rok_ops::Catalogue;
+
+use crate::cli::PluginCommand;
+use crate::reporter::{Outcome, Stop};
+use crate::{Driver, codes};
+
+pub fn ops(driver: &Driver, pattern: Option<&str>, plugins: &[PathBuf]) -> Outcome {
+    let mut catalogue = Catalogue::default();
+    for plugin in plugins {
+        let definitions =
+            rok_plugin::locate(plugin).and_then(|library| rok_plugin::definitions_beside(&library));
+        for op in definitions.map_err(|error| *error)? {
+            let dialect = op.name.split('.').next().unwrap_or_default().to_owned();
+            catalogue.add_dialect(&dialect, [op]);
+        }
+    }
+    let text = rok_ops::describe(&catalogue, pattern);
+    driver.reporter.print(text.map_err(|reason| Stop::error(codes::NO_SUCH_OP, reason))?)
+}
+
+pub fn plugin(driver: &Driver, command: &PluginCommand) -> Outcome {
+    match command {
+        PluginCommand::New { path } => {
+            let name = rok_plugin::create(path).map_err(|error| *error)?;
+            driver.reporter.progress("Created", format_args!("the dialect `{name}` in {}", path.display()))
+        }
+        PluginCommand::Build { path } => build(driver, path),
+    }
+}
+
+fn build(driver: &Driver, folder: &Path) -> Outcome {
+    let compiler = format!("{} {}", env!("CARGO_PKG_VERSION"), rok_backend::llvm_version());
+    let built = rok_plugin::build(folder, &compiler).map_err(|error| *error)?;
+    driver.reporter.progress(if built.is_fresh { "Fresh" } else { "Built" }, built.library.display())
+}
