@@ -170,4 +170,6 @@ lang_items! {
     Shape "shape_type"
     /// `struct Dyn;`
     Dyn "dyn_type"
+    /// `struct Extent;`
+    Extent "extent_type"
 }

@@ -127,8 +127,13 @@ impl Instantiator<'_> {
         }
         for (id, extents) in shapes {
             self.site = body.exprs[id].site;
-            let extent =
-                |extent| Expr { kind: self.literal(extent, Ty::usize()), ty: Ty::usize(), site: self.site };
+            let TyKind::Array { element: ty, .. } = body.exprs[id].ty.kind() else { continue };
+            // `S::EXTENTS` is signed, and has -1 for `Dyn`.
+            let marked = |extent: Ty| match extent.kind() {
+                TyKind::Adt(..) if ty != Ty::usize() => Ty::integer(-1),
+                _ => extent,
+            };
+            let extent = |extent| Expr { kind: self.literal(marked(extent), ty), ty, site: self.site };
             let extents: Vec<Expr> = extents.iter().map(extent).collect();
             body.exprs[id].kind = ExprKind::Array(body.exprs.alloc_many(extents).collect());
         }

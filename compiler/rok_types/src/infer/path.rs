@@ -9,7 +9,7 @@ use crate::generics::{declared_param, generic_params, identity_args};
 use crate::lower::{Lowerer, Omitted, Wanted, inherited_member, projection_through};
 use crate::predicate::TraitRef;
 use crate::typed::*;
-use crate::{Ty, TyKind, Tys, codes};
+use crate::{ShapeProperty, Ty, TyKind, Tys, codes};
 
 pub(super) enum Resolved {
     Function(Instance),
@@ -77,6 +77,11 @@ impl<'a> Checker<'a> {
 
     fn type_member(&mut self, path: &hir::Path, member: &hir::Member) -> Resolved {
         let (base, kind) = self.path_prefix(path, 1);
+        if kind == Wanted::Shape && member.name.as_str() == "EXTENTS" {
+            let length = self.own(Ty::new(TyKind::OfShape(ShapeProperty::Rank, base)));
+            let array = Ty::new(TyKind::Array { element: Ty::primitive(hir::Primitive::I64), length });
+            return Resolved::Value(self.type_constant(base, array));
+        }
         if kind == Wanted::Shape {
             let property = self.with_lowerer(|lowerer| lowerer.member(base, path, path.members.len() - 1));
             return Resolved::Value(self.type_constant(property, Ty::usize()));

@@ -4,7 +4,7 @@ use rok_hir::{self as hir, Diagnostic, LangItem, Primitive};
 
 use super::Checker;
 use crate::generics::declared_param;
-use crate::lower::Wanted;
+use crate::lower::{Wanted, is_extent};
 use crate::typed::*;
 use crate::{Ty, codes, is_raw_pointer};
 
@@ -138,7 +138,8 @@ impl Checker<'_> {
             .filter(|(_, arg)| self.as_lang_type(*arg, LangItem::Dyn).is_some())
             .find_map(|(index, _)| {
                 let (_, param) = declared_param(self.db, callee.def, index)
-                    .filter(|(_, param)| Wanted::for_param(self.db, param) == Wanted::Constant)?;
+                    .filter(|(_, param)| Wanted::for_param(self.db, param) == Wanted::Constant)
+                    .filter(|(_, param)| !is_extent(self.db, param))?;
                 let message = format!(
                     "the extent `{}` of `{}` must be a number, but here it is `Dyn`",
                     param.name,
@@ -146,7 +147,7 @@ impl Checker<'_> {
                 );
                 Some(
                     self.error(codes::GENERIC_ARGUMENTS, message)
-                        .help("write `Dyn` in the function's own shape, or take a whole `const S: Shape`"),
+                        .help("declare it as an `Extent`, or take a whole `const S: Shape`"),
                 )
             })
     }

@@ -6,7 +6,7 @@ use rok_hir::{
 
 use super::{Checker, codes};
 use crate::generics::written_generics;
-use crate::lower::{Lowerer, Omitted, Wanted};
+use crate::lower::{Lowerer, Omitted, Wanted, is_extent};
 use crate::mlir::is_mlir_backed;
 use crate::predicate::own_predicates;
 use crate::{Ty, TyKind, is_raw_pointer, lint, mlir_type_of};
@@ -41,6 +41,7 @@ impl Checker<'_> {
         if let Some((ty, site)) = const_type
             && !ty.has_error()
             && !self.def.is_in_stdlib(self.db)
+            && !is_extent(self.db, param)
             && ty.as_primitive().is_none_or(|it| it.is_float() || it.bits().is_none())
         {
             let message = format!("a const parameter cannot have the type `{}`", ty.display(self.db));
@@ -48,7 +49,7 @@ impl Checker<'_> {
                 codes::GENERIC_PARAMETER,
                 site,
                 message,
-                "use an integer type, `bool`, `char` or `Shape`",
+                "use an integer type, `bool`, `char`, `Shape` or `Extent`",
             );
         }
     }

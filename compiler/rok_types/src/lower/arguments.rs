@@ -33,6 +33,15 @@ impl Wanted {
     }
 }
 
+/// Whether the parameter is a `const N: Extent`, which may be `Dyn` as well as a number.
+pub(crate) fn is_extent(db: &dyn Db, param: &rok_hir::GenericParam) -> bool {
+    matches!(
+        param.const_type.as_ref().map(|ty| &ty.kind),
+        Some(TypeRefKind::Path(Path { root: PathRoot::Def(def), .. }))
+            if rok_hir::lang_item_of(db, *def) == Some(LangItem::Extent)
+    )
+}
+
 impl Lowerer<'_> {
     /// All the arguments of `def`, given those that stand before its written parameters.
     pub fn arguments(
@@ -73,6 +82,7 @@ impl Lowerer<'_> {
                     .term(written, if *ty == Primitive::Str { Wanted::Anything } else { Wanted::Constant });
                 self.fitting(argument, *ty, written.site)
             }
+            _ if is_extent(self.db, param) => self.extent(written),
             _ => self.term(written, Wanted::for_param(self.db, param)),
         }
     }

@@ -75,7 +75,7 @@ impl Lowerer<'_> {
             "COUNT" => Ty::new(TyKind::OfShape(ShapeProperty::Count, shape)),
             other => self.report(
                 Diagnostic::error(codes::NO_MEMBER, member.site, format!("a shape has no `{other}`"))
-                    .help("a shape `S` has `S::RANK`, `S::COUNT` and `S[axis]`"),
+                    .help("a shape `S` has `S::RANK`, `S::COUNT` and `S[axis]`, and as a value `S::EXTENTS`"),
             ),
         }
     }

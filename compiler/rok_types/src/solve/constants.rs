@@ -1,12 +1,12 @@
 //! Computing the constants and the MLIR types that stand in types.
 
 use rok_diagnostics::Code;
-use rok_hir::{BinaryOp, DefId};
+use rok_hir::{BinaryOp, DefId, LangItem};
 
 use super::{Outcome, Solver, Source};
 use crate::constant::{self, Failure, Value};
 use crate::infer::uses_generics;
-use crate::lang::owning_trait;
+use crate::lang::{as_lang_type, owning_trait};
 use crate::predicate::TraitRef;
 use crate::{Instance, ShapeProperty, Ty, TyKind, Tys, codes, mlir, resolve_instance};
 
@@ -17,7 +17,14 @@ impl Solver<'_> {
                 of_shape(self.db, property, shape)
             }
             _ if computed.has_variables() => Ok(None),
-            TyKind::Arithmetic(op, left, right) => arithmetic(op, left, right).map(Some),
+            TyKind::Arithmetic(op, left, right) => {
+                let is_dynamic = |extent: &Ty| as_lang_type(self.db, *extent, LangItem::Dyn).is_some();
+                [left, right]
+                    .into_iter()
+                    .find(is_dynamic)
+                    .map_or_else(|| arithmetic(op, left, right), Ok)
+                    .map(Some)
+            }
             TyKind::Unevaluated(def, args) => self.evaluate(def, args),
             TyKind::Mlir(parts) if !computed.has_params() => mlir::canonical_type(self.db, parts).map(Some),
             _ => Ok(None),

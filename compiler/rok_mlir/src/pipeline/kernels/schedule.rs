@@ -13,8 +13,8 @@ pub(super) enum Kernel {
     Transpose,
 }
 
-/// The steps of the sum that one packed panel of B holds. The widest panel then takes 64 KiB of stack.
-const DEPTH: i64 = 256;
+/// The steps of the sum that one packed panel of B holds. The widest panel then takes 128 KiB of stack.
+const DEPTH: i64 = 512;
 
 /// The rows of A that one packed panel of B serves. A multiple of every tile's height.
 const ROW_BLOCK: i64 = 1032;
