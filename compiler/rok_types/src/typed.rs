@@ -203,8 +203,10 @@ pub enum ExprKind {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Closure {
-    /// The outer variables that it reads, copied when it is made, or shared.
+    /// The outer variables that it uses, which are copied when it is made unless they are in `shared`.
     pub captures: Vec<LocalId>,
+    /// Those written `ref` in its capture list.
+    pub shared: Vec<LocalId>,
     pub params: Vec<LocalId>,
     pub body: ExprId,
 }

@@ -64,7 +64,7 @@ impl Checker<'_> {
         let captures = frame.captures.into_iter().collect();
         let value = self
             .build
-            .expr(ExprKind::Closure(Closure { captures, params, body }), Ty::new(TyKind::Function(ty)));
+            .expr(ExprKind::Closure(Closure { captures, shared: frame.assignable, params, body }), Ty::new(TyKind::Function(ty)));
         if is_quiet {
             self.origins.insert(value, Origin::QuietClosure);
         }

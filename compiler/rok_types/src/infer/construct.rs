@@ -75,7 +75,7 @@ impl Checker<'_> {
                 let fields: Vec<ExprId> = params.iter().map(|param| self.build.read(*param)).collect();
                 let body = self.build.construct(ty, variant, fields);
                 self.build.expr(
-                    ExprKind::Closure(Closure { captures: vec![], params, body }),
+                    ExprKind::Closure(Closure { captures: vec![], shared: vec![], params, body }),
                     Ty::function(types, ty, Ty::never()),
                 )
             }
