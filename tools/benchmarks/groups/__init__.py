@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from benchmarks.groups import layers, matmul, shapes, simd
+from benchmarks.groups import compile_time, layers, matmul, shapes, simd
 from benchmarks.model import Case
 from benchmarks.workspace import Workspace
 
@@ -13,4 +13,5 @@ GROUPS: dict[str, Group] = {
     "layers": layers.cases,
     "simd": simd.cases,
     "shapes": shapes.cases,
+    "compile-time": compile_time.cases,
 }
