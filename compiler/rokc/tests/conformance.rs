@@ -1,0 +1,11 @@
+//! Runs the conformance suite on the compiler that was just built.
+
+use std::path::Path;
+
+#[test]
+fn conformance_suite_passes() {
+    let options = rok_tests::Options::for_compiler(Path::new(env!("CARGO_BIN_EXE_rokc")));
+    let report = rok_tests::run(&options).expect("the suite can be read");
+    assert!(report.is_success(), "\n{report}");
+    println!("{report}");
+}
