@@ -40,5 +40,5 @@ pub use marks::*;
 pub use name::*;
 pub use operator::*;
 pub use package::*;
-pub use resolve::{is_trait_in_scope, unused_imports};
+pub use resolve::{browse, is_trait_in_scope, unused_imports};
 pub use type_ref::*;

@@ -4,6 +4,7 @@ mod build;
 mod codes;
 pub mod constant;
 mod display;
+pub mod editor;
 mod entry;
 mod exhaustiveness;
 mod fold;

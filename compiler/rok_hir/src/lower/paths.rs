@@ -196,12 +196,8 @@ impl Lowerer<'_> {
     ) -> Option<PathRoot> {
         let (root, found, suits) = match meaning {
             Meaning::Item(target) => {
-                let root = match target {
-                    Target::Def(def) => PathRoot::Def(def),
-                    Target::Variant { adt, index } => PathRoot::Variant { adt, index },
-                };
                 let is_suitable = self.item_suits(target, wanted);
-                (root, if is_suitable { "" } else { describe(self.db, target) }, is_suitable)
+                (target.into(), if is_suitable { "" } else { describe(self.db, target) }, is_suitable)
             }
             Meaning::Param { owner, index, is_const: true } => (
                 PathRoot::Param { owner, index },

@@ -138,7 +138,7 @@ fn last_step(types: Lookup, values: Lookup, through: Option<ImportId>) -> Result
     Ok(Resolved { types: binding(types), values: binding(values), through: through.or(first.import) })
 }
 
-fn step(
+pub(super) fn step(
     resolver: Resolver<'_>,
     scope: ScopeId,
     container: Option<DefId>,

@@ -1,5 +1,6 @@
 //! What a name means in a module or a block: declarations, imports, globs, the prelude and packages.
 
+pub mod browse;
 mod check;
 mod explain;
 mod habits;
@@ -13,7 +14,7 @@ pub use imports::is_trait_in_scope;
 pub(crate) use lookup::{Resolver, has_members};
 
 use crate::collect::ImportId;
-use crate::{DefId, Visibility};
+use crate::{DefId, PathRoot, Visibility};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Namespace {
@@ -38,6 +39,15 @@ impl Namespace {
 pub(crate) enum Target {
     Def(DefId),
     Variant { adt: DefId, index: u32 },
+}
+
+impl From<Target> for PathRoot {
+    fn from(target: Target) -> PathRoot {
+        match target {
+            Target::Def(def) => PathRoot::Def(def),
+            Target::Variant { adt, index } => PathRoot::Variant { adt, index },
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

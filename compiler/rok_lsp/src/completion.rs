@@ -1,0 +1,144 @@
+//! What may be written at the cursor: members after `.`, items after `::`, and names in scope elsewhere.
+
+use std::path::Path;
+
+use lsp_types::{CompletionItem, CompletionItemKind as Kind, Documentation, Position};
+use rok_hir::{self as hir, DefKind, Name, Primitive, browse};
+use rok_types::{Ty, TyKind, editor, sum};
+
+use crate::cursor::Cursor;
+use crate::database::Database;
+use crate::symbol::{self, Symbol};
+use crate::{hover, ops};
+
+/// Unfinished code seldom parses, so it is completed with each of these in turn.
+const ENDINGS: [&str; 3] = ["x", "x;", "x {}"];
+
+pub fn complete(db: &mut Database, path: &Path, position: Position) -> Option<Vec<CompletionItem>> {
+    let Cursor { text, offset, .. } = Cursor::new(db, path, position)?;
+    if let Some(items) = ops::completions(&text, offset) {
+        return Some(items);
+    }
+    let found = ENDINGS.iter().find_map(|ending| {
+        hir::set_file_contents(db, path, Ok([&text[..offset], ending, &text[offset..]].concat().into()));
+        let cursor = Cursor::new(db, path, position)?;
+        Some(items(&cursor)).filter(|items| !items.is_empty())
+    });
+    db.refresh(path);
+    found
+}
+
+fn items(cursor: &Cursor<'_>) -> Vec<CompletionItem> {
+    let (db, qualifiers) = (cursor.db, cursor.qualifiers());
+    let is_bare = qualifiers.is_empty() && !cursor.follows_dot();
+    let mut symbols = match receiver(cursor) {
+        Some(ty) => members(cursor, ty),
+        None if cursor.follows_dot() => vec![],
+        None => after_path(cursor, &qualifiers),
+    };
+    symbols.extend(variables(cursor).into_iter().filter(|_| is_bare));
+    let sources = hir::source_files(db);
+    let item = |(name, symbol): (Name, Symbol)| CompletionItem {
+        kind: Some(kind(db, symbol)),
+        detail: Some(hover::declaration(db, &sources, symbol, false)),
+        documentation: match symbol {
+            Symbol::Def(def) => Some(Documentation::MarkupContent(hover::markdown(def.docs(db)))),
+            _ => None,
+        },
+        ..labelled(name.as_str(), Kind::TEXT)
+    };
+    let primitives = Primitive::ALL.iter().filter(|_| is_bare).map(|it| labelled(it.name(), Kind::STRUCT));
+    symbols.into_iter().map(item).chain(primitives).collect()
+}
+
+pub fn labelled(label: &str, kind: Kind) -> CompletionItem {
+    CompletionItem { label: label.to_owned(), kind: Some(kind), ..CompletionItem::default() }
+}
+
+/// The type of what stands before the `.` or the `?.`.
+fn receiver(cursor: &Cursor<'_>) -> Option<Ty> {
+    let (written, typed) = cursor.body()?;
+    let base = written.exprs.values().find_map(|expr| match expr.kind {
+        hir::ExprKind::Field { base, name_site, .. }
+        | hir::ExprKind::MethodCall { receiver: base, name_site, .. } => {
+            (name_site == cursor.site()).then(|| &written.exprs[base])
+        }
+        _ => None,
+    })?;
+    let ty = typed
+        .exprs
+        .values()
+        .rev()
+        .filter(|expr| expr.site == base.site)
+        .map(|expr| expr.ty)
+        .find(|ty| !ty.has_error() && !ty.is_never())?;
+    Some(sum::without_none(ty).filter(|_| matches!(base.kind, hir::ExprKind::ChainLink(_))).unwrap_or(ty))
+}
+
+fn members(cursor: &Cursor<'_>, ty: Ty) -> Vec<(Name, Symbol)> {
+    let db = cursor.db;
+    let mut members = match ty.kind() {
+        TyKind::Adt(adt, _) if hir::adt_data(db, adt).kind != hir::AdtKind::Enum => symbol::parts(db, adt),
+        _ => vec![],
+    };
+    members.retain(|(_, symbol)| {
+        matches!(*symbol, Symbol::Field { adt, index, .. } if hir::adt_data(db, adt).variants[0].fields[index].visibility.reaches(db, cursor.def))
+    });
+    let is_method =
+        |def: &hir::DefId| def.kind(db) == DefKind::Function && hir::function_data(db, *def).has_self;
+    let methods = editor::members_of_type(db, cursor.def, ty).into_iter().filter(is_method);
+    members.extend(methods.map(|def| (def.name(db), Symbol::Def(def))));
+    members
+}
+
+fn after_path(cursor: &Cursor<'_>, path: &[Name]) -> Vec<(Name, Symbol)> {
+    let db = cursor.db;
+    let items = browse::names_after(db, cursor.site(), path).into_iter();
+    let members =
+        cursor.resolve(path).into_iter().flat_map(|root| editor::members_of_root(db, cursor.def, &root));
+    let items = items.filter_map(|(name, root)| Some((name, Symbol::of_root(root)?)));
+    items.chain(members.map(|def| (def.name(db), Symbol::Def(def)))).collect()
+}
+
+/// Those declared before the cursor in a block that is still open.
+fn variables(cursor: &Cursor<'_>) -> Vec<(Name, Symbol)> {
+    let Some((written, typed)) = cursor.body() else { return vec![] };
+    let here = cursor.site().start;
+    let has_scope = |kind: &hir::ExprKind| {
+        use hir::ExprKind::{Block, Closure, For, If, Match, While};
+        matches!(kind, Block(_) | Closure(_) | For { .. } | If { .. } | Match { .. } | While { .. })
+    };
+    let closed: Vec<_> = written
+        .exprs
+        .values()
+        .filter(|it| it.site.end < here && has_scope(&it.kind))
+        .map(|it| it.site.start..it.site.end)
+        .collect();
+    let visible = written
+        .locals
+        .values()
+        .filter(|it| it.site.end < here && !closed.iter().any(|scope| scope.contains(&it.site.start)));
+    let type_at = |site| {
+        typed.locals.values().find(|local| local.site == site && local.name.is_some()).map(|local| local.ty)
+    };
+    visible
+        .map(|it| (it.name, Symbol::Variable { name: it.name, site: it.site, ty: type_at(it.site) }))
+        .collect()
+}
+
+fn kind(db: &Database, symbol: Symbol) -> Kind {
+    match symbol {
+        Symbol::Variable { .. } => Kind::VARIABLE,
+        Symbol::Field { .. } => Kind::FIELD,
+        Symbol::Variant { .. } => Kind::ENUM_MEMBER,
+        Symbol::Def(def) => match def.kind(db) {
+            DefKind::Module => Kind::MODULE,
+            DefKind::Trait => Kind::INTERFACE,
+            DefKind::Function if hir::function_data(db, def).has_self => Kind::METHOD,
+            DefKind::Function => Kind::FUNCTION,
+            DefKind::Const | DefKind::Static => Kind::CONSTANT,
+            DefKind::Adt if hir::adt_data(db, def).kind == hir::AdtKind::Enum => Kind::ENUM,
+            DefKind::Adt | DefKind::Alias | DefKind::Impl => Kind::STRUCT,
+        },
+    }
+}

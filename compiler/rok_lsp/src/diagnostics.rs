@@ -1,0 +1,103 @@
+//! What `rokc check` would report, by file and in the protocol's form.
+
+use std::collections::{BTreeMap, HashMap};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+
+use lsp_types::{DiagnosticRelatedInformation, DiagnosticSeverity, Location, NumberOrString};
+use rok_diagnostics::{Diagnostic, FileId, Label, SourceFiles};
+
+use crate::Verify;
+use crate::database::Database;
+use crate::text::Lines;
+use crate::workspace::Workspace;
+
+pub type ByFile = BTreeMap<PathBuf, Vec<lsp_types::Diagnostic>>;
+
+/// Those of every package that an open document is in. Each such document has an entry.
+pub fn collect(workspace: &mut Workspace) -> ByFile {
+    let mut by_file: ByFile = workspace.documents.lock().keys().map(|path| (path.clone(), vec![])).collect();
+    let mut checked = std::collections::HashSet::new();
+    for root in workspace.open_roots() {
+        workspace.package(&root);
+        let db = &workspace.packages[&root];
+        let found = catch_unwind(AssertUnwindSafe(|| check(db, &*workspace.backend.verify)));
+        let found =
+            found.unwrap_or_else(|_| vec![Diagnostic::bug("the compiler failed; `rokc check` says more")]);
+        let sources = rok_hir::source_files(db);
+        let mut converter = Converter { workspace, sources: &sources, lines: HashMap::new() };
+        let converted = found.iter().map(|diagnostic| converter.convert(diagnostic, &root));
+        // A library is checked alone, and again as a part of its program.
+        for (path, diagnostic) in
+            converted.filter(|(path, it)| checked.insert((path.clone(), it.range, it.message.clone())))
+        {
+            by_file.entry(path).or_default().push(diagnostic);
+        }
+    }
+    by_file
+}
+
+fn check(db: &Database, verify: &Verify) -> Vec<Diagnostic> {
+    let has_error = |all: &[Diagnostic]| all.iter().any(Diagnostic::is_error);
+    let mut all = rok_types::package_diagnostics(db);
+    if !has_error(&all) {
+        let lowered = rok_mir::program_to_verify(db);
+        all.extend(lowered.diagnostics);
+        if !has_error(&all) && !lowered.program.functions.is_empty() {
+            all.extend(verify(&lowered.program));
+        }
+    }
+    all
+}
+
+struct Converter<'a> {
+    workspace: &'a Workspace,
+    sources: &'a SourceFiles,
+    lines: HashMap<FileId, Lines<'a>>,
+}
+
+impl Converter<'_> {
+    /// An error within the library is shown at the user's call, and one with no place at the top of the root.
+    fn convert(&mut self, diagnostic: &Diagnostic, root: &Path) -> (PathBuf, lsp_types::Diagnostic) {
+        let labels = diagnostic.primary.iter().chain(&diagnostic.secondary);
+        let mut places = labels.filter_map(|label| self.locate(label)).collect::<Vec<_>>().into_iter();
+        let first = places.next();
+        let label = diagnostic.primary.iter().map(|label| label.message.clone()).filter(|it| !it.is_empty());
+        let notes = diagnostic.notes.iter().map(|note| format!("note: {note}"));
+        let help = diagnostic.help.iter().map(|help| format!("help: {help}"));
+        let message: Vec<String> =
+            [diagnostic.message.clone()].into_iter().chain(label).chain(notes).chain(help).collect();
+        let converted = lsp_types::Diagnostic {
+            range: first.as_ref().map(|(_, place)| place.location.range).unwrap_or_default(),
+            severity: Some(if diagnostic.is_error() {
+                DiagnosticSeverity::ERROR
+            } else {
+                DiagnosticSeverity::WARNING
+            }),
+            code: Some(NumberOrString::String(format!("E{:04}", diagnostic.code.0))),
+            source: Some("rokc".to_owned()),
+            message: message.join("\n"),
+            related_information: Some(places.map(|(_, place)| place).collect()),
+            ..lsp_types::Diagnostic::default()
+        };
+        (first.map_or_else(|| root.to_owned(), |(path, _)| path), converted)
+    }
+
+    fn locate(&mut self, label: &Label) -> Option<(PathBuf, DiagnosticRelatedInformation)> {
+        let source = self.sources.get(label.place.file)?;
+        let path = PathBuf::from(source.path());
+        let uri = self.workspace.uri_of(&path)?;
+        let range = self
+            .lines
+            .entry(label.place.file)
+            .or_insert_with(|| Lines::new(source.text()))
+            .range(label.place.range());
+        Some((
+            path,
+            DiagnosticRelatedInformation {
+                location: Location::new(uri, range),
+                message: label.message.clone(),
+            },
+        ))
+    }
+}

@@ -1,0 +1,44 @@
+//! The members that an editor can offer after a `.` or a `::`.
+
+use rok_hir::{DefId, DefKind, PathRoot};
+
+use crate::items::{declared_type, impl_self_type};
+use crate::lang::members;
+use crate::solve::Solver;
+use crate::{Db, Ty, TyKind};
+
+/// The functions, constants and associated types of `ty` that code in `from` can name.
+pub fn members_of_type(db: &dyn Db, from: DefId, ty: Ty) -> Vec<DefId> {
+    visible_members(&mut Solver::new(db, from), from, ty)
+}
+
+/// The same for the type or the trait at the root of a path, whatever its arguments.
+pub fn members_of_root(db: &dyn Db, from: DefId, root: &PathRoot) -> Vec<DefId> {
+    let mut solver = Solver::new(db, from);
+    let ty = match *root {
+        PathRoot::Primitive(primitive) => Ty::primitive(primitive),
+        PathRoot::Def(def) | PathRoot::SelfType(def) => match def.kind(db) {
+            DefKind::Adt => Ty::new(TyKind::Adt(def, solver.fresh_args(def))),
+            DefKind::Impl => impl_self_type(db, def),
+            DefKind::Alias => {
+                declared_type(db, def).value.unwrap_or_else(Ty::error).substitute(&solver.fresh_args(def))
+            }
+            _ => return members(db, def).iter().map(|member| member.1).collect(),
+        },
+        _ => return vec![],
+    };
+    visible_members(&mut solver, from, ty)
+}
+
+fn visible_members(solver: &mut Solver<'_>, from: DefId, ty: Ty) -> Vec<DefId> {
+    let db = solver.db;
+    let mut names = if ty.has_error() { vec![] } else { solver.member_names(ty) };
+    names.sort_by_key(|name| name.as_str());
+    names.dedup();
+    let member = |name| {
+        let inherent = solver.inherent_members(ty, name).into_iter();
+        let mut all = inherent.chain(solver.trait_members(ty, name).into_iter().map(|found| found.0));
+        all.find(|member| member.visibility(db).reaches(db, from))
+    };
+    names.into_iter().filter_map(member).collect()
+}
