@@ -12,6 +12,7 @@ mod limits;
 mod lower;
 mod optimize;
 mod roots;
+mod screen;
 mod session;
 mod ssa;
 mod verify;
@@ -60,7 +61,7 @@ pub struct Build {
 
 /// The functions that hold an escape-hatch op, as they were written. The package must have no errors.
 pub fn program_to_verify(db: &dyn Db) -> Lowered {
-    if !roots::may_reach_hatch(db) {
+    if !screen::may_have_instance_errors(db) {
         return Lowered::default();
     }
     let mut session = Session::new(db, false);
@@ -73,7 +74,7 @@ pub fn program_to_verify(db: &dyn Db) -> Lowered {
 pub fn program_to_build(db: &dyn Db, options: Options) -> Build {
     let mut session = Session::new(db, options.overflow_checks);
     roots::add_exports(&mut session, &options.entry);
-    if roots::may_reach_hatch(db) {
+    if screen::may_have_instance_errors(db) {
         roots::add_every_plain_function(&mut session);
     }
     let Lowered { mut program, mut diagnostics } = session.finish();

@@ -2,7 +2,7 @@
 
 use rok_diagnostics::{Diagnostic, FileId, Severity};
 use rok_hir::{DefId, DefKind};
-use rok_types::typed::ExprKind;
+
 use rok_types::{Db, Instance, Tys};
 
 use rustc_hash::FxHashSet;
@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use crate::session::{Job, Session};
 use crate::{Entry, codes};
 
-fn local_functions(db: &dyn Db) -> impl Iterator<Item = DefId> {
+pub fn local_functions(db: &dyn Db) -> impl Iterator<Item = DefId> {
     let has_body =
         move |def: &DefId| def.kind(db) == DefKind::Function && rok_hir::function_data(db, *def).has_body;
     rok_hir::local_defs(db).iter().copied().filter(has_body)
@@ -21,14 +21,7 @@ fn plain_functions(db: &dyn Db) -> impl Iterator<Item = Instance> {
     plain.map(|def| Instance { def, args: Tys::EMPTY })
 }
 
-/// The standard library has no escape-hatch op, so only the package and those that it uses can.
-pub fn may_reach_hatch(db: &dyn Db) -> bool {
-    let has_hatch = |def| {
-        let mut exprs = rok_types::check_body(db, def).exprs.values();
-        exprs.any(|expr| matches!(expr.kind, ExprKind::Hatch(_)))
-    };
-    !rok_hir::dependency_defs(db).is_empty() || local_functions(db).any(has_hatch)
-}
+
 
 /// The files that hold the package's own code.
 pub fn local_files(db: &dyn Db) -> FxHashSet<FileId> {

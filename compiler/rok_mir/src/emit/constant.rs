@@ -121,7 +121,7 @@ impl Emitter<'_, '_> {
     pub fn require_text(&mut self, text: &Operand, wanted: &str, otherwise: rok_ir::BlockId) {
         let has_length = self.code.equals_constant(text.scalars()[1], wanted.len() as u64);
         self.require(has_length, otherwise);
-        let start = Pointer::new(text.scalar(), &Layout::of_scalars(&[Type::I8]), Owner::Frozen);
+        let start = Pointer::new(text.scalar(), &Layout::of_scalars(&[Type::I8]), Owner::Shared);
         let (mut is_equal, mut offset) = (self.code.boolean(true), 0);
         while offset < wanted.len() {
             let size = 1 << (wanted.len() - offset).min(POINTER_SIZE as usize).ilog2();

@@ -40,12 +40,14 @@ pub enum Owner {
     Shared,
 }
 
-/// A kind of heap memory that overlaps no other kind.
+/// A kind of memory that overlaps no other kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Region {
     /// Written once, as it is allocated.
     Immutable,
-    Cell(Ty),
+    /// Variables and temporaries, which no raw pointer or handle reaches.
+Values,
+Cell(Ty),
     Elements(Ty),
     Header {
         owner: Ty,
@@ -139,7 +141,8 @@ impl Emitter<'_, '_> {
     }
 
     pub fn access(&mut self, pointer: Pointer) -> Access {
-        let alias_class = pointer.region.map(|region| self.session.alias_class(region, pointer.offset));
+        let region = pointer.region.or((pointer.owner != Owner::Shared).then_some(Region::Values));
+let alias_class = region.map(|region| self.session.alias_class(region, pointer.offset));
         Access { offset: pointer.offset, align: pointer.alignment() as u32, alias_class, is_volatile: false }
     }
 

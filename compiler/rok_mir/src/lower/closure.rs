@@ -14,12 +14,13 @@ use crate::layout::{Layout, record};
 
 impl<'a, 'db> Lowering<'a, '_, 'db> {
     pub(super) fn closure(&mut self, closure: &Closure, ty: Ty) -> Flow<Operand> {
-        let (captured, layout) = self.capture(&closure.captures)?;
+        let shared: Vec<_> = closure.captures.iter().copied().filter(|local| self.body.locals[*local].is_shared).collect();
+let (captured, layout) = self.capture(&closure.captures, &shared)?;
         let (function, mut inner) = self.nested_function("closure", ty, closure.body)?;
         if let Some(environment) = inner.frame.environment {
             let record = inner.out.value_of_word(environment, &layout);
             _ = inner
-                .bind_captures(&closure.captures, &record, &layout)
+                .bind_captures(&closure.captures, &shared, &record, &layout)
                 .and_then(|()| inner.function(&closure.params, closure.body));
         }
         let body = inner.out.code.finish();
@@ -30,12 +31,12 @@ impl<'a, 'db> Lowering<'a, '_, 'db> {
     }
 
     /// The value of each capture, or the address of its cell, and the layout of their record.
-    pub(super) fn capture(&mut self, captures: &[LocalId]) -> Flow<(Vec<Operand>, Layout)> {
+    pub(super) fn capture(&mut self, captures: &[LocalId], shared: &[LocalId]) -> Flow<(Vec<Operand>, Layout)> {
         let (mut operands, mut layouts) = (vec![], vec![]);
         for &local in captures {
             let data = &self.body.locals[local];
             let (operand, layout) = match self.local_place(local)? {
-                Place::Memory(cell) if data.is_shared => {
+                Place::Memory(cell) if shared.contains(&local) => {
                     (Operand::of(&[cell.base]), Layout::of_scalars(&[Type::Ptr]).into())
                 }
                 _ => (self.read_local(local)?, self.out.layout(data.ty)?),
@@ -47,10 +48,10 @@ impl<'a, 'db> Lowering<'a, '_, 'db> {
         Ok((operands, record(layouts, Repr::default())))
     }
 
-    pub(super) fn bind_captures(&mut self, captures: &[LocalId], record: &Operand, layout: &Layout) -> Flow {
+    pub(super) fn bind_captures(&mut self, captures: &[LocalId], shared: &[LocalId], record: &Operand, layout: &Layout) -> Flow {
         captures.iter().enumerate().try_for_each(|(index, &local)| {
             let captured = self.out.field(record, layout, index);
-            match self.body.locals[local].is_shared {
+            match shared.contains(&local) {
                 true => self.bind_cell(local, captured.scalar()),
                 false => self.bind(local, captured),
             }

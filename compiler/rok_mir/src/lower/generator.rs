@@ -40,7 +40,7 @@ impl Lowering<'_, '_, '_> {
         finished: ExprId,
         ty: Ty,
     ) -> Flow<Operand> {
-        let (captured, layout) = self.capture(captures)?;
+        let (captured, layout) = self.capture(captures, &[])?;
         let (function, mut inner) = self.nested_function("generator", ty, body)?;
         let state = inner.generator_body(captures, &layout, body, finished);
         let (suspensions, mut code) = (inner.suspensions, inner.out.code.finish_unsorted());
@@ -71,7 +71,7 @@ impl Lowering<'_, '_, '_> {
         let is_new = self.out.code.equals_constant(state, 0);
         self.out.require(is_new, ended.block);
         let record = self.out.load(frame.plus(CAPTURES_OFFSET), layout);
-        let outcome = self.bind_captures(captures, &record, layout).and_then(|()| self.expression(body));
+        let outcome = self.bind_captures(captures, &[], &record, layout).and_then(|()| self.expression(body));
         self.out.go_to_join(&ended, outcome);
         if let Ok(error) = self.out.enter_join(&thrown) {
             self.out.give_back(&self.frame, Err(error), &[]);

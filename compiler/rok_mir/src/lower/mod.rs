@@ -62,11 +62,7 @@ fn lower_instance(mut out: Emitter<'_, '_>, instance: Instance) -> Builder {
 }
 
 fn lower_start(mut out: Emitter<'_, '_>, function: Instance) -> Builder {
-    let is_main = rok_types::entry_instance(out.db) == Some(function);
-    let Some(body) = rok_types::entry_body(out.db).filter(|_| is_main) else {
-        out.fail(rok_diagnostics::Diagnostic::unsupported(out.code.span, "tests and benchmarks"));
-        return out.code;
-    };
+    let body = rok_types::start_body(out.db, function.def);
     let signature = rok_types::Signature { params: vec![], result: body.result, throws: body.throws };
     match out.attempt(|session, _| Convention::of_function(&mut session.layouts, &signature, false)) {
         Ok(convention) => lower_body(out, &body, Rc::new(convention)),
