@@ -113,6 +113,7 @@ fn function_around(
         results: types(&call.results),
         linkage: Linkage::Exported(CSignature::default()),
         never_returns: false,
+        pointees: vec![],
         instantiated_by: Vec::new(),
         body: Some(Body {
             value_types: body.value_types.clone(),

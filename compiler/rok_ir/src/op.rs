@@ -110,6 +110,8 @@ pub struct Access {
     /// Accesses of two different classes never overlap. One with no class may overlap any.
     pub alias_class: Option<u32>,
     pub is_volatile: bool,
+    /// For a load of a pointer: how many bytes may always be read where it points.
+    pub readable_bytes: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

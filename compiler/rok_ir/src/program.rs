@@ -56,6 +56,8 @@ pub struct Function {
     pub name: String,
     pub span: Span,
     pub params: Vec<Type>,
+    /// One per parameter, or none where nothing is known.
+    pub pointees: Vec<Option<Pointee>>,
     pub results: Vec<Type>,
     pub linkage: Linkage,
     pub inline: Inline,
@@ -65,6 +67,15 @@ pub struct Function {
     pub instantiated_by: Vec<Label>,
     /// Absent for an imported function, and for one that is only called by the code being verified.
     pub body: Option<Body>,
+}
+
+/// Memory that a parameter points to, which may be read throughout the call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pointee {
+    pub size: u64,
+    pub align: u64,
+    /// If anything writes there during the call, every access goes through this parameter.
+    pub is_exclusive: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

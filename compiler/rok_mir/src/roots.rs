@@ -21,8 +21,6 @@ fn plain_functions(db: &dyn Db) -> impl Iterator<Item = Instance> {
     plain.map(|def| Instance { def, args: Tys::EMPTY })
 }
 
-
-
 /// The files that hold the package's own code.
 pub fn local_files(db: &dyn Db) -> FxHashSet<FileId> {
     local_functions(db).map(|def| def.span(db).file).collect()

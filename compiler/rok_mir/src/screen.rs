@@ -69,7 +69,8 @@ fn node(db: &dyn Db, function: DefId) -> Node {
 impl GenericCalls {
     fn add(&mut self, db: &dyn Db, caller: DefId, callee: Instance) {
         if callee.args.iter().any(Ty::has_params) {
-            let grows = callee.args.iter().any(|arg| arg.has_params() && !matches!(arg.kind(), TyKind::Param { .. }));
+            let grows =
+                callee.args.iter().any(|arg| arg.has_params() && !matches!(arg.kind(), TyKind::Param { .. }));
             let caller = node(db, caller);
             self.callers.entry(node(db, callee.def)).or_default().push((caller, grows));
             *self.call_counts.entry(caller).or_default() += 1;
@@ -78,7 +79,8 @@ impl GenericCalls {
 
     /// Takes away the functions that lead to no cycle, and looks for a growing call among the rest.
     fn may_grow_without_end(mut self) -> bool {
-        let mut finite: Vec<_> = self.callers.keys().copied().filter(|callee| !self.call_counts.contains_key(callee)).collect();
+        let mut finite: Vec<_> =
+            self.callers.keys().copied().filter(|callee| !self.call_counts.contains_key(callee)).collect();
         while let Some(callee) = finite.pop() {
             for (caller, _) in self.callers.remove(&callee).unwrap_or_default() {
                 let count = self.call_counts.entry(caller).or_default();

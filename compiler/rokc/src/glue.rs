@@ -53,6 +53,7 @@ pub fn c_function(symbol: &str, params: &[Type], results: &[Type], body: Option<
         inline: Inline::Auto,
         is_cold: false,
         never_returns: false,
+        pointees: vec![],
         instantiated_by: vec![],
         body,
     }

@@ -52,6 +52,7 @@ impl<'a> Programs<'a> {
             inline: Inline::Auto,
             is_cold: false,
             never_returns: false,
+            pointees: vec![],
             instantiated_by: vec![],
             body: Some(Body { value_types, slots: vec![], blocks: vec![block] }),
         };

@@ -96,6 +96,7 @@ pub fn declaration(symbol: &str, params: &[Type], results: &[Type], linkage: Lin
         inline: Inline::Auto,
         is_cold: false,
         never_returns: false,
+        pointees: vec![],
         instantiated_by: vec![],
         body: None,
     }
@@ -111,7 +112,7 @@ pub fn edge(target: BlockId, arguments: &[Value]) -> Edge {
 }
 
 pub fn access(offset: u64, align: u32) -> Access {
-    Access { offset, align, alias_class: Some(1), is_volatile: false }
+    Access { offset, align, alias_class: Some(1), is_volatile: false, readable_bytes: 0 }
 }
 
 pub fn run_at(program: &Program, level: OptLevel) -> Output {

@@ -3,7 +3,7 @@
 use rok_ir::{Address, BinaryOp, Op, Type, Value, Values};
 use rok_types::{FunctionType, Instance, InstanceKind, Ty};
 
-use super::convention::Returned;
+use super::convention::{Parameter, Returned};
 use super::{Convention, Emitter, Flow, Operand, Owner, Pointer};
 use crate::session::Job;
 
@@ -89,13 +89,9 @@ impl Emitter<'_, '_> {
         let mut passed: Values = environment.into_iter().collect();
         passed.extend(rooms.into_iter().flatten().map(|room| self.address(room)));
         let mut ref_rooms = vec![];
-        for ((param, layout), argument) in convention.params.iter().zip(arguments) {
-            let may_stay = |owner| !param.is_ref || matches!(owner, Owner::Temporary | Owner::Local(_));
-            let room = layout.is_in_memory().then(|| self.in_memory(&argument.operand, layout, may_stay));
-            passed.extend(
-                argument.operand.scalars().iter().copied().chain(room.map(|room| self.address(room))),
-            );
-            ref_rooms.extend(param.is_ref.then_some(room));
+        for (param, argument) in convention.params.iter().zip(arguments) {
+            let room = self.pass(param, &argument.operand, &mut passed);
+            ref_rooms.extend(param.is_ref.then_some((&param.layout, room)));
         }
         passed.extend(convention.tracks_caller.then(|| self.location()));
         let results = self.code.values(op(passed), convention.result_types());
@@ -105,7 +101,7 @@ impl Emitter<'_, '_> {
         };
         let error = || Argument { ty: convention.error.ty, operand: operand(&convention.error, rooms[1]) };
         let mut rest = results[convention.outcome_types.len()..].iter().copied();
-        let written_back = convention.ref_layouts().zip(ref_rooms).map(|(layout, room)| {
+        let written_back = ref_rooms.into_iter().map(|(layout, room)| {
             room.map_or_else(
                 || Operand::Scalars(rest.by_ref().take(layout.leaves().len()).collect()),
                 Operand::Memory,
@@ -116,6 +112,18 @@ impl Emitter<'_, '_> {
             failure: convention.throws().then(|| (results[0], error())),
             written_back: written_back.collect(),
         }
+    }
+
+    /// Gives the memory that the callee will find the argument in, if any.
+    fn pass(&mut self, param: &Parameter, operand: &Operand, passed: &mut Values) -> Option<Pointer> {
+        if !param.is_address {
+            passed.extend(self.referent(operand, &param.layout).scalars().iter().copied());
+            return None;
+        }
+        let may_stay = |owner| !param.is_ref || matches!(owner, Owner::Temporary | Owner::Local(_));
+        let room = self.in_memory(operand, &param.layout, may_stay);
+        passed.push(self.address(room));
+        Some(room)
     }
 
     /// The place to blame: the current one, or the caller's.

@@ -2,21 +2,24 @@
 //!
 //! The parameters are: the environment of a function value, room for a large result, room for a large
 //! error, the arguments, and the caller's location. The results are: whether the call threw, the result or
-//! the error in shared scalars, and the last value of each small `ref` parameter. A large argument is an
-//! address. The callee may write there only if the parameter is `ref`.
+//! the error in shared scalars, and the last value of each `ref` parameter that still finds a register. Any
+//! other `ref` argument is an address. So is a large argument, but the callee may not write there.
 
 use std::rc::Rc;
 
 use rok_diagnostics::Span;
-use rok_ir::{BlockId, Function, Terminator, Type, Value, Values};
+use rok_ir::{BlockId, Function, Pointee, Terminator, Type, Value, Values};
 use rok_types::{FunctionType, ParamType, Signature, Ty};
 
 use super::{Emitter, Operand, Owner, Pointer};
-use crate::layout::{Layout, Layouts, Problem};
+use crate::layout::{HEAP_ALIGN, Layout, Layouts, POINTER_SIZE, Problem};
 use crate::session::blank_function;
 
+/// More results than this would go through memory.
+const RESULT_REGISTERS: usize = 3;
+
 pub struct Convention {
-    pub params: Vec<(ParamType, Rc<Layout>)>,
+    pub params: Vec<Parameter>,
     pub result: Returned,
     /// Of type `Never` where the function does not throw.
     pub error: Returned,
@@ -24,6 +27,13 @@ pub struct Convention {
     pub tracks_caller: bool,
     /// The types of the results before those of `ref` parameters.
     pub outcome_types: Vec<Type>,
+}
+
+pub struct Parameter {
+    pub ty: Ty,
+    pub layout: Rc<Layout>,
+    pub is_ref: bool,
+    pub is_address: bool,
 }
 
 pub struct Returned {
@@ -48,8 +58,6 @@ impl Convention {
         signature: &Signature,
         tracks_caller: bool,
     ) -> Result<Convention, Problem> {
-        let params = signature.params.iter().map(|param| Ok((*param, layouts.of(param.ty)?)));
-        let params = params.collect::<Result<_, Problem>>()?;
         let mut outcome_types = if signature.throws.is_never() { vec![] } else { vec![Type::Bool] };
         let first_shared = outcome_types.len();
         let mut returned = |ty| {
@@ -57,6 +65,15 @@ impl Convention {
             Ok(Returned { ty, positions: share(&mut outcome_types, first_shared, &layout), layout })
         };
         let (result, error) = (returned(signature.result)?, returned(signature.throws)?);
+        let mut free = RESULT_REGISTERS.saturating_sub(outcome_types.len());
+        let parameter = |&ParamType { ty, is_ref }: &ParamType| {
+            let layout = layouts.of(ty)?;
+            let demand = if is_ref { layout.leaves().len() } else { 0 };
+            let is_address = layout.is_in_memory() || (demand > free && layout.may_go_by_address());
+            free = if is_address { free } else { free.saturating_sub(demand) };
+            Ok(Parameter { ty, layout, is_ref, is_address })
+        };
+        let params = signature.params.iter().map(parameter).collect::<Result<_, Problem>>()?;
         Ok(Convention { params, result, error, has_environment: false, tracks_caller, outcome_types })
     }
 
@@ -70,26 +87,51 @@ impl Convention {
         !self.error.ty.is_never()
     }
 
-    pub fn ref_layouts(&self) -> impl Iterator<Item = &Layout> {
-        self.params.iter().filter(|(param, _)| param.is_ref).map(|(_, layout)| &**layout)
+    pub fn result_types(&self) -> impl Iterator<Item = Type> {
+        let returned = self.params.iter().filter(|param| param.is_ref && !param.is_address);
+        self.outcome_types.iter().copied().chain(returned.flat_map(|param| param.layout.scalar_types()))
     }
 
-    pub fn result_types(&self) -> impl Iterator<Item = Type> {
-        self.outcome_types.iter().copied().chain(self.ref_layouts().flat_map(Layout::scalar_types))
+    /// Each parameter's type, and what is known of the memory that it points to.
+    fn scalar_params(&self) -> Vec<(Type, Option<Pointee>)> {
+        let room = |layout: &Layout| {
+            (
+                Type::Ptr,
+                Some(Pointee { size: layout.size, align: layout.align.min(HEAP_ALIGN), is_exclusive: true }),
+            )
+        };
+        let mut params: Vec<_> = self.has_environment.then_some((Type::Ptr, None)).into_iter().collect();
+        params.extend(
+            [&self.result.layout, &self.error.layout]
+                .into_iter()
+                .filter(|layout| layout.is_in_memory())
+                .map(|layout| room(layout)),
+        );
+        for Parameter { layout, is_address, .. } in &self.params {
+            let header =
+                |size| (size > 0).then_some(Pointee { size, align: POINTER_SIZE, is_exclusive: false });
+            let leaves = layout
+                .scalar_types()
+                .enumerate()
+                .map(|(index, ty)| (ty, header(layout.readable_bytes(index))));
+            if *is_address { params.push(room(layout)) } else { params.extend(leaves) }
+        }
+        params.extend(self.tracks_caller.then_some((Type::I64, None)));
+        params
     }
 
     pub fn header(&self, symbol: String, span: Span) -> Function {
-        let pointers =
-            [self.has_environment, self.result.layout.is_in_memory(), self.error.layout.is_in_memory()];
-        let mut params: Vec<_> =
-            pointers.into_iter().filter(|is_passed| *is_passed).map(|_| Type::Ptr).collect();
-        for (_, layout) in &self.params {
-            params.extend(layout.scalar_types().chain(layout.is_in_memory().then_some(Type::Ptr)));
-        }
-        params.extend(self.tracks_caller.then_some(Type::I64));
+        let (params, pointees) = self.scalar_params().into_iter().unzip();
         let never_returns = self.result.ty.is_never() && !self.throws();
         let results = self.result_types().collect();
-        Function { params, results, never_returns, is_cold: never_returns, ..blank_function(symbol, span) }
+        Function {
+            params,
+            pointees,
+            results,
+            never_returns,
+            is_cold: never_returns,
+            ..blank_function(symbol, span)
+        }
     }
 }
 
@@ -114,8 +156,8 @@ impl Emitter<'_, '_> {
         let [result_room, error_room] = [&convention.result.layout, &convention.error.layout].map(|layout| {
             layout.is_in_memory().then(|| Pointer::new(param(Type::Ptr), layout, Owner::Temporary))
         });
-        let argument = |(ty, layout): &(ParamType, Rc<Layout>)| match layout.is_in_memory() {
-            true if ty.is_ref => Operand::Memory(Pointer::new(param(Type::Ptr), layout, Owner::Temporary)),
+        let argument = |Parameter { layout, is_ref, is_address, .. }: &Parameter| match is_address {
+            true if *is_ref => Operand::Memory(Pointer::new(param(Type::Ptr), layout, Owner::Temporary)),
             true => Operand::Memory(Pointer::new(param(Type::Ptr), layout, Owner::Frozen)),
             false => Operand::Scalars(layout.scalar_types().map(&mut param).collect()),
         };
@@ -144,11 +186,11 @@ impl Emitter<'_, '_> {
         let known = known.into_iter().zip(&convention.outcome_types);
         let mut results: Values =
             known.map(|(value, ty)| value.unwrap_or_else(|| self.code.undefined(*ty))).collect();
-        let refs = convention.params.iter().zip(&frame.arguments).filter(|((param, _), _)| param.is_ref);
-        for (((_, layout), received), last) in refs.zip(written_back) {
+        let refs = convention.params.iter().zip(&frame.arguments).filter(|(param, _)| param.is_ref);
+        for ((Parameter { layout, .. }, received), last) in refs.zip(written_back) {
             match received {
                 Operand::Memory(pointer) => self.store(*pointer, last, layout),
-                Operand::Scalars(_) => results.extend(last.scalars().iter().copied()),
+                Operand::Scalars(_) => results.extend(self.referent(last, layout).scalars().iter().copied()),
             }
         }
         self.code.terminate(Terminator::Return(results));

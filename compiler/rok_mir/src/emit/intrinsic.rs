@@ -30,8 +30,9 @@ impl Emitter<'_, '_> {
             ("read_header" | "write_header", &[owner, word]) => {
                 let layout = self.layout(word)?;
                 let address = self.code.element_address(scalars[0], scalars[1], POINTER_SIZE);
-                let pointer =
-                    Pointer::new(address, &layout, Owner::Shared).within(Region::Header { owner, word });
+                // MLIR cannot promise the alignment of a loaded handle, and LLVM lifts no load that assumes more.
+                let pointer = Pointer { align: 1, ..Pointer::new(address, &layout, Owner::Shared) };
+                let pointer = pointer.within(Region::Header { owner, word });
                 Ok(self.read_or_write(pointer, operands.get(2), &layout))
             }
             (_, &[ty]) => self.typed_intrinsic(name, ty, &operands),

@@ -10,7 +10,7 @@ use crate::layout::{HEAP_ALIGN, Layout, Leaf, Problem};
 /// The alias class of [`Region::Immutable`].
 pub const IMMUTABLE_CLASS: u32 = 0;
 
-/// A value. Its layout decides which of the two it is.
+/// A value. Its layout decides which of the two it is, but that of a `ref` argument may be either.
 #[derive(Clone, Debug)]
 pub enum Operand {
     Scalars(Values),
@@ -46,8 +46,8 @@ pub enum Region {
     /// Written once, as it is allocated.
     Immutable,
     /// Variables and temporaries, which no raw pointer or handle reaches.
-Values,
-Cell(Ty),
+    Values,
+    Cell(Ty),
     Elements(Ty),
     Header {
         owner: Ty,
@@ -142,8 +142,14 @@ impl Emitter<'_, '_> {
 
     pub fn access(&mut self, pointer: Pointer) -> Access {
         let region = pointer.region.or((pointer.owner != Owner::Shared).then_some(Region::Values));
-let alias_class = region.map(|region| self.session.alias_class(region, pointer.offset));
-        Access { offset: pointer.offset, align: pointer.alignment() as u32, alias_class, is_volatile: false }
+        let alias_class = region.map(|region| self.session.alias_class(region, pointer.offset));
+        Access {
+            offset: pointer.offset,
+            align: pointer.alignment() as u32,
+            alias_class,
+            is_volatile: false,
+            readable_bytes: 0,
+        }
     }
 
     pub fn load_leaf(&mut self, pointer: Pointer, leaf: Leaf) -> Value {
@@ -158,11 +164,22 @@ let alias_class = region.map(|region| self.session.alias_class(region, pointer.o
 
     /// A large value is not copied: it is borrowed from the memory's owner.
     pub fn load(&mut self, pointer: Pointer, layout: &Layout) -> Operand {
-        match &layout.leaves {
-            Some(leaves) => {
-                Operand::Scalars(leaves.iter().map(|leaf| self.load_leaf(pointer, *leaf)).collect())
-            }
-            None => Operand::Memory(pointer),
+        let Some(leaves) = &layout.leaves else { return Operand::Memory(pointer) };
+        let load = |(index, leaf): (usize, &Leaf)| {
+            let access = Access {
+                readable_bytes: layout.readable_bytes(index),
+                ..self.access(pointer.plus(leaf.offset))
+            };
+            self.code.value(Op::Load { address: pointer.base, access }, leaf.ty)
+        };
+        Operand::Scalars(leaves.iter().enumerate().map(load).collect())
+    }
+
+    /// The value of a `ref` argument, which may be an address even where it is small.
+    pub fn referent(&mut self, operand: &Operand, layout: &Layout) -> Operand {
+        match operand {
+            Operand::Memory(pointer) => self.load(*pointer, layout),
+            Operand::Scalars(_) => operand.clone(),
         }
     }
 

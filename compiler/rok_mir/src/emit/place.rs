@@ -55,9 +55,18 @@ impl Emitter<'_, '_> {
         }
     }
 
+    /// A place as a `ref` argument.
+    pub fn borrow(&mut self, place: Place, layout: &Layout) -> Operand {
+        match place {
+            Place::Variables(_) => self.read(place, layout),
+            Place::Memory(pointer) => Operand::Memory(pointer),
+        }
+    }
+
     pub fn write(&mut self, place: Place, operand: &Operand, layout: &Layout) {
         match place {
             Place::Variables(first) => {
+                let operand = self.referent(operand, layout);
                 let variables = (first.0..).map(Variable).take(layout.leaves().len());
                 variables
                     .zip(operand.scalars())

@@ -12,6 +12,8 @@ use rok_types::Ty;
 pub use records::record;
 pub use table::{Layouts, Problem, scalar_type};
 
+/// Every collection's header has at least this many bytes.
+pub const HEADER_SIZE: u64 = 24;
 pub const POINTER_SIZE: u64 = 8;
 /// The most that the collector promises, and so the most that an access assumes.
 pub const HEAP_ALIGN: u64 = 16;
@@ -25,6 +27,10 @@ pub struct Layout {
     pub has_pointers: bool,
     /// An MLIR type within it that cannot be kept in memory.
     pub unstorable: Option<Ty>,
+    /// Whether it holds a function value or an `any`, which is best followed through SSA values.
+    pub has_code: bool,
+    /// A bit for each leaf that points to the header of a collection.
+    pub handles: u64,
     pub niche: Option<Niche>,
     pub shape: Shape,
 }
@@ -106,6 +112,8 @@ impl Layout {
             leaves: Some((0..).zip(types).map(|(index, ty)| Leaf::new(index * align, *ty)).collect()),
             has_pointers: types.contains(&Type::Ptr),
             unstorable: None,
+            has_code: false,
+            handles: 0,
             niche: None,
             shape: Shape::Opaque,
         }
@@ -140,6 +148,16 @@ impl Layout {
     pub fn fits_in_word(&self) -> bool {
         let is_plain = |leaf: &Leaf| !leaf.is_mlir();
         self.size <= POINTER_SIZE && !self.is_in_memory() && self.leaves().iter().all(is_plain)
+    }
+
+    /// Whether a `ref` argument may travel as an address. Tensors and closures must stay SSA values.
+    pub fn may_go_by_address(&self) -> bool {
+        self.leaves().len() > 1 && !self.has_code && !self.leaves().iter().any(|leaf| leaf.is_mlir())
+    }
+
+    /// How many bytes may always be read at the address that a leaf holds.
+    pub fn readable_bytes(&self, leaf: usize) -> u64 {
+        if self.handles.unbounded_shr(leaf as u32) & 1 == 1 { HEADER_SIZE } else { 0 }
     }
 
     pub fn fields(&self) -> &[Field] {

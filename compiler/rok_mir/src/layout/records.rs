@@ -37,6 +37,8 @@ pub fn record(parts: Vec<Rc<Layout>>, repr: Repr) -> Layout {
             field.layout.leaves().iter().map(|leaf| leaf.shifted(field.offset)).collect()
         };
         let leaves: Vec<_> = fields.iter().flat_map(leaves_of).collect();
+        let handles = fields.iter().map(|field| field.layout.handles.unbounded_shl(field.first_leaf as u32));
+        whole.handles = handles.fold(0, |all, more| all | more);
         whole.leaves = (are_few(&leaves) || whole.unstorable.is_some()).then_some(leaves);
     }
     whole.niche = fields.iter().filter_map(niche_of).rev().max_by_key(|niche| niche.count);
@@ -64,6 +66,8 @@ fn around(fields: &[Field], end: u64, repr: Repr) -> Layout {
         leaves: None,
         has_pointers: fields.iter().any(|field| field.layout.has_pointers),
         unstorable: fields.iter().find_map(|field| field.layout.unstorable),
+        has_code: fields.iter().any(|field| field.layout.has_code),
+        handles: 0,
         niche: None,
         shape: Shape::Opaque,
     }
@@ -77,6 +81,8 @@ pub(super) fn array(element: Rc<Layout>, length: u64) -> Layout {
         leaves: (size == 0).then(Vec::new),
         has_pointers: element.has_pointers,
         unstorable: element.unstorable,
+        has_code: element.has_code,
+        handles: 0,
         niche: None,
         shape: Shape::Array { element, length },
     }

@@ -74,8 +74,8 @@ impl<'db> Layouts<'db> {
             TyKind::Adt(def, _) => self.of_adt(ty, def)?,
             TyKind::Sum(_) => self.of_sum(ty)?,
             TyKind::Function(function) if function.is_c => Layout::of_nonzero(&[Type::Ptr]),
-            TyKind::Function(_) => Layout::of_nonzero(&[Type::Ptr, Type::Ptr]),
-            TyKind::Any(_) => Layout::of_nonzero(&[Type::I64, Type::Ptr]),
+            TyKind::Function(_) => Layout { has_code: true, ..Layout::of_nonzero(&[Type::Ptr, Type::Ptr]) },
+            TyKind::Any(_) => Layout { has_code: true, ..Layout::of_nonzero(&[Type::I64, Type::Ptr]) },
             _ => return Err(Problem::NotConcrete(ty)),
         })
     }
@@ -104,25 +104,29 @@ impl<'db> Layouts<'db> {
     fn of_adt(&mut self, ty: Ty, def: DefId) -> Result<Layout, Problem> {
         let data = rok_hir::adt_data(self.db, def);
         match data.kind {
-            AdtKind::Struct => {
-                let mut layout = record(self.of_parts(ty)?, data.repr);
-                // The library promises that a handle, which is one pointer, is never null.
-                if def.is_in_stdlib(self.db)
-                    && matches!(self.parts(ty)[..], [only] if rok_types::is_raw_pointer(self.db, only))
-                {
-                    layout.niche = Layout::of_nonzero(&[Type::Ptr]).niche;
-                }
-                if let (Some(value), &[leaf]) = (data.repr.niche, layout.leaves()) {
-                    layout.niche = declared_niche(leaf, value).or(layout.niche);
-                }
-                Ok(layout)
-            }
+            AdtKind::Struct => self.of_struct(ty, def, data.repr),
             AdtKind::Union => Ok(union(self.of_parts(ty)?, data.repr)),
             AdtKind::Enum => {
                 let tags = rok_types::discriminants(self.db, def).iter().copied();
                 Ok(choice(&self.cases(ty, tags)?, data.repr))
             }
         }
+    }
+
+    fn of_struct(&mut self, ty: Ty, def: DefId, repr: Repr) -> Result<Layout, Problem> {
+        let mut layout = record(self.of_parts(ty)?, repr);
+        // The library promises that a struct of one pointer is never null, and that a `Ptr<Self>` is a header.
+        if let [only] = self.parts(ty)[..]
+            && def.is_in_stdlib(self.db)
+            && rok_types::is_raw_pointer(self.db, only)
+        {
+            layout.niche = Layout::of_nonzero(&[Type::Ptr]).niche;
+            layout.handles = matches!(only.kind(), TyKind::Adt(_, target) if *target == [ty]).into();
+        }
+        if let (Some(value), &[leaf]) = (repr.niche, layout.leaves()) {
+            layout.niche = declared_niche(leaf, value).or(layout.niche);
+        }
+        Ok(layout)
     }
 
     /// The tags count down, so that zeroed memory holds `none`.
@@ -153,6 +157,8 @@ impl<'db> Layouts<'db> {
             leaves: Some(vec![Leaf { offset: 0, size, ty: Type::Mlir(id) }]),
             has_pointers: storage.is_some_and(|storage| storage.has_pointers),
             unstorable: storage.is_none().then_some(ty),
+            has_code: false,
+            handles: 0,
             niche: None,
             shape: Shape::Opaque,
         }

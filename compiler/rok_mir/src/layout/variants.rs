@@ -42,6 +42,8 @@ pub(super) fn choice(cases: &[Case], repr: Repr) -> Layout {
         leaves: is_small.then(|| overlay(leaves.chain(tag).collect())).flatten(),
         has_pointers: cases.iter().any(|case| case.layout.has_pointers),
         unstorable: cases.iter().find_map(|case| case.layout.unstorable),
+        has_code: cases.iter().any(|case| case.layout.has_code),
+        handles: 0,
         niche,
         shape: Shape::Variants { tag, variants },
     }

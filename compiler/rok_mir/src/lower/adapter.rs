@@ -25,7 +25,7 @@ fn adapt(out: &mut Emitter<'_, '_>, job: Job) -> Flow {
         _ => out.attempt(|session, _| session.convention(instance))?,
     };
     let frame = out.receive(convention);
-    let types = frame.convention.params.iter().map(|(param, _)| param.ty);
+    let types = frame.convention.params.iter().map(|param| param.ty);
     let arguments =
         types.zip(frame.arguments.clone()).map(|(ty, operand)| Argument { ty, operand }).collect();
     if job == Job::Instance(instance) && rok_types::instance_kind(out.db, instance) == InstanceKind::Virtual {
@@ -47,7 +47,7 @@ fn dispatch(out: &mut Emitter<'_, '_>, frame: &Frame, method: Instance, argument
         let Ok(operand) = out.stored_value(any, ty) else { continue };
         let arguments =
             [Argument { ty, operand }].into_iter().chain(arguments[1..].iter().cloned()).collect();
-        _ = forward(out, frame, target, arguments, frame.convention.params[0].0.is_ref.then_some(ty));
+        _ = forward(out, frame, target, arguments, frame.convention.params[0].is_ref.then_some(ty));
     }
 }
 
@@ -63,7 +63,9 @@ fn forward(
     let hint = frame.result_room.filter(|_| result == wanted.result.ty);
     let mut outcome = out.call_instance(callee, arguments, hint)?;
     if let Some(ty) = unwrapped {
-        outcome.written_back[0] = out.as_any(&outcome.written_back[0], ty)?;
+        let layout = out.layout(ty)?;
+        let last = out.referent(&outcome.written_back[0], &layout);
+        outcome.written_back[0] = out.as_any(&last, ty)?;
     }
     if let Some((has_failed, error)) = outcome.failure {
         let [failed, succeeded] = [out.code.new_block(), out.code.new_block()];

@@ -60,7 +60,7 @@ impl Lowering<'_, '_, '_> {
         }
         for &Reference { place, expr, position } in &refs {
             let layout = self.layout_of(expr)?;
-            arguments[position].operand = self.out.read(place, &layout);
+            arguments[position].operand = self.out.borrow(place, &layout);
         }
         Ok((arguments, refs))
     }

@@ -14,13 +14,12 @@ use crate::layout::{Layout, record};
 
 impl<'a, 'db> Lowering<'a, '_, 'db> {
     pub(super) fn closure(&mut self, closure: &Closure, ty: Ty) -> Flow<Operand> {
-        let shared: Vec<_> = closure.captures.iter().copied().filter(|local| self.body.locals[*local].is_shared).collect();
-let (captured, layout) = self.capture(&closure.captures, &shared)?;
+        let (captured, layout) = self.capture(&closure.captures, &closure.shared)?;
         let (function, mut inner) = self.nested_function("closure", ty, closure.body)?;
         if let Some(environment) = inner.frame.environment {
             let record = inner.out.value_of_word(environment, &layout);
             _ = inner
-                .bind_captures(&closure.captures, &shared, &record, &layout)
+                .bind_captures(&closure.captures, &closure.shared, &record, &layout)
                 .and_then(|()| inner.function(&closure.params, closure.body));
         }
         let body = inner.out.code.finish();
@@ -31,7 +30,11 @@ let (captured, layout) = self.capture(&closure.captures, &shared)?;
     }
 
     /// The value of each capture, or the address of its cell, and the layout of their record.
-    pub(super) fn capture(&mut self, captures: &[LocalId], shared: &[LocalId]) -> Flow<(Vec<Operand>, Layout)> {
+    pub(super) fn capture(
+        &mut self,
+        captures: &[LocalId],
+        shared: &[LocalId],
+    ) -> Flow<(Vec<Operand>, Layout)> {
         let (mut operands, mut layouts) = (vec![], vec![]);
         for &local in captures {
             let data = &self.body.locals[local];
@@ -48,7 +51,13 @@ let (captured, layout) = self.capture(&closure.captures, &shared)?;
         Ok((operands, record(layouts, Repr::default())))
     }
 
-    pub(super) fn bind_captures(&mut self, captures: &[LocalId], shared: &[LocalId], record: &Operand, layout: &Layout) -> Flow {
+    pub(super) fn bind_captures(
+        &mut self,
+        captures: &[LocalId],
+        shared: &[LocalId],
+        record: &Operand,
+        layout: &Layout,
+    ) -> Flow {
         captures.iter().enumerate().try_for_each(|(index, &local)| {
             let captured = self.out.field(record, layout, index);
             match shared.contains(&local) {

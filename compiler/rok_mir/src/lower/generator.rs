@@ -130,7 +130,13 @@ impl Lowering<'_, '_, '_> {
                 let offset = frame.reserve(size, align);
                 frame.homes.insert(
                     value,
-                    Access { offset, align: align as u32, alias_class: None, is_volatile: false },
+                    Access {
+                        offset,
+                        align: align as u32,
+                        alias_class: None,
+                        is_volatile: false,
+                        readable_bytes: 0,
+                    },
                 );
             }
         }

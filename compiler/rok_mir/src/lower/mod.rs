@@ -116,6 +116,9 @@ impl<'a, 's, 'db> Lowering<'a, 's, 'db> {
 
     fn function(&mut self, params: &[LocalId], value: ExprId) -> Flow {
         for (param, argument) in params.iter().zip(self.frame.arguments.clone()) {
+            if let Operand::Memory(_) = argument {
+                self.mutation.keep_in_memory(*param);
+            }
             self.bind(*param, argument)?;
         }
         let convention = self.frame.convention.clone();
@@ -126,9 +129,12 @@ impl<'a, 's, 'db> Lowering<'a, 's, 'db> {
         self.out.go_to_join(&returned, outcome);
         for (join, wrap) in [(returned, Ok as fn(_) -> _), (thrown, Err)] {
             let Ok(operand) = self.out.enter_join(&join) else { continue };
-            let refs = params.iter().zip(&convention.params).filter(|(_, (param, _))| param.is_ref);
-            let written_back =
-                refs.map(|(local, _)| self.read_local(*local)).collect::<Flow<Vec<Operand>>>()?;
+            let refs = params.iter().zip(&convention.params).filter(|(_, param)| param.is_ref);
+            let written_back = refs
+                .map(|(local, param)| {
+                    self.local_place(*local).map(|place| self.out.borrow(place, &param.layout))
+                })
+                .collect::<Flow<Vec<Operand>>>()?;
             self.out.give_back(&self.frame, wrap(operand), &written_back);
         }
         Ok(())

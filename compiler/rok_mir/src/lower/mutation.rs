@@ -4,10 +4,15 @@ use rok_types::typed::{Body, ExprId, ExprKind, LocalId};
 use rok_types::{Db, Instance, InstanceKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::layout::Layout;
+
 #[derive(Default)]
 pub struct Mutation {
     assigned: FxHashSet<LocalId>,
     addressed: FxHashSet<LocalId>,
+    /// Those that are, or hold, a `ref` argument.
+    lent: FxHashSet<LocalId>,
+    kept_in_memory: FxHashSet<LocalId>,
     /// Absent for an expression that changes no local.
     changes: FxHashMap<ExprId, Changes>,
 }
@@ -35,6 +40,16 @@ impl Mutation {
         self.addressed.contains(&local)
     }
 
+    pub fn keep_in_memory(&mut self, local: LocalId) {
+        self.kept_in_memory.insert(local);
+    }
+
+    /// Whether a small local is better off in memory, where a callee can change it in place.
+    pub fn wants_memory(&self, local: LocalId, layout: &Layout) -> bool {
+        let is_often_address = layout.may_go_by_address() && layout.leaves().len() > 2;
+        (is_often_address && self.lent.contains(&local)) || self.kept_in_memory.contains(&local)
+    }
+
     pub fn may_change(&self, expr: ExprId, local: LocalId) -> bool {
         self.changes
             .get(&expr)
@@ -53,6 +68,7 @@ impl Mutation {
             _ => None,
         };
         self.assigned.extend(target);
+        self.lent.extend(target.filter(|_| matches!(kind, ExprKind::Ref(_))));
         let mut changes = target.map(Changes::Only);
         kind.for_each_child(|child| {
             changes = match (changes, self.visit(db, body, child)) {

@@ -17,7 +17,7 @@ impl Lowering<'_, '_, '_> {
             return Some(Owner::Shared);
         }
         let owner = if self.mutation.is_assigned(local) { Owner::Local(local) } else { Owner::Frozen };
-        layout.is_in_memory().then_some(owner)
+        (layout.is_in_memory() || self.mutation.wants_memory(local, layout)).then_some(owner)
     }
 
     fn variable_of(&mut self, local: LocalId, layout: &Layout) -> Variable {

@@ -72,8 +72,7 @@ impl Optimizer<'_> {
         if self.goal.is_speed {
             self.specialize_calls(&mut body);
         }
-        self.summaries[function.index()] =
-            Some(Summary::of(&body, &self.summaries, &self.program.mlir_types));
+        self.summaries[function.index()] = Some(Summary::of(&body, &self.summaries, self.program));
         self.program.functions[function.index()].body = Some(body);
     }
 }

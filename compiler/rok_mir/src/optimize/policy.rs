@@ -1,6 +1,6 @@
 //! Which calls are inlined here and not left to LLVM.
 
-use rok_ir::{Body, Function, Inline, Linkage, MlirClass, MlirType, Op, Type};
+use rok_ir::{Body, Function, FunctionId, Inline, Linkage, MlirClass, MlirType, Op, Program, Type};
 
 /// Inlining such a function makes the program no larger than the call did.
 const TRIVIAL_SIZE: usize = 10;
@@ -21,6 +21,8 @@ pub struct Summary {
     has_regions: bool,
     has_tensors: bool,
     calls_a_value: bool,
+    /// It calls a function that is not finished yet, since that one leads to this.
+    is_recursive: bool,
     /// An `affine` op is valid only at some places, and an `alloca` in a loop would fill the stack.
     must_keep_its_shape: bool,
 }
@@ -54,7 +56,7 @@ fn called_params(body: &Body, others: &[Option<Summary>]) -> Vec<usize> {
 }
 
 impl Summary {
-    pub fn of(body: &Body, others: &[Option<Summary>], mlir_types: &[MlirType]) -> Summary {
+    pub fn of(body: &Body, others: &[Option<Summary>], program: &Program) -> Summary {
         let goes_back = |(index, block): (usize, &rok_ir::Block)| {
             block.terminator.edges().iter().any(|edge| edge.target.index() <= index)
         };
@@ -66,11 +68,19 @@ impl Summary {
             has_slots: false,
             has_hatch: false,
             has_regions: false,
-            has_tensors: body.value_types.iter().any(|ty| is_tensor(*ty, mlir_types)),
+            has_tensors: body.value_types.iter().any(|ty| is_tensor(*ty, &program.mlir_types)),
             calls_a_value: false,
+            is_recursive: false,
             must_keep_its_shape: false,
         };
-        body.walk(|instruction| summary.note(&instruction.op));
+        let is_unfinished = |callee: FunctionId| {
+            others[callee.index()].is_none() && program.functions[callee.index()].linkage == Linkage::Internal
+        };
+        body.walk(|instruction| {
+            summary.note(&instruction.op);
+            summary.is_recursive |=
+                matches!(instruction.op, Op::Call { callee, .. } if is_unfinished(callee));
+        });
         summary
     }
 
@@ -100,7 +110,7 @@ impl Summary {
         if self.size <= TRIVIAL_SIZE && self.is_one_block && !self.has_slots && !self.has_hatch {
             return !callee.is_cold && (call.is_for_speed || !call.is_local);
         }
-        if !call.is_for_speed || callee.is_cold {
+        if !call.is_for_speed || callee.is_cold || self.is_recursive {
             return false;
         }
         if call.is_in_region {

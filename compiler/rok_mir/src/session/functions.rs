@@ -268,6 +268,7 @@ pub fn blank_function(symbol: String, span: Span) -> Function {
         symbol,
         span,
         params: vec![],
+        pointees: vec![],
         results: vec![],
         linkage: Linkage::Internal,
         inline: Inline::Auto,

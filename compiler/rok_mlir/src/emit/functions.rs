@@ -2,7 +2,7 @@
 
 use melior::ir::attribute::TypeAttribute;
 use melior::ir::{Attribute, Region, Type};
-use rok_ir::{CSignature, Function, FunctionId, Inline, Linkage, Op, Passing, Program};
+use rok_ir::{CSignature, Function, FunctionId, Inline, Linkage, Op, Passing, Pointee, Program};
 
 use super::body::BodyEmitter;
 use super::builder::NewOp;
@@ -60,7 +60,7 @@ impl<'c> Shared<'c, '_> {
             Some(signature) => {
                 self.with_c_passing(op, signature, function.params.len(), function.results.len())?
             }
-            None => op,
+            None => op.maybe_attribute("arg_attrs", self.pointee_attributes(&function.pointees)?),
         };
         op.text("sym_name", &function.symbol)
             .maybe_attribute("passthrough", self.traits(function)?)
@@ -120,6 +120,15 @@ impl<'c> Shared<'c, '_> {
             .maybe_attribute("res_attrs", self.passing_attributes(result.as_slice(), results)?))
     }
 
+    fn pointee_attributes(&self, pointees: &[Option<Pointee>]) -> Result<Option<Attribute<'c>>> {
+        if pointees.iter().all(Option::is_none) {
+            return Ok(None);
+        }
+        let dictionaries: Vec<_> =
+            pointees.iter().map(|pointee| pointee.map_or("{}".into(), pointee_dictionary)).collect();
+        self.parsed.attribute(&format!("[{}]", dictionaries.join(", "))).map(Some)
+    }
+
     fn passing_attributes(&self, passings: &[Passing], count: usize) -> Result<Option<Attribute<'c>>> {
         if passings.iter().all(|passing| *passing == Passing::Plain) {
             return Ok(None);
@@ -128,6 +137,11 @@ impl<'c> Shared<'c, '_> {
         let dictionaries: Vec<_> = passings.map(passing_dictionary).collect();
         self.parsed.attribute(&format!("[{}]", dictionaries.join(", "))).map(Some)
     }
+}
+
+fn pointee_dictionary(Pointee { size, align, is_exclusive }: Pointee) -> String {
+    let exclusive = if is_exclusive { ", llvm.noalias" } else { "" };
+    format!("{{llvm.dereferenceable = {size} : i64, llvm.align = {align} : i64{exclusive}}}")
 }
 
 fn passing_dictionary(passing: Passing) -> String {

@@ -46,6 +46,10 @@ impl<'c> BodyEmitter<'c, '_> {
 
     pub fn load(&self, address: Name, access: &Access, ty: Type) -> Result<Value<'c>> {
         let op = self.access("llvm.load", access)?.operands(&[self.offset_address(address, access.offset)?]);
+        let readable = (access.readable_bytes > 0).then(|| {
+            self.shared.parsed.attribute(&format!("#llvm.dereferenceable<bytes = {}>", access.readable_bytes))
+        });
+        let op = op.maybe_attribute("dereferenceable", readable.transpose()?);
         self.revived(op.value(self.cursor.block, self.stored_type(ty)?)?, ty)
     }
 
