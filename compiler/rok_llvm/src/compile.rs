@@ -1,16 +1,18 @@
 //! A program's whole way from MIR to machine code.
 
 use std::ffi::c_void;
+use std::sync::Once;
 use std::time::Instant;
 
 use inkwell::context::Context;
 use inkwell::llvm_sys::LLVMDiagnosticSeverity::LLVMDSError;
 use inkwell::llvm_sys::core as llvm;
 use inkwell::llvm_sys::prelude::LLVMDiagnosticInfoRef;
+use inkwell::llvm_sys::support::LLVMParseCommandLineOptions;
 use inkwell::module::Module;
 use inkwell::targets::{FileType, TargetMachine};
 use rok_diagnostics::{Diagnostic, Severity};
-use rok_ir::{Artifact, CodegenOptions, Compiled, OptLevel, Program, Progress};
+use rok_ir::{Artifact, CodegenOptions, Compiled, MlirClass, OptLevel, Program, Progress};
 use rok_mlir::pipeline::Settings;
 use rok_mlir::{Plugins, Unit};
 
@@ -86,6 +88,9 @@ impl Job<'_> {
         optimize(&module, &target, &machine, self.options.level).map_err(bug)?;
         self.offer(Artifact::LlvmIr, || Ok(module.print_to_string().to_bytes().to_vec()))?;
         self.end_stage("optimize");
+        if program.mlir_types.iter().any(|ty| matches!(ty.class, MlirClass::Vector(_))) {
+            avoid_fast_selection();
+        }
         // Code generation changes the module that it runs on.
         self.offer(Artifact::Assembly, || generate(&module.clone(), &machine, FileType::Assembly))?;
         self.offer(Artifact::Object, || generate(&module, &machine, FileType::Object))?;
@@ -135,6 +140,14 @@ impl Job<'_> {
 
 fn bug(message: impl Into<String>) -> Vec<Diagnostic> {
     vec![Diagnostic::bug(message)]
+}
+
+/// The quick instruction selector of `-O0` aborts on AVX-512 masks. Only a global option turns it off.
+fn avoid_fast_selection() {
+    static ONCE: Once = Once::new();
+    let arguments = [c"rokc".as_ptr(), c"-fast-isel=false".as_ptr()];
+    // SAFETY: the count is the array's, and each string is static.
+    ONCE.call_once(|| unsafe { LLVMParseCommandLineOptions(2, arguments.as_ptr(), c"".as_ptr()) });
 }
 
 /// Without a handler, LLVM exits on an error such as bad inline assembly.

@@ -12,6 +12,13 @@ use crate::keep_bases::keep_bases_alive;
 /// The value of `uwtable` that makes unwind tables exact at every instruction, as profilers need.
 const ASYNCHRONOUS_TABLES: u64 = 2;
 
+/// A signed index may count from the end, and that branch keeps a loop from being vectorized. `irce` splits
+/// off the turns that take it, but only before the standard pipeline has widened the loop's counter.
+const SPLIT_OFF_INDEX_CHECKS: &str = "function(lower-expect,sroa,early-cse,simplifycfg),\
+    cgscc(inline,function(sroa,early-cse<memssa>,jump-threading,simplifycfg,instcombine<no-verify-fixpoint>)),\
+    function(loop-mssa(licm,loop-rotate,licm,simple-loop-unswitch),\
+    simplifycfg,instcombine<no-verify-fixpoint>,irce)";
+
 pub fn optimize(
     module: &Module,
     target: &Target,
@@ -20,17 +27,17 @@ pub fn optimize(
 ) -> Result<(), String> {
     add_attributes(module, target, level);
     let passes = match level {
-        OptLevel::O0 => "default<O0>",
-        OptLevel::O1 => "default<O1>",
-        OptLevel::O2 => "default<O2>",
-        OptLevel::O3 => "default<O3>",
-        OptLevel::Size => "default<Os>",
+        OptLevel::O0 => "default<O0>".into(),
+        OptLevel::O1 => "default<O1>".into(),
+        OptLevel::O2 => format!("{SPLIT_OFF_INDEX_CHECKS},default<O2>"),
+        OptLevel::O3 => format!("{SPLIT_OFF_INDEX_CHECKS},default<O3>"),
+        OptLevel::Size => "default<Os>".into(),
     };
     let options = PassBuilderOptions::create();
     options.set_loop_vectorization(level.is_release());
     options.set_loop_interleaving(level.is_release());
     options.set_loop_slp_vectorization(level.is_release());
-    module.run_passes(passes, machine, options).map_err(|error| error.to_string_lossy().into_owned())?;
+    module.run_passes(&passes, machine, options).map_err(|error| error.to_string_lossy().into_owned())?;
     if level != OptLevel::O0 {
         keep_bases_alive(module);
     }
