@@ -2,9 +2,9 @@
 
 use rok_hir::{BinaryOp, Diagnostic, Name, Site};
 
-use crate::sum::layer_holding;
+use crate::sum::{layer_holding, without_none};
 use crate::typed::*;
-use crate::{Ty, Tys};
+use crate::{Ty, TyKind, Tys};
 
 pub(crate) struct Builder {
     pub exprs: la_arena::Arena<Expr>,
@@ -75,7 +75,11 @@ impl Builder {
 
     /// Tests a value of type `ty` for the type of `inner`.
     pub fn type_test(&mut self, ty: Ty, inner: PatternId) -> PatternId {
-        let layers = layer_holding(ty, self.patterns[inner].ty).into_iter().collect();
+        let part = self.patterns[inner].ty;
+        let layer = layer_holding(ty, part).or_else(|| {
+            (part.is_any() && without_none(ty) == Some(part)).then(|| Ty::new(TyKind::Layer(part)))
+        });
+        let layers = layer.into_iter().collect();
         self.pattern(PatternKind::TypeTest { inner, layers }, ty)
     }
 

@@ -8,10 +8,11 @@ use crate::build::Builder;
 use crate::generics::has_untyped_params;
 use crate::infer::{check_instance, site_of};
 use crate::instance::member_source;
+use crate::lang::takes_ref_self;
 use crate::solve::{Solver, Source};
 use crate::structural::structural_body;
 use crate::typed::*;
-use crate::{Db, Ty, TyKind, Tys, check_body, codes, resolve_instance, sum};
+use crate::{Db, Ty, TyKind, Tys, check_body, codes, instance_name, resolve_instance, sum};
 
 /// The diagnostics are only those that these arguments bring.
 pub fn instantiate(db: &dyn Db, instance: Instance) -> &Body {
@@ -115,9 +116,7 @@ impl Instantiator<'_> {
             match &mut expr.kind {
                 ExprKind::Const(instance)
                 | ExprKind::Function(instance)
-                | ExprKind::Call { callee: instance, .. } => {
-                    *instance = resolve_instance(self.solver.db, *instance)
-                }
+                | ExprKind::Call { callee: instance, .. } => *instance = self.resolve(*instance),
                 ExprKind::TypeConstant(value) => match value.kind() {
                     TyKind::Tuple(extents) => shapes.push((id, extents)),
                     _ => expr.kind = self.literal(*value, expr.ty),
@@ -146,6 +145,22 @@ impl Instantiator<'_> {
         }
         body.locals.values_mut().for_each(|local| local.ty = self.ty(local.ty));
         (body.result, body.throws) = (self.ty(body.result), self.ty(body.throws));
+    }
+
+    /// `index_set` alone may take `ref self` where its trait does not, which generic code cannot know.
+    fn resolve(&mut self, instance: Instance) -> Instance {
+        let db = self.solver.db;
+        let resolved = resolve_instance(db, instance);
+        if resolved.def != instance.def
+            && takes_ref_self(db, resolved.def) != takes_ref_self(db, instance.def)
+        {
+            let feature = format!(
+                "calling `{}`, which takes `ref self`, by way of its trait",
+                instance_name(db, resolved)
+            );
+            self.diagnostics.push(Diagnostic::unsupported(self.site, feature));
+        }
+        resolved
     }
 
     fn literal(&mut self, value: Ty, ty: Ty) -> ExprKind {

@@ -49,3 +49,8 @@ pub(crate) fn owning_trait(db: &dyn Db, member: DefId) -> Option<DefId> {
     let is_anonymous = member.kind(db) == DefKind::Const && rok_hir::const_data(db, member).is_anonymous;
     member.parent(db).filter(|parent| parent.kind(db) == DefKind::Trait && !is_anonymous)
 }
+
+pub(crate) fn takes_ref_self(db: &dyn Db, def: DefId) -> bool {
+    def.kind(db) == DefKind::Function
+        && rok_hir::function_data(db, def).params.first().is_some_and(|it| it.is_ref)
+}

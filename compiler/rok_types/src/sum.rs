@@ -126,6 +126,11 @@ pub fn routes(db: &dyn Db, from: Ty, to: Ty, layers: Tys) -> Vec<Route> {
         layers.iter().filter(|layer| to_terms.contains(layer) && !from_terms.contains(layer)).collect();
     let left: Terms =
         layers.iter().filter(|layer| from_terms.contains(layer) && !to_terms.contains(layer)).collect();
+    // A test for the `any` of `any | none` must not take the `none`, though that would fit in it.
+    let is_part_test =
+        to_terms.iter().any(|term| term.is_any() && layers.contains(&Ty::new(TyKind::Layer(*term))))
+            && to_terms.iter().all(|term| from_terms.contains(term));
+    let has_none = from_terms.contains(&Ty::none());
     let targets = leaves(db, to);
     let route = |mut leaf: Leaf| {
         if leaf.within.first().is_some_and(|layer| left.contains(layer)) {
@@ -144,14 +149,16 @@ pub fn routes(db: &dyn Db, from: Ty, to: Ty, layers: Tys) -> Vec<Route> {
             .or_else(|| targets.iter().position(|target| *target == leaf))
         {
             Some(index) => Route::To(index),
-            None if leaf.within.is_empty() || to.is_any() => indirect_route(db, leaf.ty, &targets),
+            None if is_part_test => Route::Absent,
+            None if leaf.within.is_empty() || to.is_any() => indirect_route(db, leaf.ty, &targets, has_none),
             None => Route::Absent,
         }
     };
     leaves(db, from).into_iter().map(route).collect()
 }
 
-fn indirect_route(db: &dyn Db, ty: Ty, targets: &[Leaf]) -> Route {
+/// A `none` stored in an `any` is not the `none` that stands beside that `any` in a sum.
+fn indirect_route(db: &dyn Db, ty: Ty, targets: &[Leaf], has_none: bool) -> Route {
     if let Some(index) = targets.iter().position(|target| target.ty == ty) {
         return Route::To(index);
     }
@@ -161,7 +168,9 @@ fn indirect_route(db: &dyn Db, ty: Ty, targets: &[Leaf]) -> Route {
         (Some(index), true) => Route::To(index),
         (Some(index), false) => Route::IntoAny(index),
         (None, true) => {
-            Route::FromAny((0..targets.len()).filter(|index| !targets[*index].ty.is_any()).collect())
+            let may_be_stored =
+                |index: &usize| !(targets[*index].ty.is_any() || (has_none && targets[*index].ty.is_none()));
+            Route::FromAny((0..targets.len()).filter(may_be_stored).collect())
         }
         (None, false) => Route::Absent,
     }

@@ -198,7 +198,14 @@ impl Checker<'_> {
             );
         }
         match (self.variadic_element(slot), arg.operand) {
-            (Some(_), Operand::Checked(collection)) if arg.is_collection => collection,
+            (Some(_), Operand::Checked(collection)) if arg.is_collection => {
+                let ty = self.ty(collection);
+                if self.is_scalar(ty) || ty == Ty::str() {
+                    self.diagnostics.extend(self.bad_spread(arg));
+                    return self.build.error();
+                }
+                collection
+            }
             (Some(element), _) => self.check_argument(arg, element),
             (None, _) => self.check_argument(arg, slot.ty),
         }

@@ -1,6 +1,6 @@
 //! Assignment and compound assignment (3.4).
 
-use rok_hir::{self as hir, BinaryOp, ExprKind as Source, LangItem};
+use rok_hir::{self as hir, BinaryOp, ExprKind as Source};
 
 use super::arguments::Given;
 use super::pending::Reason;
@@ -50,8 +50,7 @@ impl Checker<'_> {
     }
 
     fn assign_element(&mut self, base: ExprId, index: Given, value: hir::ExprId) -> ExprId {
-        let args = vec![self.given(base), index, Given::positional(self.source, value)];
-        self.call_lang_method(LangItem::IndexSet, "index_set", args, Reason::Index)
+        self.set_element(base, index, Given::positional(self.source, value))
     }
 
     /// A value outside the narrowed type ends the narrowing (2.2.6).

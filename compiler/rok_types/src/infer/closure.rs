@@ -62,9 +62,10 @@ impl Checker<'_> {
         let is_unsafe = wanted.is_some_and(|it| it.is_unsafe);
         let ty = FunctionType { params: types, result, throws: frame.throws, is_unsafe, is_c: false };
         let captures = frame.captures.into_iter().collect();
-        let value = self
-            .build
-            .expr(ExprKind::Closure(Closure { captures, shared: frame.assignable, params, body }), Ty::new(TyKind::Function(ty)));
+        let value = self.build.expr(
+            ExprKind::Closure(Closure { captures, shared: frame.assignable, params, body }),
+            Ty::new(TyKind::Function(ty)),
+        );
         if is_quiet {
             self.origins.insert(value, Origin::QuietClosure);
         }

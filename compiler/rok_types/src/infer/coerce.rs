@@ -167,8 +167,10 @@ impl Checker<'_> {
         let (callee, args) =
             (self.build.read(original), params.iter().map(|param| self.build.read(*param)).collect());
         let body = self.build.expr(ExprKind::CallValue { callee, args }, from.result);
-        let adapter =
-            self.build.expr(ExprKind::Closure(Closure { captures: vec![original], shared: vec![], params, body }), target);
+        let adapter = self.build.expr(
+            ExprKind::Closure(Closure { captures: vec![original], shared: vec![], params, body }),
+            target,
+        );
         Some(self.build.sequence(statements, adapter))
     }
 

@@ -200,7 +200,7 @@ impl Checker<'_> {
         match traits[..] {
             [first, second, ..] => error
                 .note(format!("both `{first}` and `{second}` have it"))
-                .help(format!("name the trait: `<{shown} as {first}>::{name}`")),
+                .help(format!("name the trait: `{first}::{name}(..)`, or `<{shown} as {first}>::{name}`")),
             _ => error.note("several impls have it").help("write the generic arguments of the type"),
         }
     }

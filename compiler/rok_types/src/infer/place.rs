@@ -2,11 +2,15 @@
 
 use rok_hir::{self as hir, Diagnostic, LangItem};
 
-use super::Checker;
+use super::arguments::Given;
 use super::frame::FrameKind;
 use super::pending::Reason;
+use super::{Checker, Expected};
+use crate::impls::{Head, candidate_impls};
+use crate::items::impl_trait_ref;
+use crate::lang::{lang_member, member_named, takes_ref_self};
 use crate::typed::*;
-use crate::{Ty, codes};
+use crate::{Ty, Tys, codes};
 
 /// What a node was made from, where its kind no longer shows that.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -110,26 +114,48 @@ impl Checker<'_> {
             return Place::of(element);
         };
         let read = self.build.call(callee, vec![container, index], ty);
-        self.through_copy(&mut place, read, |checker, copy| checker.set_element(container, index, copy));
+        self.through_copy(&mut place, read, |checker, copy| {
+            checker.set_element(container, checker.given(index), checker.given(copy))
+        });
         place
     }
 
     /// What an element is written through. A shared handle needs no place of its own.
     pub(super) fn container_place(&mut self, base: ExprId) -> Place {
-        let setter = crate::lang::lang_member(self.db, LangItem::IndexSet, "index_set");
-        if setter.is_some_and(|def| {
-            hir::function_data(self.db, def).params.first().is_some_and(|receiver| receiver.is_ref)
-        }) {
-            return Place { fault: None, ..self.place(base) };
+        if !self.setters_by_ref(self.ty(base)).is_empty() {
+            return self.place(base);
         }
         let mut setup = Vec::new();
         let handle = self.keep(base, &mut setup);
         Place { setup, ..Place::of(handle) }
     }
 
-    fn set_element(&mut self, container: ExprId, index: ExprId, value: ExprId) -> ExprId {
-        let args = [container, index, value].map(|arg| self.given(arg)).to_vec();
-        self.call_lang_method(LangItem::IndexSet, "index_set", args, Reason::Index)
+    /// The `index_set` methods of a type that is a value, and so takes `ref self` where the trait has `self`.
+    fn setters_by_ref(&self, ty: Ty) -> Vec<hir::DefId> {
+        let impls = candidate_impls(self.db, hir::lang_item(self.db, LangItem::IndexSet), Head::of(ty));
+        let setters = impls.filter_map(|def| member_named(self.db, def, hir::Name::new("index_set")));
+        setters.filter(|def| takes_ref_self(self.db, *def)).collect()
+    }
+
+    pub(super) fn set_element(&mut self, container: ExprId, mut index: Given, value: Given) -> ExprId {
+        let mut setters = self.setters_by_ref(self.ty(container));
+        if setters.len() > 1 {
+            let index_type = self.fresh();
+            self.check_argument(&mut index, index_type);
+            let wanted = Tys::new(&[self.ty(container), index_type]);
+            setters.retain(|setter| {
+                let header =
+                    setter.parent(self.db).and_then(|def| Some((def, impl_trait_ref(self.db, def).value?)));
+                header.is_some_and(|(def, header)| {
+                    let args = self.solver.fresh_args(def);
+                    self.solver.probe(|solver| solver.table.unify_all(header.args.substitute(&args), wanted))
+                })
+            });
+        }
+        let setter =
+            setters.first().copied().or_else(|| lang_member(self.db, LangItem::IndexSet, "index_set"));
+        let args = vec![self.given(container), index, value];
+        self.call_library(setter, "index_set", args, Expected::Nothing, Reason::Index)
     }
 
     /// The place for a `ref` argument. A method may change a temporary receiver, to no lasting effect (4.7.5).

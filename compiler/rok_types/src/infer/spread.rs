@@ -125,8 +125,11 @@ impl Checker<'_> {
         let error = Diagnostic::error(
             codes::ARGUMENTS,
             arg.site,
-            format!("`{}` cannot be spread here", self.show(ty)),
+            format!(
+                "a spread needs a tuple, an array, a List or a Slice, and `{}` cannot be spread here",
+                self.show(ty)
+            ),
         );
-        Some(error.help("a spread needs a tuple or an array, or in a call one List, Slice or Dict"))
+        Some(error.help("a collection spreads over a variadic parameter, or once in a call over the parameters that are left"))
     }
 }

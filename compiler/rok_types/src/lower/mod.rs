@@ -4,7 +4,7 @@ mod arguments;
 mod member;
 mod path;
 
-pub(crate) use arguments::{is_extent, Omitted, inherited_member, projection_through};
+pub(crate) use arguments::{Omitted, inherited_member, is_extent, projection_through};
 use rok_hir::{DefId, Diagnostic, FunctionTypeRef, Path, Site, TemplatePart, Throws, TypeRef, TypeRefKind};
 
 use crate::generics::identity_args;
