@@ -1,5 +1,6 @@
 //! Structured ops on buffers: which kernel runs each, and where each buffer lives.
 
+mod expansion;
 mod loops;
 mod placement;
 
@@ -28,7 +29,15 @@ pub(super) fn lower(lowering: &mut Lowering, mut with_tensors: Vec<Op>) -> Resul
         lowering.rewrite("rok-order-loops", &with_linalg, |_, function| loops::lower(function))?;
         lowering.run(&with_linalg, &[CANONICALIZE])?;
     }
-    Ok(())
+    let with_expansions = lowering.functions_with(expansion::is_dynamic_expansion);
+    lowering.rewrite("rok-expand-shapes", &with_expansions, |lowering, function| {
+        lowering.context().load_dialect("arith");
+        function
+            .descendants()
+            .into_iter()
+            .filter(|op| expansion::is_dynamic_expansion(*op))
+            .try_for_each(expansion::lower)
+    })
 }
 
 fn is_strided_copy(op: Op) -> bool {
