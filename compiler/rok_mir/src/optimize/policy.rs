@@ -4,6 +4,9 @@ use rok_ir::{Body, Function, FunctionId, Inline, Linkage, MlirClass, MlirType, O
 
 /// Inlining such a function makes the program no larger than the call did.
 const TRIVIAL_SIZE: usize = 10;
+/// LLVM would first turn the flag or the tag that such a function returns into arithmetic, and could then no
+/// longer lead each of its branches straight to the caller's.
+const SMALL_SIZE: usize = 32;
 /// For a function that is inlined to find out which closure it calls, and for that closure.
 const CLOSURE_SIZE: usize = 160;
 /// For a function that is inlined so that tensor ops can fuse.
@@ -118,8 +121,8 @@ impl Summary {
             return !self.has_loop && !self.has_slots && self.size <= FUSION_SIZE;
         }
         let may_fuse = self.has_tensors || (self.has_regions && call.has_known_closure);
-        let is_small_op = self.has_hatch && self.is_one_block && self.size <= TRIVIAL_SIZE;
+        let is_small = self.size <= SMALL_SIZE && !self.has_loop && !self.has_slots;
         let joins_closure = self.calls_a_value || call.has_known_closure;
-        is_small_op || (may_fuse && self.size <= FUSION_SIZE) || (joins_closure && self.size <= CLOSURE_SIZE)
+        is_small || (may_fuse && self.size <= FUSION_SIZE) || (joins_closure && self.size <= CLOSURE_SIZE)
     }
 }
