@@ -34,13 +34,13 @@ pub unsafe extern "C" fn rok_panic_at(
     // SAFETY: the caller's promise.
     let (message, file) = unsafe { (bytes(message, message_length), bytes(file, file_length)) };
     if line == 0 {
-        fail(&[b"panic: ", message]);
+        fail(&[b"thread 'main' panicked:\n", message]);
     }
     let mut room = [0; 2 * ":4294967295".len()];
     let mut position = Output::over(&mut room);
     _ = write!(position, ":{line}:{column}");
     let length = position.needed();
-    fail(&[b"panic: ", message, b"\n  at ", file, &room[..length]])
+    fail(&[b"thread 'main' panicked at ", file, &room[..length], b":\n", message])
 }
 
 #[unsafe(no_mangle)]
