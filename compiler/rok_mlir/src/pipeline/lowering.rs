@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Settings;
-use super::ir::{Context, Failed, Op, Pipeline, Result};
+use super::ir::{Context, Failed, Location, Op, Pipeline, Result};
 
 pub(super) struct Lowering<'a> {
     pub(super) module: Op,
@@ -87,9 +87,10 @@ impl<'a> Lowering<'a> {
     /// Moves over each symbol of `donor` that the module lacks, and erases the rest.
     pub(super) fn adopt(&mut self, donor: Op) -> Result {
         let body = self.module.body().ok_or(Failed)?;
-        let unknown = self.module.location();
+        // LLVM wants a place on each call in a function that has line tables.
+        let nowhere = Location::support_code(self.context());
         for op in donor.descendants() {
-            op.set_location(unknown);
+            op.set_location(nowhere);
         }
         for op in donor.children().collect::<Vec<_>>() {
             if op.symbol().is_some_and(|symbol| self.symbols().insert(symbol.to_string())) {

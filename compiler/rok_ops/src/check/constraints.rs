@@ -12,7 +12,7 @@ pub fn check(call: &Call) -> Checked {
     for (declared, group) in call.definition.operands.iter().zip(&call.operands) {
         if let Some(operand) = group.iter().find(|operand| violates(operand.typed, declared)) {
             let error = mismatch(call, codes::OPERAND_TYPE, "operand", declared, operand.typed);
-            return Err(error.maybe_help(operand_help(call, declared, operand.typed)).into());
+            return Err(with_help(error, call, declared, operand.typed).into());
         }
     }
     for (declared, group) in call.definition.results.iter().zip(&call.results) {
@@ -44,17 +44,21 @@ fn mismatch(call: &Call, code: Code, role: &str, declared: &ValueDefinition, typ
     error
 }
 
-fn operand_help(call: &Call, declared: &ValueDefinition, typed: Typed) -> Option<String> {
+fn with_help(error: Diagnostic, call: &Call, declared: &ValueDefinition, typed: Typed) -> Diagnostic {
     let lists = call.definition.operands.iter().filter(|operand| operand.arity != Arity::Single).count();
-    if typed.mlir.is_signless_integer() && TypeText::INDEX.satisfies(&declared.constraint) == Some(true) {
-        Some("convert it with `__mlir_op::<\"arith.index_cast\", __mlir_type<\"index\">>(..)`".into())
-    } else if lists > 1 && !call.site.has_groups() {
+    let grouping = (lists > 1 && !call.site.has_groups()).then(|| {
         let operands = signature(&call.definition.operands);
-        Some(format!("to say which values fill which operand, pass a tuple for each list in {operands}"))
+        format!("to say which values fill which operand, pass a tuple for each list in {operands}")
+    });
+    let conversion = if typed.mlir.is_signless_integer()
+        && TypeText::INDEX.satisfies(&declared.constraint) == Some(true)
+    {
+        Some("convert it with `__mlir_op::<\"arith.index_cast\", __mlir_type<\"index\">>(..)`".into())
     } else {
         let kind = if typed.mlir.element_or_self().is_float() { "floating-point" } else { "integer" };
         sibling_that_fits(call).map(|sibling| format!("the {kind} op is `{sibling}`"))
-    }
+    };
+    error.maybe_help(conversion).maybe_help(grouping)
 }
 
 /// An op of nearly the same name that takes these operands, such as `arith.addf` for `arith.addi`.

@@ -81,7 +81,7 @@ fn unknown(catalogue: &Catalogue, site: Site) -> Diagnostic {
     let dialect = dialect_of(name);
     let message = format!("unknown op `{}`", name.escape_debug());
     let error = Diagnostic::error(codes::UNKNOWN_OP, site.op.name_span, message);
-    let nearest = nearest_op(catalogue, name).map(|nearest| format!("did you mean `{nearest}`?"));
+    let nearest = suggestion(catalogue, name);
     if catalogue.has_dialect(dialect) {
         return error
             .maybe_help(nearest)
@@ -99,18 +99,13 @@ fn unknown(catalogue: &Catalogue, site: Site) -> Diagnostic {
         .help("a plugin brings another dialect: pass `--load-mlir-plugin FILE`")
 }
 
-/// A slip within the dialect, else the same op in another dialect, else a slip anywhere.
-fn nearest_op<'k>(catalogue: &'k Catalogue, name: &str) -> Option<&'k str> {
+/// A slip of spelling, and the op of that very name in another dialect.
+fn suggestion(catalogue: &Catalogue, name: &str) -> Option<String> {
     let short = name.rsplit('.').next().unwrap_or(name);
-    let dialect = dialect_of(name);
-    let is_known = catalogue.has_dialect(dialect) || !name.contains('.');
-    let siblings = catalogue.names().filter(|candidate| dialect_of(candidate) == dialect);
-    let elsewhere = || {
-        let same =
-            catalogue.names().filter(|candidate| is_known && candidate.rsplit('.').next() == Some(short));
-        same.min_by_key(|candidate| (dialect_of(candidate) == "llvm", candidate.len()))
-    };
-    let within = nearest_name(name, siblings);
-    let is_close = |nearest: &&str| nearest.len().abs_diff(name.len()) <= 1;
-    within.filter(is_close).or_else(elsewhere).or(within).or_else(|| nearest_name(name, catalogue.names()))
+    let is_known = catalogue.has_dialect(dialect_of(name)) || !name.contains('.');
+    let same = catalogue.names().filter(|candidate| is_known && candidate.rsplit('.').next() == Some(short));
+    let elsewhere = same.min_by_key(|candidate| (dialect_of(candidate) == "llvm", candidate.len()));
+    let slip = nearest_name(name, catalogue.names()).filter(|slip| Some(*slip) != elsewhere);
+    let names = one_of(elsewhere.into_iter().chain(slip).map(|name| format!("`{name}`")));
+    (!names.is_empty()).then(|| format!("did you mean {names}?"))
 }

@@ -6,4 +6,5 @@ mod failures;
 mod harness;
 mod native;
 mod packages;
+mod plugins;
 mod sandbox;

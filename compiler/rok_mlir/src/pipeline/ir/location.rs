@@ -1,6 +1,6 @@
 //! Locations, and the errors raised at them.
 
-use super::{Op, borrowed};
+use super::{Context, Op, borrowed, string_ref};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Location(pub(crate) mlir_sys::MlirLocation);
@@ -12,6 +12,11 @@ pub(crate) struct Failed;
 pub(crate) type Result<T = ()> = std::result::Result<T, Failed>;
 
 impl Location {
+    /// In no rok file.
+    pub(crate) fn support_code(context: Context) -> Location {
+        Location(mlir!(mlirLocationFileLineColGet(context.0, string_ref("-"), 0, 0)))
+    }
+
     /// Reports an error here.
     pub(crate) fn raise(self, message: &str) -> Failed {
         let terminated = format!("{message}\0");

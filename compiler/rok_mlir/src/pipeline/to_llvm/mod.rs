@@ -1,6 +1,7 @@
 //! Lowers loops, vectors, buffers and math to the LLVM dialect. Each pass runs only where it has work.
 
 mod asserts;
+mod atomics;
 mod floats;
 mod math;
 mod stack;
@@ -17,6 +18,7 @@ pub(super) fn lower(lowering: &mut Lowering) -> Result {
         lowering.run(&[lowering.module], &["convert-bufferization-to-memref"])?;
     }
     lower_affine(lowering)?;
+    atomics::lower(lowering)?;
     vectors::simplify(lowering)?;
     run_on(lowering, &["memref.realloc"], &["expand-realloc"])?;
     run_on(lowering, &["memref.reshape"], &["memref-expand"])?;
