@@ -15,7 +15,3 @@ pub fn entry_instance(db: &dyn Db) -> Option<Instance> {
 pub fn start_body(db: &dyn Db, function: DefId) -> Body {
     resolved(db, check_entry(db, function), Tys::EMPTY)
 }
-
-pub fn entry_body(db: &dyn Db) -> Option<Body> {
-    rok_hir::entry_point(db).map(|main| start_body(db, main))
-}

@@ -29,7 +29,7 @@ mod ty;
 pub mod typed;
 mod walk;
 
-pub use entry::{entry_body, entry_instance, start_body};
+pub use entry::{entry_instance, start_body};
 pub use generics::is_generic;
 pub use infer::check_body;
 pub use instance::*;

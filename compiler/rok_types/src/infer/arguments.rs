@@ -12,8 +12,6 @@ pub(super) struct Callee {
     /// As a message names it.
     pub name: String,
     pub slots: Vec<Slot>,
-    /// A variadic C function.
-    pub takes_more: bool,
     pub has_receiver: bool,
 }
 
@@ -30,7 +28,7 @@ impl Callee {
     pub fn positional(name: String, types: Tys) -> Callee {
         let slots =
             types.iter().map(|ty| Slot { name: None, ty, is_ref: false, is_variadic: false, default: None });
-        Callee { name, slots: slots.collect(), takes_more: false, has_receiver: false }
+        Callee { name, slots: slots.collect(), has_receiver: false }
     }
 }
 
@@ -146,12 +144,12 @@ impl Checker<'_> {
             for (position, arg) in args.iter_mut().enumerate() {
                 if values[position].is_none() && (is_closure_turn || !self.is_closure(arg)) {
                     values[position] =
-                        Some(self.check_in_slot(arg, callee.slots.get(targets[position]), &callee.name));
+                        Some(self.check_in_slot(arg, &callee.slots[targets[position]], &callee.name));
                 }
             }
         }
         let values: Vec<ExprId> = values.into_iter().flatten().collect();
-        let is_ref = |position: usize| callee.slots.get(targets[position]).is_some_and(|slot| slot.is_ref);
+        let is_ref = |position: usize| callee.slots[targets[position]].is_ref;
         self.check_exclusivity(&args, &values, &is_ref);
         Some(self.arrange(callee, &args, &targets, values))
     }
@@ -178,13 +176,7 @@ impl Checker<'_> {
         matches!(arg.operand, Operand::Written(source) if matches!(self.source.exprs[source].kind, hir::ExprKind::Closure(_)))
     }
 
-    fn check_in_slot(&mut self, arg: &mut Given, slot: Option<&Slot>, callee: &str) -> ExprId {
-        let Some(slot) = slot else {
-            let ty = self.fresh();
-            let value = self.check_argument(arg, ty);
-            self.default_literal(ty);
-            return value;
-        };
+    fn check_in_slot(&mut self, arg: &mut Given, slot: &Slot, callee: &str) -> ExprId {
         if slot.is_ref != arg.is_ref && !arg.is_receiver {
             let name =
                 slot.name.map_or("this parameter".to_owned(), |name| format!("the parameter `{name}`"));
@@ -259,7 +251,7 @@ impl Checker<'_> {
             .iter()
             .enumerate()
             .find(|(index, slot)| !slot.is_variadic && slot.default.is_none() && !targets.contains(index));
-        if missing.is_none() && (next <= slots.len() || callee.takes_more) {
+        if missing.is_none() && targets.iter().all(|target| *target < slots.len()) {
             return Ok(targets);
         }
         let hidden = usize::from(callee.has_receiver);
@@ -342,11 +334,7 @@ impl Checker<'_> {
                     .unwrap_or_else(|| self.default_value(default, slot.ty)),
             });
         }
-        ordered.extend(
-            (0..args.len())
-                .filter(|position| targets[*position] >= callee.slots.len())
-                .map(|position| values[position]),
-        );
+
         Arguments { setup, values: ordered, write_backs }
     }
 

@@ -205,7 +205,6 @@ impl Checker<'_> {
         let callee = Callee {
             name,
             slots: slots.collect(),
-            takes_more: data.is_c_variadic,
             has_receiver: args.first().is_some_and(|it| it.is_receiver),
         };
         let arguments = match args[..] {
@@ -345,12 +344,9 @@ impl Checker<'_> {
     pub(super) fn function_value(&mut self, function: Instance, expected: Expected) -> ExprId {
         let data = hir::function_data(self.db, function.def);
         let name = function.def.name(self.db);
-        if data.params.iter().any(|param| param.is_ref) || data.is_c_variadic {
-            let why = if data.is_c_variadic { "it is variadic" } else { "it has a `ref` parameter" };
-            return self.fail(
-                self.error(codes::REF, format!("`{name}` cannot be used as a value, because {why}"))
-                    .help("call it within a closure"),
-            );
+        if data.params.iter().any(|param| param.is_ref) {
+            let message = format!("`{name}` cannot be used as a value, because it has a `ref` parameter");
+            return self.fail(self.error(codes::REF, message).help("call it within a closure"));
         }
         let signature = self.signature(function);
         let wanted = self.expected_function(expected);

@@ -44,7 +44,7 @@ impl Solver<'_> {
                     rok_hir::adt_data(self.db, def).derives.iter().any(|(it, _)| *it == of_trait);
                 is_derived.then(|| self.type_arguments(def, args))
             }
-            TyKind::Tuple(elements) if is_derivable || item == Display => Some(elements),
+            TyKind::Tuple(elements) if is_derivable => Some(elements),
             TyKind::Sum(terms) if item == Default => terms.contains(&Ty::none()).then_some(Tys::EMPTY),
             TyKind::Sum(terms) if is_derivable || matches!(item, Display | Error) => {
                 Some(terms.map(sum::unlayered))

@@ -16,23 +16,13 @@ struct Layout {
 }
 
 impl Writer<'_> {
-    pub(super) fn debug(&mut self) -> Option<ExprId> {
-        self.format(Self::debug_fields)
-    }
-
-    pub(super) fn display(&mut self) -> Option<ExprId> {
-        self.format(Self::display_fields)
-    }
-
-    fn format(
-        &mut self,
-        write_fields: fn(&mut Self, &Layout, Vec<ExprId>) -> Option<Vec<ExprId>>,
-    ) -> Option<ExprId> {
+    /// Only a sum and `none` have a `Display`, and for those it differs from `Debug` in the terms alone.
+    pub(super) fn format(&mut self) -> Option<ExprId> {
         self.for_each_case(0, Ty::unit(), |writer, case, fields| match fields[..] {
             [term] if writer.ty.is_sum() => Some(writer.show(term)),
             [] => writer.text(writer.layout(case).name),
             _ => {
-                let statements = write_fields(writer, &writer.layout(case), fields)?;
+                let statements = writer.debug_fields(&writer.layout(case), fields)?;
                 Some(writer.builder.statements(statements))
             }
         })
@@ -74,16 +64,6 @@ impl Writer<'_> {
         }
         let ending = vec![self.formatter(), self.builder.string(layout.closing)];
         statements.push(self.call_library(LangItem::DebugEnd, &[], ending, Ty::unit())?);
-        Some(statements)
-    }
-
-    fn display_fields(&mut self, layout: &Layout, fields: Vec<ExprId>) -> Option<Vec<ExprId>> {
-        let mut statements = vec![];
-        for field in fields {
-            statements.push(self.text(if statements.is_empty() { layout.opening } else { ", " })?);
-            statements.push(self.show(field));
-        }
-        statements.push(self.text(layout.closing)?);
         Some(statements)
     }
 

@@ -23,8 +23,7 @@ pub(crate) fn structural_body(db: &dyn Db, method: Instance) -> Option<Body> {
         (LangItem::Hash, "hash") => Writer::hash,
         (LangItem::Clone, "clone") => Writer::copy,
         (LangItem::Default, "default") => Writer::default_value,
-        (LangItem::Debug, "fmt") => Writer::debug,
-        (LangItem::Display, "fmt") => Writer::display,
+        (LangItem::Debug | LangItem::Display, "fmt") => Writer::format,
         _ => return None,
     };
     let signature = instance_signature(db, method);
