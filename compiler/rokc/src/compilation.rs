@@ -83,12 +83,10 @@ impl<'a> Job<'a> {
         let own_library = own_library.iter().map(|file| (name.replace('-', "_"), file.clone()));
         let flags = [("test", self.is_test), ("debug_assertions", self.codegen.level == OptLevel::O0)];
         let flags = flags.into_iter().filter(|(_, is_set)| *is_set).map(|(flag, _)| (flag.into(), None));
-        let features =
-            self.target.enabled_features().map(|name| ("target_feature".into(), Some(name.into())));
         Config {
             is_library: root == Root::Library,
             externs: self.externs.iter().cloned().chain(own_library).collect(),
-            cfg: self.arguments.cfg.iter().cloned().chain(flags).chain(features).collect(),
+            cfg: self.arguments.cfg.iter().cloned().chain(flags).chain(feature_cfg(&self.target)).collect(),
             lints: self.driver.lints.clone(),
             ..Config::new(file.clone().unwrap_or_default())
         }
@@ -118,6 +116,10 @@ impl<'a> Job<'a> {
             .reporter
             .progress("Finished", format_args!("in {:.2}s", self.start.elapsed().as_secs_f64()))
     }
+}
+
+pub fn feature_cfg(target: &Target) -> impl Iterator<Item = (String, Option<String>)> {
+    target.enabled_features().map(|name| ("target_feature".into(), Some(name.into())))
 }
 
 pub struct Compilation<'a> {

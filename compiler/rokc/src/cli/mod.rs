@@ -28,8 +28,11 @@ pub struct Cli {
 
 impl Cli {
     pub fn compiles(&self) -> bool {
-        use Command::{Bench, Build, Check, Emit, Run, Test};
-        matches!(self.command, Run { .. } | Build { .. } | Check(_) | Emit(_) | Test(_) | Bench(_))
+        use Command::{Bench, Build, Check, Emit, Lsp, Run, Test};
+        matches!(
+            self.command,
+            Run { .. } | Build { .. } | Check(_) | Emit(_) | Test(_) | Bench(_) | Lsp { .. }
+        )
     }
 }
 
@@ -123,6 +126,12 @@ pub enum Command {
     /// Create or build an MLIR dialect plugin
     #[command(subcommand)]
     Plugin(PluginCommand),
+    /// Serve an editor through the Language Server Protocol, on the standard streams
+    Lsp {
+        /// Changes nothing, but some editors pass it
+        #[arg(long)]
+        stdio: bool,
+    },
     /// Create a package
     New {
         /// The folder to create, which names the package

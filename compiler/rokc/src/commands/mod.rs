@@ -6,6 +6,7 @@ mod emit;
 mod fmt;
 mod harness;
 mod housekeeping;
+mod lsp;
 mod run;
 mod shared;
 
@@ -35,6 +36,7 @@ pub fn run(driver: &Driver, cli: &Cli) -> Outcome {
             dialects::ops(driver, pattern.as_deref(), load_mlir_plugin)
         }
         Command::Plugin(command) => dialects::plugin(driver, command),
+        Command::Lsp { .. } => lsp::serve(driver),
         Command::New { path, lib } => housekeeping::new(driver, path, *lib),
         Command::Clean(location) => housekeeping::clean(driver, location),
         Command::Version => housekeeping::version(driver),

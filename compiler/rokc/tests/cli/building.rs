@@ -121,3 +121,16 @@ fn gdb_stops_on_a_line_and_shows_the_callers() {
     assert!(frame("#0").contains("inner") && frame("#0").ends_with("steps.rok:2"), "{session}");
     assert!(frame("#1").contains("main") && frame("#1").ends_with("steps.rok:7"), "{session}");
 }
+
+#[test]
+fn lsp_serves_on_the_standard_streams() {
+    let messages = [
+        r#""id":1,"method":"initialize","params":{"capabilities":{}}"#,
+        r#""method":"initialized","params":{}"#,
+        r#""id":2,"method":"shutdown""#,
+        r#""method":"exit""#,
+    ];
+    let bodies = messages.map(|fields| format!(r#"{{"jsonrpc":"2.0",{fields}}}"#));
+    let input = bodies.map(|body| format!("Content-Length: {}\r\n\r\n{body}", body.len())).concat();
+    Sandbox::with(&[]).run_with_input("rokc lsp --stdio", &input).exits(0).shows("hoverProvider");
+}
