@@ -77,9 +77,10 @@ pub fn program_to_build(db: &dyn Db, options: Options) -> Build {
     if screen::may_have_instance_errors(db) {
         roots::add_every_plain_function(&mut session);
     }
+    let goal = optimize::Goal { is_speed: options.optimize, local_files: session.local_files.clone() };
     let Lowered { mut program, mut diagnostics } = session.finish();
     let to_verify = optimize::only_hatch_functions(&program);
-    let goal = optimize::Goal { is_speed: options.optimize, local_files: roots::local_files(db) };
+
     optimize::optimize(&mut program, &goal);
     if cfg!(debug_assertions) {
         diagnostics.extend(verify::first_fault(&program));

@@ -2,8 +2,7 @@
 
 /// How many bytes one value may take.
 pub const LARGEST_VALUE: u64 = 1 << 30;
-/// How many names a type may have when it is written out.
-pub const LARGEST_TYPE: u32 = 16_384;
+
 /// How deeply types may contain one another.
 pub const LONGEST_CHAIN: usize = 4096;
 /// How often a generic function may lead to itself with other arguments.

@@ -1,11 +1,9 @@
 //! The functions from which lowering starts.
 
-use rok_diagnostics::{Diagnostic, FileId, Severity};
+use rok_diagnostics::{Diagnostic, Severity};
 use rok_hir::{DefId, DefKind};
 
 use rok_types::{Db, Instance, Tys};
-
-use rustc_hash::FxHashSet;
 
 use crate::session::{Job, Session};
 use crate::{Entry, codes};
@@ -19,11 +17,6 @@ pub fn local_functions(db: &dyn Db) -> impl Iterator<Item = DefId> {
 fn plain_functions(db: &dyn Db) -> impl Iterator<Item = Instance> {
     let plain = local_functions(db).filter(move |def| !rok_types::is_generic(db, *def));
     plain.map(|def| Instance { def, args: Tys::EMPTY })
-}
-
-/// The files that hold the package's own code.
-pub fn local_files(db: &dyn Db) -> FxHashSet<FileId> {
-    local_functions(db).map(|def| def.span(db).file).collect()
 }
 
 pub fn add_every_plain_function(session: &mut Session<'_>) {
@@ -50,7 +43,7 @@ pub fn add_exports(session: &mut Session<'_>, entry: &Entry) {
         (Entry::Main, None) => {
             let error =
                 Diagnostic::new(Severity::Error, codes::NO_ENTRY, "this program has no `main` function");
-            session.report(error.help("add `fn main() { .. }`, or write statements at the top level"), None);
+            session.report_as_is(error.help("add `fn main() { .. }`, or write statements at the top level"));
         }
     }
 }

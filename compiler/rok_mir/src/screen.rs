@@ -11,8 +11,9 @@ use crate::roots::local_functions;
 
 /// Whether some instance may hold an escape-hatch op, or pass a limit.
 pub fn may_have_instance_errors(db: &dyn Db) -> bool {
-    // The standard library has no escape-hatch op, but the bundled packages do.
-    if !rok_hir::dependency_defs(db).is_empty() {
+    // The standard library has no escape-hatch op, but any other package may.
+    let is_foreign = |def: &DefId| !def.is_local(db) && !def.is_in_stdlib(db);
+    if rok_hir::dependency_defs(db).iter().chain(rok_hir::all_impls(db)).any(is_foreign) {
         return true;
     }
     let (mut layouts, mut calls) = (Layouts::new(db), GenericCalls::default());

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::records::{array, record, union};
 use super::variants::{Case, choice};
 use super::{Layout, Leaf, Niche, Shape};
-use crate::limits::{LARGEST_TYPE, LARGEST_VALUE, LONGEST_CHAIN};
+use crate::limits::{LARGEST_VALUE, LONGEST_CHAIN};
 
 /// Why a type has no layout.
 #[derive(Clone, Debug)]
@@ -44,7 +44,7 @@ impl<'db> Layouts<'db> {
         if let Some(outcome) = self.known.get(&ty) {
             return outcome.clone();
         }
-        if self.in_progress.len() > LONGEST_CHAIN || ty.size() > LARGEST_TYPE {
+        if self.in_progress.len() > LONGEST_CHAIN || ty.size() > Ty::LARGEST {
             return Err(Problem::TooDeep);
         }
         if !self.in_progress.insert(ty) {

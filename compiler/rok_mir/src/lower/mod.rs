@@ -73,7 +73,8 @@ fn lower_start(mut out: Emitter<'_, '_>, function: Instance) -> Builder {
 fn lower_body(mut out: Emitter<'_, '_>, body: &Body, convention: Rc<Convention>) -> Builder {
     let db = out.db;
     for diagnostic in body.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()) {
-        out.session.report(diagnostic.clone().map_places(|site| site.span(db)), Some(out.owner));
+        let request = out.request();
+        out.session.report(diagnostic.clone().map_places(|site| site.span(db)), request);
     }
     if body.has_errors {
         out.session.require_earlier_error(out.code.span);

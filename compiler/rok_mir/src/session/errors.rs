@@ -33,19 +33,34 @@ impl From<Diagnostic> for Failure {
 }
 
 impl Session<'_> {
-    pub fn report(&mut self, mut diagnostic: Diagnostic, within: Option<FunctionId>) {
-        diagnostic.secondary.extend(self.instantiating_calls(within));
+    /// An error in a library's code is reported at the user's own call that led to it.
+    pub fn report(&mut self, mut diagnostic: Diagnostic, request: Request) {
+        let mut calls = self.instantiating_calls(request.by);
+        let is_local = |span: &Span| self.local_files.contains(&span.file);
+        let chain = self.origins_of(request.by).map(|origin| origin.request.span);
+        let own_call = std::iter::once(request.span).chain(chain).find(is_local);
+        if let Some(call) = own_call
+            && let Some(inner) = diagnostic.primary.take_if(|primary| !is_local(&primary.place))
+        {
+            calls.retain(|label| is_local(&label.place) && label.place != call);
+            diagnostic = diagnostic.at(call).also(inner.place, "found here, in the code that it leads to");
+        }
+        diagnostic.secondary.extend(calls);
+        self.diagnostics.insert(diagnostic);
+    }
+
+    pub fn report_as_is(&mut self, diagnostic: Diagnostic) {
         self.diagnostics.insert(diagnostic);
     }
 
     pub fn report_failure(&mut self, failure: Failure, request: Request) {
         match failure {
-            Failure::Other(diagnostic) => self.report(*diagnostic, request.by),
+            Failure::Other(diagnostic) => self.report(*diagnostic, request),
             Failure::Layout(problem) => {
                 let error = self.explain(problem, request.span);
                 // Every use of the type meets the same problem, and one report of it is enough.
                 if !self.diagnostics.iter().any(|earlier| earlier.message == error.message) {
-                    self.report(error, request.by);
+                    self.report(error, request);
                 }
             }
         }
@@ -58,7 +73,7 @@ impl Session<'_> {
     /// For code that cannot be lowered because of an error that should have stopped the build.
     pub fn require_earlier_error(&mut self, span: Span) {
         if !self.has_errors() {
-            self.report(Diagnostic::bug("this code has an error that was never reported").at(span), None);
+            self.report_as_is(Diagnostic::bug("this code has an error that was never reported").at(span));
         }
     }
 

@@ -5,12 +5,12 @@ use std::rc::Rc;
 use rok_diagnostics::{Code, Diagnostic, Span};
 use rok_hir::{DefKind, InlineHint};
 use rok_ir::{CSignature, Function, FunctionId, Inline, Linkage, Type};
-use rok_types::{FunctionType, Instance, InstanceKind};
+use rok_types::{FunctionType, Instance, InstanceKind, Ty};
 
 use super::{Failure, Session};
 use crate::codes;
 use crate::emit::{CConvention, Convention};
-use crate::limits::{DEEPEST_INSTANTIATION, LARGEST_TYPE, MOST_INSTANCES};
+use crate::limits::{DEEPEST_INSTANTIATION, MOST_INSTANCES};
 
 /// Longer names are cut, since nobody reads them and the symbol table would carry them.
 const LONGEST_NAME: usize = 240;
@@ -223,8 +223,8 @@ impl Session<'_> {
         let depth = self.origins_of(request.by).next().map_or(0, |outer| outer.depth + 1);
         let repeats = || self.origins_of(request.by).filter(|outer| outer.job.instance().def == def).count();
         let name = def.name(self.db);
-        let message = if args.iter().any(|arg| arg.size() > LARGEST_TYPE) {
-            format!("a type argument of `{name}` has grown to more than {LARGEST_TYPE} parts")
+        let message = if args.iter().any(|arg| arg.size() > Ty::LARGEST) {
+            format!("a type argument of `{name}` has grown to more than {} parts", Ty::LARGEST)
         } else if count > MOST_INSTANCES {
             format!("`{name}` has more than {MOST_INSTANCES} instances")
         } else if count > DEEPEST_INSTANTIATION

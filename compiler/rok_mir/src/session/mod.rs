@@ -7,11 +7,11 @@ mod functions;
 use std::rc::Rc;
 
 use indexmap::IndexSet;
-use rok_diagnostics::Diagnostic;
+use rok_diagnostics::{Diagnostic, FileId};
 use rok_hir::DefId;
 use rok_ir::{FunctionId, Library, Program};
 use rok_types::{Db, Instance, Ty};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use data::{Constant, c_symbol, scalar_bits};
 pub use errors::Failure;
@@ -43,6 +43,8 @@ pub struct Session<'db> {
     dispatchers: Vec<(FunctionId, Instance, Option<usize>)>,
     diagnostics: IndexSet<Diagnostic>,
     has_hit_limit: bool,
+    /// The files that hold the package's own code.
+    pub local_files: FxHashSet<FileId>,
 }
 
 impl<'db> Session<'db> {
@@ -66,6 +68,7 @@ impl<'db> Session<'db> {
             dispatchers: vec![],
             diagnostics: IndexSet::new(),
             has_hit_limit: false,
+            local_files: rok_hir::local_defs(db).iter().map(|def| def.span(db).file).collect(),
         }
     }
 

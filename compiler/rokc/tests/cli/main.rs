@@ -4,6 +4,7 @@ mod building;
 mod emitting;
 mod failures;
 mod harness;
+mod lowering;
 mod native;
 mod packages;
 mod plugins;
