@@ -1,6 +1,6 @@
 //! Fuses elementwise ops into their consumers, where that can neither be seen nor slow the program.
 
-use super::{CANONICALIZE, KEEP};
+use super::{CANONICALIZE, KEEP, rest};
 use crate::pipeline::ir::{Attribute, Builder, Op, Result, Value};
 use crate::pipeline::lowering::Lowering;
 use crate::pipeline::structured::{Structured, has_effects};
@@ -15,6 +15,8 @@ pub(super) fn fuse(lowering: &mut Lowering, functions: &[Op]) -> Result {
         functions,
         &["linalg-fuse-elementwise-ops", "resolve-ranked-shaped-type-result-dims", CANONICALIZE, "cse"],
     )?;
+    // CSE has merged equal ops of different blocks, so tensors cross edges again.
+    lowering.rewrite("rok-rest-tensors", functions, |_, function| rest::bring_to_rest(function))?;
     lowering.rewrite("rok-unshare-destinations", functions, |_, function| {
         unshare_destinations(function);
         Ok(())
