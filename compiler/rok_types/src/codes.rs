@@ -52,6 +52,8 @@ pub const CONTROL_FLOW: Code = Code(322);
 pub const TYPE_CONSTANT: Code = Code(323);
 /// A format spec does not suit the value.
 pub const FORMAT: Code = Code(324);
+/// A closure changes a variable that it captures by value.
+pub const CAPTURED: Code = Code(325);
 
 /// A call of `__mlir_op` is malformed.
 pub const HATCH_CALL: Code = Code(440);

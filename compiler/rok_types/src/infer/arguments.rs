@@ -265,7 +265,10 @@ impl Checker<'_> {
                 if given == 1 { "was" } else { "were" }
             ),
         };
-        Err(error(self.build.site, message))
+        let is_printing =
+            given > 1 && ["`print`", "`println`", "`eprint`", "`eprintln`"].contains(&&callee.name[..]);
+        let help = is_printing.then(|| "put the values in an f-string: `f\"{first} {second}\"`".to_owned());
+        Err(Some(Box::new(Diagnostic::error(codes::ARGUMENTS, self.build.site, message).maybe_help(help))))
     }
 
     fn named_slot(&self, callee: &Callee, name: Name, site: Site) -> Result<usize, Diagnostic> {

@@ -126,8 +126,9 @@ impl Checker<'_> {
                     Reason::Operator(op.symbol()),
                 );
                 // `x += x` reads its operand first, and a fault of the place is reported already.
-                let is_repeated =
-                    |it: &mut hir::Diagnostic| [codes::EXCLUSIVITY, codes::NOT_ASSIGNABLE].contains(&it.code);
+                let is_repeated = |it: &mut hir::Diagnostic| {
+                    [codes::EXCLUSIVITY, codes::NOT_ASSIGNABLE, codes::CAPTURED].contains(&it.code)
+                };
                 checker.diagnostics.extract_if(reported.., is_repeated).for_each(drop);
                 return call;
             }

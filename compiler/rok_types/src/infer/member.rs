@@ -219,6 +219,9 @@ impl Checker<'_> {
 
     fn no_member_help(&mut self, ty: Ty, name: Name, is_method: bool) -> Option<String> {
         let (db, shown) = (self.db, self.show(ty));
+        if name.as_str() == "to_string" {
+            return Some("write `f\"{value}\"`".to_owned());
+        }
         if is_method && !self.candidates(ty, name, false).is_empty() {
             return Some(format!("`{name}` takes no `self`: call it as `{shown}::{name}(..)`"));
         }

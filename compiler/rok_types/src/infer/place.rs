@@ -41,6 +41,15 @@ impl Place {
     fn of(expr: ExprId) -> Place {
         Place { setup: vec![], loads: vec![], expr, write_backs: vec![], fault: None, is_temporary: false }
     }
+
+    /// Only a captured variable as a whole may not be assigned. A change to a part is made to a copy (4.6.8).
+    fn in_part(mut self) -> Place {
+        if let Some(fault) = self.fault.as_mut().filter(|fault| fault.code == codes::CAPTURED) {
+            fault.severity = rok_diagnostics::Severity::Warning;
+            fault.message = fault.message.replacen("cannot change", "this changes only a copy of", 1);
+        }
+        self
+    }
 }
 
 impl Checker<'_> {
@@ -59,11 +68,11 @@ impl Checker<'_> {
             (ExprKind::Local(local), _) => Place { fault: checker.write_fault(local), ..Place::of(value) },
             (ExprKind::Static(def), _) => Place { fault: checker.static_fault(def), ..Place::of(value) },
             (ExprKind::Field { base, index }, _) => {
-                let base = checker.place(base);
+                let base = checker.place(base).in_part();
                 Place { expr: checker.build.field(base.expr, index, ty), ..base }
             }
             (ExprKind::Element { base, index }, _) => {
-                let mut base = checker.place(base);
+                let mut base = checker.place(base).in_part();
                 let index = checker.keep(index, &mut base.setup);
                 Place { expr: checker.build.expr(ExprKind::Element { base: base.expr, index }, ty), ..base }
             }
@@ -160,7 +169,7 @@ impl Checker<'_> {
 
     /// The place for a `ref` argument. A method may change a temporary receiver, to no lasting effect (4.7.5).
     pub(super) fn ref_place(&mut self, value: ExprId, is_receiver: bool) -> Place {
-        let mut place = self.place(value);
+        let mut place = if is_receiver { self.place(value).in_part() } else { self.place(value) };
         if let Some(mut fault) = place.fault.take().filter(|_| !(is_receiver && place.is_temporary)) {
             if place.is_temporary {
                 fault.message = "`ref` needs a variable, a field or an element".to_owned();
@@ -179,7 +188,7 @@ impl Checker<'_> {
                 .help("yield the new value, and assign the op's result"),
             _ => self
                 .error(
-                    codes::NOT_ASSIGNABLE,
+                    codes::CAPTURED,
                     format!("cannot change `{name}`, which this closure captures by value"),
                 )
                 .help(format!("to share the variable, write `[ref {name}]` before the closure")),

@@ -126,15 +126,27 @@ fn inferred_result(db: &dyn Db, def: DefId, args: Tys, environment: Option<DefId
     run(db, Instance { def, args }, environment, Goal::ResultType).result
 }
 
+/// Such a function may have no way out, and so the result `!` (4.3.7).
+#[salsa::tracked(returns(copy))]
+fn ends_with_throw(db: &dyn Db, def: DefId) -> bool {
+    let body = hir::body(db, def);
+    let hir::ExprKind::Block(block) = &body.exprs[body.value].kind else { return false };
+    matches!(block.statements.last(), Some(hir::Statement::Expr(last)) if matches!(body.exprs[*last].kind, hir::ExprKind::Throw(_)))
+}
+
 pub(super) fn infers_result(db: &dyn Db, def: DefId) -> bool {
     let data = hir::function_data(db, def);
+    let may_only_throw = data.result.is_none() && data.has_body && data.throws != hir::Throws::Nothing;
     // A trait fixes the signatures of its methods, and the runtime that of `main`.
     let is_fixed = def.parent(db).is_some_and(|parent| match parent.kind(db) {
         DefKind::Trait => true,
         DefKind::Impl => hir::impl_data(db, parent).of_trait.is_some(),
         _ => false,
     });
-    data.infers_result && !data.is_generator && !is_fixed && hir::entry_point(db) != Some(def)
+    (data.infers_result || (may_only_throw && ends_with_throw(db, def)))
+        && !data.is_generator
+        && !is_fixed
+        && hir::entry_point(db) != Some(def)
 }
 
 /// The result type of a function, written or inferred, with the arguments put in.

@@ -165,7 +165,12 @@ impl Checker<'_> {
                 cause.def.name(self.db)
             ));
         }
-        let help = self.missing_impl_help(cause.self_type(), cause.def);
+        let help = match reason {
+            Reason::Operator("+") if trait_ref.args.iter().any(|arg| self.shallow(arg) == Ty::str()) => {
+                Some("to join a value to text, write an f-string: `f\"text {value}\"`".to_owned())
+            }
+            _ => self.missing_impl_help(cause.self_type(), cause.def),
+        };
         self.report(error.maybe_help(help));
         trait_ref.args.iter().for_each(|arg| _ = self.unify(arg, Ty::error()));
     }
