@@ -73,6 +73,11 @@ impl Target {
         &self.cpu
     }
 
+    /// The baseline's own tuning is for the first x86-64 processors.
+    pub(crate) fn tuning(&self) -> &str {
+        if self.cpu == BASELINE { "generic" } else { &self.cpu }
+    }
+
     pub(crate) fn features(&self) -> String {
         self.changes.join(",")
     }

@@ -132,6 +132,11 @@ pub enum Command {
         #[arg(long)]
         stdio: bool,
     },
+    /// Say what a diagnostic's code means, with an example
+    Explain {
+        /// Such as E0300
+        code: String,
+    },
     /// Create a package
     New {
         /// The folder to create, which names the package

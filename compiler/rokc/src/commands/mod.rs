@@ -3,6 +3,7 @@
 mod build;
 mod dialects;
 mod emit;
+mod explain;
 mod fmt;
 mod harness;
 mod housekeeping;
@@ -37,6 +38,7 @@ pub fn run(driver: &Driver, cli: &Cli) -> Outcome {
         }
         Command::Plugin(command) => dialects::plugin(driver, command),
         Command::Lsp { .. } => lsp::serve(driver),
+        Command::Explain { code } => explain::explain(driver, code),
         Command::New { path, lib } => housekeeping::new(driver, path, *lib),
         Command::Clean(location) => housekeeping::clean(driver, location),
         Command::Version => housekeeping::version(driver),

@@ -2,6 +2,7 @@
 
 mod building;
 mod emitting;
+mod explaining;
 mod failures;
 mod harness;
 mod lowering;
