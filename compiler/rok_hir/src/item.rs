@@ -44,7 +44,6 @@ pub struct FunctionData {
     pub is_implicit_main: bool,
     /// Declared in an `extern "C"` block, or defined as `extern "C" fn`.
     pub is_c: bool,
-    pub is_c_variadic: bool,
     /// The C symbol that it is imported from or exported as.
     pub symbol: Option<Name>,
     pub intrinsic: Option<Name>,

@@ -71,7 +71,6 @@ pub enum Op {
     /// Gives its operand, of which the optimizer then knows nothing.
     Opaque(Value),
 
-    /// An argument beyond the parameters of a variadic C function is already promoted.
     Call {
         callee: FunctionId,
         arguments: Values,
@@ -79,7 +78,7 @@ pub enum Op {
     CallIndirect {
         callee: Value,
         arguments: Values,
-        /// Present for a call of a C function. Where it is variadic, `params` has each fixed parameter.
+        /// Present for a call of a C function.
         c_signature: Option<Box<CSignature>>,
     },
     /// Panics with the message, at this instruction's place, unless the condition holds.

@@ -1,7 +1,7 @@
 //! Checks that MIR is well formed, so that a fault in a pass is reported as one and not as MLIR's complaint.
 
 use rok_diagnostics::Diagnostic;
-use rok_ir::{BlockId, Body, Function, Instruction, Linkage, Op, Program, Terminator, Type, Value};
+use rok_ir::{BlockId, Body, Function, Instruction, Op, Program, Terminator, Type, Value};
 
 use crate::ssa::Dominators;
 
@@ -137,14 +137,7 @@ impl Verifier<'_> {
             }
             Op::Call { callee, arguments } => {
                 let callee = &self.program.functions[callee.index()];
-                let is_variadic =
-                    matches!(&callee.linkage, Linkage::Imported(signature) if signature.is_variadic);
-                let fixed = if is_variadic {
-                    arguments.get(..callee.params.len()).unwrap_or(arguments)
-                } else {
-                    arguments
-                };
-                self.expect(fixed, &callee.params, &format!("a call of `{}`", callee.name))?;
+                self.expect(arguments, &callee.params, &format!("a call of `{}`", callee.name))?;
                 self.expect(
                     &instruction.results,
                     &callee.results,

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable
 
-from benchmarks.groups import compile_time, layers, matmul, shapes, simd
+from benchmarks.groups import compile_time, language, layers, matmul, shapes, simd
 from benchmarks.model import Case
 from benchmarks.workspace import Workspace
 
 Group = Callable[[Workspace], Iterable[Case]]
 
 GROUPS: dict[str, Group] = {
+    "language": language.cases,
     "matmul": matmul.cases,
     "layers": layers.cases,
     "simd": simd.cases,

@@ -1,8 +1,6 @@
 //! Calls of C functions, and the entry points through which C calls rok.
 
-use rok_diagnostics::Diagnostic;
-use rok_hir::Primitive;
-use rok_ir::{Address, BinaryOp, BlockId, CastOp, Linkage, Op, Terminator, Type, Value, Values};
+use rok_ir::{Address, BinaryOp, BlockId, Linkage, Op, Terminator, Type, Value, Values};
 use rok_types::{FunctionType, Instance, Ty};
 
 use super::c_convention::{CValue, Form};
@@ -41,7 +39,7 @@ impl Emitter<'_, '_> {
         arguments: &[Argument],
     ) -> Flow<Operand> {
         let convention =
-            self.attempt(|session, _| CConvention::new(&mut session.layouts, &ty.params, ty.result, false))?;
+            self.attempt(|session, _| CConvention::new(&mut session.layouts, &ty.params, ty.result))?;
         self.call_c_address(callee, &convention, arguments)
     }
 
@@ -67,32 +65,10 @@ impl Emitter<'_, '_> {
         for (param, argument) in convention.params.iter().zip(arguments) {
             passed.extend(self.give_to_c(&argument.operand, param));
         }
-        for argument in &arguments[convention.params.len()..] {
-            passed.push(self.promoted(argument)?);
-        }
+
         let mut results = self.code.values(op(passed), convention.result_types.iter().copied());
         results.extend(room);
         self.take_from_c(&results, returned)
-    }
-
-    /// An argument beyond the parameters of a variadic function.
-    fn promoted(&mut self, argument: &Argument) -> Flow<Value> {
-        let form = self.attempt(|session, _| CValue::new(&mut session.layouts, argument.ty))?;
-        let (Form::Direct | Form::Text, &[value]) =
-            (&form.form, &self.give_to_c(&argument.operand, &form)[..])
-        else {
-            let feature = "a struct among the extra arguments of a variadic C function";
-            return Err(self.fail(Diagnostic::unsupported(self.code.span, feature)));
-        };
-        Ok(match self.code.type_of(value) {
-            Type::F32 => self.code.cast(CastOp::FloatExtend, value, Type::F64),
-            Type::Bool | Type::I8 | Type::I16 => self.code.resize(
-                value,
-                Type::I32,
-                argument.ty.as_primitive().is_some_and(Primitive::is_signed),
-            ),
-            _ => value,
-        })
     }
 
     fn give_to_c(&mut self, operand: &Operand, value: &CValue) -> Values {
@@ -145,8 +121,7 @@ impl Emitter<'_, '_> {
     /// C may change or free its bytes later, and a `str` never changes.
     fn text_from_c(&mut self, start: Value) -> Flow<Operand> {
         let word = Ty::usize();
-        let convention =
-            self.attempt(|session, _| CConvention::new(&mut session.layouts, &[word], word, false))?;
+        let convention = self.attempt(|session, _| CConvention::new(&mut session.layouts, &[word], word))?;
         let convention = CConvention { param_types: vec![Type::Ptr], ..convention };
         let argument = Argument { ty: word, operand: Operand::of(&[start]) };
         let length = self.call_c_symbol("strlen", &convention, &[argument])?.scalar();

@@ -1,7 +1,7 @@
 //! Conversions into and out of sums and `any`. An `any` is the id of a type, and a word for the value.
 
 use rok_ir::{BlockId, Type};
-use rok_types::sum::{Route, alternatives, routes};
+use rok_types::sum::{Route, alternatives};
 use rok_types::{Ty, Tys};
 
 use super::{Diverged, Emitter, Flow, Operand, Pointer};
@@ -35,7 +35,7 @@ impl Emitter<'_, '_> {
             return Ok(operand);
         }
         let conversion = Conversion { to, no_route, hint };
-        match &routes(self.db, from, to, layers)[..] {
+        match &self.session.routes(from, to, layers)[..] {
             [] => Err(self.unreachable()),
             [only] if !from.is_sum() => self.follow_route(operand, from, only, conversion),
             routes => self.convert_sum(&operand, from, routes, conversion),

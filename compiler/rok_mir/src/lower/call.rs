@@ -1,5 +1,6 @@
 //! Calls: their arguments, the write-back of `ref` parameters, and what they throw.
 
+use rok_ir::Op;
 use rok_types::typed::{ExprId, ExprKind};
 use rok_types::{Instance, TyKind};
 
@@ -108,6 +109,9 @@ impl Lowering<'_, '_, '_> {
                 self.out.spill(&operand, &layout)
             }
         };
-        Ok(Operand::of(&[self.out.address(pointer)]))
+        // Whatever gets the pointer may keep it, so the variable's slot must never be shared.
+        let address = self.out.address(pointer);
+        self.out.code.effect(Op::KeepAlive(address));
+        Ok(Operand::of(&[address]))
     }
 }

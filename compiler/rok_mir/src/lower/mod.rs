@@ -46,6 +46,7 @@ pub fn define(session: &mut Session<'_>, function: FunctionId, job: Job) {
 
 fn set_body(session: &mut Session<'_>, function: FunctionId, owner: FunctionId, mut body: rok_ir::Body) {
     crate::optimize::remove_dead_code(&mut body);
+    crate::optimize::share_slots(&mut body);
     if crate::optimize::has_hatch(&body) {
         session.program.functions[function.index()].instantiated_by =
             session.instantiating_calls(Some(owner));

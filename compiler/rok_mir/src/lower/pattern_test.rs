@@ -2,7 +2,7 @@
 
 use rok_hir::{AdtKind, BinaryOp};
 use rok_ir::BlockId;
-use rok_types::sum::{Route, routes};
+use rok_types::sum::Route;
 use rok_types::typed::{Pattern, PatternId, PatternKind};
 use rok_types::{Ty, TyKind, constant};
 
@@ -92,8 +92,8 @@ impl Lowering<'_, '_, '_> {
         match &pattern.kind {
             PatternKind::Variant { variant, .. } => Some((*variant).into()),
             PatternKind::TypeTest { inner, layers } if pattern.ty.is_sum() => {
-                let routes = routes(self.out.db, pattern.ty, self.body.patterns[*inner].ty, *layers);
-                let mut routed = (0..).zip(&routes).filter(|(_, route)| **route != Route::Absent);
+                let routes = self.out.session.routes(pattern.ty, self.body.patterns[*inner].ty, *layers);
+                let mut routed = (0..).zip(routes.iter()).filter(|(_, route)| **route != Route::Absent);
                 match (routed.next()?, routed.next()) {
                     ((index, Route::To(_)), None) => Some(index),
                     _ => None,

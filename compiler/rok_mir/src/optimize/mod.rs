@@ -6,6 +6,7 @@ mod dead_code;
 mod inline;
 mod policy;
 mod reach;
+mod slots;
 mod specialize;
 mod straighten;
 
@@ -16,6 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use dead_code::remove_dead_code;
 use policy::Summary;
 pub use reach::only_hatch_functions;
+pub use slots::share_slots;
 
 /// Inlining a function that calls a closure can show which closure that is, so it is worth another round.
 const MOST_ROUNDS: usize = 4;
@@ -77,7 +79,7 @@ impl Optimizer<'_> {
     }
 }
 
-fn clean_up(body: &mut Body) {
+pub fn clean_up(body: &mut Body) {
     blocks::remove_needless_params(body);
     remove_dead_code(body);
     blocks::merge_blocks(body);

@@ -130,7 +130,7 @@ impl Session<'_> {
             return Err(Diagnostic::unsupported(data.site.span(self.db), feature).into());
         }
         let params: Vec<_> = signature.params.iter().map(|param| param.ty).collect();
-        Ok(CConvention::new(&mut self.layouts, &params, signature.result, data.is_c_variadic)?)
+        Ok(CConvention::new(&mut self.layouts, &params, signature.result)?)
     }
 
     fn header(&mut self, job: Job) -> Result<Function, Failure> {

@@ -10,7 +10,8 @@ use indexmap::IndexSet;
 use rok_diagnostics::{Diagnostic, FileId};
 use rok_hir::DefId;
 use rok_ir::{FunctionId, Library, Program};
-use rok_types::{Db, Instance, Ty};
+use rok_types::sum::{Route, routes};
+use rok_types::{Db, Instance, Ty, Tys};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use data::{Constant, c_symbol, scalar_bits};
@@ -30,6 +31,7 @@ pub struct Session<'db> {
     /// The types that some `any` may hold.
     pub stored_types: IndexSet<Ty>,
     type_ids: IndexSet<Ty>,
+    routes: FxHashMap<(Ty, Ty, Tys), Rc<[Route]>>,
     alias_classes: IndexSet<(Region, u64)>,
     data: data::Data,
     declared: FxHashMap<Job, FunctionId>,
@@ -57,6 +59,7 @@ impl<'db> Session<'db> {
             conventions: FxHashMap::default(),
             stored_types: IndexSet::new(),
             type_ids: IndexSet::new(),
+            routes: FxHashMap::default(),
             alias_classes: IndexSet::from([(Region::Immutable, 0)]),
             data: data::Data::default(),
             declared: FxHashMap::default(),
@@ -75,6 +78,13 @@ impl<'db> Session<'db> {
     /// What an `any` that holds a `ty` is tagged with. It is never zero.
     pub fn type_id(&mut self, ty: Ty) -> u64 {
         self.type_ids.insert_full(ty).0 as u64 + 1
+    }
+
+    pub fn routes(&mut self, from: Ty, to: Ty, layers: Tys) -> Rc<[Route]> {
+        self.routes
+            .entry((from, to, layers))
+            .or_insert_with(|| routes(self.db, from, to, layers).into())
+            .clone()
     }
 
     pub fn alias_class(&mut self, region: Region, offset: u64) -> u32 {

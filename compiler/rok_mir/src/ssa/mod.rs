@@ -5,6 +5,8 @@ mod dominators;
 mod fold;
 mod instructions;
 mod structure;
+#[cfg(test)]
+mod tests;
 mod values;
 mod variables;
 
