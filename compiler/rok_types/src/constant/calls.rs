@@ -134,7 +134,14 @@ impl<'db> Machine<'db> {
         exchange(&mut frame, args);
         let outcome = self.enter(&mut frame, body.value, site);
         exchange(&mut frame, args);
-        outcome
+        let can_only_panic = body.result.is_never() && body.throws.is_never();
+        match outcome {
+            Err(Stop::Fail(Failure::NeedsRuntime)) if can_only_panic => {
+                let cause = instance.def.name(self.db);
+                Err(self.fail(codes::PANIC, site, format!("this constant panics, in `{cause}`")))
+            }
+            _ => outcome,
+        }
     }
 
     pub(super) fn make_closure(

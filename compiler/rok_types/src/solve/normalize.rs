@@ -16,6 +16,13 @@ impl Solver<'_> {
             return ty;
         }
         let ty = ty.map_children(&mut |child| self.normalize(child));
+        if let TyKind::Array { length, .. } = ty.kind()
+            && let TyKind::Integer(length @ ..0) = length.kind()
+        {
+            self.problems
+                .push((crate::codes::TYPE_CONSTANT, format!("an array cannot have the length {length}")));
+            return Ty::error();
+        }
         if !is_computed(ty) {
             return ty;
         }
