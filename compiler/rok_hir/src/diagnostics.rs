@@ -1,6 +1,6 @@
 //! Gathers the syntax, declaration and name errors of whole packages.
 
-use crate::package::{dependencies, file_modules, package_defs, shipped_packages};
+use crate::package::{MOST_FILES, dependencies, file_modules, package_defs, shipped_packages};
 use crate::{Db, DefId, collect, local_root, lower, resolve};
 
 /// Those of the package and its dependencies, bodies included, in source order.
@@ -23,6 +23,14 @@ pub fn has_syntax_errors(db: &dyn Db) -> bool {
 fn gather(db: &dyn Db, roots: impl Iterator<Item = DefId>) -> Vec<rok_diagnostics::Diagnostic> {
     let mut all = vec![];
     for root in roots {
+        if let Some(extra) = file_modules(db, root).get(MOST_FILES) {
+            let message = format!("a package cannot have more than {MOST_FILES} modules with files");
+            return vec![rok_diagnostics::Diagnostic::error(
+                rok_diagnostics::Code::LIMIT,
+                extra.name_site(db).span(db),
+                message,
+            )];
+        }
         for &module in file_modules(db, root) {
             all.extend_from_slice(&collect::file_items(db, module).diagnostics);
             resolve::check_imports(db, module, &mut all);

@@ -10,6 +10,9 @@ use crate::{Db, DefId, DefKind, Name, Origin, Role, lower};
 /// The packages that come with the compiler but are not part of `rok::`.
 const BUNDLED: [&str; 2] = ["simd", "tensor"];
 
+/// `#[path]` can name one file many times, and so double the modules with each file.
+pub(crate) const MOST_FILES: usize = 1 << 16;
+
 /// The root module of the package being compiled.
 #[salsa::tracked(returns(copy))]
 pub fn local_root(db: &dyn Db) -> DefId {
@@ -76,7 +79,7 @@ fn mentions(db: &dyn Db, root: DefId, word: &str) -> bool {
 pub(crate) fn file_modules(db: &dyn Db, root: DefId) -> Vec<DefId> {
     let mut modules = vec![root];
     let mut next = 0;
-    while let Some(&module) = modules.get(next) {
+    while let Some(&module) = modules.get(next).filter(|_| modules.len() <= MOST_FILES) {
         modules.extend(collect::file_defs(db, module).iter().filter(|def| def.role(db) == Role::FileModule));
         next += 1;
     }

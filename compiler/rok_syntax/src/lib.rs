@@ -11,17 +11,20 @@ mod errors;
 mod format;
 mod lexer;
 mod literals;
+mod outline;
 mod retag;
 mod token;
 
 lalrpop_util::lalrpop_mod!(grammar);
 
-use rok_diagnostics::{Diagnostic, FileId};
+use rok_diagnostics::{Diagnostic, FileId, Span};
 
 use builder::Builder;
 pub use dump::dump;
 use errors::Reporter;
 pub use format::format;
+use lexer::Lexed;
+use token::{Kind, Token};
 
 /// The deepest that brackets and f-strings may nest; and apart from them, generic arguments, closures,
 /// prefix operators and the like.
@@ -37,15 +40,42 @@ pub struct Parsed {
 
 /// Whether no name can be spelt like this.
 pub fn is_keyword(word: &str) -> bool {
-    let mut lexer = <token::Kind as logos::Logos>::lexer(word);
-    lexer.next().is_some_and(|kind| kind.is_ok_and(token::Kind::is_keyword)) && lexer.remainder().is_empty()
+    let mut lexer = <Kind as logos::Logos>::lexer(word);
+    lexer.next().is_some_and(|kind| kind.is_ok_and(Kind::is_keyword)) && lexer.remainder().is_empty()
 }
 
 /// Parses one file. There is always a tree: what could not be parsed is an `Error` node in it.
 pub fn parse(file: FileId, text: &str) -> Parsed {
     let mut reporter = Reporter::new(file);
     rok_diagnostics::bidirectional_controls(file, text).for_each(|error| reporter.report(error));
-    let lexer::Lexed { tokens, comments } = lexer::lex(text, &mut reporter);
+    let lexed = lexer::lex(text, &mut reporter);
+    parse_tokens(lexed, text, reporter)
+}
+
+/// Parses a library's file, but leaves empty the function bodies that declare nothing, for [`parse_body`].
+pub fn parse_outline(file: FileId, text: &str) -> Parsed {
+    let mut reporter = Reporter::new(file);
+    let Lexed { tokens, comments } = lexer::lex(text, &mut reporter);
+    parse_tokens(Lexed { tokens: outline::without_bodies(&tokens, text), comments }, text, reporter)
+}
+
+/// Parses the body that has this span in an outline of the file's `text`.
+pub fn parse_body(body: Span, text: &str) -> (Option<ast::Block>, Vec<Diagnostic>) {
+    let (text, mut reporter) = (&text[..body.end as usize], Reporter::new(body.file));
+    let mut lexed = lexer::lex_from(body.start as usize, text, &mut reporter);
+    // After `unsafe`, braces can be nothing but a block.
+    lexed.tokens.insert(0, Token { kind: Kind::Unsafe, start: body.start, end: body.start });
+    let Parsed { mut file, diagnostics } = parse_tokens(lexed, text, reporter);
+    let block = match file.statements.pop().map(|statement| statement.kind) {
+        Some(ast::StmtKind::Expr { expr: ast::Expr { kind: ast::ExprKind::Unsafe(block), .. }, .. }) => {
+            Some(block)
+        }
+        _ => None,
+    };
+    (block, diagnostics)
+}
+
+fn parse_tokens(Lexed { tokens, comments }: Lexed, text: &str, mut reporter: Reporter) -> Parsed {
     let tokens = retag::retag(brackets::balance(tokens, text, &mut reporter), text, &mut reporter);
     let mut builder = Builder::new(text, &tokens, &comments, &mut reporter);
     let located = tokens.iter().map(|&token| (token.start, token, token.end));

@@ -81,6 +81,10 @@ impl<Node> Syntax<Node> {
         Syntax { node, base: self.base, file_text: self.file_text.clone(), range: span.start..span.end }
     }
 
+    pub fn file_text(&self) -> &str {
+        &self.file_text
+    }
+
     fn identity(&self) -> (Option<&str>, u32) {
         let text = self.file_text.get(self.range.start as usize..self.range.end as usize);
         (text, self.range.start.saturating_sub(self.base))

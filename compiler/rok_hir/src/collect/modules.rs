@@ -30,7 +30,12 @@ impl Collector<'_> {
         self.folder = location.folder.clone();
         let error = match file.contents(db) {
             Contents::Text(text) => {
-                let parsed = rok_syntax::parse(file.id(db), text);
+                let parse = if self.origin.ships_with_compiler() {
+                    rok_syntax::parse_outline
+                } else {
+                    rok_syntax::parse
+                };
+                let parsed = parse(file.id(db), text);
                 self.items.text = text.clone();
                 self.note_syntax_errors(parsed.diagnostics);
                 return Some(parsed.file);

@@ -6,7 +6,9 @@ use rustc_hash::FxHashSet;
 
 use super::{Lowerer, body, syntax_of};
 use crate::collect::{ScopeId, source};
-use crate::resolve::{Found, Mention, NameError, Namespace, OrLookup, Resolver, Target, explain};
+use crate::resolve::{
+    Found, MOST_CANDIDATES, Mention, NameError, Namespace, OrLookup, Resolver, Target, explain,
+};
 use crate::{Db, DefId, DefKind, Diagnostic, LocalId, Name, Primitive, Role, all_traits, codes, entry_point};
 
 pub(super) enum Rib<'db> {
@@ -190,7 +192,7 @@ impl Lowerer<'_> {
             _ => &[],
         });
         let mut nearby: Vec<Name> = params.map(|param| Name::from(&param.name)).collect();
-        nearby.extend(self.locals.names().filter(|_| container.is_none()));
+        nearby.extend(self.locals.names().take(if container.is_none() { MOST_CANDIDATES } else { 0 }));
         let innermost = self.ribs.iter().rev().find_map(|rib| match *rib {
             Rib::Items { scope, .. } => Some(scope),
             Rib::Header { .. } => None,

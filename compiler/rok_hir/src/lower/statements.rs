@@ -1,5 +1,7 @@
 //! Whole bodies, blocks and statements.
 
+use std::borrow::Cow;
+
 use rok_diagnostics::Span;
 use rok_syntax::ast::{self, ItemKind, StmtKind};
 
@@ -40,12 +42,29 @@ impl Lowerer<'_> {
     /// The parameters and the outermost block are one scope.
     fn function_body(&mut self, function: &ast::Function) -> (Vec<LocalId>, ExprId) {
         let params = function.parameters.iter().map(|parameter| self.parameter(&parameter.name)).collect();
-        let Some(block) = &function.body else { return (params, self.missing_body()) };
+        let Some(block) = function.body.as_ref().and_then(|block| self.parsed(block)) else {
+            return (params, self.missing_body());
+        };
         self.jumps.may_return = self.def.role(self.db) != Role::ImplicitMain;
         self.jumps.may_yield = function.coroutine.is_some();
         self.has_errors |= function.coroutine.is_some_and(|kind| kind != ast::Coroutine::Generator);
-        let kind = self.block_contents(block, None, false);
+        let kind = self.block_contents(&block, None, false);
         (params, self.add(kind, block.span))
+    }
+
+    /// The bodies of the compiler's own libraries are parsed only now.
+    fn parsed<'a>(&mut self, body: &'a ast::Block) -> Option<Cow<'a, ast::Block>> {
+        if !self.def.origin(self.db).ships_with_compiler()
+            || !body.statements.is_empty()
+            || body.tail.is_some()
+        {
+            return Some(Cow::Borrowed(body));
+        }
+        let (body, diagnostics) = rok_syntax::parse_body(body.span, self.source.syntax.file_text());
+        for error in diagnostics.into_iter().filter(|it| it.is_error()) {
+            self.report(error.map_places(|span| self.site(span)));
+        }
+        body.map(Cow::Owned)
     }
 
     fn parameter(&mut self, name: &ast::Name) -> LocalId {

@@ -5,7 +5,8 @@ use rok_diagnostics::FileId;
 use rustc_hash::FxHashSet;
 
 use super::imports::{resolution, step};
-use super::lookup::{core_module, tree_index};
+use super::indices::tree_index;
+use super::lookup::core_module;
 use super::{Namespace, Resolver, Target, has_members};
 use crate::collect::{ImportId, ImportKind, ScopeId, file_items, scopes};
 use crate::package::{file_modules, packages};

@@ -4,11 +4,15 @@ use rok_diagnostics::{Diagnostic, nearest_name};
 use rok_syntax::ast::ItemKind;
 
 use super::imports::{Resolution, resolution};
-use super::lookup::{core_module, tree_index};
+use super::indices::tree_index;
+use super::lookup::core_module;
 use super::{NameError, Namespace, Resolver, Target, habits};
 use crate::collect::{ImportId, ScopeId, source};
 use crate::package::packages;
 use crate::{Db, DefId, DefKind, Name, Primitive, Visibility, codes};
+
+/// Among this many names no suggestion is made, so that many errors do not take quadratic time.
+pub(crate) const MOST_CANDIDATES: usize = 1000;
 
 /// A name as it was written.
 pub(crate) struct Mention<'a> {
@@ -171,7 +175,8 @@ fn nearest(db: &dyn Db, mention: &Mention<'_>, searched: &[ScopeId]) -> Option<&
     });
     let declared =
         searched.iter().copied().chain(through_globs).flat_map(|scope| scope.get(db).written_names());
-    let own = mention.nearby.iter().copied().chain(declared).map(Name::as_str);
+    let own: Vec<&str> =
+        mention.nearby.iter().copied().chain(declared).map(Name::as_str).take(MOST_CANDIDATES).collect();
     let global = || {
         let prelude =
             tree_index(db, core_module(db).filter(|_| mention.container.is_none())?).declarers.keys();
@@ -185,7 +190,7 @@ fn nearest(db: &dyn Db, mention: &Mention<'_>, searched: &[ScopeId]) -> Option<&
         )
     };
     // Any one letter is a slip away from any other.
-    let is_telling = mention.name.as_str().chars().count() > 1;
+    let is_telling = mention.name.as_str().chars().count() > 1 && own.len() < MOST_CANDIDATES;
     is_telling.then(|| nearest_name(mention.name.as_str(), own).or_else(global)).flatten()
 }
 

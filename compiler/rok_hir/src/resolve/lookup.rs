@@ -1,13 +1,16 @@
 //! Looks up one name in one scope, or outwards from it. Globs are followed on demand, never copied.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::SmallVec;
 
 use super::imports::{Pending, Resolution, resolution};
+use super::indices::{glob_indices, tree_index};
 use super::{Found, Lookup, NameError, Namespace, OrLookup, Target};
 use crate::collect::{ImportId, ImportKind, ScopeId, scopes};
 use crate::package::{local_root, package_items, package_named, stdlib_root};
-use crate::{Db, DefId, DefKind, Name, Role, Visibility};
+use crate::{Db, DefId, DefKind, Name, Role};
+
+/// With more globs than this, a scope has an index of them.
+const FEW_GLOBS: usize = 8;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Resolver<'a> {
@@ -97,7 +100,14 @@ impl<'a> Resolver<'a> {
         if named != Err(NameError::Missing) || scope.globs.is_empty() || !search.visited.insert(id) {
             return named;
         }
-        let globs = scope.globs.iter().map(|&index| self.glob(ImportId { scope: id, index }, search));
+        let candidates = match self.pending {
+            None if scope.globs.len() > FEW_GLOBS => {
+                glob_indices(self.db, id.owner)[id.index as usize].globs_for(search.name)
+            }
+            _ => [&scope.globs[..], &[]],
+        };
+        let globs =
+            candidates.into_iter().flatten().map(|&index| self.glob(ImportId { scope: id, index }, search));
         globs.fold(named, merge)
     }
 
@@ -180,40 +190,6 @@ pub(super) fn core_module(db: &dyn Db) -> Option<DefId> {
 #[salsa::tracked(returns(copy))]
 fn prelude(db: &dyn Db, name: Name, namespace: Namespace, viewer: DefId) -> Lookup {
     Resolver::new(db).search_prelude(name, namespace, viewer)
-}
-
-/// Where a deep glob has to look, among the modules and enums at and below one module.
-#[derive(Default, PartialEq, Eq)]
-pub(super) struct TreeIndex {
-    pub declarers: FxHashMap<Name, SmallVec<[DefId; 1]>>,
-    with_globs: Vec<DefId>,
-}
-
-#[salsa::tracked]
-pub(super) fn tree_index(db: &dyn Db, top: DefId) -> TreeIndex {
-    let mut index = TreeIndex::default();
-    let mut unvisited = vec![top];
-    while let Some(container) = unvisited.pop() {
-        let scope = ScopeId::of(container).get(db);
-        for name in scope.written_names() {
-            let declarers = index.declarers.entry(name).or_default();
-            if declarers.last() != Some(&container) {
-                declarers.push(container);
-            }
-        }
-        let is_exported =
-            |&glob: &u32| !matches!(scope.imports[glob as usize].visibility, Visibility::Private(_));
-        if scope.globs.iter().any(is_exported) {
-            index.with_globs.push(container);
-        }
-        let first_child = unvisited.len();
-        unvisited.extend(scope.names.values().filter_map(|binding| match binding.target {
-            Target::Def(def) if has_members(db, def) => Some(def),
-            _ => None,
-        }));
-        unvisited[first_child..].sort_unstable();
-    }
-    index
 }
 
 /// C has one namespace, so the functions of `extern` blocks can be called from every module of a package.

@@ -68,3 +68,13 @@ fn only_imports_that_nothing_names_are_unused() {
     let warnings: Vec<_> = rok_hir::unused_imports(&db).into_iter().map(|it| it.message).collect();
     assert_eq!(warnings, ["unused import `g`"]);
 }
+
+#[test]
+fn many_globs_behave_as_few_do() {
+    let modules: String = (0..20)
+        .map(|n| format!("mod m{n} {{ pub fn f{n}() {{}} pub fn all() {{}} }} use m{n}::*;"))
+        .collect();
+    let modules = modules + "mod outer { pub use inner::*; mod inner { pub fn deep() {} } } use outer::*;";
+    lowers(&format!("{modules} f7(); deep();"), "pkg::m7::f7();\n    pkg::outer::inner::deep();");
+    rejects(&format!("{modules} all();"), "`all` is ambiguous");
+}

@@ -58,3 +58,8 @@ fn nested_items_see_neither_variables_nor_generics() {
 fn no_jump_leaves_a_closure() {
     rejects("'outer: loop { let f = || { break 'outer; }; }", "cannot find the label");
 }
+
+#[test]
+fn a_labelled_block_can_be_a_body() {
+    lowers("fn f(c: bool) -> i32 'all: { if c 'part: { break 'part; } break 'all 1; }", "break '0 1");
+}

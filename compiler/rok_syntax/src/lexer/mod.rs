@@ -28,8 +28,13 @@ struct Lexer<'a> {
 }
 
 pub(crate) fn lex(text: &str, reporter: &mut Reporter) -> Lexed {
-    let lexed = Lexed { tokens: Vec::with_capacity(text.len() / 4), comments: vec![] };
+    lex_from(0, text, reporter)
+}
+
+pub(crate) fn lex_from(start: usize, text: &str, reporter: &mut Reporter) -> Lexed {
+    let lexed = Lexed { tokens: Vec::with_capacity((text.len() - start) / 4), comments: vec![] };
     let mut lexer = Lexer { text, logos: Kind::lexer(text), modes: vec![], lexed, reporter };
+    lexer.logos.bump(start);
     lexer.file_start();
     loop {
         match lexer.modes.last().copied() {
@@ -65,7 +70,7 @@ impl<'a> Lexer<'a> {
     }
 
     fn file_start(&mut self) {
-        if self.text.starts_with('\u{feff}') {
+        if self.rest().starts_with('\u{feff}') {
             self.logos.bump('\u{feff}'.len_utf8());
         }
         let start = self.position();

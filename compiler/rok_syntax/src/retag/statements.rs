@@ -20,11 +20,24 @@ pub(super) enum Ending {
 
 impl Retagger<'_> {
     pub(super) fn body(&mut self) -> bool {
+        if self.at(Kind::Label) && self.nth(1).kind == Kind::Colon && self.nth(2).kind == Kind::OpenBrace {
+            return self.labelled_body();
+        }
         let has_body = self.at(Kind::OpenBrace);
         if has_body {
             self.group(Kind::OpenBody, Self::statement);
         }
         has_body
+    }
+
+    /// A labelled block in the place of a body becomes the only expression of one (3.9.10).
+    fn labelled_body(&mut self) -> bool {
+        self.insert(Kind::OpenBody);
+        self.merge(2, Kind::LabelDefinition);
+        self.group(Kind::OpenBody, Self::statement);
+        self.insert(Kind::ImplicitEnd);
+        self.insert(Kind::CloseBrace);
+        true
     }
 
     /// A `{` where an operand starts opens a collection if `:` or `,` follows its first expression.

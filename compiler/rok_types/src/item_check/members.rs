@@ -1,7 +1,7 @@
 //! Compares the members of an impl with those of its trait.
 
 use rok_diagnostics::nearest_name;
-use rok_hir::{DefId, DefKind, Diagnostic, FunctionData, ImplData, Name, Site};
+use rok_hir::{DefId, DefKind, Diagnostic, FunctionData, ImplData, LangItem, Name, Site};
 use rustc_hash::FxHashMap;
 
 use super::{Checker, codes, unmet};
@@ -190,8 +190,10 @@ impl Comparison<'_> {
         } else if found.is_unsafe && !wanted.is_unsafe {
             return self.differs(found.site, "is `unsafe`");
         }
-        let (_, param) =
-            wanted.params.iter().zip(&found.params).find(|(wanted, found)| wanted.is_ref != found.is_ref)?;
+        // An element of a value can be set only through `ref self` (3.6.1).
+        let is_setter = self.declared.parent(self.db) == rok_hir::lang_item(self.db, LangItem::IndexSet);
+        let mut params = wanted.params.iter().zip(&found.params).skip(usize::from(is_setter));
+        let (_, param) = params.find(|(wanted, found)| wanted.is_ref != found.is_ref)?;
         self.differs(
             param.site,
             format!("takes `{}` {} `ref`", param.name, if param.is_ref { "with" } else { "without" }),
