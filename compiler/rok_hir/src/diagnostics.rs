@@ -8,7 +8,7 @@ pub fn diagnostics(db: &dyn Db) -> Vec<rok_diagnostics::Diagnostic> {
     gather(db, std::iter::once(local_root(db)).chain(dependencies(db)))
 }
 
-/// The same for `rok::` and the bundled packages.
+/// The same for `rok::` and the bundled packages that the package uses.
 pub fn stdlib_diagnostics(db: &dyn Db) -> Vec<rok_diagnostics::Diagnostic> {
     gather(db, shipped_packages(db))
 }

@@ -118,15 +118,14 @@ pub fn dependency_defs(db: &dyn Db) -> Vec<DefId> {
     dependencies(db).flat_map(|root| package_defs(db, root)).collect()
 }
 
-/// The same for `rok::` and the bundled packages.
+/// The same for `rok::` and the bundled packages that the package uses.
 #[salsa::tracked(returns(deref))]
 pub fn stdlib_defs(db: &dyn Db) -> Vec<DefId> {
     shipped_packages(db).flat_map(|root| package_defs(db, root)).collect()
 }
 
 pub(crate) fn shipped_packages(db: &dyn Db) -> impl Iterator<Item = DefId> {
-    let bundled = BUNDLED.map(|name| DefId::root(db, Origin::Bundled, Name::new(name)));
-    std::iter::once(stdlib_root(db)).chain(bundled)
+    packages(db).iter().copied().filter(move |root| root.origin(db).ships_with_compiler())
 }
 
 fn all_of_kind(db: &dyn Db, kind: DefKind) -> Vec<DefId> {

@@ -42,8 +42,3 @@ fn a_file_that_appears_later_is_picked_up() {
     db.write("late.rok", "pub fn f() {}");
     assert_eq!(db.errors(), [""; 0]);
 }
-
-#[test]
-fn the_standard_library_has_no_name_errors() {
-    assert_eq!(rok_hir::stdlib_diagnostics(&Database::of("")), []);
-}

@@ -25,6 +25,7 @@ pub(super) fn list(db: &dyn Db, witnesses: &[Witness]) -> String {
     }
     let mut shown: Vec<String> =
         witnesses.iter().take(MOST_WITNESSES - 1).map(|it| format!("`{}`", it.display(db))).collect();
+    shown.dedup();
     let last = if witnesses.len() == MOST_WITNESSES { Some("more".to_owned()) } else { shown.pop() }
         .unwrap_or_default();
     if shown.is_empty() { last } else { format!("{} and {last}", shown.join(", ")) }
@@ -45,13 +46,11 @@ impl Witness {
             fields.iter().find(|it| it.0 as usize == index).map_or("_".to_owned(), |it| it.1.display(db))
         };
         match (*constructor, ty.kind()) {
-            (Constructor::Alternative(index), _) => {
-                match (sum::alternatives(db, *ty)[index as usize], field(0)) {
-                    (alternative, _) if alternative.is_none() => "none".to_owned(),
-                    (alternative, inner) if inner == "_" => format!("_: {}", alternative.display(db)),
-                    (_, inner) => inner,
-                }
-            }
+            (Constructor::Alternative(index), _) => match (term_holding(db, *ty, index), field(0)) {
+                (alternative, _) if alternative.is_none() => "none".to_owned(),
+                (alternative, inner) if inner == "_" => format!("_: {}", alternative.display(db)),
+                (_, inner) => inner,
+            },
             (Constructor::Variant(index), TyKind::Adt(def, _)) => variant(db, def, index, field),
             (Constructor::Variant(_), TyKind::Tuple(elements)) => {
                 format!("({})", (0..elements.len()).map(field).collect::<Vec<_>>().join(", "))
@@ -61,6 +60,13 @@ impl Witness {
             _ => "_".to_owned(),
         }
     }
+}
+
+/// Patterns see only a sum's outer layer, so an alternative within a layer is named by that layer.
+fn term_holding(db: &dyn Db, ty: Ty, alternative: u32) -> Ty {
+    let terms = sum::ordered_terms(db, ty).into_iter().map(sum::unlayered);
+    let mut each = terms.flat_map(|term| std::iter::repeat_n(term, sum::alternatives(db, term).len()));
+    each.nth(alternative as usize).unwrap_or(ty)
 }
 
 fn variant(db: &dyn Db, def: DefId, index: u32, field: impl Fn(usize) -> String) -> String {
