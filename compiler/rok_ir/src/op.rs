@@ -55,6 +55,8 @@ pub enum Op {
         from: Value,
         size: Value,
         may_overlap: bool,
+        /// Of both sides, as in [`Access`].
+        alias_class: Option<u32>,
     },
     Fill {
         to: Value,

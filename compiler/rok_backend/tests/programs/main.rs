@@ -71,7 +71,7 @@ fn a_switch_passes_a_saturated_float_to_a_variadic_function() {
         main.end(Terminator::Switch { value, cases, otherwise: edge(join, &[zero]) });
         let (to, size) = (main.slot(16), main.constant(6, I64));
         let from = main.value(Op::AddressOf(Address::Global(GlobalId(0))), Ptr);
-        main.push(Op::Copy { to, from, size, may_overlap: false }, &[]);
+        main.push(Op::Copy { to, from, size, may_overlap: false, alias_class: None }, &[]);
         main.push(Op::Call { callee: FunctionId(0), arguments: [to, params[0], nan][..].into() }, &[I32]);
         let data = Some(GlobalData { bytes: b"%d %g\0".into(), pointers: vec![] });
         let globals = vec![Global { symbol: "format".into(), align: 1, is_mutable: false, data }];

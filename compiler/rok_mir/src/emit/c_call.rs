@@ -108,7 +108,7 @@ impl Emitter<'_, '_> {
     fn copy_of_bytes(&mut self, from: Value, length: Value) -> Value {
         let size = self.code.with_constant(BinaryOp::Add, length, 1);
         let to = self.code.value(Op::Allocate { size, is_scanned: false }, Type::Ptr);
-        self.code.effect(Op::Copy { to, from, size: length, may_overlap: false });
+        self.code.effect(Op::Copy { to, from, size: length, may_overlap: false, alias_class: None });
         let (end, nul) = (self.code.element_address(to, length, 1), self.code.constant(Type::I8, 0));
         self.store_leaf(
             Pointer::new(end, &Layout::of_scalars(&[Type::I8]), Owner::Shared),

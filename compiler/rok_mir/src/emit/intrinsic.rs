@@ -116,7 +116,7 @@ impl Emitter<'_, '_> {
             "read_element" | "write_element" => {
                 let element = at(self.code.element_address(scalar(0), scalar(1), layout.size));
                 let pointer =
-                    if layout.is_in_memory() { element } else { element.within(Region::Elements(ty)) };
+                    element.within(if layout.is_in_memory() { Region::Values } else { Region::Elements(ty) });
                 return Ok(self.read_or_write(pointer, operands.get(2), layout));
             }
             "allocate" => {
@@ -140,6 +140,7 @@ impl Emitter<'_, '_> {
                 to: scalar(1),
                 size: self.size_of_many(scalar(2), layout),
                 may_overlap: true,
+                alias_class: None,
             },
             "fill" => Op::Fill { to: scalar(0), byte: scalar(1), size: self.size_of_many(scalar(2), layout) },
             _ => return Err(self.bug(format!("there is no intrinsic `{name}`"))),

@@ -7,8 +7,9 @@ use rok_types::typed::LocalId;
 use super::{Emitter, Flow};
 use crate::layout::{HEAP_ALIGN, Layout, Leaf, Problem};
 
-/// The alias class of [`Region::Immutable`].
+/// The alias classes of [`Region::Immutable`] and [`Region::Values`].
 pub const IMMUTABLE_CLASS: u32 = 0;
+pub const VALUES_CLASS: u32 = 1;
 
 /// A value. Its layout decides which of the two it is, but that of a `ref` argument may be either.
 #[derive(Clone, Debug)]
@@ -45,7 +46,7 @@ pub enum Owner {
 pub enum Region {
     /// Written once, as it is allocated.
     Immutable,
-    /// Variables and temporaries, which no raw pointer or handle reaches.
+    /// Variables, temporaries and the large elements of collections.
     Values,
     Cell(Ty),
     Elements(Ty),
@@ -96,6 +97,10 @@ impl Pointer {
         Pointer { region: Some(region), ..self }
     }
 
+    fn effective_region(self) -> Option<Region> {
+        self.region.or((self.owner != Owner::Shared).then_some(Region::Values))
+    }
+
     pub fn plus(self, offset: u64) -> Pointer {
         Pointer { offset: self.offset + offset, ..self }
     }
@@ -141,8 +146,8 @@ impl Emitter<'_, '_> {
     }
 
     pub fn access(&mut self, pointer: Pointer) -> Access {
-        let region = pointer.region.or((pointer.owner != Owner::Shared).then_some(Region::Values));
-        let alias_class = region.map(|region| self.session.alias_class(region, pointer.offset));
+        let alias_class =
+            pointer.effective_region().map(|region| self.session.alias_class(region, pointer.offset));
         Access {
             offset: pointer.offset,
             align: pointer.alignment() as u32,
@@ -198,9 +203,16 @@ impl Emitter<'_, '_> {
     }
 
     pub fn copy(&mut self, to: Pointer, from: Pointer, size: u64) {
+        let is_of_values = [to, from].iter().all(|side| side.effective_region() == Some(Region::Values));
         let may_overlap = to.owner == from.owner && matches!(to.owner, Owner::Local(_) | Owner::Shared);
         let (to, from, size) = (self.address(to), self.address(from), self.code.constant(Type::I64, size));
-        self.code.effect(Op::Copy { to, from, size, may_overlap });
+        self.code.effect(Op::Copy {
+            to,
+            from,
+            size,
+            may_overlap,
+            alias_class: is_of_values.then_some(VALUES_CLASS),
+        });
     }
 
     pub fn fill_with_zeros(&mut self, to: Pointer, size: u64) {

@@ -25,7 +25,7 @@ pub use call::{Argument, Outcome};
 pub use constant::literal_value;
 pub use convention::{Convention, Frame};
 pub use convert::NoRoute;
-pub use memory::{IMMUTABLE_CLASS, Operand, Owner, Pointer, Region};
+pub use memory::{IMMUTABLE_CLASS, Operand, Owner, Pointer, Region, VALUES_CLASS};
 pub use place::{Join, Place};
 
 use crate::layout::Layout;

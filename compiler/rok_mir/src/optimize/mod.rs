@@ -2,6 +2,7 @@
 //! and what saves it time.
 
 mod blocks;
+mod copies;
 mod dead_code;
 mod inline;
 mod policy;
@@ -72,6 +73,7 @@ impl Optimizer<'_> {
             }
         }
         if self.goal.is_speed {
+            copies::forward_copies(&mut body);
             self.specialize_calls(&mut body);
         }
         self.summaries[function.index()] = Some(Summary::of(&body, &self.summaries, self.program));

@@ -7,7 +7,8 @@ const TRIVIAL_SIZE: usize = 10;
 /// LLVM would first turn the flag or the tag that such a function returns into arithmetic, and could then no
 /// longer lead each of its branches straight to the caller's.
 const SMALL_SIZE: usize = 32;
-/// For a function that is inlined to find out which closure it calls, and for that closure.
+/// For a function that is inlined to find out which closure it calls, for that closure, and for one
+/// that LLVM would have to inline in any case.
 const CLOSURE_SIZE: usize = 160;
 /// For a function that is inlined so that tensor ops can fuse.
 const FUSION_SIZE: usize = 600;
@@ -122,7 +123,7 @@ impl Summary {
         }
         let may_fuse = self.has_tensors || (self.has_regions && call.has_known_closure);
         let is_small = self.size <= SMALL_SIZE && !self.has_loop && !self.has_slots;
-        let joins_closure = self.calls_a_value || call.has_known_closure;
-        is_small || (may_fuse && self.size <= FUSION_SIZE) || (joins_closure && self.size <= CLOSURE_SIZE)
+        let is_wanted = self.calls_a_value || call.has_known_closure || callee.inline == Inline::Always;
+        is_small || (may_fuse && self.size <= FUSION_SIZE) || (is_wanted && self.size <= CLOSURE_SIZE)
     }
 }

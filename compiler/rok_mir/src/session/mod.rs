@@ -60,7 +60,7 @@ impl<'db> Session<'db> {
             stored_types: IndexSet::new(),
             type_ids: IndexSet::new(),
             routes: FxHashMap::default(),
-            alias_classes: IndexSet::from([(Region::Immutable, 0)]),
+            alias_classes: IndexSet::from([(Region::Immutable, 0), (Region::Values, 0)]),
             data: data::Data::default(),
             declared: FxHashMap::default(),
             symbols: FxHashMap::default(),

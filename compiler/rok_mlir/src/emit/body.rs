@@ -100,11 +100,11 @@ impl<'c, 's> BodyEmitter<'c, 's> {
                 self.intrinsic(name, &self.values(arguments)?, &self.types_of(results), *is_pure)
             }
             Op::Store { address, value, access } => self.store(*address, *value, access).map(nothing),
-            Op::Copy { to, from, size, may_overlap } => {
+            Op::Copy { to, from, size, may_overlap, alias_class } => {
                 let name = if *may_overlap { "llvm.intr.memmove" } else { "llvm.intr.memcpy" };
-                self.bulk_memory(name, [*to, *from, *size])
+                self.bulk_memory(name, [*to, *from, *size], *alias_class)
             }
-            Op::Fill { to, byte, size } => self.bulk_memory("llvm.intr.memset", [*to, *byte, *size]),
+            Op::Fill { to, byte, size } => self.bulk_memory("llvm.intr.memset", [*to, *byte, *size], None),
             Op::KeepAlive(pointer) => self.keep_alive(*pointer),
             Op::Call { callee, arguments } => self.call(*callee, arguments),
             Op::CallIndirect { callee, arguments, c_signature } => {

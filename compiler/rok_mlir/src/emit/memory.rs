@@ -87,8 +87,14 @@ impl<'c> BodyEmitter<'c, '_> {
         }
     }
 
-    pub fn bulk_memory(&self, name: &'static str, operands: [Name; 3]) -> Result<Vec<Value<'c>>> {
-        let op = self.cursor.op(name).operands(&self.values(&operands)?);
+    pub fn bulk_memory(
+        &self,
+        name: &'static str,
+        operands: [Name; 3],
+        alias_class: Option<u32>,
+    ) -> Result<Vec<Value<'c>>> {
+        let tag = alias_class.map(|class| self.shared.parsed.attribute(&alias_tag(class))).transpose()?;
+        let op = self.cursor.op(name).operands(&self.values(&operands)?).maybe_attribute("tbaa", tag);
         op.attribute("isVolatile", BoolAttribute::new(self.shared.context, false)).append(self.cursor.block)
     }
 
