@@ -3,6 +3,7 @@
 mod chains;
 mod fusion;
 mod reference;
+mod targets;
 
 use std::fs;
 use std::process::Command;

@@ -4,6 +4,7 @@
 //! memory. An op whose body has effects is left to MLIR, which keeps the written order.
 
 use crate::pipeline::ir::{AffineMap, Attribute, Builder, Failed, Op, Result, Type, Value};
+use crate::pipeline::math;
 use crate::pipeline::structured::{Structured, has_effects};
 
 pub(super) fn lower(function: Op) -> Result {
@@ -38,11 +39,26 @@ fn emit(op: Structured, axes: &[(Value, usize)]) -> Result {
     let mut places = destinations.iter().map(place).collect::<Result<Vec<_>>>()?;
     let homes = if summing.is_empty() { Vec::new() } else { hold_in_registers(around_sum, &mut places)? };
     summing.iter().try_for_each(|index| nest.enter(*index))?;
+    if let Some(&innermost) = order.last() {
+        suggest_interleaving(op, axes[innermost], nest.indices[innermost].block().parent())?;
+    }
     inline_body(op, &nest, &places);
     for (home, register) in homes.iter().zip(&places) {
         home.store(around_sum, register.load(around_sum));
     }
     op.op.erase();
+    Ok(())
+}
+
+/// A polynomial is one long chain of dependent ops, and LLVM overlaps too few trips of a loop that large.
+fn suggest_interleaving(op: Structured, (operand, axis): (Value, usize), innermost: Op) -> Result {
+    const FEWEST_TRIPS: i64 = 256;
+    let is_long = operand.ty().extents()[axis].is_none_or(|trips| trips >= FEWEST_TRIPS);
+    if is_long && op.body.ops().any(math::is_approximated) {
+        let hint =
+            Attribute::parse(op.op.context(), "#llvm.loop_annotation<interleave = <count = 4 : i32>>")?;
+        innermost.set_attribute("loop_annotation", hint);
+    }
     Ok(())
 }
 

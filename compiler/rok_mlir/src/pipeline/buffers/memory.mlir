@@ -6,7 +6,7 @@
 
 llvm.func @rok_tensor_allocate(i64) -> (!llvm.ptr {llvm.noalias, llvm.nonnull, llvm.align = 64 : i64})
   attributes {no_unwind}
-llvm.func @rok_tensor_free(!llvm.ptr {llvm.nocapture}) attributes {no_unwind}
+llvm.func @rok_tensor_free(!llvm.ptr {llvm.nocapture}, i64) attributes {no_unwind}
 
 func.func private @rok.tensor.multiply(%size: index, %extent: index) -> index
     attributes {llvm.linkage = #internal, passthrough = ["alwaysinline"]} {
@@ -39,6 +39,7 @@ func.func private @rok.tensor.free(%bytes: !bytes)
     attributes {llvm.linkage = #internal, passthrough = ["alwaysinline"]} {
   %descriptor = builtin.unrealized_conversion_cast %bytes : !bytes to !descriptor
   %pointer = llvm.extractvalue %descriptor[0] : !descriptor
-  llvm.call @rok_tensor_free(%pointer) : (!llvm.ptr) -> ()
+  %size = llvm.extractvalue %descriptor[3, 0] : !descriptor
+  llvm.call @rok_tensor_free(%pointer, %size) : (!llvm.ptr, i64) -> ()
   return
 }

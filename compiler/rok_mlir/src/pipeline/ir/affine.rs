@@ -28,6 +28,11 @@ impl AffineMap {
         Some(mlir!(mlirAffineDimExprGetPosition(expression)) as usize)
     }
 
+    /// Whether each axis follows a loop of its own, so that the loops reach every element.
+    pub(crate) fn is_projection(self) -> bool {
+        mlir!(mlirAffineMapIsProjectedPermutation(self.0))
+    }
+
     /// How far each loop moves along the axis in one trip. Absent unless its index is a sum of such terms.
     pub(crate) fn coefficients(self, axis: usize) -> Option<Vec<i64>> {
         let mut coefficients = vec![0; self.loop_count()];

@@ -44,6 +44,10 @@ impl Attribute {
         Attribute(mlir!(mlirFloatAttrDoubleGet(ty.context().0, ty.0, value)))
     }
 
+    pub(crate) fn zero(ty: Type) -> Attribute {
+        if ty.is_float() { Attribute::float(ty, 0.0) } else { Attribute::integer(ty, 0) }
+    }
+
     /// A vector with `element` in every lane.
     pub(crate) fn splat(vector: Type, element: Attribute) -> Attribute {
         Attribute(mlir!(mlirDenseElementsAttrSplatGet(vector.0, element.0)))

@@ -4,7 +4,7 @@
 
 use super::nest::{Cursor, Layout, Loop, Nest};
 use super::schedule::{self, Kernel};
-use crate::pipeline::ir::{Builder, Result, Type, Value};
+use crate::pipeline::ir::{Attribute, Builder, Op, Result, Type, Value};
 use crate::pipeline::lowering::Lowering;
 use crate::pipeline::structured::Structured;
 
@@ -65,16 +65,39 @@ impl Contraction<'_> {
         Some(Contraction { nest, factors: [left, right], rows, columns, depth })
     }
 
-    fn kernel(&self) -> Kernel {
+    /// A small kernel takes over the fill that clears its destination.
+    fn choose_kernel(&self) -> Kernel {
         let small = |side: &Loop| side.trips().filter(|trips| (1..=LONGEST_SMALL_SIDE).contains(trips));
         match [&self.rows, &self.columns, &self.depth].map(small) {
-            [Some(rows), Some(columns), Some(steps)] => Kernel::SmallMatmul { rows, columns, steps },
+            [Some(rows), Some(columns), Some(steps)] => {
+                let overwrites = self.clearing_fill().map(Op::erase).is_some();
+                Kernel::SmallMatmul { rows, columns, steps, overwrites }
+            }
             _ => Kernel::Matmul,
         }
     }
 
+    /// The `linalg.fill` with zero that is the destination's only use so far, if each call has a part of its own.
+    fn clearing_fill(&self) -> Option<Op> {
+        let (product, destination) = (self.nest.op, self.nest.op.operand(DESTINATION));
+        let block = destination
+            .produced_by("memref.alloc")
+            .map(Op::block)
+            .filter(|block| *block == product.block())?;
+        let users = destination.uses().into_iter().map(|operand| operand.op.ancestor_in(block));
+        let earlier: Vec<Op> =
+            users.collect::<Option<Vec<_>>>()?.into_iter().filter(|user| user.is_before(product)).collect();
+        let [fill] = earlier[..] else { return None };
+        let value = (fill.name() == "linalg.fill").then(|| fill.operand(0))?.produced_by("arith.constant")?;
+        let is_zero = value.attribute("value") == Some(Attribute::zero(destination.ty().element()));
+        let is_plain = Structured::new(product)?.maps().last().is_some_and(|map| map.is_projection());
+        (is_zero && is_plain && self.nest.loops.iter().all(|outer| outer.indexes(DESTINATION)))
+            .then_some(fill)
+    }
+
     fn emit(self, lowering: &mut Lowering) -> Result {
         let element = self.nest.op.operand(DESTINATION).ty().element();
+        let kernel = self.choose_kernel();
         let (builder, cursors) = self.nest.open()?;
         let [left, right] = self.factors;
         let view = |factor: Factor, rows, columns, layout| {
@@ -95,7 +118,7 @@ impl Contraction<'_> {
             view(right, &self.depth, &self.columns, Layout::ContiguousRows)?,
             cursors[DESTINATION].matrix(builder, &self.rows, &self.columns, Layout::ContiguousRows)?,
         ];
-        schedule::call(lowering, builder, self.kernel(), &arguments)?;
+        schedule::call(lowering, builder, kernel, &arguments)?;
         self.nest.op.erase();
         Ok(())
     }

@@ -9,7 +9,13 @@ use crate::pipeline::lowering::Lowering;
 #[derive(Clone, Copy)]
 pub(super) enum Kernel {
     Matmul,
-    SmallMatmul { rows: i64, columns: i64, steps: i64 },
+    /// One that `overwrites` ignores what its destination held.
+    SmallMatmul {
+        rows: i64,
+        columns: i64,
+        steps: i64,
+        overwrites: bool,
+    },
     Transpose,
 }
 
@@ -23,7 +29,9 @@ impl Kernel {
     fn name(self) -> String {
         match self {
             Kernel::Matmul => "matmul".to_string(),
-            Kernel::SmallMatmul { rows, columns, steps } => format!("matmul_{rows}x{columns}x{steps}"),
+            Kernel::SmallMatmul { rows, columns, steps, overwrites } => {
+                format!("matmul_{rows}x{columns}x{steps}{}", if overwrites { "_afresh" } else { "" })
+            }
             Kernel::Transpose => "transpose".to_string(),
         }
     }
@@ -38,7 +46,7 @@ impl Kernel {
                 let widths = [("$LANES", lanes), ("$WIDE", wide), ("$HALF", wide / 2)];
                 (include_str!("matmul.mlir"), [&blocks[..], &widths].concat())
             }
-            Kernel::SmallMatmul { rows, columns, steps } => {
+            Kernel::SmallMatmul { rows, columns, steps, .. } => {
                 let tallest = (registers.accumulators / ((columns + lanes - 1) / lanes)).clamp(1, 8);
                 let tile_rows = (1..=tallest).rfind(|height| rows % height == 0).unwrap_or(1);
                 let sizes = vec![
@@ -81,6 +89,7 @@ pub(super) fn call(lowering: &mut Lowering, builder: Builder, kernel: Kernel, ar
         let text = template.replace("$SYMBOL", &symbol).replace("$ELEMENT", &element.to_string());
         define(
             lowering,
+            kernel,
             &sizes.iter().fold(text, |text, (name, size)| text.replace(name, &size.to_string())),
         )?;
     }
@@ -89,12 +98,15 @@ pub(super) fn call(lowering: &mut Lowering, builder: Builder, kernel: Kernel, ar
 }
 
 /// The text holds the kernel as one structured op, then the module of its schedule.
-fn define(lowering: &mut Lowering, text: &str) -> Result {
+fn define(lowering: &mut Lowering, kind: Kernel, text: &str) -> Result {
     let module = Op::parse_module(lowering.context(), text)?;
     let [kernel, schedule] = module.children().collect::<Vec<_>>()[..] else { return Err(Failed) };
     kernel.transform(schedule, "tile_and_vectorize")?;
     lowering.report("rok-vectorize-kernel", &[kernel]);
     drop_needless_masks(kernel)?;
+    if let Kernel::SmallMatmul { overwrites: true, .. } = kind {
+        start_from_zero(kernel)?;
+    }
     lowering.transform(kernel, "lower_kernel_vectors")?;
     lowering.report("rok-schedule-kernel", &[kernel]);
     lowering.adopt(module)
@@ -115,7 +127,24 @@ fn drop_needless_masks(kernel: Op) -> Result {
     Ok(())
 }
 
+/// Reads zeros in place of the last parameter's elements.
+fn start_from_zero(kernel: Op) -> Result {
+    let destination = kernel.body().and_then(|body| body.arguments().last()).ok_or(Failed)?;
+    for read in kernel.descendants_named("vector.transfer_read") {
+        if origin(read.operand(0)) == destination {
+            let ty = read.result().ty();
+            let zeros = [("value", Attribute::splat(ty, Attribute::zero(ty.element())))];
+            read.replace_with(&[Builder::before(read).op("arith.constant", &[], &[ty], &zeros).result()]);
+        }
+    }
+    Ok(())
+}
+
 fn is_scratch(buffer: Value) -> bool {
-    let sources = successors(buffer.producer(), |view| view.operands().first()?.producer());
-    sources.last().is_some_and(|origin| origin.name() == "memref.alloca")
+    origin(buffer).produced_by("memref.alloca").is_some()
+}
+
+/// The parameter or the allocation that a view looks into.
+fn origin(view: Value) -> Value {
+    successors(Some(view), |view| view.producer()?.operands().first().copied()).last().unwrap_or(view)
 }

@@ -11,7 +11,7 @@ use super::ir::{Builder, Op, Result};
 use super::lowering::Lowering;
 
 pub(super) fn approximate(lowering: &mut Lowering) -> Result {
-    let functions = lowering.functions_with(|op| approximation(op).is_some());
+    let functions = lowering.functions_with(is_approximated);
     lowering.rewrite("rok-approximate-math", &functions, |lowering, function| {
         lowering.context().load_dialect("arith");
         for op in function.descendants() {
@@ -21,6 +21,10 @@ pub(super) fn approximate(lowering: &mut Lowering) -> Result {
         }
         Ok(())
     })
+}
+
+pub(super) fn is_approximated(op: Op) -> bool {
+    approximation(op).is_some()
 }
 
 fn approximation(op: Op) -> Option<fn(Number) -> Number> {

@@ -8,7 +8,6 @@ use crate::pipeline::ir::{Attribute, Builder, Op, Result, Type, Value};
 pub(super) fn isolate(function: Op) -> Result {
     for op in function.descendants() {
         match op.name() {
-            "memref.alloc" => avoid_marker(op),
             "bufferization.to_tensor" => snapshot(op)?,
             "bufferization.to_buffer" => hand_out(op)?,
             "bufferization.dealloc_tensor" => op.erase(),
@@ -21,7 +20,7 @@ pub(super) fn isolate(function: Op) -> Result {
 }
 
 /// The alignment is the one mark of an allocation that survives canonicalization. More of it does no harm.
-fn avoid_marker(allocation: Op) {
+pub(super) fn avoid_marker(allocation: Op) {
     if allocation.attribute("alignment").and_then(Attribute::as_integer) == Some(BUFFER_ALIGNMENT) {
         let doubled = Attribute::integer(Type::integer(allocation.context(), 64), 2 * BUFFER_ALIGNMENT);
         allocation.set_attribute("alignment", doubled);

@@ -21,6 +21,10 @@ const KEEP: &str = "rok.keep";
 /// Returns the functions that had tensors.
 pub(super) fn bufferize(lowering: &mut Lowering) -> Result<Vec<Op>> {
     let mut functions = lowering.functions();
+    functions
+        .iter()
+        .flat_map(|function| function.descendants_named("memref.alloc"))
+        .for_each(interop::avoid_marker);
     functions.retain(|function| rest::mentions_tensors(*function));
     if functions.is_empty() {
         return Ok(functions);

@@ -1,0 +1,26 @@
+//! The kernels and the polynomials are right for narrower vectors than this CPU's, and without fused multiply-add.
+
+use std::fs;
+use std::path::Path;
+
+use super::rokc;
+
+fn check_case(name: &str, cpu: &str) {
+    let case = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../rok-tests/cases/tensor").join(name);
+    let read = |extension| fs::read_to_string(case.with_extension(extension)).unwrap();
+    let (printed, _) = rokc(&["run", "-q", "-O2", "-C", &format!("target-cpu={cpu}")], &read("rok"));
+    assert_eq!(printed, read("stdout"), "{name} for {cpu}");
+}
+
+#[test]
+fn baseline() {
+    check_case("matmul_sizes", "x86-64");
+    check_case("accuracy", "x86-64");
+}
+
+#[test]
+fn avx2() {
+    let cpu = if is_x86_feature_detected!("avx2") { "x86-64-v3" } else { "x86-64-v2" };
+    check_case("matmul_sizes", cpu);
+    check_case("products", cpu);
+}
