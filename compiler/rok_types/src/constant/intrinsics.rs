@@ -78,6 +78,9 @@ fn integer_pair(name: &str, left: i128, right: i128, ty: Primitive) -> Option<Da
 fn llvm_intrinsic(name: Ty, args: &[Datum], ty: Option<Primitive>) -> Option<Datum> {
     let TyKind::Text(name) = name.kind() else { return None };
     let (name, ty) = (name.as_str().strip_prefix("llvm.")?, ty?);
+    if name == "expect" {
+        return args.first().cloned();
+    }
     if ty.is_float() {
         return float_intrinsic(name, args).map(|value| rounded(value, ty));
     }
@@ -108,6 +111,7 @@ fn integer_intrinsic(name: &str, args: &[i128], ty: Primitive) -> Option<i128> {
     let saturated = |value: i128| value.clamp(*range.start(), *range.end());
     let distance = |amount: i128| bits(amount) % u128::from(width);
     Some(match (name, args) {
+        ("umin", &[left, right]) => bits(left).min(bits(right)).cast_signed(),
         ("ctpop", &[value]) => bits(value).count_ones().into(),
         ("ctlz", &[value]) => (bits(value).leading_zeros() - spare).into(),
         ("cttz", &[value]) => bits(value).trailing_zeros().min(width).into(),

@@ -172,6 +172,10 @@ impl Checker<'_> {
         Arguments { setup: place.setup, values: vec![self.build.by_ref(place.expr)], write_backs: vec![] }
     }
 
+    pub(super) fn is_none_literal(&self, arg: &Given) -> bool {
+        matches!(arg.operand, Operand::Written(source) if self.source.exprs[source].kind == hir::ExprKind::Literal(hir::Literal::None))
+    }
+
     fn is_closure(&self, arg: &Given) -> bool {
         matches!(arg.operand, Operand::Written(source) if matches!(self.source.exprs[source].kind, hir::ExprKind::Closure(_)))
     }

@@ -193,6 +193,13 @@ impl Checker<'_> {
         }
         self.require_bounds(function, reason);
         self.anticipate(signature.result, expected);
+        // `none` alone would fix the parameter too early, as the start of a `fold` does.
+        if let Some(wanted) =
+            self.expected_type(expected).filter(|_| args.iter().any(|arg| self.is_none_literal(arg)))
+            && self.solver.table.is_unknown(signature.result)
+        {
+            self.unify(signature.result, wanted);
+        }
         self.require_callable(function.def, data);
         let slots = data.params.iter().zip(&signature.params).map(|(written, param)| Slot {
             name: Some(written.name),

@@ -3,6 +3,7 @@
 use rok_hir::{self as hir, Diagnostic, LangItem, TryKind};
 
 use super::frame::{FrameKind, Handler};
+use super::pending::Task;
 use super::{Checker, Expected};
 use crate::typed::*;
 use crate::{Ty, TyKind, Tys, codes, sum};
@@ -30,6 +31,9 @@ impl Checker<'_> {
             Some(Handler::Declared(declared)) => *declared,
             None => return,
         };
+        if self.solver.table.is_unknown(error) && !self.has_error(declared) {
+            return self.schedule(Task::Raise(error, declared));
+        }
         if self.has_error(error) || self.has_error(declared) || self.admits(declared, error) {
             return;
         }

@@ -25,6 +25,8 @@ pub(super) enum Task {
     Prove(Predicate, Reason),
     /// A `Convert` node whose operand's type is still unknown.
     Coerce(ExprId),
+    /// An error whose type is still unknown, and the errors that its function declares.
+    Raise(Ty, Ty),
     /// A call of a function with untyped parameters, and the variable for its result.
     Instance(Instance, Ty),
 }
@@ -115,6 +117,20 @@ impl Checker<'_> {
                 (outcome == Outcome::Undecided).then_some(Task::Prove(predicate, reason))
             }
             Task::Coerce(node) => (!self.finish_coercion(node)).then_some(task),
+            Task::Raise(error, _) if self.solver.table.is_unknown(error) => Some(task),
+            Task::Raise(error, declared) => {
+                if !self.has_error(error) && !self.admits(declared, error) {
+                    let message = format!(
+                        "the error `{}` is not handled, and is not one that may be thrown here",
+                        self.show(error)
+                    );
+                    self.report(
+                        self.error(codes::UNHANDLED_ERROR, message)
+                            .help("handle it with `catch`, or add it to `throws`"),
+                    );
+                }
+                None
+            }
             Task::Instance(instance, result) => (!self.check_call_instance(instance, result)).then_some(task),
         }
     }
@@ -127,6 +143,7 @@ impl Checker<'_> {
             Task::Coerce(node) => {
                 self.build.exprs[node].kind.for_each_child(|value| types.push(self.build.ty(value)))
             }
+            Task::Raise(error, _) => types.push(error),
             Task::Instance(instance, _) => types.extend(instance.args.iter()),
         }
         types.into_iter().flat_map(|ty| self.solver.table.variables_in(ty)).collect()
