@@ -178,3 +178,7 @@ fn location(db: &dyn Db, module: DefId) -> Option<Location> {
         Some(_) => declaring_file(db, module).locations.get(&module).cloned(),
     }
 }
+
+pub(crate) fn takes_self(item: &ast::ItemKind) -> bool {
+    matches!(item, ast::ItemKind::Function(it) if it.parameters.first().is_some_and(|it| it.name.text == "self"))
+}

@@ -13,6 +13,7 @@ mod postfix;
 mod signature;
 mod statements;
 mod types;
+mod unknown;
 
 use context::Lowerer;
 pub(crate) use literals::signed_literal;

@@ -113,6 +113,8 @@ impl Lowerer<'_> {
         Some((root, if matches!(meaning, Meaning::AssociatedType(_)) { 0 } else { length }))
     }
 
+    /// An associated type hides a type of the program's only where it stands alone as a type: `Item { .. }` and
+    /// `Item::new()` mean the struct.
     fn first_segment(&mut self, segments: &[ast::PathSegment], wanted: Wanted) -> Result<Meaning, NameError> {
         let name = Name::from(&segments[0].name);
         let next = segments.get(1).map(|segment| Name::from(&segment.name));
@@ -120,6 +122,7 @@ impl Lowerer<'_> {
             Some(_) => Resolver::new(self.db)
                 .anchor(name, self.item.module(self.db))
                 .map(Meaning::from)
+                .or_look(|| self.lookup_written(name, Namespace::Types, false))
                 .or_look(|| self.lookup(name, Namespace::Types, true)),
             None => self.lone_name(name, wanted),
         };
@@ -139,8 +142,8 @@ impl Lowerer<'_> {
         // Where both a type and a value would do, the program's own names come before the prelude's.
         let own = match wanted {
             Wanted::Shape => self
-                .lookup_written(name, namespace, true)
-                .or_look(|| self.lookup_written(name, namespace.other(), true)),
+                .lookup_written(name, namespace, false)
+                .or_look(|| self.lookup_written(name, namespace.other(), false)),
             Wanted::Constant | Wanted::Argument if self.locals.get(name).is_some() => {
                 return self.lookup(name, Namespace::Types, true);
             }

@@ -1,18 +1,12 @@
-//! Words a failed lookup, with the likeliest fix.
+//! Words a failed lookup.
 
-use rok_diagnostics::{Diagnostic, nearest_name};
+use rok_diagnostics::Diagnostic;
 use rok_syntax::ast::ItemKind;
 
 use super::imports::{Resolution, resolution};
-use super::indices::tree_index;
-use super::lookup::core_module;
-use super::{NameError, Namespace, Resolver, Target, habits};
+use super::{NameError, Resolver, Target, habits, suggest};
 use crate::collect::{ImportId, ScopeId, source};
-use crate::package::packages;
-use crate::{Db, DefId, DefKind, Name, Primitive, Visibility, codes};
-
-/// Among this many names no suggestion is made, so that many errors do not take quadratic time.
-pub(crate) const MOST_CANDIDATES: usize = 1000;
+use crate::{Db, DefId, DefKind, Name, Visibility, codes};
 
 /// A name as it was written.
 pub(crate) struct Mention<'a> {
@@ -26,6 +20,13 @@ pub(crate) struct Mention<'a> {
     /// The variables and generic parameters in scope.
     pub nearby: &'a [Name],
     pub is_import: bool,
+}
+
+impl Mention<'_> {
+    pub(super) fn searched(&self, db: &dyn Db) -> Vec<ScopeId> {
+        self.container
+            .map_or_else(|| self.scope.outwards(db).collect(), |container| vec![ScopeId::of(container)])
+    }
 }
 
 /// Gives `None` where an earlier error is the likely cause.
@@ -93,48 +94,24 @@ fn private<Place>(db: &dyn Db, target: Target, mention: &Mention<'_>, place: Pla
 }
 
 fn missing<Place>(db: &dyn Db, mention: &Mention<'_>, place: Place) -> Option<Diagnostic<Place>> {
-    let name = mention.name;
-    let searched: Vec<ScopeId> = match mention.container {
-        Some(container) => vec![ScopeId::of(container)],
-        None => mention.scope.outwards(db).collect(),
-    };
-    if searched.iter().any(|&scope| may_hide_names(db, scope, mention)) {
+    let Mention { name, container, .. } = *mention;
+    if mention.searched(db).into_iter().any(|scope| may_hide_names(db, scope, mention)) {
         return None;
     }
-    let is_library_name = mention.container.is_none_or(|container| container.is_in_stdlib(db));
-    let is_variable = mention.container.is_none()
-        && mention.wanted == "value"
-        && name.as_str().starts_with(char::is_lowercase);
-    let import = importable(db, mention);
-    if is_library_name
-        && !is_variable
-        && import.is_none()
-        && let Some(feature) = habits::missing_feature(name.as_str())
-    {
-        return Some(
-            Diagnostic::unsupported(place, format!("{feature} (`{name}`)"))
-                .maybe_help(habits::rok_form(name.as_str()).map(Into::into)),
-        );
+    if let Some(feature) = suggest::missing_feature(db, mention) {
+        let help = habits::rok_form(name.as_str()).map(Into::into);
+        return Some(Diagnostic::unsupported(place, format!("{feature} (`{name}`)")).maybe_help(help));
     }
-    if mention.container.is_some() && !searched[0].get(db).imports_of(name).is_empty() && mention.is_import {
-        let message = format!("the imports of `{name}` form a cycle");
-        return Some(
-            Diagnostic::error(codes::INVALID_IMPORT, place, message)
-                .help("import it from where it is defined"),
-        );
+    if mention.is_import && container.is_some_and(|it| !ScopeId::of(it).get(db).imports_of(name).is_empty()) {
+        let error =
+            Diagnostic::error(codes::INVALID_IMPORT, place, format!("the imports of `{name}` form a cycle"));
+        return Some(error.help("import it from where it is defined"));
     }
     let what = format!("{} `{name}`", mention.wanted);
-    let message = match mention.container {
-        Some(container) => format!("cannot find {} in `{}`", what.trim_start(), container.path(db)),
-        None => format!("cannot find {}", what.trim_start()),
-    };
-    let is_disabled = searched.iter().any(|scope| scope.get(db).disabled.contains(&name));
-    let help = is_disabled
-        .then(|| format!("`#[cfg]` or `#[test]` leaves `{name}` out of this build"))
-        .or_else(|| import.map(|path| format!("import it: `use {path};`")))
-        .or_else(|| habits::rok_form(name.as_str()).filter(|_| is_library_name).map(Into::into))
-        .or_else(|| nearest(db, mention, &searched).map(|nearest| format!("did you mean `{nearest}`?")));
-    Some(Diagnostic::error(codes::UNKNOWN_NAME, place, message).maybe_help(help))
+    let within = container.map(|container| format!(" in `{}`", container.path(db))).unwrap_or_default();
+    let error =
+        Diagnostic::error(codes::UNKNOWN_NAME, place, format!("cannot find {}{within}", what.trim_start()));
+    Some(error.maybe_help(suggest::fix(db, mention)))
 }
 
 /// Whether an error that the user has been shown may have kept names out of the scope.
@@ -147,55 +124,8 @@ fn may_hide_names(db: &dyn Db, id: ScopeId, mention: &Mention<'_>) -> bool {
     !id.owner.origin(db).ships_with_compiler() && (scope.is_incomplete || scope.globs.iter().any(is_broken))
 }
 
-/// The shortest path to an item of this name that the mention could import.
-fn importable(db: &dyn Db, mention: &Mention<'_>) -> Option<String> {
-    let Mention { name, from, .. } = *mention;
-    let wanted: &[Namespace] = match mention.wanted {
-        "type" | "trait" => &[Namespace::Types],
-        "value" | "function" => &[Namespace::Values],
-        _ => &Namespace::BOTH,
-    };
-    let declarers =
-        packages(db).iter().filter_map(|&root| tree_index(db, root).declarers.get(&name)).flatten();
-    let is_reachable = |container: &&DefId| {
-        container.ancestors(db).all(|def| def.visibility(db).reaches(db, from))
-            && wanted
-                .iter()
-                .any(|&namespace| Resolver::new(db).member(**container, name, namespace, from).is_ok())
-    };
-    let paths =
-        declarers.filter(is_reachable).map(|&it| format!("{}::{name}", path_from(db, Target::Def(it), from)));
-    paths.min_by_key(|path| (path.starts_with("rok::"), path.len()))
-}
-
-fn nearest(db: &dyn Db, mention: &Mention<'_>, searched: &[ScopeId]) -> Option<&'static str> {
-    let through_globs = searched.iter().flat_map(|&scope| {
-        let globs = scope.get(db).globs.iter().map(move |&index| ImportId { scope, index });
-        globs.filter_map(|glob| resolution(Resolver::new(db), glob).container()).map(ScopeId::of)
-    });
-    let declared =
-        searched.iter().copied().chain(through_globs).flat_map(|scope| scope.get(db).written_names());
-    let own: Vec<&str> =
-        mention.nearby.iter().copied().chain(declared).map(Name::as_str).take(MOST_CANDIDATES).collect();
-    let global = || {
-        let prelude =
-            tree_index(db, core_module(db).filter(|_| mention.container.is_none())?).declarers.keys();
-        let is_public = |name: &&Name| {
-            Namespace::BOTH.iter().any(|&it| Resolver::new(db).prelude(**name, it, mention.from).is_ok())
-        };
-        let primitives = Primitive::ALL.iter().map(|primitive| primitive.name());
-        nearest_name(
-            mention.name.as_str(),
-            prelude.filter(is_public).map(|name| name.as_str()).chain(primitives),
-        )
-    };
-    // Any one letter is a slip away from any other.
-    let is_telling = mention.name.as_str().chars().count() > 1 && own.len() < MOST_CANDIDATES;
-    is_telling.then(|| nearest_name(mention.name.as_str(), own).or_else(global)).flatten()
-}
-
 /// A path to `target` as code in `from` would write it.
-fn path_from(db: &dyn Db, target: Target, from: DefId) -> String {
+pub(super) fn path_from(db: &dyn Db, target: Target, from: DefId) -> String {
     match target {
         Target::Def(def) if def.parent(db) == Some(from.module(db)) => def.name(db).to_string(),
         Target::Def(def) => def.path(db),

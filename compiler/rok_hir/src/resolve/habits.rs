@@ -19,6 +19,7 @@ pub(super) fn rok_form(name: &str) -> Option<&'static str> {
         "boolean" => "the type of truth values is `bool`",
         "void" => "leave out the result type, or write `()`",
         "len" => "the length of `x` is `x.len()`",
+        "range" => "a range is written `0..n`",
         "format" => "format with an f-string: `f\"{x}\"`",
         "this" => "a method's receiver is `self`",
         "crate" => "a path from the package's root starts with `pkg::`",

@@ -7,12 +7,14 @@ mod habits;
 mod imports;
 mod indices;
 mod lookup;
+mod suggest;
 
 pub(crate) use check::check_imports;
 pub use check::unused_imports;
-pub(crate) use explain::{MOST_CANDIDATES, Mention, describe, explain};
+pub(crate) use explain::{Mention, describe, explain};
 pub use imports::is_trait_in_scope;
 pub(crate) use lookup::{Resolver, has_members};
+pub(crate) use suggest::MOST_CANDIDATES;
 
 use crate::collect::ImportId;
 use crate::{DefId, PathRoot, Visibility};

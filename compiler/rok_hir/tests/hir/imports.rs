@@ -55,6 +55,9 @@ fn unknown_names_get_a_fix() {
     rejects("let total = 1; totl;", "did you mean `total`?");
     rejects("mod shapes { pub struct Ring; } fn f(x: Ring) {}", "use shapes::Ring;");
     rejects("fn f(x: Vec<i32>) {}", "`List<T>`");
+    rejects("sqrt(2.0);", "`x.sqrt()`");
+    rejects("struct S { n: i32; } impl S { fn f(self) -> i32 { n } }", "`self.n`");
+    rejects("struct S; impl S { fn f() { g(); } fn g() {} }", "`Self::g`");
     rejects("use rok::std::net;", "not supported yet: networking");
     rejects("#[cfg(test)] fn probe() {} probe();", "out of this build");
     rejects("let limit = 1; fn f() -> i32 { limit }", "top-level statements");

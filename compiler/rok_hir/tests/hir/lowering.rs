@@ -63,3 +63,9 @@ fn no_jump_leaves_a_closure() {
 fn a_labelled_block_can_be_a_body() {
     lowers("fn f(c: bool) -> i32 'all: { if c 'part: { break 'part; } break 'all 1; }", "break '0 1");
 }
+
+#[test]
+fn a_literal_means_the_struct_and_not_the_associated_type_of_its_name() {
+    let text = "struct Item { n: i32; } trait T { type Item; fn f(); } impl T for i32 { type Item = Item; fn f() { Item { n: 1 }; Item::new(); } }";
+    lowers(text, "pkg::Item { n: 1 };\n    pkg::Item.{new}();");
+}
