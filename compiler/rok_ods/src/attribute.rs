@@ -45,6 +45,7 @@ fn kind(attribute: Record) -> AttributeKind {
         ("IntegerAttr", _) if base.name() == "I1Attr" => AttributeKind::Bool,
         ("IntegerAttr", _) => number_type(base, 'i').map_or(AttributeKind::Other, AttributeKind::Number),
         ("FloatAttr", _) => number_type(base, 'f').map_or(AttributeKind::Other, AttributeKind::Number),
+        ("TypedAttr", _) => AttributeKind::Typed,
         ("BoolAttr", _) => AttributeKind::Bool,
         ("UnitAttr", _) => AttributeKind::Unit,
         ("StringAttr", _) => AttributeKind::String,

@@ -103,6 +103,8 @@ pub enum AttributeKind {
     DenseElements(String),
     /// An integer or a float of this type.
     Number(String),
+    /// A constant that states its own type.
+    Typed,
     Bool,
     Unit,
     String,

@@ -54,7 +54,7 @@ fn of_kind(kind: &AttributeKind, theme: &Theme, random: &mut Random) -> String {
         AttributeKind::IntegerSet => {
             random.pick(&["affine_set<(i) : (i >= 0)>", "affine_set<()[n] : (n == 0)>"]).into()
         }
-        AttributeKind::Other => constant(theme, random),
+        AttributeKind::Typed | AttributeKind::Other => constant(theme, random),
     }
 }
 

@@ -71,6 +71,15 @@ pub fn rejection(plan: &Plan, message: &str) -> Diagnostic {
             attribute.expected.as_ref().map(|expected| format!("`{}` is {expected}", attribute.name));
         return error(attribute.span).maybe_help(expected);
     }
+    let tied =
+        plan.attributes.iter().find(|attribute| reason.contains(&format!("{{{}, result}}", attribute.name)));
+    if let (Some(attribute), [result]) = (tied, &plan.results[..]) {
+        let help = format!(
+            "the result is `{}`, so end the text with `: {}`",
+            result.written.rok_type, result.mlir.0
+        );
+        return error(attribute.span).help(help);
+    }
     let operands: Vec<_> = plan.operands.iter().map(|operand| operand.typed).collect();
     let culprit =
         numbered(reason, "operand #", &operands).or_else(|| numbered(reason, "result #", &plan.results));

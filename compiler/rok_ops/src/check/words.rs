@@ -53,6 +53,9 @@ pub fn attribute(definition: &AttributeDefinition) -> String {
         AttributeKind::Number(number) => {
             format!("a number of type `{number}` such as `{}`", example(&definition.kind))
         }
+        AttributeKind::Typed => {
+            "a constant with its MLIR type, such as `1 : i32` or `dense<0.5> : vector<4xf32>`".into()
+        }
         AttributeKind::Bool => "`true` or `false`".into(),
         AttributeKind::Unit => "`unit`".into(),
         AttributeKind::String => "a string in quotes of its own, such as `\\\"text\\\"`".into(),
@@ -78,6 +81,7 @@ pub fn example(kind: &AttributeKind) -> String {
         AttributeKind::DenseArray(_) | AttributeKind::DenseElements(_) => "[0, 1]".into(),
         AttributeKind::Number(number) if TypeText(number).is_float() => format!("1.0 : {number}"),
         AttributeKind::Number(number) => format!("1 : {number}"),
+        AttributeKind::Typed => "1 : i32".into(),
         AttributeKind::Bool => "false".into(),
         AttributeKind::Unit => "unit".into(),
         AttributeKind::String => "\"text\"".into(),

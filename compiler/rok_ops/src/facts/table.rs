@@ -172,6 +172,23 @@ pub const TABLE: &[(&str, &[Fact])] = &[
     ("llvm.intr.vector.interleave2", &[Needs("vec1 res", NumberVector)]),
     ("*.collapse_shape *.expand_shape", &[Holds("reassociation", Axes)]),
     ("*.expand_shape", &[Holds("static_output_shape", StaticPartOf("output_shape"))]),
+    ("tensor.pad", &[Holds("static_low", StaticPartOf("low")), Holds("static_high", StaticPartOf("high"))]),
+    (
+        "tensor.*_slice memref.subview memref.reinterpret_cast",
+        &[
+            Holds("static_offsets", StaticPartOf("offsets")),
+            Holds("static_sizes", StaticPartOf("sizes")),
+            Holds("static_strides", StaticPartOf("strides")),
+        ],
+    ),
+    (
+        "scf.forall",
+        &[
+            Holds("staticLowerBound", StaticPartOf("dynamicLowerBound")),
+            Holds("staticUpperBound", StaticPartOf("dynamicUpperBound")),
+            Holds("staticStep", StaticPartOf("dynamicStep")),
+        ],
+    ),
     ("tensor.concat", &[Holds("dim", Axes)]),
     ("tensor.gather", &[Holds("gather_dims", Axes)]),
     ("tensor.scatter", &[Holds("scatter_dims", Axes)]),
