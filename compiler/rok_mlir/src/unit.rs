@@ -8,7 +8,7 @@ use melior::ir::attribute::StringAttribute;
 use melior::ir::operation::{OperationLike, OperationMutLike, OperationPrintingFlags};
 use melior::ir::{Attribute, Location, Module};
 use melior::pass::{Pass, PassManager};
-use rok_diagnostics::Diagnostic;
+use rok_diagnostics::{Diagnostic, Span};
 use rok_ir::{Program, Progress};
 
 use crate::emit::{Emitted, Fault, emit};
@@ -20,6 +20,7 @@ type Outcome<T = ()> = Result<T, Vec<Diagnostic>>;
 pub struct Unit<'c, 'p> {
     context: &'c Context,
     plugins: &'p Plugins<'c>,
+    program: &'p Program,
     module: Module<'c>,
     locations: Locations<'c, 'p>,
     needs_lowering: bool,
@@ -43,7 +44,7 @@ impl<'c, 'p> Unit<'c, 'p> {
                     return (None, vec![Diagnostic::bug(format!("cannot emit MLIR: {reason}"))]);
                 }
             };
-        let unit = Self { context, plugins, module, locations, needs_lowering };
+        let unit = Self { context, plugins, program, module, locations, needs_lowering };
         if cfg!(debug_assertions) && !diagnostics.iter().any(Diagnostic::is_error) {
             let (_, messages) = collect_errors(context, || unit.module.as_operation().verify());
             diagnostics.extend(messages.into_iter().map(|message| unit.bug(message)));
@@ -145,8 +146,19 @@ impl<'c, 'p> Unit<'c, 'p> {
 
     fn refusal(&self, failure: Failure<'c>) -> Diagnostic {
         match self.locations.span(failure.location) {
-            Some(span) if !failure.is_bug => Diagnostic::error(codes::CANNOT_LOWER, span, failure.message),
+            Some(span) if !failure.is_bug => {
+                Diagnostic::error(codes::CANNOT_LOWER, span, self.about_call(span, failure.message))
+            }
             _ => self.bug(Message { location: failure.location, text: failure.message }),
+        }
+    }
+
+    /// By now the op may have become others, whose names would mean nothing to whoever wrote it.
+    fn about_call(&self, span: Span, message: String) -> String {
+        let written = self.program.functions.iter().flat_map(hatch_ops).find(|(_, call)| *call == span);
+        match (written, message.rsplit_once(" cannot be compiled: ")) {
+            (Some((op, _)), Some((_, reason))) => format!("`{}` cannot be compiled: {reason}", op.name),
+            _ => message,
         }
     }
 

@@ -5,11 +5,11 @@
 //! [`to_llvm`] lowers what is left.
 
 mod buffers;
-mod fragile;
 pub(crate) mod ir;
 mod kernels;
 mod lowering;
 mod math;
+mod prepare;
 mod structured;
 mod tensors;
 mod to_llvm;
@@ -57,8 +57,7 @@ pub fn lower<'c>(module: &mut Module<'c>, settings: &Settings) -> Result<(), Vec
 }
 
 fn run(lowering: &mut Lowering) -> ir::Result {
-    to_llvm::inline_scopes(lowering)?;
-    fragile::generalize(lowering)?;
+    prepare::run(lowering)?;
     let with_tensors = tensors::bufferize(lowering)?;
     buffers::lower(lowering, with_tensors)?;
     math::approximate(lowering)?;

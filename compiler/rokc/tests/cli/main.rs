@@ -10,3 +10,4 @@ mod native;
 mod packages;
 mod plugins;
 mod sandbox;
+mod target_limits;

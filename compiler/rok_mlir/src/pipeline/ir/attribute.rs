@@ -71,6 +71,13 @@ impl Attribute {
         Some((0..count).map(|index| mlir!(mlirDenseI64ArrayGetElement(self.0, index))).collect())
     }
 
+    /// The one value of dense elements that are all equal.
+    pub(crate) fn splat_value(self) -> Option<Attribute> {
+        let is_splat =
+            mlir!(mlirAttributeIsADenseElements(self.0)) && mlir!(mlirDenseElementsAttrIsSplat(self.0));
+        is_splat.then(|| Attribute(mlir!(mlirDenseElementsAttrGetSplatValue(self.0))))
+    }
+
     /// The elements of an array, and none for any other attribute.
     pub(crate) fn elements(self) -> Vec<Attribute> {
         if !mlir!(mlirAttributeIsAArray(self.0)) {

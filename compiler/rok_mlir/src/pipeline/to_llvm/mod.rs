@@ -2,6 +2,7 @@
 
 mod asserts;
 mod atomics;
+mod eight_bit;
 mod floats;
 mod math;
 mod stack;
@@ -26,6 +27,7 @@ pub(super) fn lower(lowering: &mut Lowering) -> Result {
     lower_affine(lowering)?;
     math::lower(lowering)?;
     floats::lower(lowering)?;
+    eight_bit::lower(lowering)?;
     vectors::lower(lowering)?;
     stack::bound(lowering)?;
     run_on(lowering, &["scf."], &["convert-scf-to-cf"])?;
@@ -60,7 +62,7 @@ fn run_on(lowering: &Lowering, prefixes: &[&str], passes: &[&str]) -> Result {
 }
 
 /// Runs `rewrite` on each op that is wanted, as a pass called `name`. None of them may be inside another.
-fn rewrite_each(
+pub(super) fn rewrite_each(
     lowering: &mut Lowering,
     name: &str,
     is_wanted: impl Fn(Op) -> bool,
@@ -73,7 +75,7 @@ fn rewrite_each(
     })
 }
 
-fn lower_affine(lowering: &Lowering) -> Result {
+pub(super) fn lower_affine(lowering: &Lowering) -> Result {
     run_on(lowering, &["affine.linearize", "affine.delinearize"], &["affine-expand-index-ops"])?;
     run_on(lowering, &["affine."], &["lower-affine"])
 }

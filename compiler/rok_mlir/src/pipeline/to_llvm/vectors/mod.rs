@@ -2,11 +2,13 @@
 
 mod accesses;
 mod flatten;
+mod positions;
 mod rows;
 mod scan;
 
 use self::accesses::{Access, split_access};
 use self::flatten::{flatten, needs_flattening};
+use self::positions::{choose_rows, has_dynamic_row};
 use self::scan::expand_scan;
 use super::{holding, rewrite_each, run_on};
 use crate::pipeline::ir::Result;
@@ -34,5 +36,6 @@ pub(super) fn lower(lowering: &mut Lowering) -> Result {
     if !holding(lowering, &["vector.print"]).is_empty() {
         lowering.require("printNewline", include_str!("printing.mlir"))?;
     }
+    rewrite_each(lowering, "rok-choose-rows", has_dynamic_row, |_, op| choose_rows(op))?;
     run_on(lowering, &["vector."], &[TO_LLVM])
 }
