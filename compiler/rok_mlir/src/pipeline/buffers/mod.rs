@@ -1,6 +1,7 @@
 //! Structured ops on buffers: which kernel runs each, and where each buffer lives.
 
 mod expansion;
+mod flatten;
 mod loops;
 mod placement;
 
@@ -26,6 +27,7 @@ pub(super) fn lower(lowering: &mut Lowering, mut with_tensors: Vec<Op>) -> Resul
     with_tensors.extend(with_linalg.iter().filter(|function| !known.contains(function)));
     lowering.rewrite("rok-place-buffers", &with_tensors, placement::place)?;
     if lowering.settings.optimize {
+        lowering.rewrite("rok-flatten-loops", &with_linalg, |_, function| flatten::flatten(function))?;
         lowering.rewrite("rok-order-loops", &with_linalg, |_, function| loops::lower(function))?;
         lowering.run(&with_linalg, &[CANONICALIZE])?;
     }
