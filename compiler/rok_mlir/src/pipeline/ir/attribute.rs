@@ -78,6 +78,15 @@ impl Attribute {
         is_splat.then(|| Attribute(mlir!(mlirDenseElementsAttrGetSplatValue(self.0))))
     }
 
+    /// The integer or float in every element of dense elements, if they are all one.
+    pub(crate) fn repeated_number(self) -> Option<Attribute> {
+        let is_numeric =
+            mlir!(mlirAttributeIsADenseIntElements(self.0)) || mlir!(mlirAttributeIsADenseFPElements(self.0));
+        let is_repeated = is_numeric && mlir!(mlirDenseElementsAttrIsSplat(self.0));
+        let element = is_repeated.then(|| Attribute(mlir!(mlirDenseElementsAttrGetSplatValue(self.0))))?;
+        (!mlir!(mlirAttributeIsAArray(element.0))).then_some(element)
+    }
+
     /// The elements of an array, and none for any other attribute.
     pub(crate) fn elements(self) -> Vec<Attribute> {
         if !mlir!(mlirAttributeIsAArray(self.0)) {
