@@ -31,7 +31,7 @@ const GC_NO_MEMORY: c_int = 2;
 const GRANULE: usize = 16;
 const LARGEST_SMALL_SIZE: usize = 256;
 const SIZE_CLASSES: usize = LARGEST_SMALL_SIZE / GRANULE + 1;
-const CACHE_LINE: usize = 64;
+pub const CACHE_LINE: usize = 64;
 const PAGE: usize = 4096;
 const LEAST_STAGGER: usize = 16 * CACHE_LINE;
 /// Each collection has a fixed cost, so a program with little live data waits for this much garbage.
@@ -81,6 +81,7 @@ extern "C" fn forget_free_lists() {
     for list in FREE_LISTS.iter().flatten() {
         list.set(null_mut());
     }
+    crate::tensors::forget_slab();
 }
 
 /// Zeroed memory that the collector scans for pointers. Never null.
@@ -95,21 +96,16 @@ pub extern "C" fn rok_alloc_atomic(size: usize) -> *mut c_void {
     allocate(size, Kind::Atomic)
 }
 
-/// Like [`rok_alloc_atomic`], but aligned to a cache line.
-#[unsafe(no_mangle)]
-pub extern "C" fn rok_tensor_allocate(size: usize) -> *mut c_void {
-    let object = rok_alloc_atomic(size.max(1).saturating_add(CACHE_LINE - GRANULE));
-    object.map_addr(|address| address.next_multiple_of(CACHE_LINE))
+/// Whether memory may be set aside in a global, for later allocations that the collector does not see.
+pub fn may_cache() -> bool {
+    STRESS_PERIOD.get() == 0
 }
 
-/// Makes a buffer available again before the next collection, while it is still in the cache.
-///
 /// # Safety
-/// The buffer is from [`rok_tensor_allocate`], and is not used again.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn rok_tensor_free(buffer: *mut c_void) {
+/// `inside` points into an object of the collector's, which is not used again.
+pub unsafe fn free(inside: *mut c_void) {
     // SAFETY: the caller's promise.
-    unsafe { GC_free(GC_base(buffer)) }
+    unsafe { GC_free(GC_base(inside)) }
 }
 
 #[unsafe(no_mangle)]

@@ -23,6 +23,7 @@ pub mod process;
 #[cfg(panic = "abort")]
 mod standalone;
 pub mod streams;
+pub mod tensors;
 pub mod unicode;
 
 mod buffer;
