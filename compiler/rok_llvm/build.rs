@@ -1,4 +1,4 @@
-//! Builds the runtime into one object file for `rokc` to embed.
+//! Builds the runtime and its parallel part, each into one object file for `rokc` to embed.
 
 use std::env;
 use std::error::Error;
@@ -10,16 +10,20 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo:rustc-link-arg=-Wl,-rpath,{libraries}");
     println!("cargo:rustc-env=ROK_LLVM_LIBRARY_DIRECTORY={libraries}");
     println!("cargo:rerun-if-changed=build.rs");
-    println!("cargo:rerun-if-changed=../rok_runtime");
     let output = PathBuf::from(env::var("OUT_DIR")?);
-    let archive = build_archive(&output.join("runtime"))?;
-    merge_into_object(&archive, &output.join("runtime.o"))
+    for (name, entry) in [("runtime", "main"), ("parallel", "rok_parallel_for")] {
+        println!("cargo:rerun-if-changed=../rok_{name}");
+        let archive = build_archive(name, &output.join("runtime"))?;
+        merge_into_object(&archive, entry, &output.join(format!("{name}.o")))?;
+    }
+    Ok(())
 }
 
 /// Cargo cannot hand one crate's artifact to another, so it is run again, in a target folder of its own.
-fn build_archive(target: &Path) -> Result<PathBuf, Box<dyn Error>> {
+fn build_archive(name: &str, target: &Path) -> Result<PathBuf, Box<dyn Error>> {
     let mut cargo = Command::new(env::var("CARGO")?);
-    cargo.args(["rustc", "--release", "--crate-type=staticlib", "--manifest-path=../rok_runtime/Cargo.toml"]);
+    cargo.args(["rustc", "--release", "--crate-type=staticlib"]);
+    cargo.arg(format!("--manifest-path=../rok_{name}/Cargo.toml"));
     cargo.arg("--target-dir").arg(target);
     for (setting, value) in [("PANIC", "abort"), ("LTO", "fat"), ("CODEGEN_UNITS", "1"), ("DEBUG", "false")] {
         cargo.env(format!("CARGO_PROFILE_RELEASE_{setting}"), value);
@@ -30,13 +34,13 @@ fn build_archive(target: &Path) -> Result<PathBuf, Box<dyn Error>> {
         cargo.env_remove(outer_setting);
     }
     run(&mut cargo)?;
-    Ok(target.join("release/librok_runtime.a"))
+    Ok(target.join(format!("release/librok_{name}.a")))
 }
 
 /// One stripped object links several times as fast as the archive.
-fn merge_into_object(archive: &Path, object: &Path) -> Result<(), Box<dyn Error>> {
+fn merge_into_object(archive: &Path, entry: &str, object: &Path) -> Result<(), Box<dyn Error>> {
     let mut linker = Command::new("cc");
-    linker.args(["-r", "-nostdlib", "-Wl,--strip-debug", "-Wl,-u,main"]);
+    linker.args(["-r", "-nostdlib", "-Wl,--strip-debug", "-u", entry]);
     run(linker.arg(archive).arg("-o").arg(object))
 }
 

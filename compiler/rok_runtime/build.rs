@@ -12,6 +12,7 @@ const DEFINES: &[&str] = &[
     // Padding for pointers just past the end would double the size of a 16-byte object.
     "DONT_ADD_BYTE_AT_END",
     "GC_THREADS",
+    "THREAD_LOCAL_ALLOC",
     "GC_BUILTIN_ATOMIC",
     "GC_NO_THREAD_REDIRECTS",
     "LARGE_CONFIG",

@@ -54,6 +54,7 @@ class Worker:
 
     def __init__(self, name: str, arguments: Arguments, folder: Path) -> None:
         self.name = name
+        self.arguments = arguments
         self.process = subprocess.Popen(
             arguments,
             cwd=folder,

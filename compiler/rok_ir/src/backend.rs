@@ -55,6 +55,8 @@ pub struct CodegenOptions {
     pub cpu: Cpu,
     /// Each is `+name` or `-name`.
     pub features: Vec<String>,
+    /// The NVIDIA chip that kernels run on, such as `sm_80`. Without one they run on the CPU.
+    pub gpu: Option<String>,
     pub debug_info: bool,
     /// What a debugger calls the program's source as a whole.
     pub root_file: String,
@@ -68,6 +70,8 @@ pub enum Artifact {
     Mlir,
     /// After the user's passes, patterns and schedules.
     RewrittenMlir,
+    /// Of the kernels, where there is a GPU.
+    Ptx,
     LlvmIr,
     Assembly,
     Object,

@@ -17,9 +17,9 @@ use rok_mlir::pipeline::Settings;
 use rok_mlir::{Plugins, Unit};
 
 use crate::optimize::optimize;
-use crate::{TRIPLE, Target, codes, raw};
+use crate::{TRIPLE, Target, codes, device, raw};
 
-type Outcome<T = ()> = Result<T, Vec<Diagnostic>>;
+pub(crate) type Outcome<T = ()> = Result<T, Vec<Diagnostic>>;
 
 /// Checks the program's escape-hatch ops, and generates nothing.
 pub fn verify<'c>(
@@ -109,8 +109,13 @@ impl Job<'_> {
             optimize: self.options.level.is_release(),
             vector_bits: target.vector_bits(),
             has_fma: target.has_fma(),
+            has_gpu: self.options.gpu.is_some(),
             print_after: &self.options.print_after,
         })?;
+        if let Some(chip) = &self.options.gpu {
+            let ptx = device::compile_kernels(&mut unit, chip)?;
+            self.offer(Artifact::Ptx, || Ok(ptx))?;
+        }
         if self.options.debug_info {
             unit.add_line_tables(&self.options.root_file, self.options.level != OptLevel::O0)?;
         }
@@ -138,7 +143,7 @@ impl Job<'_> {
     }
 }
 
-fn bug(message: impl Into<String>) -> Vec<Diagnostic> {
+pub(crate) fn bug(message: impl Into<String>) -> Vec<Diagnostic> {
     vec![Diagnostic::bug(message)]
 }
 
@@ -151,7 +156,7 @@ fn avoid_fast_selection() {
 }
 
 /// Without a handler, LLVM exits on an error such as bad inline assembly.
-fn generate(module: &Module, machine: &TargetMachine, kind: FileType) -> Outcome<Vec<u8>> {
+pub(crate) fn generate(module: &Module, machine: &TargetMachine, kind: FileType) -> Outcome<Vec<u8>> {
     let mut errors: Vec<String> = Vec::new();
     let context = module.get_context().raw();
     // SAFETY: the handler is removed again before `errors` is read or moved.

@@ -5,6 +5,7 @@
 pub mod codes;
 mod compile;
 mod cpu;
+mod device;
 mod keep_bases;
 mod link;
 mod optimize;

@@ -11,6 +11,9 @@ use rok_ir::{Library, Linkage, Program};
 use crate::codes;
 
 const RUNTIME: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/runtime.o"));
+const PARALLEL_RUNTIME: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/parallel.o"));
+/// How the name of each function in the parallel runtime starts.
+const PARALLEL_PREFIX: &[u8] = b"rok_parallel_";
 const LLVM_TOOLS: &str = concat!(env!("ROK_LLVM_LIBRARY_DIRECTORY"), "/../bin");
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,6 +39,9 @@ pub fn link(request: &LinkRequest) -> Result<(), Diagnostic> {
     let mut command = Command::new(&driver);
     command.env("LC_ALL", "C").env("TMPDIR", request.scratch).stdin(Stdio::null());
     command.arg(input(request, "program.o", request.object)?).arg(input(request, "runtime.o", RUNTIME)?);
+    if memchr::memmem::find(request.object, PARALLEL_PREFIX).is_some() {
+        command.arg(input(request, "parallel.o", PARALLEL_RUNTIME)?);
+    }
     match request.product {
         Product::Executable => command.arg("-pie"),
         Product::SharedLibrary => {

@@ -81,7 +81,7 @@ impl<'c, 'p> Unit<'c, 'p> {
         let outcome = pipeline::lower(&mut self.module, settings);
         outcome.map_err(|failures| match self.plugins.blame_leftover(&self.module, &self.locations) {
             Some(leftover) => vec![leftover],
-            None => failures.into_iter().map(|failure| self.refusal(failure)).collect(),
+            None => self.refusals(failures),
         })
     }
 
@@ -133,6 +133,29 @@ impl<'c, 'p> Unit<'c, 'p> {
         NonNull::new(translated.cast()).ok_or_else(|| self.untranslatable(messages, &complaint))
     }
 
+    /// Like [`Self::translate`], for the kernels of a lowered unit and all that they reach, if it has any.
+    ///
+    /// # Safety
+    /// As for [`Self::translate`].
+    pub unsafe fn translate_kernels(
+        &mut self,
+        llvm_context: *mut c_void,
+        triple: &str,
+        data_layout: &str,
+    ) -> Outcome<Option<NonNull<c_void>>> {
+        let device = pipeline::copy_kernels(&mut self.module).map_err(|failures| self.refusals(failures))?;
+        let Some(device) = device else { return Ok(None) };
+        let host = std::mem::replace(&mut self.module, device);
+        // SAFETY: the caller's promise.
+        let translated = unsafe { self.translate(llvm_context, triple, data_layout) };
+        self.module = host;
+        translated.map(Some)
+    }
+
+    pub fn embed_ptx(&mut self, ptx: &[u8]) -> Outcome {
+        pipeline::embed_ptx(&mut self.module, ptx).map_err(|failures| self.refusals(failures))
+    }
+
     /// Only an op that the user wrote can have a place and still fail to translate.
     fn untranslatable(&self, messages: Vec<Message<'c>>, complaint: &str) -> Vec<Diagnostic> {
         match messages.first() {
@@ -142,6 +165,10 @@ impl<'c, 'p> Unit<'c, 'p> {
             }
             _ => self.bugs(messages, &format!("LLVM rejects the code: {}", complaint.trim())),
         }
+    }
+
+    fn refusals(&self, failures: Vec<Failure<'c>>) -> Vec<Diagnostic> {
+        failures.into_iter().map(|failure| self.refusal(failure)).collect()
     }
 
     fn refusal(&self, failure: Failure<'c>) -> Diagnostic {

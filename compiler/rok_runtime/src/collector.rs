@@ -2,9 +2,12 @@
 
 use core::ffi::{CStr, c_char, c_int, c_ulong, c_void};
 use core::ptr::null_mut;
+use core::sync::atomic::AtomicUsize;
+use core::sync::atomic::Ordering::Relaxed;
 
 use crate::fatal::rok_out_of_memory;
 use crate::global::Global;
+use crate::threads;
 
 type WarningHandler = unsafe extern "C" fn(*const c_char, c_ulong);
 
@@ -45,14 +48,15 @@ enum Kind {
 }
 
 /// By kind, then by size in granules. Each free object starts with the address of the next.
+/// They stay empty once there are several threads, each of which then has lists of its own in bdwgc.
 static FREE_LISTS: [[Global<*mut c_void>; SIZE_CLASSES]; 2] =
     [const { [const { Global::new(null_mut()) }; SIZE_CLASSES] }; 2];
 
-static STAGGERED_COUNT: Global<usize> = Global::new(0);
+static STAGGERED_COUNT: AtomicUsize = AtomicUsize::new(0);
 
 /// From `ROK_GC_STRESS`: how many allocations there are to each collection, or zero.
 static STRESS_PERIOD: Global<usize> = Global::new(0);
-static ALLOCATIONS_SINCE_STRESS: Global<usize> = Global::new(0);
+static STRESSED_COUNT: AtomicUsize = AtomicUsize::new(0);
 
 pub fn start() {
     GC_set_warn_proc(GC_ignore_warn_proc);
@@ -77,8 +81,8 @@ fn stress_period() -> Option<usize> {
 }
 
 /// The collector does not follow links through atomic objects, so it is about to reclaim these.
-extern "C" fn forget_free_lists() {
-    for list in FREE_LISTS.iter().flatten() {
+pub extern "C" fn forget_free_lists() {
+    for list in FREE_LISTS.iter().flatten().filter(|list| !list.get().is_null()) {
         list.set(null_mut());
     }
     crate::tensors::forget_slab();
@@ -98,7 +102,7 @@ pub extern "C" fn rok_alloc_atomic(size: usize) -> *mut c_void {
 
 /// Whether memory may be set aside in a global, for later allocations that the collector does not see.
 pub fn may_cache() -> bool {
-    STRESS_PERIOD.get() == 0
+    STRESS_PERIOD.get() == 0 && !threads::are_several()
 }
 
 /// # Safety
@@ -152,10 +156,10 @@ fn allocate_slowly(size: usize, kind: Kind) -> *mut c_void {
     if STRESS_PERIOD.get() != 0 {
         return allocate_under_stress(size, kind);
     }
-    if size >= PAGE / 2 {
+    if size > PAGE / 3 {
         return allocate_staggered(size, kind);
     }
-    if size == 0 || size > LARGEST_SMALL_SIZE {
+    if size == 0 || size > LARGEST_SMALL_SIZE || threads::are_several() {
         return or_out_of_memory(GC_malloc_kind(size, kind as c_int));
     }
     let granules = size.div_ceil(GRANULE);
@@ -171,16 +175,13 @@ fn allocate_staggered(size: usize, kind: Kind) -> *mut c_void {
     let Some(padded) = size.saturating_add(LEAST_STAGGER).checked_next_multiple_of(PAGE) else {
         rok_out_of_memory()
     };
-    STAGGERED_COUNT.set(STAGGERED_COUNT.get().wrapping_add(1));
-    let offset = STAGGERED_COUNT.get() % ((padded - size) / CACHE_LINE) * CACHE_LINE;
+    let offset = STAGGERED_COUNT.fetch_add(1, Relaxed) % ((padded - size) / CACHE_LINE) * CACHE_LINE;
     or_out_of_memory(GC_malloc_kind(padded, kind as c_int)).wrapping_byte_add(offset)
 }
 
 /// Leaves the free lists empty, so that every allocation comes here and is counted.
 fn allocate_under_stress(size: usize, kind: Kind) -> *mut c_void {
-    let count = (ALLOCATIONS_SINCE_STRESS.get() + 1) % STRESS_PERIOD.get();
-    ALLOCATIONS_SINCE_STRESS.set(count);
-    if count == 0 {
+    if (STRESSED_COUNT.fetch_add(1, Relaxed) + 1).is_multiple_of(STRESS_PERIOD.get()) {
         GC_gcollect();
     }
     let object = or_out_of_memory(GC_malloc_kind(size, kind as c_int));

@@ -7,15 +7,11 @@ use core::ffi::{c_int, c_void};
 use core::ptr::null_mut;
 
 use crate::global::Global;
+use crate::threads::{GC_allow_register_threads, GC_register_my_thread, StackBase};
 use crate::{collector, process};
 
-#[repr(C)]
-struct StackBase(*mut c_void);
-
 unsafe extern "C" {
-    safe fn GC_allow_register_threads();
     fn GC_set_stackbottom(thread: *mut c_void, base: *const StackBase);
-    fn GC_register_my_thread(base: *const StackBase) -> c_int;
     fn GC_unregister_my_thread() -> c_int;
 }
 
@@ -30,7 +26,7 @@ static HAS_STARTED: Global<bool> = Global::new(false);
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rok_enter(frame: *mut c_void) {
     let base = StackBase(frame);
-    // SAFETY: the mutex is initialized, and while it is held no other thread is known to the collector.
+    // SAFETY: the mutex is initialized, and while it is held no other call is starting or ending.
     unsafe {
         libc::pthread_mutex_lock(&raw mut TURN);
         if !HAS_STARTED.get() {

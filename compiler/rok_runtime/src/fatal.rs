@@ -18,6 +18,14 @@ pub fn fail(parts: &[&[u8]]) -> ! {
     unsafe { libc::_exit(PANIC_EXIT_CODE) }
 }
 
+/// # Safety
+/// `message` points to `length` bytes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rok_fail(message: *const u8, length: usize) -> ! {
+    // SAFETY: the caller's promise.
+    fail(&[unsafe { bytes(message, length) }])
+}
+
 /// Panics at a place in the source, or at no place if `line` is zero.
 ///
 /// # Safety

@@ -1,11 +1,11 @@
-//! Mutable statics for a program that has one thread.
+//! Mutable statics that only one thread uses, or that do not change once there are more.
 
 use core::cell::Cell;
 
 #[repr(transparent)]
 pub struct Global<T>(Cell<T>);
 
-// SAFETY: compiled programs have one thread.
+// SAFETY: each is set while there is one thread, but for standard input, which threads must not share.
 unsafe impl<T> Sync for Global<T> {}
 
 impl<T: Copy> Global<T> {

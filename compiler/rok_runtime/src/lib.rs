@@ -1,8 +1,8 @@
 //! What compiled programs link: collector glue, panics, I/O and number formatting.
 //!
 //! Built with `panic=abort` as a static library, this crate uses no `std` and defines C's `main`.
-//! Any other build is only for lints and unit tests. Programs have one thread, and the state here
-//! relies on that; the collector itself is built with support for more.
+//! Any other build is only for lints and unit tests. A program has one thread until `rok_parallel`
+//! starts more, and pays for no lock until then. See [`threads`].
 //!
 //! A function that can fail returns a negated `errno`.
 
@@ -24,6 +24,7 @@ pub mod process;
 mod standalone;
 pub mod streams;
 pub mod tensors;
+pub mod threads;
 pub mod unicode;
 
 mod buffer;

@@ -14,6 +14,8 @@ const LEAST_STACK_SIZE: libc::rlim_t = 64 << 20;
 const GREATEST_STACK_SIZE: libc::rlim_t = 1 << 40;
 /// A fault this far beyond the limit is still taken for an overflow, by a large frame.
 const OVERSHOOT: usize = 16 << 20;
+/// On any thread, a fault this near the stack pointer is an overflow.
+const PROBE_REACH: usize = 4096;
 const HANDLER_STACK_SIZE: usize = 64 << 10;
 
 static STACK_TOP: Global<usize> = Global::new(0);
@@ -23,7 +25,19 @@ pub fn guard_stack() {
     let marker = 0u8;
     STACK_TOP.set((&raw const marker).addr());
     STACK_SIZE.set(raise_stack_limit().min(GREATEST_STACK_SIZE) as usize);
-    // SAFETY: both structures are valid when zeroed, and the handler's stack is never freed.
+    give_handler_a_stack();
+    // SAFETY: the structure is valid when zeroed.
+    unsafe {
+        let mut action: libc::sigaction = zeroed();
+        action.sa_sigaction = on_fault as *const () as usize;
+        action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK;
+        libc::sigaction(libc::SIGSEGV, &raw const action, null_mut());
+    }
+}
+
+/// Each thread needs its own.
+pub fn give_handler_a_stack() {
+    // SAFETY: the handler's stack is never freed.
     unsafe {
         let stack = libc::stack_t {
             ss_sp: libc::malloc(HANDLER_STACK_SIZE),
@@ -31,10 +45,6 @@ pub fn guard_stack() {
             ss_size: HANDLER_STACK_SIZE,
         };
         libc::sigaltstack(&raw const stack, null_mut());
-        let mut action: libc::sigaction = zeroed();
-        action.sa_sigaction = on_fault as *const () as usize;
-        action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK | libc::SA_RESETHAND;
-        libc::sigaction(libc::SIGSEGV, &raw const action, null_mut());
     }
 }
 
@@ -49,13 +59,18 @@ fn raise_stack_limit() -> libc::rlim_t {
     limit.rlim_cur
 }
 
-/// Returning repeats the faulting access, which then kills the process: the handler is reset on entry.
-extern "C" fn on_fault(_signal: c_int, information: *mut libc::siginfo_t, _context: *mut c_void) {
+/// Returning repeats the faulting access, which then kills the process.
+extern "C" fn on_fault(_signal: c_int, information: *mut libc::siginfo_t, context: *mut c_void) {
     // SAFETY: the kernel passes a valid `siginfo_t` to a handler that has `SA_SIGINFO`.
     let address = unsafe { (*information).si_addr() }.addr();
-    if STACK_TOP.get().wrapping_sub(address) <= STACK_SIZE.get() + OVERSHOOT {
+    // SAFETY: it passes the interrupted thread's registers too.
+    let registers = unsafe { (*context.cast::<libc::ucontext_t>()).uc_mcontext.gregs };
+    let is_at_stack_pointer = address.abs_diff(registers[libc::REG_RSP as usize] as usize) <= PROBE_REACH;
+    if is_at_stack_pointer || STACK_TOP.get().wrapping_sub(address) <= STACK_SIZE.get() + OVERSHOOT {
         fail(&[b"fatal error: stack overflow"]);
     }
     flush_before_failing();
     write_to_stderr(b"fatal error: invalid memory access\n");
+    // SAFETY: restoring the default action has no preconditions.
+    unsafe { libc::signal(libc::SIGSEGV, libc::SIG_DFL) };
 }

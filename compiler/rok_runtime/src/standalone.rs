@@ -4,7 +4,7 @@ use core::alloc::{GlobalAlloc, Layout};
 use core::ffi::{c_char, c_int};
 
 use crate::fatal::{fail, rok_out_of_memory};
-use crate::process;
+use crate::{process, threads};
 
 unsafe extern "C" {
     safe fn rok_main() -> c_int;
@@ -13,7 +13,9 @@ unsafe extern "C" {
 #[unsafe(no_mangle)]
 extern "C" fn main(_count: c_int, arguments: *const *const c_char) -> c_int {
     process::start(arguments);
-    process::rok_exit(rok_main())
+    let code = rok_main();
+    threads::finish();
+    process::rok_exit(code)
 }
 
 #[panic_handler]

@@ -7,10 +7,13 @@ use crate::buffer::bytes;
 use crate::fatal::fail;
 use crate::files::{rok_errno, rok_read, rok_write};
 use crate::global::Global;
+use crate::threads;
 
 unsafe extern "C" {
     safe static stdout: *mut libc::FILE;
     fn fwrite_unlocked(start: *const c_void, size: usize, count: usize, stream: *mut libc::FILE) -> usize;
+    fn flockfile(stream: *mut libc::FILE);
+    fn funlockfile(stream: *mut libc::FILE);
     fn fflush_unlocked(stream: *mut libc::FILE) -> c_int;
 }
 
@@ -26,6 +29,18 @@ pub fn start() {
         let mode = if libc::isatty(libc::STDOUT_FILENO) == 1 { libc::_IOLBF } else { libc::_IOFBF };
         libc::setvbuf(stdout, libc::malloc(BUFFER_SIZE).cast(), mode, BUFFER_SIZE);
     }
+}
+
+/// Keeps other threads from writing to either stream meanwhile. It may nest.
+fn exclusively(write: impl FnOnce()) {
+    if !threads::are_several() {
+        return write();
+    }
+    // SAFETY: `stdout` is a valid stream.
+    unsafe { flockfile(stdout) };
+    write();
+    // SAFETY: this thread has the lock.
+    unsafe { funlockfile(stdout) };
 }
 
 /// Ends the program if the output cannot be written: quietly, if its reader has only gone away.
@@ -45,19 +60,32 @@ fn check_output(succeeded: bool) {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rok_stdout_write(start: *const u8, length: usize) {
     // SAFETY: the caller's promise.
-    check_output(unsafe { fwrite_unlocked(start.cast(), 1, length, stdout) } == length);
+    exclusively(|| check_output(unsafe { fwrite_unlocked(start.cast(), 1, length, stdout) } == length));
+}
+
+/// # Safety
+/// `start` points to `length` bytes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rok_stdout_write_line(start: *const u8, length: usize) {
+    // SAFETY: the caller's promise.
+    exclusively(|| unsafe {
+        rok_stdout_write(start, length);
+        rok_stdout_write(b"\n".as_ptr(), 1);
+    });
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rok_stdout_flush() {
     // SAFETY: `stdout` is a valid stream.
-    check_output(unsafe { fflush_unlocked(stdout) } == 0);
+    exclusively(|| check_output(unsafe { fflush_unlocked(stdout) } == 0));
 }
 
+/// Keeps the lock, so that the first thread to fail has the last word.
 pub fn flush_before_failing() {
     // SAFETY: `stdout` is a valid stream. The failure must be reported even if its reader has gone.
     unsafe {
         libc::signal(libc::SIGPIPE, libc::SIG_IGN);
+        flockfile(stdout);
         fflush_unlocked(stdout);
     }
 }
@@ -68,9 +96,11 @@ pub fn flush_before_failing() {
 /// `start` points to `length` bytes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rok_stderr_write(start: *const u8, length: usize) {
-    rok_stdout_flush();
-    // SAFETY: the caller's promise.
-    write_to_stderr(unsafe { bytes(start, length) });
+    exclusively(|| {
+        rok_stdout_flush();
+        // SAFETY: the caller's promise.
+        write_to_stderr(unsafe { bytes(start, length) });
+    });
 }
 
 /// Gives up on an error, as there is nowhere left to report it.

@@ -2,7 +2,15 @@
 
 from collections.abc import Callable, Iterable
 
-from benchmarks.groups import compile_time, language, layers, matmul, shapes, simd
+from benchmarks.groups import (
+    compile_time,
+    language,
+    layers,
+    matmul,
+    shapes,
+    simd,
+    threads,
+)
 from benchmarks.model import Case
 from benchmarks.workspace import Workspace
 
@@ -14,5 +22,6 @@ GROUPS: dict[str, Group] = {
     "layers": layers.cases,
     "simd": simd.cases,
     "shapes": shapes.cases,
+    "threads": threads.cases,
     "compile-time": compile_time.cases,
 }

@@ -25,10 +25,11 @@ impl Lowering<'_, '_, '_> {
         let attributes =
             hatch.attributes.iter().map(|attribute| self.hatch_attribute(attribute, &mut functions));
         let attributes = attributes.collect::<Flow<_>>()?;
+        let lower = if super::task::outlives_its_call(&name) { Self::task_region } else { Self::region };
         let regions = hatch
             .regions
             .as_ref()
-            .map(|regions| regions.iter().map(|region| self.region(region)).collect::<Flow<_>>());
+            .map(|regions| regions.iter().map(|region| lower(self, region)).collect::<Flow<_>>());
         let regions = regions.transpose()?;
         let (name_span, result_span) = (self.span_of(hatch.name.site), self.span_of(hatch.result_site));
         let elements = match result.kind() {
@@ -139,7 +140,7 @@ impl Lowering<'_, '_, '_> {
         })
     }
 
-    fn region(&mut self, region: &typed::HatchRegion) -> Flow<HatchRegion> {
+    pub(super) fn region(&mut self, region: &typed::HatchRegion) -> Flow<HatchRegion> {
         let span = self.span_of(region.site);
         let mut params = vec![];
         for local in region.params.iter().map(|local| &self.body.locals[*local]) {

@@ -12,6 +12,7 @@ mod hatch;
 mod mutation;
 mod pattern;
 mod pattern_test;
+mod task;
 mod variable;
 
 use std::rc::Rc;

@@ -12,7 +12,7 @@ use crate::ssa::Variable;
 
 impl Lowering<'_, '_, '_> {
     /// Who may change a local that lives in memory. One that has no owner lives in SSA variables.
-    fn owner_of(&self, local: LocalId, layout: &Layout) -> Option<Owner> {
+    pub(super) fn owner_of(&self, local: LocalId, layout: &Layout) -> Option<Owner> {
         if self.body.locals[local].is_shared || self.mutation.is_addressed(local) {
             return Some(Owner::Shared);
         }

@@ -5,10 +5,12 @@
 //! [`to_llvm`] lowers what is left.
 
 mod buffers;
+mod gpu;
 pub(crate) mod ir;
 mod kernels;
 mod lowering;
 mod math;
+mod parallel;
 mod prepare;
 mod structured;
 mod tensors;
@@ -27,6 +29,8 @@ pub struct Settings<'a> {
     /// The width of the target's widest vector registers.
     pub vector_bits: u32,
     pub has_fma: bool,
+    /// Whether kernels run on a device instead of the CPU.
+    pub has_gpu: bool,
     /// The passes after which to print the IR to standard error, or `all`.
     pub print_after: &'a [String],
 }
@@ -41,13 +45,32 @@ pub struct Failure<'c> {
 
 /// On success the module holds only ops of the LLVM dialect.
 pub fn lower<'c>(module: &mut Module<'c>, settings: &Settings) -> Result<(), Vec<Failure<'c>>> {
+    with_failures(module, |root| run(&mut Lowering::new(root, settings)))
+}
+
+/// The module for a device, given the host's after [`lower`]. Absent where that has no kernel.
+pub fn copy_kernels<'c>(host: &mut Module<'c>) -> Result<Option<Module<'c>>, Vec<Failure<'c>>> {
+    let device = with_failures(host, gpu::copy_kernels)?;
+    // SAFETY: the op is a module of the same context, and has no other owner.
+    Ok(device.map(|device| unsafe { Module::from_raw(mlir_sys::mlirModuleFromOperation(device.0)) }))
+}
+
+/// Gives the host what its kernels were compiled to.
+pub fn embed_ptx<'c>(host: &mut Module<'c>, ptx: &[u8]) -> Result<(), Vec<Failure<'c>>> {
+    with_failures(host, |root| gpu::embed_ptx(root, ptx))
+}
+
+fn with_failures<'c, T>(
+    module: &mut Module<'c>,
+    work: impl FnOnce(Op) -> ir::Result<T>,
+) -> Result<T, Vec<Failure<'c>>> {
     let context = module.context();
     // SAFETY: the context outlives its module, for `'c`.
     let context = unsafe { context.to_ref() };
     let root = Op(module.as_operation().to_raw());
-    let (outcome, messages) = collect_errors(context, || run(&mut Lowering::new(root, settings)));
+    let (outcome, messages) = collect_errors(context, || work(root));
     match outcome {
-        Ok(()) => Ok(()),
+        Ok(made) => Ok(made),
         Err(_) if messages.is_empty() => {
             let message = "lowering stopped without giving a reason".to_string();
             Err(vec![Failure { location: Location::unknown(context), message, is_bug: true }])
@@ -58,8 +81,10 @@ pub fn lower<'c>(module: &mut Module<'c>, settings: &Settings) -> Result<(), Vec
 
 fn run(lowering: &mut Lowering) -> ir::Result {
     prepare::run(lowering)?;
+    parallel::outline_tasks_and_kernels(lowering)?;
     let with_tensors = tensors::bufferize(lowering)?;
     buffers::lower(lowering, with_tensors)?;
+    parallel::share_loops(lowering)?;
     math::approximate(lowering)?;
     to_llvm::lower(lowering)
 }

@@ -39,7 +39,7 @@ fn inexpressible(definition: &OpDefinition) -> Option<(&'static str, &'static st
             "it has successors, and a call cannot name a block to branch to",
             "use rok's own `if`, `match` and loops, or the ops of the `scf` dialect",
         ))
-    } else if definition.has(Trait::IsolatedFromAbove) {
+    } else if definition.has(Trait::IsolatedFromAbove) && !has_plain_region(definition) {
         Some((
             "its body is isolated from above, and a region in rok sees the values around it",
             "write a rok function or a `static`; a hole such as `f\"{name}\"` gives a function's symbol",
@@ -52,6 +52,11 @@ fn inexpressible(definition: &OpDefinition) -> Option<(&'static str, &'static st
     } else {
         None
     }
+}
+
+/// Such a region only computes on its arguments, and MLIR's verifier checks that it reads nothing else.
+fn has_plain_region(definition: &OpDefinition) -> bool {
+    facts_of(&definition.name).any(|fact| matches!(fact, Fact::Arguments(..)))
 }
 
 fn unlowerable(definition: &OpDefinition) -> Option<&'static str> {

@@ -179,6 +179,9 @@ pub struct BuildArgs {
     /// target-cpu=NAME|native, target-feature=+A,-B or overflow-checks[=yes|no]
     #[arg(short = 'C', value_name = "SETTING", value_parser = parse_setting)]
     pub settings: Vec<Setting>,
+    /// Run `gpu.launch` on this NVIDIA chip, or a later one, instead of the CPU
+    #[arg(long, value_name = "CHIP", value_parser = GPU_CHIPS)]
+    pub gpu: Option<String>,
     /// Write these intermediate forms instead of an executable
     #[arg(long, value_name = "KINDS", value_delimiter = ',')]
     pub emit: Vec<Form>,
@@ -251,10 +254,16 @@ pub enum Form {
     Mir,
     Mlir,
     MlirOpt,
+    Ptx,
     Llvmir,
     Asm,
     Obj,
 }
+
+const GPU_CHIPS: [&str; 12] = [
+    "sm_52", "sm_60", "sm_61", "sm_70", "sm_72", "sm_75", "sm_80", "sm_86", "sm_89", "sm_90", "sm_100",
+    "sm_120",
+];
 
 #[derive(Clone)]
 pub enum Setting {
@@ -280,6 +289,7 @@ impl BuildArgs {
         let mut options = CodegenOptions {
             level: self.level(),
             cpu: default_cpu,
+            gpu: self.gpu.clone(),
             debug_info: self.debug || !self.level().is_release(),
             print_after: self.mlir_print_after.clone(),
             ..CodegenOptions::default()

@@ -14,9 +14,10 @@ use crate::reporter::{Outcome, Stop};
 
 type Forms = BTreeMap<Form, Vec<u8>>;
 
-const FROM_BACK_END: [(Form, Artifact); 5] = [
+const FROM_BACK_END: [(Form, Artifact); 6] = [
     (Form::Mlir, Artifact::Mlir),
     (Form::MlirOpt, Artifact::RewrittenMlir),
+    (Form::Ptx, Artifact::Ptx),
     (Form::Llvmir, Artifact::LlvmIr),
     (Form::Asm, Artifact::Assembly),
     (Form::Obj, Artifact::Object),
@@ -39,6 +40,9 @@ pub fn write_and_print(job: &Job) -> Outcome {
 
 fn write_forms(job: &Job) -> Outcome<Forms> {
     let wanted = if job.arguments.emit.is_empty() { &[Form::Mlir][..] } else { &job.arguments.emit };
+    if wanted.contains(&Form::Ptx) && job.arguments.gpu.is_none() {
+        return Err(Stop::Usage("`--emit=ptx` needs a chip, as in `--gpu=sm_80`".into()));
+    }
     if let Some(output) = &job.arguments.out {
         refuse_to_replace_source(job, output)?;
         if wanted.len() > 1 {
@@ -111,6 +115,7 @@ fn extension(form: Form) -> &'static str {
         Form::Mir => "mir",
         Form::Mlir => "mlir",
         Form::MlirOpt => "opt.mlir",
+        Form::Ptx => "ptx",
         Form::Llvmir => "ll",
         Form::Asm => "s",
         Form::Obj => "o",

@@ -12,6 +12,7 @@ use rustc_hash::FxHashSet;
 use super::ir::{Builder, Op, Result, Value};
 use super::kernels;
 use super::lowering::Lowering;
+use super::parallel::split;
 use super::tensors::CANONICALIZE;
 
 pub(super) fn lower(lowering: &mut Lowering, mut with_tensors: Vec<Op>) -> Result {
@@ -21,6 +22,10 @@ pub(super) fn lower(lowering: &mut Lowering, mut with_tensors: Vec<Op>) -> Resul
     }
     lowering.rewrite("rok-expand-copies", &with_copies, |_, function| expand_copies(function))?;
     let with_linalg = lowering.functions_with(|op| op.dialect() == "linalg");
+    if lowering.settings.optimize {
+        lowering
+            .rewrite("rok-split-softmaxes", &with_linalg, |_, function| split::split_softmaxes(function))?;
+    }
     lowering.rewrite("rok-select-kernels", &with_linalg, kernels::select)?;
     // A kernel may need a temporary buffer in a function that has no tensors.
     let known: FxHashSet<Op> = with_tensors.iter().copied().collect();
@@ -28,6 +33,7 @@ pub(super) fn lower(lowering: &mut Lowering, mut with_tensors: Vec<Op>) -> Resul
     lowering.rewrite("rok-place-buffers", &with_tensors, placement::place)?;
     if lowering.settings.optimize {
         lowering.rewrite("rok-flatten-loops", &with_linalg, |_, function| flatten::flatten(function))?;
+        lowering.rewrite("rok-split-loops", &with_linalg, |_, function| split::split_loops(function))?;
         lowering.rewrite("rok-order-loops", &with_linalg, |_, function| loops::lower(function))?;
         lowering.run(&with_linalg, &[CANONICALIZE])?;
     }

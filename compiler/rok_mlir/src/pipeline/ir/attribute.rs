@@ -57,6 +57,11 @@ impl Attribute {
         mlir!(mlirAttributeIsAString(self.0)).then(|| borrowed(mlir!(mlirStringAttrGetValue(self.0))))
     }
 
+    pub(crate) fn as_symbol<'context>(self) -> Option<&'context str> {
+        mlir!(mlirAttributeIsAFlatSymbolRef(self.0))
+            .then(|| borrowed(mlir!(mlirFlatSymbolRefAttrGetValue(self.0))))
+    }
+
     pub(crate) fn as_type(self) -> Option<Type> {
         mlir!(mlirAttributeIsAType(self.0)).then(|| Type(mlir!(mlirTypeAttrGetValue(self.0))))
     }

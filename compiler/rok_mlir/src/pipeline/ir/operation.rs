@@ -119,6 +119,11 @@ impl Op {
         })
     }
 
+    pub(crate) fn successors(self) -> impl Iterator<Item = Block> {
+        let count = mlir!(mlirOperationGetNumSuccessors(self.0));
+        (0..count).map(move |index| Block(mlir!(mlirOperationGetSuccessor(self.0, index))))
+    }
+
     pub(crate) fn body(self) -> Option<Block> {
         self.blocks().next()
     }

@@ -6,6 +6,7 @@ use super::nest::{Cursor, Layout, Loop, Nest};
 use super::schedule::{self, Kernel};
 use crate::pipeline::ir::{Attribute, Builder, Op, Result, Type, Value};
 use crate::pipeline::lowering::Lowering;
+use crate::pipeline::parallel::split::tile_product;
 use crate::pipeline::structured::Structured;
 
 const DESTINATION: usize = 2;
@@ -118,6 +119,8 @@ impl Contraction<'_> {
             view(right, &self.depth, &self.columns, Layout::ContiguousRows)?,
             cursors[DESTINATION].matrix(builder, &self.rows, &self.columns, Layout::ContiguousRows)?,
         ];
+        let extents = [&self.rows, &self.columns, &self.depth].map(Loop::trips);
+        let (builder, arguments) = tile_product(builder, arguments, extents)?;
         schedule::call(lowering, builder, kernel, &arguments)?;
         self.nest.op.erase();
         Ok(())

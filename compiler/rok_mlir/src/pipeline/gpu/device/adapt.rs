@@ -1,0 +1,75 @@
+//! Makes a copy of a host function fit for a device, and finds what cannot be.
+
+use rustc_hash::FxHashSet;
+
+use super::math;
+use crate::pipeline::ir::{Attribute, Block, Builder, Op, Result, Value};
+
+pub(super) fn adapt(definition: Op) -> Result {
+    if definition.name() != "llvm.func" {
+        return Ok(());
+    }
+    let context = definition.context();
+    definition.set_attribute("linkage", Attribute::parse(context, "#llvm.linkage<internal>")?);
+    // It may reach a barrier, which LLVM must not move into a branch.
+    definition.set_attribute("convergent", Attribute::unit(context));
+    doomed_blocks(definition).into_iter().try_for_each(trap_at_once)?;
+    definition.descendants().into_iter().try_for_each(math::call_library)
+}
+
+/// The blocks from which every path ends in a panic.
+fn doomed_blocks(function: Op) -> FxHashSet<Block> {
+    let (blocks, mut doomed): (Vec<Block>, _) = (function.blocks().collect(), FxHashSet::default());
+    loop {
+        let count = doomed.len();
+        for block in blocks.iter().rev() {
+            let is_doomed =
+                |end: Op| end.name() != "llvm.return" && end.successors().all(|next| doomed.contains(&next));
+            if block.terminator().is_some_and(is_doomed) {
+                doomed.insert(*block);
+            }
+        }
+        if doomed.len() == count {
+            return doomed;
+        }
+    }
+}
+
+/// A device has nowhere to print a panic's message, so nothing that would make the message is kept.
+fn trap_at_once(block: Block) -> Result {
+    Builder::at_start(block)?.op("llvm.intr.trap", &[], &[], &[]);
+    for op in block.ops().filter(|op| referenced(*op).is_some()).collect::<Vec<_>>() {
+        let poison = |result: Value| Builder::before(op).value("llvm.mlir.poison", &[], result.ty());
+        op.replace_with(&op.results().map(poison).collect::<Vec<_>>());
+    }
+    Ok(())
+}
+
+/// The function or the global that the op names.
+pub(super) fn referenced<'context>(op: Op) -> Option<&'context str> {
+    op.attribute("callee").or_else(|| op.attribute("global_name"))?.as_symbol()
+}
+
+/// Why a device cannot run the op, which may name `target`.
+pub(super) fn obstacle(op: Op, target: Option<Op>) -> Option<String> {
+    if let Some(function) = math::function_of(op) {
+        let of = op.results().next().map(|result| format!(" of `{}`", result.ty())).unwrap_or_default();
+        return Some(format!("`{function}`{of} is not supported yet"));
+    }
+    let (target, symbol) = (target?, target?.symbol()?);
+    if target.name() != "llvm.func" {
+        let is_constant = target.attribute("constant").is_some()
+            && (target.attribute("value").is_some() || target.body().is_some());
+        return (!is_constant).then(|| format!("this uses `{symbol}`, a static in the host's memory"));
+    }
+    target.body().is_none().then(|| match symbol {
+        _ if symbol.contains("alloc") => "a call must not allocate, and this one does".into(),
+        _ if ["rok_std", "rok_read", "rok_write", "rok_open"]
+            .iter()
+            .any(|start| symbol.starts_with(start)) =>
+        {
+            "a call must not do input or output, and this one does".into()
+        }
+        _ => format!("there is no `{symbol}`, which this reaches"),
+    })
+}

@@ -1,0 +1,115 @@
+//! Turns a `gpu.launch` into a kernel and a call that starts it.
+
+use super::device;
+use super::memory::{byte_size, view};
+use crate::pipeline::ir::{Attribute, Builder, Failed, Op, Result, Type, Value};
+use crate::pipeline::lowering::Lowering;
+use crate::pipeline::parallel::{Record, outline};
+
+/// The region's arguments before its buffers.
+const COORDINATES: usize = 12;
+const ALIGNMENT: i64 = 64;
+const DYNAMIC_MEMORY: &str = "gpu.dynamic_shared_memory";
+
+pub(super) fn is_own_memory(op: Op) -> bool {
+    op.name() == DYNAMIC_MEMORY && op.ancestors().any(|outer| outer.name() == "gpu.launch")
+}
+
+/// The first `reserved` bytes of workgroup memory are not for the launch's own buffers.
+pub(super) fn lower(lowering: &mut Lowering, op: Op, number: usize, reserved: i64) -> Result {
+    let (builder, body) = (Builder::before(op), op.body().ok_or(Failed)?);
+    let launch = Launch::read(op, reserved)?;
+    let sizes = launch.describe(builder)?;
+    launch.bind_arguments(lowering)?;
+    let kernel = outline(lowering, &format!("rok.kernel.{number}"), body, &[])?;
+    let environment = kernel.environment_on_stack(builder)?;
+    if lowering.settings.has_gpu {
+        let [ptx, name] = device::declare_kernel(lowering, op, &kernel)?;
+        lowering.perform(builder, "device_launch", &[ptx, name, environment, sizes])
+    } else {
+        lowering.perform(builder, "launch", &[kernel.address(builder)?, environment, sizes])
+    }
+}
+
+struct Launch {
+    op: Op,
+    /// Of the grid, then of a block.
+    sizes: Vec<Value>,
+    dynamic_bytes: Value,
+    reserved: i64,
+    workgroup: Vec<Value>,
+    private: Vec<Value>,
+}
+
+impl Launch {
+    fn read(op: Op, reserved: i64) -> Result<Launch> {
+        let (builder, index) = (Builder::before(op), Type::index(op.context()));
+        let mut operands = op.operands();
+        operands.retain(|operand| !operand.ty().is_pointer());
+        let dynamic_bytes = match operands.pop_if(|last| last.ty() != index) {
+            Some(bytes) => builder.value("arith.index_cast", &[bytes], index),
+            None => builder.index(0),
+        };
+        if operands.len() != 6 {
+            return Err(op.refuse("clusters are not supported yet"));
+        }
+        let mut workgroup: Vec<Value> = op.body().ok_or(Failed)?.arguments().skip(COORDINATES).collect();
+        let is_plain = |ty: Type| ty.is_memref() && ty.buffer() == Some(ty) && !ty.extents().contains(&None);
+        if let Some(other) = workgroup.iter().map(|buffer| buffer.ty()).find(|ty| !is_plain(*ty)) {
+            return Err(op.refuse(&format!(
+                "`{other}` is not a row-major memref of fixed extents in a `#gpu.address_space`"
+            )));
+        }
+        let count = op.attribute("workgroup_attributions").and_then(Attribute::as_integer).unwrap_or(0);
+        let count = usize::try_from(count).ok().filter(|count| *count <= workgroup.len());
+        let private = workgroup.split_off(
+            count
+                .ok_or_else(|| op.refuse("`workgroup_attributions` counts buffers that its region lacks"))?,
+        );
+        Ok(Launch { op, sizes: operands, dynamic_bytes, reserved, workgroup, private })
+    }
+
+    /// Where each workgroup buffer starts, and last where the dynamic memory does.
+    fn offsets(&self, builder: Builder) -> Result<Vec<Value>> {
+        let mut next = builder.number(self.reserved);
+        let mut offsets = vec![next.value];
+        for buffer in &self.workgroup {
+            next = next + byte_size(builder, self.op, buffer.ty(), &[])?.div_ceil(ALIGNMENT) * ALIGNMENT;
+            offsets.push(next.value);
+        }
+        Ok(offsets)
+    }
+
+    /// The address of the runtime's `Launch`.
+    fn describe(&self, builder: Builder) -> Result<Value> {
+        let bytes = builder.number(self.offsets(builder)?.pop().ok_or(Failed)?) + self.dynamic_bytes;
+        let fields = [&self.sizes[..], &[bytes.value]].concat();
+        let record = Record::of(self.op, &fields)?;
+        let address = record.on_stack(builder, 1)?;
+        record.store(builder, address, &fields);
+        Ok(address)
+    }
+
+    fn bind_arguments(&self, lowering: &mut Lowering) -> Result {
+        let body = self.op.body().ok_or(Failed)?;
+        let start = Builder::at_start(body)?;
+        for (which, argument) in (0..).zip(body.arguments().take(COORDINATES)) {
+            if !argument.uses().is_empty() {
+                argument.replace_with(lowering.ask_index(start, "coordinate", &[start.index(which)])?);
+            }
+        }
+        let (memory, offsets) = (lowering.ask_pointer(start, "workgroup_memory", &[])?, self.offsets(start)?);
+        for (buffer, offset) in self.workgroup.iter().zip(&offsets) {
+            buffer.replace_with(view(start, memory, *offset, buffer.ty(), &[])?);
+        }
+        for query in self.op.descendants_named(DYNAMIC_MEMORY) {
+            let offset = offsets[self.workgroup.len()];
+            query.replace_with(&[view(start, memory, offset, query.result().ty(), &[self.dynamic_bytes])?]);
+        }
+        let segments = [("operandSegmentSizes", Attribute::segments(start.context(), &[0, 0]))];
+        for buffer in &self.private {
+            buffer.replace_with(start.op("memref.alloca", &[], &[buffer.ty()], &segments).result());
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,134 @@
+//! Moves the ops of a region to a function of their own.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::record::{Record, pointer_type};
+use crate::pipeline::ir::{Attribute, Block, Builder, Failed, Op, Result, Value};
+use crate::pipeline::lowering::Lowering;
+
+pub(crate) struct Outlined {
+    pub(crate) function: Op,
+    pub(crate) environment: Record,
+    /// What the function expects in its environment.
+    pub(crate) captured: Vec<Value>,
+}
+
+/// Leaves only the terminator in `block`. The function takes the address of its environment, then `parameters`.
+pub(in crate::pipeline) fn outline(
+    lowering: &mut Lowering,
+    symbol: &str,
+    block: Block,
+    parameters: &[Value],
+) -> Result<Outlined> {
+    privatize_slots(block)?;
+    let function = define_empty(lowering, symbol, parameters, block.parent())?;
+    let entry = function.body().ok_or(Failed)?;
+    let (arguments, end): (Vec<Value>, _) = (entry.arguments().collect(), Builder::at_end(entry)?);
+    parameters
+        .iter()
+        .zip(&arguments[1..])
+        .for_each(|(parameter, argument)| parameter.replace_with(*argument));
+    end.take_body(block);
+
+    let (start, inner) = (Builder::at_start(entry)?, blocks_within(entry));
+    let (constants, captured): (Vec<_>, Vec<_>) =
+        values_from_outside(entry, &inner).into_iter().partition(|value| constant(*value).is_some());
+    let environment = Record::of(block.parent(), &captured)?;
+    let copies = constants.iter().filter_map(|value| constant(*value)).map(|op| start.copy(op).result());
+    let inside: Vec<Value> = copies.chain(environment.load(start, arguments[0])).collect();
+    let replacements: FxHashMap<_, _> = constants.iter().chain(&captured).zip(inside).collect();
+    for op in function.descendants() {
+        for (index, operand) in op.operands().iter().enumerate() {
+            replacements.get(operand).inspect(|replacement| op.set_operand(index, **replacement));
+        }
+    }
+    Ok(Outlined { function, environment, captured })
+}
+
+impl Outlined {
+    pub(crate) fn address(&self, builder: Builder) -> Result<Value> {
+        let ty = self.function.attribute("function_type").and_then(Attribute::as_type).ok_or(Failed)?;
+        let symbol = Attribute::symbol(builder.context(), self.function.symbol().ok_or(Failed)?);
+        let function = builder.op("func.constant", &[], &[ty], &[("value", symbol)]).result();
+        Ok(builder.value("builtin.unrealized_conversion_cast", &[function], pointer_type(builder)?))
+    }
+
+    pub(crate) fn environment_on_stack(&self, builder: Builder) -> Result<Value> {
+        let address = self.environment.on_stack(builder, 1)?;
+        self.environment.store(builder, address, &self.captured);
+        Ok(address)
+    }
+}
+
+impl Builder {
+    /// Moves here each op of the block but its terminator.
+    pub(crate) fn take_body(self, block: Block) {
+        let ops: Vec<Op> = block.ops().filter(|op| Some(*op) != block.terminator()).collect();
+        ops.into_iter().for_each(|op| self.take(op));
+    }
+
+    /// Puts here a copy of each region of `op`, given two arguments, and gives what each of them yields.
+    pub(crate) fn apply_regions(self, op: Op, left: &[Value], right: &[Value]) -> Result<Vec<Value>> {
+        let copy = self.copy(op);
+        let apply = |(block, (left, right)): (Block, (&Value, &Value))| {
+            block.arguments().zip([left, right]).for_each(|(argument, value)| argument.replace_with(*value));
+            self.take_body(block);
+            Ok(block.terminator().ok_or(Failed)?.operand(0))
+        };
+        let results = copy.blocks().zip(left.iter().zip(right)).map(apply).collect();
+        copy.erase();
+        results
+    }
+}
+
+fn define_empty(lowering: &mut Lowering, symbol: &str, parameters: &[Value], origin: Op) -> Result<Op> {
+    let parameters: String =
+        parameters.iter().enumerate().map(|(index, value)| format!(", %{index}: {}", value.ty())).collect();
+    let text = format!(
+        "func.func private @{symbol}(%environment: !llvm.ptr{parameters})
+           attributes {{llvm.linkage = #llvm.linkage<internal>}} {{ return }}"
+    );
+    let donor = Op::parse_module(lowering.context(), &text)?;
+    let function = donor.children().next().ok_or(Failed)?;
+    lowering.adopt(donor)?;
+    function.children().chain([function]).for_each(|op| op.set_location(origin.location()));
+    Ok(function)
+}
+
+/// Every stack slot starts in its function's entry block, also one for a variable of a region. Moves those that
+/// only `block` uses into it, so that each thread has its own.
+pub(crate) fn privatize_slots(block: Block) -> Result {
+    let inner = blocks_within(block);
+    for slot in
+        values_from_outside(block, &inner).into_iter().filter_map(|value| value.produced_by("llvm.alloca"))
+    {
+        let is_private = slot.result().uses().iter().all(|operand| inner.contains(&operand.op.block()));
+        if let Some(size) = constant(slot.operand(0)).filter(|_| is_private) {
+            let start = Builder::at_start(block)?;
+            slot.set_operand(0, start.copy(size).result());
+            start.take(slot);
+        }
+    }
+    Ok(())
+}
+
+/// An op that is better repeated than passed.
+fn constant(value: Value) -> Option<Op> {
+    let is_constant = |name: &str| name.ends_with(".constant") || name.starts_with("llvm.mlir.");
+    value.producer().filter(|op| is_constant(op.name()))
+}
+
+fn ops_within(block: Block) -> impl Iterator<Item = Op> {
+    block.ops().flat_map(|op| std::iter::once(op).chain(op.descendants()))
+}
+
+fn blocks_within(block: Block) -> FxHashSet<Block> {
+    ops_within(block).flat_map(Op::blocks).chain([block]).collect()
+}
+
+/// In the order of their first uses.
+fn values_from_outside(block: Block, inner: &FxHashSet<Block>) -> Vec<Value> {
+    let mut seen = FxHashSet::default();
+    let operands = ops_within(block).flat_map(Op::operands);
+    operands.filter(|value| !inner.contains(&value.block()) && seen.insert(*value)).collect()
+}

@@ -1,0 +1,57 @@
+//! The sizes of a launch, held to the same limits on the CPU as on a device.
+
+use crate::runtime::fail;
+
+const LARGEST_GRID: [isize; 3] = [i32::MAX as isize, 65535, 65535];
+const LARGEST_BLOCK: [isize; 3] = [1024, 1024, 64];
+const MOST_THREADS: usize = 1024;
+
+/// Compiled code fills it in.
+#[repr(C)]
+pub struct Launch {
+    grid: [isize; 3],
+    block: [isize; 3],
+    workgroup_bytes: isize,
+}
+
+impl Launch {
+    pub(crate) fn check(&self) {
+        let fits = |sizes: [isize; 3], limits: [isize; 3]| {
+            sizes.into_iter().zip(limits).all(|(size, limit)| (0..=limit).contains(&size))
+        };
+        let fault = if !fits(self.grid, LARGEST_GRID) {
+            format!("a grid of {:?} blocks; each size must be from 0 to {LARGEST_GRID:?}", self.grid)
+        } else if !fits(self.block, LARGEST_BLOCK) || self.thread_count() > MOST_THREADS {
+            format!(
+                "a block of {:?} threads; each size must be from 0 to {LARGEST_BLOCK:?}, and a block has at \
+                 most {MOST_THREADS} threads",
+                self.block
+            )
+        } else if i32::try_from(self.workgroup_bytes).is_ok_and(|bytes| bytes >= 0) {
+            return;
+        } else {
+            format!("{} bytes of workgroup memory", self.workgroup_bytes)
+        };
+        fail(&format!("panic: `gpu.launch` asks for {fault}"));
+    }
+
+    pub(crate) fn grid(&self) -> [usize; 3] {
+        self.grid.map(isize::cast_unsigned)
+    }
+
+    pub(crate) fn block(&self) -> [usize; 3] {
+        self.block.map(isize::cast_unsigned)
+    }
+
+    pub(crate) fn block_count(&self) -> usize {
+        self.grid().iter().product()
+    }
+
+    pub(crate) fn thread_count(&self) -> usize {
+        self.block().iter().product()
+    }
+
+    pub(crate) fn workgroup_bytes(&self) -> usize {
+        self.workgroup_bytes.cast_unsigned()
+    }
+}

@@ -1,0 +1,104 @@
+//! Runs a `gpu.launch` on the CPU. The pool shares out the blocks, and the threads of one block take turns.
+
+mod fiber;
+mod launch;
+
+use std::cell::Cell;
+use std::ffi::c_void;
+use std::ptr::null;
+
+use self::fiber::Fibers;
+pub use self::launch::Launch;
+use crate::runtime::{fail, rok_alloc};
+use crate::{Environment, Region, loops};
+
+/// The most runs of blocks that a launch is cut into. The blocks of a run use one workgroup memory in turn.
+const MOST_RUNS: usize = 256;
+const WORKGROUP_ALIGNMENT: usize = 64;
+
+thread_local! {
+    static CURRENT: Cell<*const Block<'static>> = const { Cell::new(null()) };
+}
+
+struct Block<'a> {
+    launch: &'a Launch,
+    number: Cell<usize>,
+    workgroup_memory: *mut c_void,
+    threads: Fibers,
+}
+
+pub(crate) fn is_in_kernel() -> bool {
+    !CURRENT.get().is_null()
+}
+
+fn current<'a>() -> &'a Block<'a> {
+    // SAFETY: `run_blocks` clears the pointer before its block ends, and only code under it gets here.
+    unsafe { CURRENT.get().as_ref() }
+        .unwrap_or_else(|| fail("panic: a `gpu` op that belongs in a kernel ran outside `gpu.launch`"))
+}
+
+/// # Safety
+/// `kernel` may be called with `environment` from several threads at once.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rok_parallel_launch(kernel: Region, environment: Environment, launch: &Launch) {
+    if is_in_kernel() {
+        fail("panic: a kernel cannot launch another");
+    }
+    launch.check();
+    let per_run = launch.block_count().div_ceil(MOST_RUNS).max(1);
+    loops::share(launch.block_count().div_ceil(per_run), &|run| {
+        let numbers = run * per_run..launch.block_count().min((run + 1) * per_run);
+        // SAFETY: the caller's promise.
+        unsafe { run_blocks(kernel, environment, launch, numbers) }
+    });
+}
+
+/// # Safety
+/// As for [`rok_parallel_launch`].
+unsafe fn run_blocks(
+    kernel: Region,
+    environment: Environment,
+    launch: &Launch,
+    numbers: std::ops::Range<usize>,
+) {
+    let memory = rok_alloc(launch.workgroup_bytes() + WORKGROUP_ALIGNMENT);
+    let block = Block {
+        launch,
+        number: Cell::new(0),
+        workgroup_memory: memory.map_addr(|address| address.next_multiple_of(WORKGROUP_ALIGNMENT)),
+        threads: Fibers::new(launch.thread_count()),
+    };
+    CURRENT.set((&raw const block).cast());
+    for number in numbers {
+        block.number.set(number);
+        // SAFETY: the caller's promise.
+        unsafe { block.threads.run(kernel, environment) };
+    }
+    CURRENT.set(null());
+}
+
+/// One of the twelve arguments of a launch's region: block ids, thread ids, grid sizes, then block sizes.
+#[unsafe(no_mangle)]
+pub extern "C" fn rok_parallel_coordinate(which: usize) -> usize {
+    let (block, axis) = (current(), which % 3);
+    let along =
+        |number: usize, sizes: [usize; 3]| number / sizes[..axis].iter().product::<usize>() % sizes[axis];
+    match which / 3 {
+        0 => along(block.number.get(), block.launch.grid()),
+        1 => along(block.threads.running(), block.launch.block()),
+        2 => block.launch.grid()[axis],
+        _ => block.launch.block()[axis],
+    }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rok_parallel_workgroup_memory() -> *mut c_void {
+    current().workgroup_memory
+}
+
+/// Returns when each other thread of the block has reached a barrier too, or has ended.
+#[unsafe(no_mangle)]
+pub extern "C" fn rok_parallel_barrier() {
+    // SAFETY: a current block is inside `Fibers::run`, and only its kernel calls this.
+    unsafe { current().threads.pause() }
+}

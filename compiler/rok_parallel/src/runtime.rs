@@ -1,0 +1,60 @@
+//! What this crate uses of `rok_runtime` and of the collector in it.
+
+use std::ffi::c_void;
+
+unsafe extern "C" {
+    pub safe fn rok_alloc(size: usize) -> *mut c_void;
+    pub safe fn rok_expect_threads(after_main: extern "C" fn());
+    pub safe fn rok_adopt_thread();
+    safe fn rok_out_of_memory() -> !;
+    fn rok_fail(message: *const u8, length: usize) -> !;
+    safe fn GC_malloc_uncollectable(size: usize) -> *mut c_void;
+    fn GC_free(object: *mut c_void);
+}
+
+/// Ends the program with exit code 101.
+pub fn fail(message: &str) -> ! {
+    // SAFETY: the pointer and the length are those of a string.
+    unsafe { rok_fail(message.as_ptr(), message.len()) }
+}
+
+/// Moves a value to the collector's heap. It lives while a stack, a [`Root`] or another such value refers to it.
+pub fn collected<T>(value: T) -> &'static T {
+    const { assert!(align_of::<T>() <= 16 && !std::mem::needs_drop::<T>()) };
+    let place = rok_alloc(size_of::<T>()).cast::<T>();
+    // SAFETY: the memory is fresh, large enough and aligned to 16 bytes.
+    unsafe {
+        place.write(value);
+        &*place
+    }
+}
+
+/// Keeps a collected value alive from memory that the collector does not scan, such as the pool's queue.
+pub struct Root<T: 'static>(*mut &'static T);
+
+// SAFETY: it is a shared reference, in a cell that any thread may free.
+unsafe impl<T: Sync> Send for Root<T> {}
+
+impl<T> Root<T> {
+    pub fn new(value: &'static T) -> Self {
+        let cell = GC_malloc_uncollectable(size_of::<&T>()).cast::<&T>();
+        if cell.is_null() {
+            rok_out_of_memory();
+        }
+        // SAFETY: the cell has room for a reference.
+        unsafe { cell.write(value) };
+        Self(cell)
+    }
+
+    pub fn get(&self) -> &T {
+        // SAFETY: the cell is filled in `new` and freed in `drop`.
+        unsafe { *self.0 }
+    }
+}
+
+impl<T> Drop for Root<T> {
+    fn drop(&mut self) {
+        // SAFETY: the cell is from the collector, and this is its only owner.
+        unsafe { GC_free(self.0.cast()) }
+    }
+}

@@ -1,0 +1,171 @@
+//! `--gpu`: the PTX goes through NVIDIA's assembler, and programs run against a stand-in for the driver.
+
+use crate::sandbox::{Run, Sandbox};
+
+/// `tools/setup --test` installs it.
+const PTXAS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/ptxas/nvidia/cuda_nvcc/bin/ptxas");
+
+const MATMUL: &str = include_str!("../../../../examples/gpu_matmul.rok");
+const BLOCK_SUM: &str = include_str!("../../../../rok-tests/cases/hatch/parallel/gpu_block_sum.rok");
+const REDUCTIONS: &str = include_str!("../../../../rok-tests/cases/hatch/parallel/gpu_reductions.rok");
+
+/// A program whose kernel stores `work(x)`, with that many bytes of workgroup memory.
+fn kernel(work: &str, workgroup_bytes: u32) -> String {
+    format!(
+        r#"use rok::bare::mlir::{{__mlir_op, __mlir_attr, __mlir_type}};
+        #[mlir_type("index")] struct I;
+        #[mlir_type("memref<f32>")] struct Cell;
+        extern "C" {{ static mut optind: i32; }}
+        unsafe fn work(x: f32) -> f32 {{ {work} }}
+        fn main() {{ unsafe {{
+            let one = __mlir_op::<"arith.index_cast", I>(1i64);
+            let cell = __mlir_op::<"gpu.alloc", Cell>(attributes = {{ "hostShared": __mlir_attr::<"unit"> }});
+            __mlir_op::<"gpu.memset", ()>(cell, 2.5f32);
+            __mlir_op::<"gpu.launch", ()>((), one, one, one, one, one, one, (), (), (), ({workgroup_bytes}i32,), regions = [
+                |_a: I, _b: I, _c: I, _d: I, _e: I, _f: I, _g: I, _h: I, _i: I, _j: I, _k: I, _l: I| {{
+                    __mlir_op::<"memref.store", ()>(work(__mlir_op::<"memref.load", f32>(cell)), cell);
+                    __mlir_op::<"gpu.terminator", ()>();
+                }},
+            ]);
+            println(__mlir_op::<"memref.load", f32>(cell));
+        }} }}"#
+    )
+}
+
+fn assembled(source: &str, chip: &str, level: &str) -> String {
+    let sandbox = Sandbox::with(&[("a.rok", source)]);
+    sandbox.run(&format!("rokc emit a.rok {level} --gpu={chip} --emit=ptx -o a.ptx")).exits(0);
+    sandbox.run(&format!("{PTXAS} --gpu-name={chip} --warning-as-error a.ptx")).exits(0);
+    let ptx = sandbox.read("a.ptx");
+    assert!(ptx.contains(&format!(".target {chip}")) && !ptx.contains(".extern .func"), "{ptx}");
+    ptx
+}
+
+#[test]
+fn kernels_assemble() {
+    for (source, chip, level) in [
+        (MATMUL, "sm_80", "-O2"),
+        (MATMUL, "sm_52", "-O0"),
+        (BLOCK_SUM, "sm_90", "-O0"),
+        (REDUCTIONS, "sm_120", "-O2"),
+    ] {
+        let ptx = assembled(source, chip, level);
+        assert!(
+            ["%tid.x", "bar.sync", "ld.shared", "st.shared"].iter().all(|word| ptx.contains(word)),
+            "{ptx}"
+        );
+    }
+}
+
+#[test]
+fn math_is_inlined_and_a_panic_is_a_trap() {
+    let work = r#"if x < 0.0 { panic(f"{x} is negative"); }
+        __mlir_op::<"math.erf", f32>(__mlir_op::<"math.exp", f32>(__mlir_op::<"math.log", f32>(x.sqrt())))
+        + x.sin() * x.powf(1.5) + (x as f64).ln().cos().tanh() as f32"#;
+    let ptx = assembled(&kernel(work, 0), "sm_80", "-O0");
+    assert!(ptx.contains("trap;") && ptx.contains("sqrt.rn.f32"), "{ptx}");
+}
+
+#[test]
+fn the_math_of_kernels_agrees_with_the_c_library() {
+    let library = include_str!("../../../rok_mlir/src/pipeline/gpu/device/math.mlir");
+    let sandbox = Sandbox::with(&[("math.mlir", library), ("check.c", include_str!("device_math.c"))]);
+    sandbox.run("mlir-opt-22 --convert-scf-to-cf --convert-to-llvm math.mlir -o low.mlir").exits(0);
+    sandbox.run("mlir-translate-22 --mlir-to-llvmir low.mlir -o math.ll").exits(0);
+    sandbox.run("llc-22 --relocation-model=pic math.ll -o math.s").exits(0);
+    sandbox.run("cc -Wall -Werror check.c math.s -lm").exits(0);
+    sandbox.run("./a.out").prints("checked\n");
+}
+
+#[test]
+fn what_a_device_cannot_do_is_an_error_at_the_call() {
+    for (work, words) in [
+        ("let all = List::new(); all.push(x); all[0]", "must not allocate"),
+        ("println(\"here\"); x", "must not do input or output"),
+        ("optind += 1; x", "a static in the host's memory"),
+        ("__mlir_op::<\"math.cbrt\", f32>(x)", "`cbrt` of `f32` is not supported yet"),
+    ] {
+        let sandbox = Sandbox::with(&[("a.rok", &kernel(work, 0))]);
+        sandbox.run("rokc build a.rok --gpu=sm_80").exits(1).says(words).says("a.rok:12:");
+    }
+}
+
+#[test]
+fn ptx_needs_a_known_chip() {
+    let sandbox = Sandbox::with(&[("a.rok", MATMUL)]);
+    sandbox.run("rokc emit a.rok --emit=ptx").exits(2).says("--gpu=sm_80");
+    sandbox.run("rokc build a.rok --gpu=sm_81").exits(2).says("sm_86");
+}
+
+fn built_with_stand_in(source: &str) -> Sandbox {
+    let sandbox = Sandbox::with(&[("a.rok", source), ("driver.c", include_str!("stand_in_driver.c"))]);
+    sandbox.run("cc -Wall -Werror -shared -fPIC driver.c -o libcuda.so.1").exits(0);
+    sandbox.run("rokc build a.rok --gpu=sm_80 -o a").exits(0);
+    sandbox
+}
+
+fn run(sandbox: &Sandbox, variables: &[(&str, &str)]) -> Run {
+    let mut command = sandbox.command("./a");
+    sandbox.finish(command.env("LD_LIBRARY_PATH", sandbox.path("")).envs(variables.iter().copied()), "")
+}
+
+#[test]
+fn the_driver_is_called_in_the_documented_order() {
+    let sandbox = built_with_stand_in(BLOCK_SUM);
+    let expected = [
+        "cuInit 0",
+        "cuDeviceGetCount",
+        "cuDeviceGet 0",
+        "cuDevicePrimaryCtxRetain 40",
+        "cuMemAlloc_v2 1024",
+        "cuMemAlloc_v2 16",
+        "cuMemcpy 1024 to 0 from -1",
+        "cuCtxSynchronize",
+        "cuModuleLoadData",
+        "cuModuleGetFunction",
+        "cuLaunchKernel grid 4 1 1, block 64 1 1, 256 shared",
+        "cuCtxSynchronize",
+        "cuMemcpy 16 to -1 from 1",
+        "cuCtxSynchronize",
+        "cuMemFree_v2 0",
+        "cuMemFree_v2 1",
+    ];
+    assert_eq!(run(&sandbox, &[]).exits(0).stderr.lines().collect::<Vec<_>>(), expected);
+    sandbox.run("rokc emit a.rok --gpu=sm_80 --emit=ptx").prints(&sandbox.read("loaded.ptx"));
+}
+
+#[test]
+fn each_failure_of_the_driver_ends_the_program_with_its_reason() {
+    let sandbox = built_with_stand_in(BLOCK_SUM);
+    for (failure, words) in [
+        ("cuInit:100", "there is no NVIDIA GPU"),
+        ("cuInit:35", "cannot start NVIDIA's driver: unknown error (CUDA error 35)"),
+        ("cuDeviceGetCount:4", "cannot count the GPUs"),
+        ("cuDeviceGet:101", "cannot open the GPU"),
+        ("cuDevicePrimaryCtxRetain:2", "cannot open the GPU"),
+        ("cuCtxSetCurrent:4", "cannot use the GPU"),
+        (
+            "cuMemAlloc_v2:2",
+            "cannot allocate 1024 bytes on the GPU: out of memory (CUDA_ERROR_OUT_OF_MEMORY)",
+        ),
+        ("cuMemcpy:1", "cannot copy 1024 bytes"),
+        ("cuCtxSynchronize:700", "cannot copy 1024 bytes"),
+        ("cuModuleLoadData:209", "cannot load the kernels"),
+        ("cuModuleGetFunction:500", "cannot find a kernel"),
+        ("cuLaunchKernel:701", "cannot launch a kernel"),
+        ("cuMemFree_v2:1", "cannot free memory"),
+    ] {
+        run(&sandbox, &[("FAIL", failure)]).exits(101).says(words);
+    }
+    run(&sandbox, &[("DEVICES", "0")]).exits(101).says("there is no NVIDIA GPU");
+    // Removing it would let a real driver be found.
+    sandbox.write("libcuda.so.1", "not a library");
+    run(&sandbox, &[]).exits(101).says("cannot load NVIDIA's driver").says("without `--gpu`");
+}
+
+#[test]
+fn shared_memory_is_managed_and_much_workgroup_memory_is_asked_for() {
+    let sandbox = built_with_stand_in(&kernel("x", 60_000));
+    run(&sandbox, &[]).prints("2.5\n").says("cuMemAllocManaged 1\n").says("cuFuncSetAttribute 8 60000\n");
+    run(&sandbox, &[("FAIL", "cuFuncSetAttribute:1")]).exits(101).says("60000 bytes of workgroup memory");
+}
