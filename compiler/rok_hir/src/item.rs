@@ -98,7 +98,6 @@ pub struct AdtData {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Repr {
     pub is_c: bool,
-    pub is_c_variadic: bool,
     pub is_transparent: bool,
     pub is_packed: bool,
     pub align: Option<u64>,

@@ -97,6 +97,9 @@ impl<Node> PartialEq for Syntax<Node> {
     }
 }
 
+/// The lint levels set on the statements of a body, each with a range like a site's.
+type StatementLints = Vec<(Range<u32>, Vec<(Name, Level)>)>;
+
 /// One definition, after `cfg`. The items that it contained are definitions of their own.
 #[derive(PartialEq)]
 pub(crate) struct Source {
@@ -106,8 +109,7 @@ pub(crate) struct Source {
     pub visibility: Visibility,
     pub attributes: Arc<Attributes>,
     pub members: Vec<(Name, DefId)>,
-    /// The lint levels set on its statements, each with a range like a site's.
-    pub statement_lints: Vec<(Range<u32>, Vec<(Name, Level)>)>,
+    pub statement_lints: StatementLints,
     pub has_syntax_errors: bool,
     /// Whether its body has a `return` with a value.
     pub returns_value: bool,

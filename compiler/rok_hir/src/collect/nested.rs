@@ -1,17 +1,12 @@
 //! Walks a body to take out the items declared in its blocks, and the statements that `cfg` disables.
 
-use std::ops::Range;
-
 use rok_diagnostics::Span;
 use rok_syntax::ast::{self, ExprKind, ItemKind, StmtKind};
 
-use super::Scope;
 use super::collector::{Collector, Container, Place};
+use super::{Scope, StatementLints};
+use crate::DefId;
 use crate::attributes::Subject;
-use crate::lint::Level;
-use crate::{DefId, Name};
-
-type StatementLints = Vec<(Range<u32>, Vec<(Name, Level)>)>;
 
 pub(super) struct BodyWalk<'a, 'db> {
     collector: &'a mut Collector<'db>,
