@@ -1,8 +1,9 @@
 //! Rewrites tensor ops into the `linalg` ones that fuse and bufferize.
 
-use super::coordinates;
+use super::{coordinates, padding};
 use crate::pipeline::ir::{Attribute, Builder, Op, Result, Value};
 use crate::pipeline::lowering::Lowering;
+use crate::pipeline::structured::has_effects;
 
 pub(super) fn decompose(lowering: &mut Lowering, functions: &[Op]) -> Result {
     // Bufferization knows the loops and branches of `scf`, but not those of `affine`.
@@ -34,6 +35,7 @@ fn rewrite(op: Op) -> Result {
     match op.name() {
         "tensor.gather" => coordinates::gather(op)?,
         "tensor.scatter" => coordinates::scatter(op)?,
+        "tensor.pad" if has_effects(op) => padding::guard_body(op)?,
         "ub.poison" if op.result().ty().is_tensor() => leave_blank(op),
         "tensor.splat" => fill(op, op.operand(0), &op.operands()[1..])?,
         "arith.constant" if op.result().ty().is_tensor() => fill_if_large(op)?,

@@ -7,6 +7,7 @@ mod coordinates;
 mod decompose;
 mod fusion;
 mod interop;
+mod padding;
 mod rest;
 
 use super::ir::{Op, Result};
