@@ -95,9 +95,7 @@ impl Checker<'_> {
             }
             (true, _) => true,
             (false, true) => self.solver.fits_any(leaf, wanted),
-            (false, false) => {
-                self.resolve(leaf).has_params() || self.resolve(wanted).has_params() || leaf.is_variable()
-            }
+            (false, false) => self.resolve(leaf).has_params() || self.resolve(wanted).has_params(),
         }
     }
 
