@@ -44,20 +44,28 @@ pub fn judge(case: &Case, rokc: &Path, options: &Options) -> Result<()> {
 }
 
 impl Judge<'_> {
-    fn call(&self, arguments: &[&str], gc_stress: bool) -> Result<Finished> {
-        let folder = tempfile::tempdir()?;
-        self.case.copy_into(folder.path())?;
+    fn compiler(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(self.rokc);
-        command.current_dir(&folder).env_remove(GC_STRESS).envs(gc_stress.then_some((GC_STRESS, "1")));
         command.args(arguments).arg("-q").args(&self.directives.flags).arg(&self.case.entry.path);
         if arguments.starts_with(&["run"]) && !self.directives.args.is_empty() {
             command.arg("--").args(&self.directives.args);
         }
-        process::run(&mut command, &self.directives.stdin, Duration::from_secs(self.options.timeout))
+        command.env_remove(GC_STRESS);
+        command
+    }
+
+    fn call(&self, command: &mut Command) -> Result<Finished> {
+        let folder = tempfile::tempdir()?;
+        self.case.copy_into(folder.path())?;
+        process::run(
+            command.current_dir(&folder),
+            &self.directives.stdin,
+            Duration::from_secs(self.options.timeout),
+        )
     }
 
     fn check(&self, markers: &[Marker], is_rejected: bool) -> Result<()> {
-        let finished = self.call(&["check"], false)?;
+        let finished = self.call(&mut self.compiler(&["check"]))?;
         if !matches!(finished.status.code(), Some(0 | 1)) {
             return expect_exit(&finished, is_rejected.into());
         }
@@ -75,16 +83,28 @@ impl Judge<'_> {
 
     fn run_at_every_level(&self, stdout: &[u8]) -> Result<()> {
         for level in &self.options.levels {
-            self.run(level, false, stdout).with_context(|| level.clone())?;
-            if self.directives.gc_stress {
-                self.run(level, true, stdout).with_context(|| format!("{level} with {GC_STRESS}"))?;
-            }
+            let verdict = if self.directives.gc_stress {
+                self.run_calm_and_stressed(level, stdout)
+            } else {
+                self.run(&mut self.compiler(&["run", level]), stdout)
+            };
+            verdict.with_context(|| level.clone())?;
         }
         Ok(())
     }
 
-    fn run(&self, level: &str, gc_stress: bool, stdout: &[u8]) -> Result<()> {
-        let finished = self.call(&["run", level], gc_stress)?;
+    /// Builds the program once for both runs, since compiling is most of a case's cost.
+    fn run_calm_and_stressed(&self, level: &str, stdout: &[u8]) -> Result<()> {
+        let folder = tempfile::tempdir()?;
+        let executable = folder.path().join("program");
+        expect_exit(&self.call(self.compiler(&["build", level]).arg("-o").arg(&executable))?, 0)?;
+        let mut program = Command::new(executable);
+        self.run(program.args(&self.directives.args).env_remove(GC_STRESS), stdout)?;
+        self.run(program.env(GC_STRESS, "1"), stdout).with_context(|| format!("with {GC_STRESS}"))
+    }
+
+    fn run(&self, command: &mut Command, stdout: &[u8]) -> Result<()> {
+        let finished = self.call(command)?;
         expect_exit(&finished, self.directives.exit)?;
         ensure!(finished.stdout == stdout, "{}", first_difference(stdout, &finished.stdout));
         for phrase in &self.directives.stderr {
@@ -103,7 +123,7 @@ impl Judge<'_> {
             _ => return Ok(()),
         };
         let level = self.options.levels.first().context("there is no level to bless at")?;
-        let finished = self.call(&["run", level], false)?;
+        let finished = self.call(&mut self.compiler(&["run", level]))?;
         expect_exit(&finished, self.directives.exit)?;
         fs::write(path, finished.stdout).with_context(|| format!("cannot write {}", path.display()))
     }

@@ -25,7 +25,8 @@ pub fn run(command: &mut Command, stdin: &str, limit: Duration) -> Result<Finish
     input.rewind()?;
     // Its own group lets us end the compiler together with the program that it started.
     command.process_group(0).stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = command.spawn().context("cannot start the compiler")?;
+    let mut child =
+        command.spawn().with_context(|| format!("cannot start {}", command.get_program().display()))?;
     let group = Pid::from_child(&child);
     let (stdout, stderr) = (child.stdout.take(), child.stderr.take());
     let (sender, receiver) = mpsc::channel();

@@ -79,8 +79,9 @@ fn input_and_arguments_reach_the_program() {
 
 #[test]
 fn a_stress_case_also_runs_under_stress() {
-    run_case("//$ echo $ROK_GC_STRESS", Some("\n")).passes();
-    run_case("//@ gc-stress\n//$ echo $ROK_GC_STRESS", Some("\n")).fails_with("with ROK_GC_STRESS");
+    let builds = |script: &str| format!("//@ gc-stress\n//$ printf '#!/bin/sh\\n{script}' > $6; chmod +x $6");
+    run_case(&builds("echo"), Some("\n")).passes();
+    run_case(&builds("echo $ROK_GC_STRESS"), Some("\n")).fails_with("with ROK_GC_STRESS");
 }
 
 #[test]
