@@ -193,7 +193,7 @@ mod tests {
         let printed = module.print_to_string().to_string();
         printed
             .lines()
-            .filter_map(|line| line.split_once("call void (...) @llvm.fake.use"))
+            .filter_map(|line| line.split_once(r#"call void asm sideeffect "", "r""#))
             .map(|(_, used)| used.into())
             .collect()
     }

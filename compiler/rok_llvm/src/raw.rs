@@ -3,11 +3,13 @@
 use std::iter::successors;
 use std::marker::PhantomData;
 
+use inkwell::AddressSpace;
 use inkwell::llvm_sys::core as llvm;
 use inkwell::llvm_sys::prelude::{LLVMBasicBlockRef, LLVMValueRef};
 use inkwell::llvm_sys::{LLVMOpcode, LLVMTypeKind};
 use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::Module;
+use inkwell::types::AsTypeRef;
 use inkwell::values::{AsValueRef, FunctionValue};
 
 /// A value of a module that outlives `'m`.
@@ -83,23 +85,19 @@ impl<'m> Value<'m> {
     }
 }
 
-/// Makes each value live just after its call, at no cost in instructions.
+/// Makes each pointer live just after its call, with empty assembly. `llvm.fake.use` would not do: the code
+/// generator lifts it out of loops.
 pub fn add_empty_uses<'m>(module: &'m Module, uses: &[(Value<'m>, Value<'m>)]) {
-    const NAME: &str = "llvm.fake.use";
-    if uses.is_empty() {
-        return;
-    }
     let context = module.get_context();
-    let declared = context.void_type().fn_type(&[], true);
-    let fake_use = module.get_function(NAME).unwrap_or_else(|| module.add_function(NAME, declared, None));
+    let ty = context.void_type().fn_type(&[context.ptr_type(AddressSpace::default()).into()], false);
+    let assembly = context.create_inline_asm(ty, String::new(), "r".into(), true, false, None, false);
     let builder = context.create_builder();
-    let (builder, fake_use) = (builder.as_mut_ptr(), fake_use.as_value_ref());
+    let (builder, ty, assembly) = (builder.as_mut_ptr(), ty.as_type_ref(), assembly.as_value_ref());
     for (call, Value(value, _)) in uses {
-        // SAFETY: a call is never last in its block, and the intrinsic takes one value of any type.
+        // SAFETY: a call is never last in its block, and the assembly takes one pointer.
         unsafe {
             llvm::LLVMPositionBuilderBefore(builder, llvm::LLVMGetNextInstruction(call.0));
-            let ty = llvm::LLVMGlobalGetValueType(fake_use);
-            llvm::LLVMBuildCall2(builder, ty, fake_use, [*value].as_mut_ptr(), 1, c"".as_ptr());
+            llvm::LLVMBuildCall2(builder, ty, assembly, [*value].as_mut_ptr(), 1, c"".as_ptr());
         }
     }
 }
