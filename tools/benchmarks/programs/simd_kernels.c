@@ -65,7 +65,8 @@ static void search(void) {
 int main(int count, char **arguments) {
     if (count != 3) return 2;
     length = atol(arguments[2]);
-    a = malloc(length * sizeof *a), b = malloc(length * sizeof *b), bytes = malloc(length);
+    size_t room = (length + 63) / 64 * 64;
+    a = aligned_alloc(64, room * sizeof *a), b = aligned_alloc(64, room * sizeof *b), bytes = aligned_alloc(64, room);
     for (size_t at = 0; at < length; at++) {
         a[at] = at % 7, b[at] = at % 5, bytes[at] = at == length - 2 ? 255 : at % 251;
     }
