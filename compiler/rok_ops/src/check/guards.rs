@@ -111,6 +111,9 @@ fn check_content(call: &Call, name: &str, content: Content) -> Checked {
         }
         Content::MapOver(operand) => inputs_fault(attribute, call.named(operand).len(), operand),
         Content::NotEmpty => entries(Some(attribute)).filter(Vec::is_empty).map(|_| "cannot be empty".into()),
+        Content::Dictionaries => entries(Some(attribute))
+            .filter(|entries| entries.iter().any(|entry| !entry.starts_with('{')))
+            .map(|_| "must hold dictionaries, such as `{elementtype = i32}`".into()),
         Content::MapsOfLoops(count) => loops_fault(attribute, count),
         Content::LlvmType => llvm_type_fault(TypeText(&attribute.text)),
         Content::AssemblyConstraints => assembly::fault(&attribute.text, call),

@@ -91,6 +91,7 @@ pub enum Content {
     /// A map whose dimensions and symbols are the values of this operand.
     MapOver(&'static str),
     NotEmpty,
+    Dictionaries,
     MapsOfLoops(usize),
     LlvmType,
     AssemblyConstraints,

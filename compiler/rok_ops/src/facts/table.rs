@@ -162,7 +162,14 @@ pub const TABLE: &[(&str, &[Fact])] = &[
         ],
     ),
     ("llvm.alloca llvm.getelementptr", &[Holds("elem_type", LlvmType)]),
-    ("llvm.inline_asm", &[Holds("constraints", AssemblyConstraints), Holds("operand_attrs", OnePerOperand)]),
+    (
+        "llvm.inline_asm",
+        &[
+            Holds("constraints", AssemblyConstraints),
+            Holds("operand_attrs", OnePerOperand),
+            Holds("operand_attrs", Dictionaries),
+        ],
+    ),
     (
         "llvm.intr.*.with.overflow llvm.intr.frexp llvm.intr.sincos llvm.intr.vector.deinterleave2",
         &[Needs("res", Pair)],
