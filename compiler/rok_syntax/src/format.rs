@@ -23,7 +23,7 @@ pub fn format(file: FileId, text: &str) -> Result<String, Vec<Diagnostic>> {
     tokens.sort_by_key(|token| token.start);
     let lines = lines(&tokens, text);
     let mut layout = Layout::new(&lines);
-    Ok(lines.iter().map(|line| line.laid_out(layout.place(line), text)).collect())
+    Ok(lines.iter().map(|line| line.laid_out(layout.place(line, text), text)).collect())
 }
 
 /// Line breaks within a string or a comment do not end it.
@@ -76,6 +76,8 @@ struct Level {
     inside: usize,
     /// Of the line on which the current statement or element began.
     statement: Indent,
+    /// Whether that has a `where`, after which a comma does not end it.
+    has_bounds: bool,
 }
 
 struct Layout {
@@ -103,23 +105,28 @@ impl Layout {
     }
 
     /// Gives the line's indentation.
-    fn place(&mut self, line: &Line) -> usize {
+    fn place(&mut self, line: &Line, text: &str) -> usize {
         let (first, written) = (line.tokens[0].kind, line.written_indent);
-        let Level { outside, inside, statement } = self.level;
+        let Level { outside, inside, statement, .. } = self.level;
         let standard = if first.is_closer() {
             outside
         } else if self.is_continued_by(first) {
             statement.standard + written.saturating_sub(statement.written)
         } else {
             self.level.statement = Indent { written, standard: inside };
+            self.level.has_bounds = false;
             inside
         };
-        line.tokens.iter().for_each(|token| self.follow(token.kind, Indent { written, standard }));
+        for token in line.tokens {
+            self.level.has_bounds |= token.text(text) == "where";
+            self.follow(token.kind, Indent { written, standard });
+        }
         standard
     }
 
     fn is_continued_by(&self, first: Kind) -> bool {
         match self.previous {
+            Some(Kind::Comma) if self.level.has_bounds => first != Kind::OpenBrace,
             None | Some(Kind::Semicolon | Kind::Comma) => false,
             // These end a statement or an attribute as often as an operand.
             Some(Kind::CloseBrace | Kind::CloseBracket) => {
@@ -135,7 +142,7 @@ impl Layout {
             let closes_further_out =
                 self.closing_indents.next().is_some_and(|closing| closing < line.written);
             let outside = if closes_further_out { self.level.statement.standard } else { line.standard };
-            let inner = Level { outside, inside: outside + INDENT, statement: line };
+            let inner = Level { outside, inside: outside + INDENT, statement: line, has_bounds: false };
             self.outer_levels.push(std::mem::replace(&mut self.level, inner));
         } else if kind.is_closer() {
             self.level = self.outer_levels.pop().unwrap_or_default();
@@ -172,6 +179,11 @@ mod tests {
             "{\n    xs.a()\n      .b(|x| {\n          x\n      });\n}\n",
         );
         check("{\nif a\n    && b {\n  c\n}\n}", "{\n    if a\n        && b {\n        c\n    }\n}\n");
+    }
+
+    #[test]
+    fn bounds_keep_their_indentation() {
+        check("fn f()\nwhere\n  A: B,\n  C: D,\n  {\nx\n}", "fn f()\nwhere\n  A: B,\n  C: D,\n{\n    x\n}\n");
     }
 
     #[test]
