@@ -72,6 +72,10 @@ fn become_worker(socket: UnixStream, status: SharedStatus) -> ! {
     request_death_with_parent();
     // SAFETY: the limit is a valid value. A crash is reported, so a core file would only be litter.
     unsafe { libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 }) };
+    for interrupt in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
+        // SAFETY: ignoring a signal runs no code. To die before the driver would look like a crash.
+        unsafe { libc::signal(interrupt, libc::SIG_IGN) };
+    }
     let status = status.leak();
     // Serving ends only when the driver hangs up, and then nobody is left to tell.
     let _ = on_large_stack(|| server::serve(&socket, status));
