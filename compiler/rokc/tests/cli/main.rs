@@ -13,3 +13,4 @@ mod plugins;
 mod sandbox;
 mod target_limits;
 mod threads;
+mod tutorial;
