@@ -116,7 +116,8 @@ pub fn access(offset: u64, align: u32) -> Access {
 }
 
 pub fn run_at(program: &Program, level: OptLevel) -> Output {
-    let options = CodegenOptions { level, debug_info: level == OptLevel::O0, ..CodegenOptions::default() };
+    let (debug_info, root_file) = (level == OptLevel::O0, "case.rok".into());
+    let options = CodegenOptions { level, debug_info, root_file, ..CodegenOptions::default() };
     let compiled = Backend::start().compile(program, &options, &[Artifact::Object]);
     assert_eq!(compiled.diagnostics, []);
     let folder = tempfile::tempdir().unwrap();

@@ -8,7 +8,16 @@ use rok_diagnostics::Severity;
 use rok_ir::Type::*;
 use rok_ir::*;
 
+/// One test, because a worker that is forked beside another test's thread could inherit a held lock.
 #[test]
+fn hand_built_programs() {
+    a_loop_sums_through_block_parameters_and_collected_memory();
+    a_function_in_a_table_gives_several_results();
+    a_switch_passes_a_saturated_float_to_a_variadic_function();
+    a_failed_check_panics_with_its_place();
+    a_crash_names_its_function_and_the_next_request_succeeds();
+}
+
 fn a_loop_sums_through_block_parameters_and_collected_memory() {
     let outcome = run_every_way(|vary| {
         let mut main = FunctionBuilder::main();
@@ -33,7 +42,6 @@ fn a_loop_sums_through_block_parameters_and_collected_memory() {
     assert_eq!(outcome.status.code(), Some(45));
 }
 
-#[test]
 fn a_function_in_a_table_gives_several_results() {
     let outcome = run_every_way(|vary| {
         let (mut add, params) = FunctionBuilder::new("case::add<\"i8\">", &[I8, I8], &[I8, Bool]);
@@ -57,7 +65,6 @@ fn a_function_in_a_table_gives_several_results() {
     assert_eq!(outcome.status.code(), Some(280 - 256));
 }
 
-#[test]
 fn a_switch_passes_a_saturated_float_to_a_variadic_function() {
     let outcome = run_every_way(|vary| {
         let signature = CSignature { is_variadic: true, ..CSignature::default() };
@@ -80,7 +87,6 @@ fn a_switch_passes_a_saturated_float_to_a_variadic_function() {
     assert_eq!((outcome.status.code(), outcome.stdout), (Some(0), b"2147483647 nan".into()));
 }
 
-#[test]
 fn a_failed_check_panics_with_its_place() {
     let outcome = run_every_way(|vary| {
         let mut main = FunctionBuilder::main();
@@ -94,7 +100,6 @@ fn a_failed_check_panics_with_its_place() {
     assert!(stderr.contains("case.rok:2:5") && stderr.contains("it \"broke\""), "{stderr}");
 }
 
-#[test]
 fn a_crash_names_its_function_and_the_next_request_succeeds() {
     let functions = ["first", "second", "culprit", "last"].map(|name| {
         let (mut function, _) = FunctionBuilder::new(name, &[], &[]);

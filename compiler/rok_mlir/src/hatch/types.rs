@@ -12,6 +12,8 @@ const MAX_ALIGN: u64 = 16;
 
 /// The error is one sentence that says why `text` is not a type.
 pub fn resolve_type(context: &melior::Context, text: &str) -> Result<MlirType, String> {
+    // MLIR miscounts what it has read of a text that starts with a space.
+    let text = text.trim_ascii();
     check_text(text)?;
     let (parsed, messages) = collect_errors(context, || Type::parse(Context(context.to_raw()), text));
     let parsed = parsed.map_err(|_| match messages.first().map(|message| message.text.trim()) {

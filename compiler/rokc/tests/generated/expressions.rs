@@ -96,8 +96,9 @@ impl Generator {
     fn boolean(&mut self, depth: u32) -> Expression {
         let below = depth.saturating_sub(1);
         match (self.random.u8(..4), self.variable(Type::Mixed)) {
-            (0, Some(name)) => Expression::new(format!("({name} is Pair)"), move |at| {
-                Value::Bool(matches!(at[&name], Value::Pair(..)))
+            // Negated, so that it narrows nothing.
+            (0, Some(name)) => Expression::new(format!("(!({name} is Pair))"), move |at| {
+                Value::Bool(!matches!(at[&name], Value::Pair(..)))
             }),
             (1, _) if depth > 0 => {
                 let [first, second, third] = [Type::Bool; 3].map(|ty| self.expression(ty, below));

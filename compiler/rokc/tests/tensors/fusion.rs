@@ -49,12 +49,16 @@ fn two_chained_functions_with_a_branching_closure_become_one_loop() {
 
 #[test]
 fn five_library_calls_become_one_loop_with_no_temporary() {
-    for shape in ["(4096,)", "(Dyn,)"] {
+    // A length that may be large gets a loop around the one loop, which shares its runs among threads.
+    for (shape, shared) in [("(4096,)", 0), ("(Dyn,)", 1)] {
         let ty = format!("Tensor<f32, {shape}>");
         let arguments = "Tensor::ones([4096]), Tensor::ones([4096])";
         let function =
             with_library(&format!("a: {ty}, b: {ty}"), &ty, "((a * b + 0.5).tanh() - a).abs()", arguments);
-        assert_counts(&function, &[(LOOP, 1), (BUFFER, 1), ("memref.copy", 0)]);
+        assert_counts(
+            &function,
+            &[(LOOP, 1 + shared), ("rok.shared", shared), (BUFFER, 1), ("memref.copy", 0)],
+        );
     }
 }
 
