@@ -50,7 +50,7 @@ def chart(results: Sequence[Comparison]) -> str:
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="12">',
         f'<rect width="{width}" height="{height}" fill="white"/>',
-        '<text x="10" y="20" font-size="14">Speed of rok as a multiple of its peer\'s, on one core</text>',
+        '<text x="10" y="20" font-size="14">Speed of rok as a multiple of its peer\'s</text>',
     ]
     for power in range(-1, 4):
         x = axis + power * doubling
