@@ -16,8 +16,13 @@ pub fn complete(call: &mut Call, warnings: &mut Vec<Diagnostic>) -> Checked {
             Some(definition) if definition.kind == AttributeKind::Unit && written.text.trim() == "false" => {}
             Some(definition) => call.attributes.push(declared(call, definition, attribute)?),
             None => {
-                warnings.extend(undeclared(call, written));
-                call.attributes.push(attribute);
+                let warning = undeclared(call, written);
+                // Lowering would copy stray sizes onto an op that does have segments.
+                if warning.is_none() || ![OPERAND_SEGMENTS, RESULT_SEGMENTS].contains(&written.name.as_str())
+                {
+                    call.attributes.push(attribute);
+                }
+                warnings.extend(warning);
             }
         }
     }

@@ -135,6 +135,7 @@ pub const TABLE: &[(&str, &[Fact])] = &[
         ],
     ),
     ("affine.*load affine.*store affine.prefetch", &[Holds("map", MapOver("indices"))]),
+    ("affine.parallel", &[Holds("steps", NotEmpty)]),
     ("linalg.transpose", &[Holds("permutation", NotEmpty)]),
     ("llvm.shufflevector vector.shuffle", &[Holds("mask", NotEmpty)]),
     ("arith.select", &[Needs("condition", ScalarOrShapeOf("result"))]),
