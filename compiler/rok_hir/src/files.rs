@@ -6,24 +6,38 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use indexmap::IndexMap;
 use rok_diagnostics::{Diagnostic, FileId, SourceFiles, decode};
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use salsa::{Durability, Setter};
 
-use crate::Db;
+use crate::collect::FileItems;
+use crate::{Db, DefId};
 
 /// The folder that the embedded files appear to be in.
 const EMBEDDED_FOLDER: &str = "<stdlib>";
 const EMBEDDED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/stdlib.rs"));
 
-/// The files that have been asked for, in the order of their ids. A clone shares them.
+/// The files that have been asked for. A clone shares them.
 #[derive(Clone, Default)]
-pub struct Files(Arc<Mutex<FileTable>>);
+pub struct Files {
+    /// In the order of their ids.
+    table: Arc<Mutex<FileTable>>,
+    /// What each module's file held when it last had no diagnostics. An edit is compared with that.
+    faultless: Arc<Mutex<FxHashMap<DefId, Arc<FileItems>>>>,
+}
 
 type FileTable = IndexMap<PathBuf, File, FxBuildHasher>;
 
 impl Files {
     fn table(&self) -> MutexGuard<'_, FileTable> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.table.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn last_faultless(&self, module: DefId) -> Option<Arc<FileItems>> {
+        self.faultless.lock().unwrap_or_else(PoisonError::into_inner).get(&module).cloned()
+    }
+
+    pub(crate) fn keep_faultless(&self, module: DefId, items: Arc<FileItems>) {
+        self.faultless.lock().unwrap_or_else(PoisonError::into_inner).insert(module, items);
     }
 }
 

@@ -26,7 +26,7 @@ mod type_ref;
 
 pub use attributes::Attributes;
 pub use body::*;
-pub use collect::TARGET_CFG;
+pub use collect::{Revision, TARGET_CFG};
 pub use db::*;
 pub use def::*;
 pub use diagnostics::*;

@@ -42,6 +42,8 @@ pub(super) struct Collector<'db> {
     pub items: FileItems,
     /// Where the files of the current module's modules are.
     pub folder: PathBuf,
+    /// The files that inline modules were checked against.
+    pub rival_files: Vec<PathBuf>,
     pub scopes: FxHashMap<DefId, Vec<Scope>>,
     counts: FxHashMap<(DefId, DefKind, Name), u32>,
     no_attributes: Arc<Attributes>,
@@ -54,6 +56,7 @@ impl<'db> Collector<'db> {
             origin: module.origin(db),
             items: FileItems::default(),
             folder: PathBuf::new(),
+            rival_files: vec![],
             scopes: FxHashMap::default(),
             counts: FxHashMap::default(),
             no_attributes: Arc::default(),

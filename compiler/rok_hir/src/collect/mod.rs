@@ -8,6 +8,7 @@ mod collector;
 mod imports;
 mod modules;
 mod nested;
+mod patch;
 mod placement;
 mod scope;
 
@@ -17,6 +18,7 @@ use std::sync::Arc;
 
 pub use cfg::TARGET_CFG;
 pub(crate) use cfg::{condition_holds, malformed_condition};
+pub use patch::Revision;
 use rok_diagnostics::{Diagnostic, FileId, Span};
 use rok_syntax::ast;
 use rustc_hash::FxHashMap;
@@ -33,7 +35,7 @@ pub(crate) struct Location {
     pub folder: PathBuf,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct FileItems {
     pub file: FileId,
     pub text: Arc<str>,
@@ -50,9 +52,11 @@ pub(crate) struct FileItems {
     pub diagnostics: Vec<Diagnostic>,
     /// Where each starts, in order.
     pub syntax_errors: Vec<u32>,
+    surroundings: Arc<patch::Surroundings>,
 }
 
 /// The parts of an import that only diagnostics need.
+#[derive(Clone)]
 pub(crate) struct WrittenImport {
     pub id: ImportId,
     pub segments: Vec<Span>,
@@ -138,8 +142,13 @@ impl Source {
 }
 
 #[salsa::tracked(no_eq)]
-pub(crate) fn file_items(db: &dyn Db, module: DefId) -> FileItems {
-    modules::collect_file(db, module)
+pub(crate) fn file_items(db: &dyn Db, module: DefId) -> Arc<FileItems> {
+    let patched = db.files().last_faultless(module).and_then(|old| patch::patched(db, module, &old));
+    let items = Arc::new(patched.unwrap_or_else(|| modules::collect_file(db, module)));
+    if items.diagnostics.is_empty() {
+        db.files().keep_faultless(module, items.clone());
+    }
+    items
 }
 
 /// The module whose file has the contents of `def`.

@@ -6,6 +6,7 @@ use rok_diagnostics::{Diagnostic, Severity, Span};
 use rok_syntax::ast::{self, ItemKind};
 
 use super::collector::{Collector, Container, Place};
+use super::patch::Surroundings;
 use super::{FileItems, Location, location};
 use crate::attributes::Subject;
 use crate::files::{self, Contents};
@@ -18,6 +19,7 @@ pub(super) fn collect_file(db: &dyn Db, module: DefId) -> FileItems {
         Some(file) => collector.file(file, place),
         None => collector.scope(place).is_incomplete = true,
     }
+    collector.items.surroundings = Surroundings::of(db, module, collector.rival_files.drain(..)).into();
     collector.finish()
 }
 
@@ -101,11 +103,15 @@ impl Collector<'_> {
     }
 
     /// A lone script is exempt, as it shares its folder with unrelated files.
-    fn is_rival_file(&self, file: &Path) -> bool {
+    fn is_rival_file(&mut self, file: &Path) -> bool {
         let root = &self.db.config().root;
         let is_package =
             self.origin != Origin::Local || root.ends_with("main.rok") || root.ends_with("lib.rok");
-        is_package && file != root && files::open(self.db, file).contents(self.db).text().is_some()
+        if !is_package || file == root {
+            return false;
+        }
+        self.rival_files.push(file.into());
+        files::open(self.db, file).contents(self.db).text().is_some()
     }
 
     pub(super) fn file_module(&mut self, def: DefId, attributes: &Attributes, span: Span) {
