@@ -11,6 +11,7 @@ mod layout;
 mod limits;
 mod lower;
 mod optimize;
+mod recheck;
 mod roots;
 mod screen;
 mod session;
@@ -23,6 +24,7 @@ use rok_ir::Program;
 use rok_types::Db;
 
 pub use dump::dump;
+pub use recheck::Rechecker;
 use session::Session;
 
 #[derive(Clone, Debug, Default)]

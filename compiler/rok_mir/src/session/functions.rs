@@ -76,7 +76,7 @@ impl Session<'_> {
             && rok_types::instance_kind(self.db, instance) == InstanceKind::Virtual
         {
             self.dispatchers.push((function, instance, None));
-        } else {
+        } else if !self.left_undefined.contains(&instance) {
             self.waiting.push((function, job));
         }
         Ok(function)

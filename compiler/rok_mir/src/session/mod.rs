@@ -41,6 +41,8 @@ pub struct Session<'db> {
     origins: FxHashMap<FunctionId, functions::Origin>,
     instance_counts: FxHashMap<DefId, usize>,
     waiting: Vec<(FunctionId, Job)>,
+    /// These are only declared. Such a program can be verified, but not built.
+    pub left_undefined: FxHashSet<Instance>,
     /// Each virtual call, with how many stored types its function covers so far.
     dispatchers: Vec<(FunctionId, Instance, Option<usize>)>,
     diagnostics: IndexSet<Diagnostic>,
@@ -68,6 +70,7 @@ impl<'db> Session<'db> {
             origins: FxHashMap::default(),
             instance_counts: FxHashMap::default(),
             waiting: vec![],
+            left_undefined: FxHashSet::default(),
             dispatchers: vec![],
             diagnostics: IndexSet::new(),
             has_hit_limit: false,
@@ -93,9 +96,17 @@ impl<'db> Session<'db> {
     }
 
     /// Lowers everything that the roots reach.
-    pub fn finish(mut self) -> Lowered {
+    pub fn lower_all(&mut self) {
         self.waiting.reverse();
         while !self.has_hit_limit && (self.lower_next() || self.extend_dispatchers()) {}
+    }
+
+    pub fn instances(&self) -> impl Iterator<Item = Instance> {
+        self.declared.keys().map(|job| job.instance()).chain(self.left_undefined.iter().copied())
+    }
+
+    pub fn finish(mut self) -> Lowered {
+        self.lower_all();
         self.complete_data();
         let mut diagnostics: Vec<_> = self.diagnostics.into_iter().collect();
         diagnostics.sort_by_key(|diagnostic| diagnostic.primary.as_ref().map(|label| label.place));
