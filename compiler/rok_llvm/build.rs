@@ -6,9 +6,6 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let libraries = env::var("DEP_ROK_MLIR_LIBRARY_DIRECTORY")?;
-    println!("cargo:rustc-link-arg=-Wl,-rpath,{libraries}");
-    println!("cargo:rustc-env=ROK_LLVM_LIBRARY_DIRECTORY={libraries}");
     println!("cargo:rerun-if-changed=build.rs");
     let output = PathBuf::from(env::var("OUT_DIR")?);
     for (name, entry) in [("runtime", "main"), ("parallel", "rok_parallel_for")] {

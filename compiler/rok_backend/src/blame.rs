@@ -28,7 +28,7 @@ pub fn while_loading(crash: &Crash, extensions: &Extensions) -> Diagnostic {
     rok_plugin::error(rok_plugin::codes::CANNOT_LOAD, format!("cannot load {}: {reason}", files.join(", ")))
 }
 
-fn bug(crash: &Crash, subject: &str) -> Diagnostic {
+pub fn bug(crash: &Crash, subject: &str) -> Diagnostic {
     let bug = Diagnostic::bug(format!("the back end {}{subject}", crash.cause));
     crash.reason.iter().fold(bug, Diagnostic::note)
 }

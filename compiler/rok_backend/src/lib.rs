@@ -13,29 +13,47 @@ mod server;
 mod status;
 
 use std::borrow::Cow;
+use std::io;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 pub use process::{end_with_parent, on_large_stack};
 use rok_diagnostics::Diagnostic;
-use rok_ir::{Artifact, CodegenOptions, Compiled, Extensions, MlirType, Program, TypeOracle};
-pub use rok_llvm::{LinkRequest, Product, TRIPLE, Target, link, llvm_version};
+use rok_ir::{Artifact, CodegenOptions, Compiled, Cpu, Extensions, MlirType, Program, TypeOracle};
+pub use rok_llvm::{LinkRequest, Product, TRIPLE, Target, link};
+pub use rok_loader::{LLVM_LIBRARIES, load as llvm_version};
 use serde::de::DeserializeOwned;
 
 use crate::process::Worker;
 use crate::protocol::Request;
 use crate::status::Crash;
 
+#[derive(Default)]
 pub struct Backend {
-    /// Absent after a crash, until the next request.
+    /// Absent until a request needs it, and after a crash. It ends with the thread that started it.
     worker: Mutex<Option<Worker>>,
     /// What each new worker must load first.
     extensions: OnceLock<Extensions>,
+    missing_libraries: OnceLock<Diagnostic>,
 }
 
 impl Backend {
-    /// The worker prepares MLIR while the caller goes on. It ends with the thread that started it.
+    /// Starts the worker at once, so that it prepares MLIR while the caller goes on.
     pub fn start() -> Self {
-        Self { worker: Mutex::new(Worker::spawn().ok()), extensions: OnceLock::new() }
+        Self { worker: Mutex::new(Worker::spawn().ok()), ..Self::default() }
+    }
+
+    /// The error, once a request has failed for want of MLIR or LLVM. It explains every other failure.
+    pub fn missing_libraries(&self) -> Option<&Diagnostic> {
+        self.missing_libraries.get()
+    }
+
+    /// The inner error names an unknown CPU or feature.
+    pub fn target(&self, options: &CodegenOptions) -> Result<Result<Target, String>, Box<Diagnostic>> {
+        if options.cpu == Cpu::Baseline && options.features.is_empty() {
+            return Ok(Ok(Target::baseline()));
+        }
+        self.ask(&Request::Target(options.clone()))
+            .map_err(|crash| self.unless_missing(|| blame::bug(&crash, "")).into())
     }
 
     /// Loads the user's plugins, passes, patterns and schedules. Only the first call has any effect.
@@ -45,14 +63,17 @@ impl Backend {
         }
         let loaded = self.ask(&Request::Load(Cow::Borrowed(extensions)));
         self.extensions.get_or_init(|| extensions.clone());
-        loaded.unwrap_or_else(|crash| Err(blame::while_loading(&crash, extensions).into()))
+        loaded.unwrap_or_else(|crash| {
+            Err(self.unless_missing(|| blame::while_loading(&crash, extensions)).into())
+        })
     }
 
     /// Checks the program's escape-hatch ops.
     pub fn verify(&self, program: &Program) -> Vec<Diagnostic> {
         let verify = |program: &Program| self.ask(&Request::Verify(Cow::Borrowed(program)));
-        verify(program)
-            .unwrap_or_else(|crash| vec![blame::explain(&crash, program, |part| verify(part).is_err())])
+        verify(program).unwrap_or_else(|crash| {
+            vec![self.unless_missing(|| blame::explain(&crash, program, |part| verify(part).is_err()))]
+        })
     }
 
     pub fn compile(&self, program: &Program, options: &CodegenOptions, wanted: &[Artifact]) -> Compiled {
@@ -66,7 +87,9 @@ impl Backend {
         let diagnostic = match (refusal, outcome) {
             (Some(refusal), _) => refusal,
             (None, Ok(compiled)) => return compiled,
-            (None, Err(crash)) => blame::explain(&crash, program, |part| compile(part).is_err()),
+            (None, Err(crash)) => {
+                self.unless_missing(|| blame::explain(&crash, program, |part| compile(part).is_err()))
+            }
         };
         Compiled { diagnostics: vec![diagnostic], ..Compiled::default() }
     }
@@ -76,31 +99,41 @@ impl Backend {
         self.worker.lock().unwrap_or_else(PoisonError::into_inner).take();
     }
 
-    fn new_worker(&self) -> std::io::Result<Worker> {
-        let mut worker = Worker::spawn()?;
+    fn unless_missing(&self, explain: impl FnOnce() -> Diagnostic) -> Diagnostic {
+        self.missing_libraries().cloned().unwrap_or_else(explain)
+    }
+
+    /// Waits until a new worker is ready for requests.
+    fn greet(&self, worker: &mut Worker) -> io::Result<()> {
+        let loaded: Result<(), Diagnostic> = protocol::receive(&mut worker.socket)?;
+        loaded.map_err(|error| io::Error::other(&*self.missing_libraries.get_or_init(|| error).message))?;
         if let Some(extensions) = self.extensions.get() {
-            protocol::send(&mut worker.socket, &Request::Load(Cow::Borrowed(extensions)))?;
-            let loaded: Result<(), Diagnostic> = protocol::receive(&mut worker.socket)?;
-            loaded.map_err(|error| std::io::Error::other(error.message))?;
+            let loaded: Result<(), Diagnostic> = exchange(worker, &Request::Load(Cow::Borrowed(extensions)))?;
+            loaded.map_err(|error| io::Error::other(error.message))?;
         }
-        Ok(worker)
+        worker.has_greeted = true;
+        Ok(())
     }
 
     fn ask<T: DeserializeOwned>(&self, request: &Request) -> Result<T, Crash> {
-        let mut slot = self.worker.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut worker = match slot.take() {
-            Some(worker) => worker,
-            None => self.new_worker().map_err(|error| Crash::plain(format!("could not start: {error}")))?,
-        };
-        match protocol::send(&mut worker.socket, request).and_then(|()| protocol::receive(&mut worker.socket))
-        {
-            Ok(answer) => {
-                *slot = Some(worker);
-                Ok(answer)
-            }
-            Err(_) => Err(worker.last_words()),
+        if self.missing_libraries().is_some() {
+            return Err(Crash::plain("is not installed".into()));
         }
+        let not_started = |error| Crash::plain(format!("could not start: {error}"));
+        let mut slot = self.worker.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut worker = slot.take().map_or_else(Worker::spawn, Ok).map_err(not_started)?;
+        if !worker.has_greeted {
+            self.greet(&mut worker).map_err(not_started)?;
+        }
+        let Ok(answer) = exchange(&mut worker, request) else { return Err(worker.last_words()) };
+        *slot = Some(worker);
+        Ok(answer)
     }
+}
+
+fn exchange<T: DeserializeOwned>(worker: &mut Worker, request: &Request) -> io::Result<T> {
+    protocol::send(&mut worker.socket, request)?;
+    protocol::receive(&mut worker.socket)
 }
 
 /// Why a compilation failed, where it said why but not where. A panic is a fault of ours, not a refusal.

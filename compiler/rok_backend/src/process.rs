@@ -17,25 +17,26 @@ const HEAP_STEP: libc::c_int = 16 << 20;
 
 pub struct Worker {
     pub socket: UnixStream,
+    /// Whether its first message has been read.
+    pub has_greeted: bool,
     status: SharedStatus,
     /// Absent once the process has been waited for.
     id: Option<libc::pid_t>,
 }
 
 impl Worker {
-    /// A fork shares the loaded libraries, where a new `rokc` would spend tens of milliseconds loading them.
     pub fn spawn() -> io::Result<Self> {
         let (socket, worker_socket) = UnixStream::pair()?;
         let status = SharedStatus::new()?;
-        // SAFETY: the child never returns from here. It uses only the allocator, which the C library keeps
-        // sound across a fork, and MLIR and LLVM, whose locks no thread of the driver ever takes.
+        // SAFETY: the child never returns from here. It uses only the allocator and the dynamic loader, which
+        // the C library keeps sound across a fork, and MLIR and LLVM, which the driver does not call.
         match unsafe { libc::fork() } {
             -1 => Err(io::Error::last_os_error()),
             0 => {
                 drop(socket);
                 become_worker(worker_socket, status)
             }
-            id => Ok(Self { socket, status, id: Some(id) }),
+            id => Ok(Self { socket, has_greeted: false, status, id: Some(id) }),
         }
     }
 

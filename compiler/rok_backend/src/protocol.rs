@@ -1,4 +1,6 @@
 //! The messages between the driver and its worker: a length, then postcard bytes.
+//!
+//! The worker speaks first, with a `Result<(), Diagnostic>` that says whether it could load MLIR and LLVM.
 
 use std::borrow::Cow;
 use std::io::{self, Read, Write};
@@ -9,6 +11,8 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
 pub enum Request<'a> {
+    /// Answered by a `Result<Target, String>`.
+    Target(CodegenOptions),
     /// Answered by a `Result<(), Diagnostic>`.
     Load(Cow<'a, Extensions>),
     /// Answered by a `Result<MlirType, String>`.

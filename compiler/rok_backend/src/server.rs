@@ -14,11 +14,17 @@ use crate::status::Status;
 static STATUS: AtomicPtr<Status> = AtomicPtr::new(std::ptr::null_mut());
 
 pub fn serve(mut socket: &UnixStream, status: &'static Status) -> io::Result<()> {
+    let loaded = rok_loader::load().map(drop);
+    send(&mut socket, &loaded)?;
+    if loaded.is_err() {
+        return Ok(());
+    }
     record_last_words(status);
     let context = rok_mlir::create_context();
     let mut plugins = Plugins::default();
     loop {
         match receive(&mut socket)? {
+            Request::Target(options) => send(&mut socket, &rok_llvm::Target::new(&options)),
             Request::Load(extensions) => {
                 send(&mut socket, &Plugins::load(&context, &extensions).map(|loaded| plugins = loaded))
             }

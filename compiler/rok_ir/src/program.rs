@@ -42,7 +42,7 @@ impl SourceLines {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Library {
     pub name: String,
     pub is_static: bool,

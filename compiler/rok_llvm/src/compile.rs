@@ -48,11 +48,6 @@ pub fn compile<'c>(
     job.compiled
 }
 
-pub fn llvm_version() -> String {
-    let (major, minor, patch) = inkwell::support::get_llvm_version();
-    format!("{major}.{minor}.{patch}")
-}
-
 struct Job<'a> {
     options: &'a CodegenOptions,
     wanted: &'a [Artifact],

@@ -6,14 +6,16 @@ use inkwell::OptimizationLevel;
 use inkwell::targets::{CodeModel, InitializationConfig, RelocMode, TargetMachine, TargetTriple};
 use rok_diagnostics::nearest_name;
 use rok_ir::{CodegenOptions, Cpu, OptLevel};
+use serde::{Deserialize, Serialize};
 
 pub const TRIPLE: &str = "x86_64-unknown-linux-gnu";
 const BASELINE: &str = "x86-64";
+const BASELINE_FEATURES: [&str; 7] = ["cmov", "cx8", "fxsr", "mmx", "sse", "sse2", "x87"];
 /// Each needs the ones before it, and every x86-64 CPU has the first two.
 const VECTOR_LEVELS: [&str; 9] =
     ["sse", "sse2", "sse3", "ssse3", "sse4.1", "sse4.2", "avx", "avx2", "avx512f"];
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Target {
     cpu: String,
     /// Changes to the CPU's own features, each `+name` or `-name`.
@@ -22,6 +24,11 @@ pub struct Target {
 }
 
 impl Target {
+    /// The default target, which is known without loading LLVM.
+    pub fn baseline() -> Self {
+        Self { cpu: BASELINE.into(), changes: vec![], enabled: BASELINE_FEATURES.map(String::from).into() }
+    }
+
     /// Fails with a sentence that names an unknown CPU or feature, on which LLVM would abort.
     pub fn new(options: &CodegenOptions) -> Result<Self, String> {
         let (cpu, changes) = match &options.cpu {
@@ -215,6 +222,11 @@ mod tests {
         assert_eq!(target("znver4", &[]), Ok((512, true)));
         assert_eq!(target("x86-64", &["+avx2"]), Ok((256, false)));
         assert_eq!(target("znver4", &["-avx"]), Ok((128, false)));
+    }
+
+    #[test]
+    fn the_baseline_is_as_llvm_has_it() {
+        assert_eq!(Target::new(&CodegenOptions::default()), Ok(Target::baseline()));
     }
 
     #[test]

@@ -11,6 +11,6 @@ mod link;
 mod optimize;
 mod raw;
 
-pub use compile::{compile, llvm_version, verify};
+pub use compile::{compile, verify};
 pub use cpu::{TRIPLE, Target};
 pub use link::{LinkRequest, Product, link};

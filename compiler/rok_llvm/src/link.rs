@@ -7,6 +7,7 @@ use std::process::{Command, Stdio};
 
 use rok_diagnostics::{Diagnostic, Severity};
 use rok_ir::{Library, Linkage, Program};
+use rok_loader::LLVM_TOOLS;
 
 use crate::codes;
 
@@ -14,7 +15,6 @@ const RUNTIME: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/runtime.o"));
 const PARALLEL_RUNTIME: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/parallel.o"));
 /// How the name of each function in the parallel runtime starts.
 const PARALLEL_PREFIX: &[u8] = b"rok_parallel_";
-const LLVM_TOOLS: &str = concat!(env!("ROK_LLVM_LIBRARY_DIRECTORY"), "/../bin");
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Product {

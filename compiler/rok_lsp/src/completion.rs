@@ -4,6 +4,7 @@ use std::path::Path;
 
 use lsp_types::{CompletionItem, CompletionItemKind as Kind, Documentation, Position};
 use rok_hir::{self as hir, DefKind, Name, Primitive, browse};
+use rok_ops::Catalogue;
 use rok_types::{Ty, TyKind, editor, sum};
 
 use crate::cursor::Cursor;
@@ -14,9 +15,14 @@ use crate::{hover, ops};
 /// Unfinished code seldom parses, so it is completed with each of these in turn.
 const ENDINGS: [&str; 3] = ["x", "x;", "x {}"];
 
-pub fn complete(db: &mut Database, path: &Path, position: Position) -> Option<Vec<CompletionItem>> {
+pub fn complete(
+    catalogue: &Catalogue,
+    db: &mut Database,
+    path: &Path,
+    position: Position,
+) -> Option<Vec<CompletionItem>> {
     let Cursor { text, offset, .. } = Cursor::new(db, path, position)?;
-    if let Some(items) = ops::completions(&text, offset) {
+    if let Some(items) = ops::completions(catalogue, &text, offset) {
         return Some(items);
     }
     let found = ENDINGS.iter().find_map(|ending| {

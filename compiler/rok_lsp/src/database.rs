@@ -1,5 +1,6 @@
 //! A database that reads an open document in place of its file.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -8,6 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use lsp_types::Uri;
 use rok_hir::{Config, Files};
 use rok_ir::TypeOracle;
+use rok_mir::Rechecker;
 
 pub struct Document {
     /// As the editor spells it.
@@ -33,11 +35,13 @@ pub struct Database {
     files: Files,
     documents: Documents,
     oracle: Arc<dyn TypeOracle>,
+    pub rechecker: RefCell<Rechecker>,
 }
 
 impl Database {
     pub fn new(config: Config, documents: Documents, oracle: Arc<dyn TypeOracle>) -> Self {
-        Database { storage: salsa::Storage::default(), config, files: Files::default(), documents, oracle }
+        let (storage, files, rechecker) = Default::default();
+        Database { storage, config, files, documents, oracle, rechecker }
     }
 
     /// Reads a file again, if the package has asked for it before.

@@ -21,7 +21,7 @@ pub fn collect(workspace: &mut Workspace) -> ByFile {
     for root in workspace.open_roots() {
         workspace.package(&root);
         let db = &workspace.packages[&root];
-        let found = catch_unwind(AssertUnwindSafe(|| check(db, &*workspace.backend.verify)));
+        let found = catch_unwind(AssertUnwindSafe(|| check(db, &*workspace.setup.verify)));
         let found =
             found.unwrap_or_else(|_| vec![Diagnostic::bug("the compiler failed; `rokc check` says more")]);
         let sources = rok_hir::source_files(db);
@@ -38,14 +38,9 @@ pub fn collect(workspace: &mut Workspace) -> ByFile {
 }
 
 fn check(db: &Database, verify: &Verify) -> Vec<Diagnostic> {
-    let has_error = |all: &[Diagnostic]| all.iter().any(Diagnostic::is_error);
     let mut all = rok_types::package_diagnostics(db);
-    if !has_error(&all) {
-        let lowered = rok_mir::program_to_verify(db);
-        all.extend(lowered.diagnostics);
-        if !has_error(&all) && !lowered.program.functions.is_empty() {
-            all.extend(verify(&lowered.program));
-        }
+    if !all.iter().any(Diagnostic::is_error) {
+        all.extend(db.rechecker.borrow_mut().check(db, verify));
     }
     all
 }

@@ -3,6 +3,7 @@
 use lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind};
 use rok_diagnostics::SourceFiles;
 use rok_hir::DefKind;
+use rok_ops::Catalogue;
 
 use crate::cursor::Cursor;
 use crate::database::Database;
@@ -13,8 +14,8 @@ use crate::text::Lines;
 /// A longer declaration of a type is cut to its header.
 const MOST_LINES: usize = 12;
 
-pub fn hover(cursor: &Cursor<'_>) -> Option<Hover> {
-    let (range, value) = ops::documentation(&cursor.text, cursor.offset).or_else(|| {
+pub fn hover(catalogue: &Catalogue, cursor: &Cursor<'_>) -> Option<Hover> {
+    let (range, value) = ops::documentation(catalogue, &cursor.text, cursor.offset).or_else(|| {
         let symbol = symbol::at(cursor)?;
         let declaration = declaration(cursor.db, &rok_hir::source_files(cursor.db), symbol, true);
         let docs = if let Symbol::Def(def) = symbol { def.docs(cursor.db) } else { String::new() };

@@ -13,28 +13,35 @@ mod text;
 mod workspace;
 
 use std::io;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use lsp_server::Connection;
 use rok_diagnostics::Diagnostic;
+use rok_hir::{Level, Name};
 use rok_ir::{Program, TypeOracle};
+use rok_ops::Catalogue;
 pub use server::serve;
 
-/// What the server needs of MLIR and of the target.
-pub struct Backend {
+/// What the server needs of MLIR, of the target and of the command line.
+pub struct Setup {
     pub oracle: Arc<dyn TypeOracle>,
     pub verify: Box<Verify>,
+    pub catalogue: Catalogue,
     /// What `#[cfg]` finds true, besides `test` and `debug_assertions`.
     pub cfg: Vec<(String, Option<String>)>,
+    /// The name and the root file of each dependency.
+    pub externs: Vec<(String, PathBuf)>,
+    pub lints: Vec<(Name, Level)>,
 }
 
 /// Checks the escape-hatch ops of a program.
 pub type Verify = dyn Fn(&Program) -> Vec<Diagnostic>;
 
 /// Serves an editor on the standard streams, and says whether it asked to shut down before it left.
-pub fn serve_stdio(backend: Backend) -> io::Result<bool> {
+pub fn serve_stdio(setup: Setup) -> io::Result<bool> {
     let (connection, threads) = Connection::stdio();
-    let is_shut_down = serve(&connection, backend)?;
+    let is_shut_down = serve(&connection, setup)?;
     drop(connection);
     threads.join().map(|()| is_shut_down)
 }

@@ -18,9 +18,8 @@ enum Slot<'a> {
     Value { op: &'a str, attribute: &'a str },
 }
 
-pub fn completions(text: &str, offset: usize) -> Option<Vec<CompletionItem>> {
+pub fn completions(catalogue: &Catalogue, text: &str, offset: usize) -> Option<Vec<CompletionItem>> {
     let (slot, string) = slot_at(text, offset)?;
-    let catalogue = Catalogue::default();
     let range = Lines::new(text).range(string.start..offset);
     let item = |label: &str, kind, summary: &str| CompletionItem {
         detail: Some(summary.to_owned()),
@@ -47,14 +46,13 @@ pub fn completions(text: &str, offset: usize) -> Option<Vec<CompletionItem>> {
 }
 
 /// The string at the cursor, and what the catalogue says of its op.
-pub fn documentation(text: &str, offset: usize) -> Option<(Range<usize>, String)> {
+pub fn documentation(catalogue: &Catalogue, text: &str, offset: usize) -> Option<(Range<usize>, String)> {
     let (slot, string) = slot_at(text, offset)?;
     let op = match slot {
         Slot::Op => &text[string.clone()],
         Slot::Attribute { op } | Slot::Value { op, .. } => op,
     };
-    let catalogue = Catalogue::default();
-    let description = rok_ops::describe(&catalogue, Some(&catalogue.get(op)?.name)).ok()?;
+    let description = rok_ops::describe(catalogue, Some(&catalogue.get(op)?.name)).ok()?;
     Some((string, format!("```text\n{description}```")))
 }
 

@@ -14,13 +14,13 @@ use crate::cursor::Cursor;
 use crate::database::Document;
 use crate::text::Lines;
 use crate::workspace::{Workspace, path_of};
-use crate::{Backend, completion, diagnostics, hover, outline, symbol};
+use crate::{Setup, completion, diagnostics, hover, outline, symbol};
 
 /// Answers one client, and says whether it asked to shut down before it left.
-pub fn serve(connection: &Connection, backend: Backend) -> io::Result<bool> {
+pub fn serve(connection: &Connection, setup: Setup) -> io::Result<bool> {
     connection.initialize(json!(capabilities())).map_err(io::Error::other)?;
     let mut server =
-        Server { connection, workspace: Workspace::new(backend), reported: vec![], is_stale: false };
+        Server { connection, workspace: Workspace::new(setup), reported: vec![], is_stale: false };
     let mut is_shut_down = false;
     for message in &connection.receiver {
         match message {
@@ -179,7 +179,9 @@ impl Server<'_> {
 
     fn hover(&mut self, params: HoverParams) -> Option<Hover> {
         let at = params.text_document_position_params;
-        self.with_cursor(&at.text_document.uri, at.position, |_, cursor| hover::hover(&cursor))
+        self.with_cursor(&at.text_document.uri, at.position, |workspace, cursor| {
+            hover::hover(&workspace.setup.catalogue, &cursor)
+        })
     }
 
     fn definition(&mut self, params: GotoDefinitionParams) -> Option<GotoDefinitionResponse> {
@@ -198,8 +200,10 @@ impl Server<'_> {
     fn completion(&mut self, params: CompletionParams) -> Option<CompletionResponse> {
         let path = path_of(&params.text_document_position.text_document.uri);
         let root = self.workspace.root_for(&path)?;
-        completion::complete(self.workspace.package(&root), &path, params.text_document_position.position)
-            .map(Into::into)
+        self.workspace.package(&root);
+        let Workspace { setup, packages, .. } = &mut self.workspace;
+        let position = params.text_document_position.position;
+        completion::complete(&setup.catalogue, packages.get_mut(&root)?, &path, position).map(Into::into)
     }
 
     fn symbols(&mut self, params: DocumentSymbolParams) -> Option<DocumentSymbolResponse> {

@@ -12,14 +12,14 @@ use rok_diagnostics::Source;
 use rok_hir::{Config, DefId, browse};
 use tempfile::TempDir;
 
-use crate::Backend;
+use crate::Setup;
 use crate::database::{Database, Documents};
 
 const RESERVED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
 pub struct Workspace {
-    pub backend: Backend,
+    pub setup: Setup,
     pub documents: Documents,
     /// By root file.
     pub packages: BTreeMap<PathBuf, Database>,
@@ -36,9 +36,9 @@ pub fn path_of(uri: &Uri) -> PathBuf {
 }
 
 impl Workspace {
-    pub fn new(backend: Backend) -> Self {
+    pub fn new(setup: Setup) -> Self {
         Workspace {
-            backend,
+            setup,
             documents: Documents::default(),
             packages: BTreeMap::new(),
             library: OnceCell::new(),
@@ -51,6 +51,7 @@ impl Workspace {
 
     pub fn refresh_all(&mut self) {
         for db in self.packages.values_mut() {
+            db.rechecker.take();
             rok_hir::source_paths(db).iter().for_each(|path| db.refresh(path));
         }
     }
@@ -86,11 +87,19 @@ impl Workspace {
             let flags = ["test", "debug_assertions"].map(|flag| (flag.to_owned(), None));
             let config = Config {
                 is_library: root.ends_with("lib.rok"),
-                externs: own_library(root).into_iter().collect(),
-                cfg: self.backend.cfg.iter().cloned().chain(flags).collect(),
+                externs: self
+                    .setup
+                    .externs
+                    .iter()
+                    .filter(|(_, file)| file != root)
+                    .cloned()
+                    .chain(own_library(root))
+                    .collect(),
+                lints: self.setup.lints.clone(),
+                cfg: self.setup.cfg.iter().cloned().chain(flags).collect(),
                 ..Config::new(root)
             };
-            Database::new(config, self.documents.clone(), self.backend.oracle.clone())
+            Database::new(config, self.documents.clone(), self.setup.oracle.clone())
         })
     }
 

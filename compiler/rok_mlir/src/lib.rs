@@ -19,5 +19,7 @@ pub use locations::{Locations, file_location};
 pub use melior::Context;
 pub use messages::{Message, collect_errors};
 pub use plugins::Plugins;
+// Its stubs define the functions that melior calls.
+use rok_loader as _;
 pub use unit::Unit;
 pub use walk::hatch_ops;

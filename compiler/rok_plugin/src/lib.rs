@@ -13,7 +13,7 @@ use rok_diagnostics::{Code, Diagnostic, Severity};
 
 pub use build::{Built, build};
 pub use create::create;
-pub use locate::{definitions_beside, locate};
+pub use locate::{catalogue_beside, definitions_beside, locate};
 pub use tools::compile_pdll;
 
 pub type Outcome<T = ()> = Result<T, Box<Diagnostic>>;

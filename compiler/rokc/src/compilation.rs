@@ -15,6 +15,8 @@ use crate::Driver;
 use crate::cli::BuildArgs;
 use crate::database::Database;
 use crate::files::Scratch;
+use crate::fingerprint::Stamp;
+use crate::inputs;
 use crate::package::{Package, library_root};
 use crate::reporter::{ERROR_IN_PROGRAM, Outcome, Stop};
 
@@ -26,8 +28,9 @@ pub struct Job<'a> {
     pub codegen: CodegenOptions,
     pub target: Target,
     pub is_test: bool,
-    /// Whether there are plugins, passes, patterns or schedules, whose own inputs cannot be seen from here.
-    pub is_extended: bool,
+    pub extensions: Extensions,
+    /// As they were before they were loaded.
+    extension_files: Option<Vec<Stamp>>,
     start: Instant,
     externs: Vec<(String, PathBuf)>,
     /// A library is compiled alone and again within its program, and each diagnostic is shown once.
@@ -43,16 +46,16 @@ pub enum Root {
 impl<'a> Job<'a> {
     pub fn new(driver: &'a Driver, arguments: &'a BuildArgs, default_cpu: Cpu) -> Outcome<Self> {
         let mut codegen = arguments.codegen_options(default_cpu);
-        let target = Target::new(&codegen).map_err(Stop::Usage)?;
+        let target = driver.target(&codegen)?;
         let mut package = Package::find(&arguments.location)?;
         package.name = arguments.name.clone().unwrap_or(package.name);
         let root_file = package.program.as_ref().or(package.library.as_ref());
         codegen.root_file = root_file.map(|file| file.to_string_lossy().into()).unwrap_or_default();
         let locate = |(name, path): &(String, PathBuf)| Ok((name.clone(), library_root(name, path)?));
-        let externs = arguments.externs.iter().map(locate).collect::<Outcome<_>>()?;
+        let externs = arguments.context.externs.iter().map(locate).collect::<Outcome<_>>()?;
         let extensions = arguments.extensions.locate()?;
+        let extension_files = inputs::of_extensions(&extensions);
         driver.backend().extend(&extensions).map_err(|error| *error)?;
-        let is_extended = extensions != Extensions::default();
         let (start, shown) = (Instant::now(), RefCell::default());
         Ok(Self {
             driver,
@@ -61,7 +64,8 @@ impl<'a> Job<'a> {
             codegen,
             target,
             is_test: false,
-            is_extended,
+            extensions,
+            extension_files,
             start,
             externs,
             shown,
@@ -86,7 +90,15 @@ impl<'a> Job<'a> {
         Config {
             is_library: root == Root::Library,
             externs: self.externs.iter().cloned().chain(own_library).collect(),
-            cfg: self.arguments.cfg.iter().cloned().chain(flags).chain(feature_cfg(&self.target)).collect(),
+            cfg: self
+                .arguments
+                .context
+                .cfg
+                .iter()
+                .cloned()
+                .chain(flags)
+                .chain(feature_cfg(&self.target))
+                .collect(),
             lints: self.driver.lints.clone(),
             ..Config::new(file.clone().unwrap_or_default())
         }
@@ -131,6 +143,9 @@ impl Compilation<'_> {
     pub fn report(&self, diagnostics: &[Diagnostic]) -> Outcome {
         if diagnostics.is_empty() {
             return Ok(());
+        }
+        if let Some(missing) = self.job.driver.backend().missing_libraries() {
+            return Err(missing.clone().into());
         }
         let is_new = |rendered: &str| self.job.shown.borrow_mut().insert(rendered.into());
         self.job.driver.reporter.report(diagnostics, &rok_hir::source_files(self.db), is_new)
@@ -183,6 +198,13 @@ impl Compilation<'_> {
         compiled.diagnostics.retain(Diagnostic::is_error);
         self.report(&compiled.diagnostics)?;
         Ok(compiled.artifacts)
+    }
+
+    /// The files that go into `program`, if they are all known.
+    pub fn inputs(&self, program: &Program) -> Option<Vec<Stamp>> {
+        let BuildArgs { libraries, search_paths, .. } = self.job.arguments;
+        let native = inputs::of_libraries(program.libraries.iter().chain(libraries), search_paths)?;
+        Some([self.db.stamps(), self.job.extension_files.clone()?, native].concat())
     }
 
     /// `output` is within `scratch`.

@@ -1,8 +1,9 @@
-//! Tells whether an executable is what a build would make again.
+//! A record of a build's settings and files.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
+use rok_backend::LLVM_LIBRARIES;
 use serde::{Deserialize, Serialize};
 
 use crate::files;
@@ -15,7 +16,7 @@ pub type Stamp = (PathBuf, Option<u64>);
 pub struct Fingerprint {
     /// A hash of the options and of the compiler's identity.
     settings: u64,
-    /// The sources and the executable itself.
+    /// The inputs and the outputs.
     files: Vec<Stamp>,
     /// As they were shown.
     pub warnings: Vec<String>,
@@ -29,8 +30,7 @@ impl Fingerprint {
     /// The record at `path`, if nothing that it lists has changed.
     pub fn if_fresh(path: &Path, settings: &impl Hash) -> Option<Self> {
         let record: Self = postcard::from_bytes(&std::fs::read(path).ok()?).ok()?;
-        let is_unchanged =
-            |(path, stamp): &Stamp| std::fs::read(path).ok().map(|bytes| hash(&bytes)) == *stamp;
+        let is_unchanged = |old: &Stamp| stamp(old.0.clone()) == *old;
         (record.settings == with_compiler(settings) && record.files.iter().all(is_unchanged))
             .then_some(record)
     }
@@ -41,6 +41,11 @@ impl Fingerprint {
     }
 }
 
+pub fn stamp(path: PathBuf) -> Stamp {
+    let contents = path.is_file().then(|| std::fs::read(&path).ok()).flatten();
+    (path, contents.as_ref().map(hash))
+}
+
 pub fn hash(value: &impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
@@ -48,7 +53,7 @@ pub fn hash(value: &impl Hash) -> u64 {
 }
 
 fn with_compiler(settings: &impl Hash) -> u64 {
-    let compiler = std::env::current_exe().and_then(std::fs::metadata).ok();
-    let identity = compiler.map(|file| (file.len(), file.modified().ok()));
-    hash(&(settings, identity, rok_backend::llvm_version()))
+    let identity = |path: PathBuf| path.metadata().ok().map(|file| (file.len(), file.modified().ok()));
+    // Upgrading LLVM changes its folder.
+    hash(&(settings, std::env::current_exe().ok().and_then(identity), identity(LLVM_LIBRARIES.into())))
 }

@@ -7,7 +7,9 @@ mod compilation;
 mod database;
 mod files;
 mod fingerprint;
+mod fresh;
 mod glue;
+mod inputs;
 mod package;
 mod reporter;
 
@@ -15,23 +17,28 @@ use std::process::ExitCode;
 use std::sync::{Arc, OnceLock};
 
 use clap::{CommandFactory, FromArgMatches};
-use rok_backend::{Backend, on_large_stack};
+use rok_backend::{Backend, Target, on_large_stack};
 use rok_diagnostics::Diagnostic;
 use rok_hir::{Level, Name};
+use rok_ir::CodegenOptions;
 
 use crate::cli::Cli;
-use crate::reporter::{Reporter, Stop};
+use crate::reporter::{Outcome, Reporter, Stop};
 
 /// What every command may use.
 pub struct Driver {
     pub reporter: Reporter,
     pub lints: Vec<(Name, Level)>,
-    backend: OnceLock<Arc<Backend>>,
+    backend: Arc<Backend>,
 }
 
 impl Driver {
     pub fn backend(&self) -> &Arc<Backend> {
-        self.backend.get_or_init(|| Arc::new(Backend::start()))
+        &self.backend
+    }
+
+    pub fn target(&self, options: &CodegenOptions) -> Outcome<Target> {
+        self.backend.target(options).map_err(|error| *error)?.map_err(Stop::Usage)
     }
 }
 
@@ -43,12 +50,9 @@ fn main() -> ExitCode {
     let driver = Driver {
         reporter: Reporter::new(&cli.global),
         lints: cli::lint_levels(&matches),
-        backend: OnceLock::new(),
-    };
-    if cli.compiles() {
         // Now, while forking is cheapest.
-        driver.backend();
-    }
+        backend: Arc::new(if cli.needs_backend() { Backend::start() } else { Backend::default() }),
+    };
     files::remove_temporaries_on_interrupt();
     record_panics();
     let outcome = match on_large_stack(|| commands::run(&driver, &cli)) {
@@ -56,9 +60,7 @@ fn main() -> ExitCode {
         Ok(Err(_)) => Err(bug(PANIC.get().map_or("the compiler panicked", String::as_str))),
         Err(error) => Err(bug(&format!("cannot start a thread: {error}"))),
     };
-    if let Some(backend) = driver.backend.get() {
-        backend.stop();
-    }
+    driver.backend.stop();
     ExitCode::from(outcome.map_or_else(|stop| driver.reporter.exit_code(stop), |()| 0))
 }
 

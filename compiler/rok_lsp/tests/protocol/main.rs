@@ -2,6 +2,8 @@
 
 mod client;
 
+use std::sync::Mutex;
+
 use client::Client;
 use serde_json::{Value, json};
 
@@ -61,6 +63,77 @@ fn what_the_back_end_says_is_shown_and_its_failure_is_survived() {
         Client::with_verifier(|_| vec![rok_diagnostics::Diagnostic::bug("the back end crashed")]);
     assert_eq!(each(&client.edit("main.rok", call), "message"), ["the back end crashed"]);
     assert_eq!(client.edit("main.rok", "fn main() {}"), json!([]));
+}
+
+/// An edit within a body parses that body alone, which must make no difference.
+#[test]
+fn an_edited_file_reports_what_a_newly_opened_one_does() {
+    let file = |first: &str, second: &str| {
+        format!(
+            "struct S;\nimpl S {{\n    fn first(self, n: i32) -> i32 {{ {first} }}\n}}\nuse rok::std::env;\n\
+             mod inner {{ pub fn second() {{ {second} }} }}\nfn main() {{ let spare = S.first(1); }}\n"
+        )
+    };
+    let mut editor = Client::start();
+    for (first, second) in [
+        ("n", ""),
+        ("\n\n let é = 1; n", ""),
+        ("\n\n let é = 1; n", "let unused = 2;"),
+        ("true", "let unused = 2;"),
+        ("n +", "let unused = 2;"),
+        ("n } fn third(self) -> i32 { 3", "let unused = 2;"),
+        ("n", "let unused = 2;"),
+        ("n", "#[allow(unused)] let unused = 2;"),
+        ("n", "#[cfg(never)] missing();"),
+        ("n", "fn nested() { missing(); }"),
+        ("n", "fn nested() { }"),
+        ("n", ""),
+        ("n // ", ""),
+        ("n /* \u{202e} */", ""),
+        ("env::args(); n", ""),
+    ] {
+        let text = file(first, second);
+        let places = |found: Value| {
+            json!(
+                found.as_array().unwrap().iter().map(|it| [&it["range"], &it["message"]]).collect::<Vec<_>>()
+            )
+        };
+        assert_eq!(
+            places(editor.edit("a.rok", &text)),
+            places(Client::start().edit("a.rok", &text)),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn statements_after_an_edited_function_keep_their_places() {
+    let mut client = Client::start();
+    for (body, line) in [("", 2), ("\n\n", 4)] {
+        let found = client.edit("a.rok", &format!("f();\nfn f() {{ {body} }}\nmissing();"));
+        assert_eq!(found[0]["range"]["start"], json!({ "line": line, "character": 0 }));
+    }
+}
+
+#[test]
+fn only_the_ops_of_an_edited_body_are_verified_again() {
+    static VERIFIED: Mutex<Vec<usize>> = Mutex::new(vec![]);
+    let mut client = Client::with_verifier(|program| {
+        VERIFIED.lock().unwrap().push(program.functions.iter().filter(|it| it.body.is_some()).count());
+        vec![]
+    });
+    let file = |plain: i32, generic: i32, ty: &str| {
+        format!(
+            "use rok::bare::mlir::__mlir_op;
+             fn plain(a: {ty}) {{ unsafe {{ __mlir_op::<\"arith.addi\", i32>(a, {plain}); }} generic(1); generic(true); }}
+             fn generic<T>(_: T) {{ unsafe {{ __mlir_op::<\"arith.addi\", i32>(1, {generic}); }} }}"
+        )
+    };
+    for text in [file(1, 1, "i32"), file(2, 1, "i32"), file(2, 2, "i32"), file(2, 2, "i64")] {
+        assert_eq!(client.edit("main.rok", &text), json!([]));
+    }
+    // All three instances, the plain function, both generic instances, and all again for a new signature.
+    assert_eq!(*VERIFIED.lock().unwrap(), [3, 1, 2, 3]);
 }
 
 #[test]

@@ -27,12 +27,10 @@ pub struct Cli {
 }
 
 impl Cli {
-    pub fn compiles(&self) -> bool {
-        use Command::{Bench, Build, Check, Emit, Lsp, Run, Test};
-        matches!(
-            self.command,
-            Run { .. } | Build { .. } | Check(_) | Emit(_) | Test(_) | Bench(_) | Lsp { .. }
-        )
+    /// A check needs it only for a program with MLIR types or ops.
+    pub fn needs_backend(&self) -> bool {
+        use Command::{Bench, Build, Emit, Lsp, Run, Test};
+        matches!(self.command, Run { .. } | Build { .. } | Emit(_) | Test(_) | Bench(_) | Lsp(_))
     }
 }
 
@@ -127,11 +125,7 @@ pub enum Command {
     #[command(subcommand)]
     Plugin(PluginCommand),
     /// Serve an editor through the Language Server Protocol, on the standard streams
-    Lsp {
-        /// Changes nothing, but some editors pass it
-        #[arg(long)]
-        stdio: bool,
-    },
+    Lsp(LspArgs),
     /// Say what a diagnostic's code means, with an example
     Explain {
         /// Such as E0300
@@ -161,6 +155,16 @@ pub struct Location {
 }
 
 #[derive(Args, Clone)]
+pub struct Context {
+    /// Make `#[cfg(FLAG)]` or `#[cfg(KEY = "VALUE")]` true
+    #[arg(long, value_name = "FLAG|KEY=VALUE", value_parser = parse_cfg)]
+    pub cfg: Vec<(String, Option<String>)>,
+    /// Compile the library package in DIR along with this one, as NAME
+    #[arg(long = "extern", value_name = "NAME=DIR", value_parser = parse_extern)]
+    pub externs: Vec<(String, PathBuf)>,
+}
+
+#[derive(Args, Clone)]
 pub struct BuildArgs {
     #[command(flatten)]
     pub location: Location,
@@ -185,12 +189,8 @@ pub struct BuildArgs {
     /// Write these intermediate forms instead of an executable
     #[arg(long, value_name = "KINDS", value_delimiter = ',')]
     pub emit: Vec<Form>,
-    /// Make `#[cfg(FLAG)]` or `#[cfg(KEY = "VALUE")]` true
-    #[arg(long, value_name = "FLAG|KEY=VALUE", value_parser = parse_cfg)]
-    pub cfg: Vec<(String, Option<String>)>,
-    /// Compile the library package in DIR along with this one, as NAME
-    #[arg(long = "extern", value_name = "NAME=DIR", value_parser = parse_extern)]
-    pub externs: Vec<(String, PathBuf)>,
+    #[command(flatten)]
+    pub context: Context,
     /// The package's name [default: that of its folder or file]
     #[arg(long, value_parser = parse_name)]
     pub name: Option<String>,
@@ -233,6 +233,17 @@ pub struct BenchArgs {
     /// Samples to measure
     #[arg(long, value_name = "N", default_value = "10")]
     pub samples: NonZeroUsize,
+}
+
+#[derive(Args)]
+pub struct LspArgs {
+    /// Changes nothing, but some editors pass it
+    #[arg(long)]
+    stdio: bool,
+    #[command(flatten)]
+    pub context: Context,
+    #[command(flatten)]
+    pub extensions: ExtensionArgs,
 }
 
 #[derive(Args)]

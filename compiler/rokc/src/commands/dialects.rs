@@ -9,6 +9,11 @@ use crate::reporter::{Outcome, Stop};
 use crate::{Driver, codes};
 
 pub fn ops(driver: &Driver, pattern: Option<&str>, plugins: &[PathBuf]) -> Outcome {
+    let text = rok_ops::describe(&catalogue_with(plugins)?, pattern);
+    driver.reporter.print(text.map_err(|reason| Stop::error(codes::NO_SUCH_OP, reason))?)
+}
+
+pub fn catalogue_with(plugins: &[PathBuf]) -> Outcome<Catalogue> {
     let mut catalogue = Catalogue::default();
     for plugin in plugins {
         let definitions =
@@ -18,8 +23,7 @@ pub fn ops(driver: &Driver, pattern: Option<&str>, plugins: &[PathBuf]) -> Outco
             catalogue.add_dialect(&dialect, [op]);
         }
     }
-    let text = rok_ops::describe(&catalogue, pattern);
-    driver.reporter.print(text.map_err(|reason| Stop::error(codes::NO_SUCH_OP, reason))?)
+    Ok(catalogue)
 }
 
 pub fn plugin(driver: &Driver, command: &PluginCommand) -> Outcome {
@@ -33,7 +37,8 @@ pub fn plugin(driver: &Driver, command: &PluginCommand) -> Outcome {
 }
 
 fn build(driver: &Driver, folder: &Path) -> Outcome {
-    let compiler = format!("{} {}", env!("CARGO_PKG_VERSION"), rok_backend::llvm_version());
+    let llvm = rok_backend::llvm_version().map_err(|error| *error)?;
+    let compiler = format!("{} {llvm}", env!("CARGO_PKG_VERSION"));
     let built = rok_plugin::build(folder, &compiler).map_err(|error| *error)?;
     driver.reporter.progress(if built.is_fresh { "Fresh" } else { "Built" }, built.library.display())
 }

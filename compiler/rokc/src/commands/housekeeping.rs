@@ -54,5 +54,6 @@ pub fn version(driver: &Driver) -> Outcome {
     if !driver.reporter.is_verbose {
         return Ok(());
     }
-    driver.reporter.print(format!("host: {}\nllvm: {}\n", rok_backend::TRIPLE, rok_backend::llvm_version()))
+    let llvm = rok_backend::llvm_version().map_err(|error| *error)?;
+    driver.reporter.print(format!("host: {}\nllvm: {llvm}\n", rok_backend::TRIPLE))
 }

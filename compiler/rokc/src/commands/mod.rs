@@ -37,7 +37,7 @@ pub fn run(driver: &Driver, cli: &Cli) -> Outcome {
             dialects::ops(driver, pattern.as_deref(), load_mlir_plugin)
         }
         Command::Plugin(command) => dialects::plugin(driver, command),
-        Command::Lsp { .. } => lsp::serve(driver),
+        Command::Lsp(arguments) => lsp::serve(driver, arguments),
         Command::Explain { code } => explain::explain(driver, code),
         Command::New { path, lib } => housekeeping::new(driver, path, *lib),
         Command::Clean(location) => housekeeping::clean(driver, location),

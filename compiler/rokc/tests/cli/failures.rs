@@ -102,3 +102,30 @@ fn the_last_level_given_to_a_lint_wins() {
     sandbox.run("rokc check a.rok -A unused -D unused_variables").exits(1);
     assert_eq!(sandbox.run("rokc check -q a.rok -D warnings -A unused").exits(0).stderr, "");
 }
+
+#[test]
+fn a_broken_or_wrong_llvm_names_the_fix() {
+    let call =
+        "use rok::bare::mlir::__mlir_op;\nprintln(unsafe { __mlir_op::<\"arith.addi\", i32>(1, 2) });\n";
+    let older = "void LLVMGetVersion(unsigned *major, unsigned *minor, unsigned *patch) { *major = 19; }";
+    let sandbox = Sandbox::with(&[
+        ("a.rok", HELLO),
+        ("call.rok", call),
+        ("older.c", older),
+        ("broken/libLLVM.so.22.1", "junk"),
+        ("wrong/README", ""),
+    ]);
+    sandbox.run("cc -shared -fPIC older.c -o wrong/libLLVM.so.22.1").exits(0);
+    for folder in ["broken", "wrong"] {
+        let rokc = |arguments: &str| {
+            let mut command = sandbox.command("rokc");
+            sandbox
+                .finish(command.args(arguments.split(' ')).env("LD_LIBRARY_PATH", sandbox.path(folder)), "")
+        };
+        for arguments in ["build a.rok", "run a.rok", "check call.rok", "version -v"] {
+            let run = rokc(arguments).exits(1).says("E0765").says("apt install libllvm22 libmlir-22");
+            assert_eq!(run.stderr.matches("error[").count(), 1, "{}", run.stderr);
+        }
+        rokc("check a.rok").exits(0);
+    }
+}

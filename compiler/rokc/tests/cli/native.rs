@@ -85,3 +85,27 @@ fn c_calls_a_shared_library_from_several_threads() {
         sandbox.run("nm --dynamic --defined-only --format=just-symbols target/release/libkernels.so");
     symbols.prints("digits_below\nwiden\n");
 }
+
+#[test]
+fn a_build_is_fresh_until_its_native_library_changes() {
+    let sandbox = Sandbox::with(&[("a.rok", CALLS_C)]);
+    for (factor, product) in [(3, "15\n"), (4, "20\n")] {
+        sandbox.write("three.c", &format!("int triple(int n) {{ return {factor} * n; }}"));
+        sandbox.run("cc -fPIC -c three.c").exits(0);
+        sandbox.run("ar rcs libthree.a three.o").exits(0);
+        sandbox.run("rokc build a.rok -L. -lthree").exits(0).says("Compiling");
+        sandbox.run("rokc build a.rok -L. -lthree").exits(0).says("Fresh");
+        sandbox.run("target/debug/a").prints(product);
+    }
+    sandbox.run("rokc build a.rok -L.").exits(1);
+}
+
+#[test]
+fn a_shared_library_is_fresh_while_it_and_its_header_are_intact() {
+    let sandbox = Sandbox::with(&[("kernels.rok", KERNELS)]);
+    sandbox.run("rokc build --shared kernels.rok").exits(0).says("Compiling");
+    sandbox.run("rokc build --shared kernels.rok").exits(0).says("Fresh");
+    sandbox.write("target/debug/kernels.h", "");
+    sandbox.run("rokc build --shared kernels.rok").exits(0).says("Compiling");
+    assert!(sandbox.read("target/debug/kernels.h").contains("digits_below"));
+}

@@ -2,6 +2,8 @@
 
 mod header;
 
+use std::path::PathBuf;
+
 use rok_backend::Product;
 use rok_diagnostics::{Diagnostic, Severity};
 use rok_ir::{Function, FunctionId, Inline, Linkage, Op, Program, Slot, SlotId, Type, Values};
@@ -11,14 +13,19 @@ use super::build::refuse_to_replace_source;
 use crate::codes;
 use crate::compilation::{Job, Root};
 use crate::files::{self, Scratch};
+use crate::fresh::{self, Built, Output};
 use crate::glue::{self, Glue};
 use crate::reporter::Outcome;
 
 pub fn build(job: &Job) -> Outcome {
-    let name = &job.package.name;
-    let default = || job.profile_folder().join(format!("lib{name}.so"));
+    let default = || job.profile_folder().join(format!("lib{}.so", job.package.name));
     let output = job.arguments.out.clone().unwrap_or_else(default);
     refuse_to_replace_source(job, &output)?;
+    fresh::update(job, Product::SharedLibrary, || library_and_header(job, output))
+}
+
+fn library_and_header(job: &Job, output: PathBuf) -> Outcome<Built> {
+    let name = &job.package.name;
     job.announce("Compiling")?;
     let compilation =
         job.compilation(if job.package.library.is_some() { Root::Library } else { Root::Program });
@@ -28,13 +35,15 @@ pub fn build(job: &Job) -> Outcome {
     guard_exports(&mut program)?;
     let scratch = Scratch::new()?;
     let linked = scratch.executable(name)?;
+    let inputs = compilation.inputs(&program);
     compilation.link(&program, Product::SharedLibrary, &scratch, &linked)?;
-    job.driver.reporter.progress("Building", output.display())?;
-    files::write(&output, &files::read(&linked)?, files::EXECUTABLE)?;
-    let header_path = output.with_file_name(format!("{name}.h"));
-    files::write(&header_path, header.as_bytes(), files::PLAIN)?;
-    job.driver.reporter.progress("Wrote", header_path.display())?;
-    job.finish()
+    let header = Output {
+        path: output.with_file_name(format!("{name}.h")),
+        contents: header.into(),
+        mode: files::PLAIN,
+    };
+    let library = Output { path: output, contents: files::read(&linked)?, mode: files::EXECUTABLE };
+    Ok(Built { outputs: vec![library, header], inputs })
 }
 
 /// Puts a function that announces the calling thread to the runtime in front of each export.

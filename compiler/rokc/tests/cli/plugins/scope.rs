@@ -80,3 +80,16 @@ fn its_region_is_checked() {
         .says("invalid `scope.scope`");
     check(r#"__mlir_op::<"scope.return", ()>()"#).says("outside a region");
 }
+
+#[test]
+fn an_editor_is_served_with_a_plugin_and_a_dependency_and_past_a_crash() {
+    // `tools/setup --test` puts pygls there.
+    let python = concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/venv/bin/python");
+    let WithPlugin { sandbox, .. } = WithPlugin::new("scope", "");
+    sandbox.write("shapes/src/lib.rok", "pub fn area() {}\n");
+    let mut command = sandbox.command(python);
+    command.args(["-c", include_str!("../editor.py"), env!("CARGO_BIN_EXE_rokc"), "lsp", "--cfg=loud"]);
+    sandbox
+        .finish(command.args(["--extern=shapes=shapes", "--load-mlir-plugin=scope", "-Aunused"]), "")
+        .exits(0);
+}

@@ -71,6 +71,19 @@ fn the_higher_benefit_wins_across_files() {
 }
 
 #[test]
+fn a_build_is_fresh_until_a_pattern_or_what_it_includes_changes() {
+    let sandbox = geometry(&[("patterns/outer.pdll", "#include \"inner.pdll\"\n")]);
+    let build = format!("rokc build {} --mlir-patterns patterns/outer.pdll", LOWERED.replace(" -q", ""));
+    for value in [3, 4] {
+        let constant = format!("op<arith.constant> {{value = attr<\"{value}.0 : f64\">}}");
+        sandbox.write("patterns/inner.pdll", &format!("Pattern => replace op<arith.subf> with {constant};"));
+        sandbox.run(&build).exits(0).says("Compiling");
+        sandbox.run(&build).exits(0).says("Fresh");
+        sandbox.run("target/debug/main").prints(&format!("25 {value}\n"));
+    }
+}
+
+#[test]
 fn patterns_that_never_settle_are_an_error() {
     let swap = r#"%new = operation "arith.subf"(%b, %a : !pdl.value, !pdl.value) -> (%type : !pdl.type)
                   replace %root with %new"#;

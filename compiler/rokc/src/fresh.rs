@@ -1,0 +1,69 @@
+//! Skips a build whose outputs are what it would make again.
+
+use std::env;
+use std::hash::Hash;
+use std::path::PathBuf;
+
+use rok_backend::Product;
+
+use crate::compilation::Job;
+use crate::files;
+use crate::fingerprint::{Fingerprint, Stamp, hash};
+use crate::reporter::Outcome;
+
+pub struct Output {
+    pub path: PathBuf,
+    pub contents: Vec<u8>,
+    pub mode: u32,
+}
+
+pub struct Built {
+    pub outputs: Vec<Output>,
+    /// Absent where they are not all known.
+    pub inputs: Option<Vec<Stamp>>,
+}
+
+/// Runs `build` and writes its outputs, unless nothing has changed since the last time.
+pub fn update(job: &Job, product: Product, build: impl FnOnce() -> Outcome<Built>) -> Outcome {
+    let record = record_path(job, product);
+    if let Some(fresh) = record.as_ref().and_then(|record| Fingerprint::if_fresh(record, &settings(job))) {
+        job.announce("Fresh")?;
+        fresh.warnings.iter().try_for_each(|warning| job.driver.reporter.show(warning))?;
+        return job.finish();
+    }
+    let Built { outputs, mut inputs } = build()?;
+    for Output { path, contents, mode } in outputs {
+        job.driver
+            .reporter
+            .progress(if mode == files::EXECUTABLE { "Building" } else { "Wrote" }, path.display())?;
+        files::write(&path, &contents, mode)?;
+        if let Some(stamps) = &mut inputs {
+            stamps.push((path, Some(hash(&contents))));
+        }
+    }
+    if let (Some(record), Some(stamps)) = (record, inputs) {
+        Fingerprint::new(&settings(job), stamps, job.shown_diagnostics()).save(&record)?;
+    }
+    job.finish()
+}
+
+/// Absent where the build is to leave `target` alone, or must be repeated.
+fn record_path(job: &Job, product: Product) -> Option<PathBuf> {
+    let is_recorded =
+        job.arguments.out.is_none() && job.package.piped.is_none() && job.codegen.print_after.is_empty();
+    let extension = match product {
+        Product::Executable => "fingerprint",
+        Product::SharedLibrary => "shared-fingerprint",
+    };
+    is_recorded.then(|| job.profile_folder().join("build").join(format!("{}.{extension}", job.package.name)))
+}
+
+fn settings(job: &Job) -> impl Hash {
+    let configs = job.roots().into_iter().map(|root| format!("{:?}", job.config(root)));
+    let front_end =
+        (configs.collect::<Vec<_>>(), job.arguments.overflow_checks(), &job.driver.reporter.style);
+    let back_end = (&job.codegen, &job.target, &job.extensions);
+    let linker =
+        (&job.arguments.search_paths, &job.arguments.libraries, ["ROK_CC", "LIBRARY_PATH"].map(env::var_os));
+    (front_end, back_end, linker, job.profile_folder(), env::current_dir().ok())
+}
