@@ -35,9 +35,25 @@ class Function:
         pass
 
 
+@dataclass(frozen=True)
+class Command(Function):
+    arguments: Arguments
+
+    def peak_bytes(self) -> int:
+        """The resident memory of the largest of its processes."""
+        # A child of this process would be charged for the memory that it was forked with.
+        timed: Arguments = [
+            "time",
+            "--format=%M",
+            "--output=/dev/stdout",
+            *self.arguments,
+        ]
+        return 1024 * int(output_of(timed).split()[-1])
+
+
 def command(
     name: str, arguments: Arguments, expected_output: str | None = None
-) -> Function:
+) -> Command:
     """Times a process from start to exit."""
 
     def work() -> None:
@@ -45,7 +61,7 @@ def command(
         if expected_output is not None and output != expected_output:
             raise BenchmarkError(f"{name} printed {output!r}, not {expected_output!r}")
 
-    return Function(name, work)
+    return Command(name, work, arguments)
 
 
 class Worker:

@@ -2,6 +2,7 @@
 
 import math
 
+from benchmarks.contenders import Command
 from benchmarks.model import Case, Comparison, Contender
 
 # Long enough to take in a few garbage collections, and short enough for both sides to meet the same machine.
@@ -27,9 +28,15 @@ def measure(case: Case, rounds: int) -> list[Comparison]:
             seconds,
             case.targets.get(peer.name),
             case.operations,
+            peak_bytes(contenders[0], peer) if case.compares_memory else None,
         )
         for peer, seconds in zip(contenders[1:], best[1:], strict=True)
     ]
+
+
+def peak_bytes(rok: Contender, peer: Contender) -> tuple[int, int]:
+    assert isinstance(rok, Command) and isinstance(peer, Command)
+    return rok.peak_bytes(), peer.peak_bytes()
 
 
 def fastest_turns(contenders: list[Contender], rounds: int) -> list[float]:

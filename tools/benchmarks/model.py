@@ -30,6 +30,8 @@ class Case:
     targets: Mapping[str, float] = field(default_factory=dict)
     # Floating-point operations in one repetition, where that is a useful measure.
     operations: int | None = None
+    # Whether the targets hold for peak memory too. The contenders are then commands.
+    compares_memory: bool = False
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,8 @@ class Comparison:
     peer_seconds: float
     target: float | None
     operations: int | None
+    # Rok's and the peer's, in bytes.
+    memory: tuple[int, int] | None
 
     @property
     def ratio(self) -> float:
@@ -50,4 +54,5 @@ class Comparison:
 
     @property
     def is_short(self) -> bool:
-        return self.target is not None and self.ratio < self.target
+        memory_ratio = self.memory[1] / self.memory[0] if self.memory else self.ratio
+        return self.target is not None and min(self.ratio, memory_ratio) < self.target

@@ -25,10 +25,12 @@ def row(result: Comparison) -> str:
         if result.target is None
         else f"{result.target:g}{', missed' if result.is_short else ''}"
     )
-    times = (
+    times = [
         duration(seconds, result.operations)
         for seconds in (result.seconds, result.peer_seconds)
-    )
+    ]
+    for place, size in enumerate(result.memory or ()):
+        times[place] += f" ({size / 1e6:.0f} MB)"
     return f"| {' | '.join([result.case, result.peer, *times, f'{result.ratio:.2f}', target])} |"
 
 

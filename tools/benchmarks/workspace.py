@@ -1,5 +1,6 @@
 """Builds the programs of a run, in a scratch folder."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,8 +16,14 @@ class Workspace:
 
     def write(self, name: str, text: str) -> Path:
         path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
         return path
+
+    def write_all(self, folder: str, files: Mapping[str, str]) -> Path:
+        for name, text in files.items():
+            self.write(f"{folder}/{name}", text)
+        return self.folder / folder
 
     def rok_command(self, source: Path, executable: Path) -> Arguments:
         """Builds an optimized program for this CPU."""

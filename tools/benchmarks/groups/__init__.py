@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 from benchmarks.groups import (
     compile_time,
+    editing,
     language,
     layers,
     matmul,
@@ -24,4 +25,5 @@ GROUPS: dict[str, Group] = {
     "shapes": shapes.cases,
     "threads": threads.cases,
     "compile-time": compile_time.cases,
+    "editing": editing.cases,
 }

@@ -2,10 +2,9 @@
 
 import functools
 from collections.abc import Iterator
-from pathlib import Path
 
 from benchmarks import generated
-from benchmarks.contenders import command
+from benchmarks.contenders import Arguments, command
 from benchmarks.model import Case, Contender
 from benchmarks.workspace import Workspace
 
@@ -29,7 +28,10 @@ def cases(workspace: Workspace) -> Iterator[Case]:
         for action in ("check", "build"):
             prepare = functools.partial(scaling, workspace, direction, action)
             yield Case(
-                f"{COUNT:,} {direction}, {action}", prepare, {TENTH: round(1 / 12, 3)}
+                f"{COUNT:,} {direction}, {action}",
+                prepare,
+                {TENTH: round(1 / 12, 3)},
+                compares_memory=True,
             )
 
 
@@ -58,15 +60,15 @@ def large_check(workspace: Workspace) -> list[Contender]:
 
 def scaling(workspace: Workspace, direction: str, action: str) -> list[Contender]:
     def contender(name: str, count: int) -> Contender:
-        folder = workspace.folder / f"{direction}-{count}"
-        root = write_all(folder, generated.DIRECTIONS[direction](count))
-        return command(name, [workspace.rokc, action, "-o", folder / "program", root])
+        files = generated.DIRECTIONS[direction](count)
+        folder = workspace.write_all(f"{direction}-{count}", files)
+        arguments: Arguments = [
+            workspace.rokc,
+            action,
+            "-o",
+            folder / "program",
+            folder / "main.rok",
+        ]
+        return command(name, arguments)
 
     return [contender("rok", COUNT), contender(TENTH, COUNT // 10)]
-
-
-def write_all(folder: Path, files: generated.Files) -> Path:
-    folder.mkdir(exist_ok=True)
-    for name, text in files.items():
-        (folder / name).write_text(text)
-    return folder / "main.rok"
