@@ -15,64 +15,10 @@ const TEMPLATE: &[(&str, &str)] = &[
     (".gitignore", "target/\n"),
 ];
 
-/// Names that the generated C++ cannot use for a namespace, or that would make its classes clash with MLIR's.
-const RESERVED: &[&str] = &[
-    "and",
-    "asm",
-    "auto",
-    "bool",
-    "break",
-    "builtin",
-    "case",
-    "catch",
-    "char",
-    "class",
-    "const",
-    "default",
-    "delete",
-    "do",
-    "double",
-    "else",
-    "enum",
-    "export",
-    "extern",
-    "float",
-    "for",
-    "friend",
-    "goto",
-    "if",
-    "impl",
-    "inline",
-    "int",
-    "long",
-    "mlir",
-    "namespace",
-    "new",
-    "not",
-    "operator",
-    "or",
-    "private",
-    "public",
-    "register",
-    "return",
-    "short",
-    "signed",
-    "static",
-    "std",
-    "struct",
-    "switch",
-    "template",
-    "this",
-    "throw",
-    "try",
-    "union",
-    "unsigned",
-    "using",
-    "virtual",
-    "void",
-    "while",
-    "xor",
-];
+/// The dialects that MLIR has besides those that a program may use. Each would hide a plugin's of its name.
+const OTHER_DIALECTS: &str = "acc amdgpu amx arm_neon arm_sme arm_sve builtin complex emitc irdl ml_program mpi \
+    nvgpu nvvm omp pdl pdl_interp ptr quant rocdl shape shard smt sparse_tensor spirv tosa transform wasmssa \
+    x86vector xegpu xevm";
 
 /// The folder's name names the dialect, which is given back.
 pub fn create(folder: &Path) -> Outcome<String> {
@@ -105,8 +51,8 @@ fn check_name(name: &str) -> Outcome {
             "use lowercase letters, digits and `_`, and start with a letter"
         } else if DIALECTS.contains(&name) {
             "a built-in dialect has that name"
-        } else if RESERVED.contains(&name) {
-            "its C++ namespace could not have that name"
+        } else if OTHER_DIALECTS.split(' ').any(|other| other == name) {
+            "MLIR itself has a dialect of that name"
         } else {
             return Ok(());
         };

@@ -7,13 +7,15 @@ use melior::Context;
 use melior::dialect::DialectRegistry;
 use melior::utility::load_irdl_dialects;
 use mlir_sys::MlirStringRef;
+use rok_diagnostics::Diagnostic;
+use rok_ops::ods::OpDefinition;
 use rok_ops::{Catalogue, DIALECTS};
 use rok_plugin::{Outcome, definitions_beside};
 
 use super::files;
 use super::library::{DIALECT_ENTRY, Library, cannot_load};
 use crate::collect_errors;
-use crate::pipeline::ir::Op;
+use crate::pipeline::ir::{self, Op};
 
 pub struct Dialects<'c> {
     context: &'c Context,
@@ -64,6 +66,21 @@ impl<'c> Dialects<'c> {
             }
         }
         self.context.append_dialect_registry(&registry);
+        self.check_not_hidden(path, &definitions)
+    }
+
+    /// MLIR keeps its own dialect where a plugin has another of that name, and says nothing.
+    fn check_not_hidden(&self, path: &Path, definitions: &[OpDefinition]) -> Outcome {
+        let context = ir::Context(self.context.to_raw());
+        for op in definitions {
+            let dialect = op.name.split('.').next().unwrap_or_default();
+            if self.upstream.iter().any(|upstream| upstream == dialect) {
+                context.load_dialect(dialect);
+                if !context.knows_op(&op.name) {
+                    return Err(taken_by_mlir(path, dialect).into());
+                }
+            }
+        }
         Ok(())
     }
 
@@ -75,11 +92,7 @@ impl<'c> Dialects<'c> {
         }
         for name in defined.into_iter().filter_map(Op::symbol) {
             if self.upstream.iter().any(|upstream| upstream == name) {
-                return Err(cannot_load(
-                    path,
-                    format!("MLIR itself has a dialect with the namespace `{name}`"),
-                )
-                .into());
+                return Err(taken_by_mlir(path, name).into());
             }
             self.claim(name, path)?;
             self.catalogue.add_dialect(name, []);
@@ -103,6 +116,10 @@ impl<'c> Dialects<'c> {
     }
 }
 
+fn taken_by_mlir(path: &Path, name: &str) -> Diagnostic {
+    cannot_load(path, format!("MLIR itself has a dialect with the namespace `{name}`"))
+}
+
 /// A C++ `std::vector<llvm::StringRef>`.
 #[repr(C)]
 struct Names {
@@ -118,7 +135,8 @@ unsafe extern "C" {
 }
 
 fn available_in(context: &Context) -> Vec<String> {
-    // SAFETY: the context is alive, and owns the names. The vector is ours to free, and came from `malloc`.
+    // SAFETY: the context is alive, and owns the names. The vector is ours to free, and libstdc++'s `operator new`
+    // took it from `malloc`.
     unsafe {
         let names = available_dialects(context.to_raw());
         let count = if names.start.is_null() { 0 } else { names.end.offset_from_unsigned(names.start) };
