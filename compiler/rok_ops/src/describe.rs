@@ -4,7 +4,7 @@ use rok_diagnostics::nearest_name;
 use rok_ods::{Arity, AttributeDefinition, OpDefinition, Trait, ValueDefinition};
 
 use crate::catalogue::matches;
-use crate::check::{terminator_of, words};
+use crate::check::{must_be_written, terminator_of, words};
 use crate::facts::{Fact, facts_of};
 use crate::{Catalogue, refusal};
 
@@ -57,14 +57,6 @@ fn details(op: &OpDefinition) -> String {
         Some(reason) => text + &format!("\nIt cannot be called from rok: {reason}.\n"),
         None => text + &format!("\nIn rok, within `unsafe`:\n  {}\n", call(op, &facts).replace('\n', "\n  ")),
     }
-}
-
-fn must_be_written(op: &OpDefinition, facts: &[Fact], attribute: &AttributeDefinition) -> bool {
-    let is_lengths =
-        op.operands.iter().any(|operand| operand.lengths_attribute.as_ref() == Some(&attribute.name));
-    let has_default =
-        facts.iter().any(|fact| matches!(fact, Fact::Default(name, _) if *name == attribute.name));
-    attribute.is_required && !is_lengths && !has_default
 }
 
 fn attribute_row(op: &OpDefinition, facts: &[Fact], attribute: &AttributeDefinition) -> (String, String) {

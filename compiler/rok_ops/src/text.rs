@@ -114,11 +114,9 @@ fn written_extents(parameters: &str) -> Vec<u64> {
     parameters.split('x').map_while(extent).collect()
 }
 
-/// An integer type follows a shape's `x`, or punctuation. Affine text has no types, but may name a dimension `i0`.
+/// An integer type follows a shape's `x`, or punctuation.
 fn check_integer_widths(code: &str) -> Result<(), String> {
-    if code.contains("affine_") {
-        return Ok(());
-    }
+    let code = without_affine_text(code);
     let words =
         code.split(|letter: char| letter == 'x' || !(letter.is_alphanumeric() || "_@.$".contains(letter)));
     let mut widths = words.filter_map(|word| crate::TypeText(word).integer_width());
@@ -126,6 +124,20 @@ fn check_integer_widths(code: &str) -> Result<(), String> {
         Some(width) => Err(format!("an integer may have 1 to {MAX_INTEGER_WIDTH} bits, not {width}")),
         None => Ok(()),
     }
+}
+
+/// A map or a set holds no types, but may name a dimension `i0`.
+fn without_affine_text(code: &str) -> String {
+    let (mut kept, mut depth, mut previous) = (String::new(), 0, ' ');
+    for letter in code.chars() {
+        if depth > 0 || (letter == '<' && (kept.ends_with("affine_map") || kept.ends_with("affine_set"))) {
+            depth += depth_change(previous, letter);
+        } else {
+            kept.push(letter);
+        }
+        previous = letter;
+    }
+    kept
 }
 
 /// The entries of `[a, b, ..]`, if `text` is such a list or a dense array.
@@ -175,6 +187,13 @@ mod tests {
     fn brackets_in_strings_do_not_nest() {
         assert_eq!(check_text(&format!("\"\\\"{}\"", "[".repeat(300))), Ok(()));
         assert_eq!(check_text("affine_set<(i0) : (i0 >= 0)>"), Ok(()));
+    }
+
+    #[test]
+    fn a_layout_does_not_hide_a_width() {
+        assert!(check_text("memref<4xi99999, affine_map<(i) -> (i + 1)>>").is_err());
+        assert!(check_text("[affine_set<(i) : (i >= 0, i <= 9)>, 1 : i99999]").is_err());
+        assert_eq!(check_text("memref<4xi8, affine_map<(i0) -> (i0 + 1)>>"), Ok(()));
     }
 
     #[test]

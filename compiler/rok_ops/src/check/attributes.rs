@@ -2,7 +2,7 @@
 
 use rok_diagnostics::{Diagnostic, nearest_name};
 use rok_ir::HatchAttribute;
-use rok_ods::{AttributeDefinition, AttributeKind, Trait};
+use rok_ods::{AttributeDefinition, AttributeKind, OpDefinition, Trait};
 
 use super::operands::{OPERAND_SEGMENTS, RESULT_SEGMENTS};
 use super::{Call, Checked, spelling, words};
@@ -15,15 +15,11 @@ pub fn complete(call: &mut Call, warnings: &mut Vec<Diagnostic>) -> Checked {
         match call.definition.attribute(&written.name) {
             Some(definition) if definition.kind == AttributeKind::Unit && written.text.trim() == "false" => {}
             Some(definition) => call.attributes.push(declared(call, definition, attribute)?),
-            None => {
-                let warning = undeclared(call, written);
-                // Lowering would copy stray sizes onto an op that does have segments.
-                if warning.is_none() || ![OPERAND_SEGMENTS, RESULT_SEGMENTS].contains(&written.name.as_str())
-                {
-                    call.attributes.push(attribute);
-                }
-                warnings.extend(warning);
-            }
+            // Lowering copies attributes unchecked onto other ops, which may declare this one. So it is left out.
+            None => match undeclared(call, written) {
+                Some(warning) => warnings.push(warning),
+                None => call.attributes.push(attribute),
+            },
         }
     }
     for fact in call.facts.clone() {
@@ -77,6 +73,7 @@ fn declared(call: &Call, definition: &AttributeDefinition, attribute: Attribute)
     Ok(Attribute { text, expected: Some(expected), is_property: definition.is_property, ..attribute })
 }
 
+/// Absent for an attribute that the op reads all the same, or that is meant for some pass.
 fn undeclared(call: &Call, written: &HatchAttribute) -> Option<Diagnostic> {
     let segments = [(Trait::OperandSegments, OPERAND_SEGMENTS), (Trait::ResultSegments, RESULT_SEGMENTS)];
     let mut known: Vec<_> =
@@ -106,15 +103,20 @@ fn inherit_facts(call: &mut Call, attribute: &str) {
     }
 }
 
-/// The lengths of a list of lists are not missing: they are computed with the operands.
+/// The lengths of a list of lists need not be: they are computed with the operands.
+pub fn must_be_written(op: &OpDefinition, facts: &[Fact], attribute: &AttributeDefinition) -> bool {
+    let is_lengths =
+        op.operands.iter().any(|operand| operand.lengths_attribute.as_ref() == Some(&attribute.name));
+    let has_default =
+        facts.iter().any(|fact| matches!(fact, Fact::Default(name, _) if *name == attribute.name));
+    attribute.is_required && !is_lengths && !has_default
+}
+
 fn check_required(call: &Call) -> Checked {
-    let is_lengths = |name: &str| {
-        call.definition.operands.iter().any(|operand| operand.lengths_attribute.as_deref() == Some(name))
+    let is_missing = |declared: &&AttributeDefinition| {
+        must_be_written(call.definition, &call.facts, declared) && call.attribute(&declared.name).is_none()
     };
-    let mut attributes = call.definition.attributes.iter();
-    let Some(missing) = attributes.find(|declared| {
-        declared.is_required && call.attribute(&declared.name).is_none() && !is_lengths(&declared.name)
-    }) else {
+    let Some(missing) = call.definition.attributes.iter().find(is_missing) else {
         return Ok(());
     };
     let name = &missing.name;

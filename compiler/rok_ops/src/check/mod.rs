@@ -18,6 +18,7 @@ use rok_diagnostics::{Diagnostic, Span};
 use rok_ir::{Body, HatchArgument, HatchOp, HatchValue, Instruction, Program};
 use rok_ods::{OpDefinition, Trait};
 
+pub(crate) use self::attributes::must_be_written;
 pub use self::placement::refusal;
 pub(crate) use self::regions::terminator_of;
 use crate::facts::{Fact, facts_of};

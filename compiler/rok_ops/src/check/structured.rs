@@ -196,8 +196,8 @@ fn check_elements(call: &Call) -> Checked {
         let first = call.operand_types().find(|typed| !differs(typed)).unwrap_or(destination);
         return Err(wrong_operand(call, first, format!("{wanted} elements")));
     }
-    let converted = call.operand_types().filter(|typed| same_from.is_none() && differs(typed));
-    match converted.into_iter().find(|typed| !is_convertible(typed.mlir.element_or_self(), element)) {
+    let mut converted = call.operand_types().filter(|typed| same_from.is_none() && differs(typed));
+    match converted.find(|typed| !is_convertible(typed.mlir.element_or_self(), element)) {
         Some(typed) => Err(wrong_operand(call, typed, format!("elements that convert to `{element}`"))),
         None => Ok(()),
     }
