@@ -25,15 +25,16 @@ pub unsafe extern "C" fn rok_parallel_for(
     count: usize,
 ) {
     // SAFETY: the caller's promise.
-    share(count, &|trip| unsafe { body(environment, trip) });
+    unsafe { share(count, &|trip| body(environment, trip)) };
 }
 
 pub(crate) fn are_any_running() -> bool {
     RUNNING_LOOPS.load(Relaxed) != 0
 }
 
-/// `body` must be fit to call from several threads at once.
-pub(crate) fn share(count: usize, body: &dyn Fn(usize)) {
+/// # Safety
+/// `body` may be called from several threads at once.
+pub(crate) unsafe fn share(count: usize, body: &dyn Fn(usize)) {
     // A thread of a kernel has ids and barriers, which a helper would lack.
     if count < 2 || pool::size() == 1 || gpu::is_in_kernel() {
         return (0..count).for_each(body);

@@ -46,11 +46,13 @@ pub unsafe extern "C" fn rok_parallel_launch(kernel: Region, environment: Enviro
     }
     launch.check();
     let per_run = launch.block_count().div_ceil(MOST_RUNS).max(1);
-    loops::share(launch.block_count().div_ceil(per_run), &|run| {
+    let run_one = |run: usize| {
         let numbers = run * per_run..launch.block_count().min((run + 1) * per_run);
         // SAFETY: the caller's promise.
         unsafe { run_blocks(kernel, environment, launch, numbers) }
-    });
+    };
+    // SAFETY: the caller's promise, and each run has a block of its own.
+    unsafe { loops::share(launch.block_count().div_ceil(per_run), &run_one) };
 }
 
 /// # Safety
