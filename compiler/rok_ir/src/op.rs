@@ -26,11 +26,10 @@ pub enum Op {
         then: Value,
         otherwise: Value,
     },
-    /// A call of an overloaded LLVM intrinsic, named without its type suffix: `llvm.ctpop`, `llvm.assume`.
+    /// A call of an overloaded LLVM intrinsic that has no effects, named without its type suffix: `llvm.ctpop`.
     LlvmIntrinsic {
         name: String,
         arguments: Values,
-        is_pure: bool,
     },
 
     /// `base + index * stride` bytes, where `index` is a signed `I64`.

@@ -92,7 +92,6 @@ pub struct CSignature {
     /// One per parameter, or none where all are plain.
     pub params: Vec<Passing>,
     pub result: Passing,
-    pub is_variadic: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -35,9 +35,8 @@ pub struct MlirType {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum MlirClass {
-    Integer,
-    Index,
-    Float,
+    /// An integer, an `index` or a float.
+    Number,
     Pointer,
     Vector(Shaped),
     MemRef(Shaped),

@@ -13,7 +13,7 @@ use rok_ir::*;
 fn hand_built_programs() {
     a_loop_sums_through_block_parameters_and_collected_memory();
     a_function_in_a_table_gives_several_results();
-    a_switch_passes_a_saturated_float_to_a_variadic_function();
+    a_switch_passes_a_saturated_float_to_c();
     a_failed_check_panics_with_its_place();
     a_crash_names_its_function_and_the_next_request_succeeds();
 }
@@ -65,10 +65,9 @@ fn a_function_in_a_table_gives_several_results() {
     assert_eq!(outcome.status.code(), Some(280 - 256));
 }
 
-fn a_switch_passes_a_saturated_float_to_a_variadic_function() {
+fn a_switch_passes_a_saturated_float_to_c() {
     let outcome = run_every_way(|vary| {
-        let signature = CSignature { is_variadic: true, ..CSignature::default() };
-        let printf = declaration("printf", &[Ptr], &[I32], Linkage::Imported(signature));
+        let putchar = declaration("putchar", &[I32], &[I32], Linkage::Imported(CSignature::default()));
         let mut main = FunctionBuilder::main();
         vary(&mut main);
         let [huge, nan] = [1e20, f64::NAN].map(|float| main.constant(float.to_bits(), F64));
@@ -76,15 +75,18 @@ fn a_switch_passes_a_saturated_float_to_a_variadic_function() {
         let (value, (join, params)) = (main.constant(200, I8), main.block(&[I32]));
         let cases = vec![(3, edge(join, &[zero])), (200, edge(join, &[most]))];
         main.end(Terminator::Switch { value, cases, otherwise: edge(join, &[zero]) });
-        let (to, size) = (main.slot(16), main.constant(6, I64));
+        let (to, size) = (main.slot(16), main.constant(4, I64));
         let from = main.value(Op::AddressOf(Address::Global(GlobalId(0))), Ptr);
         main.push(Op::Copy { to, from, size, may_overlap: false, alias_class: None }, &[]);
-        main.push(Op::Call { callee: FunctionId(0), arguments: [to, params[0], nan][..].into() }, &[I32]);
-        let data = Some(GlobalData { bytes: b"%d %g\0".into(), pointers: vec![] });
-        let globals = vec![Global { symbol: "format".into(), align: 1, is_mutable: false, data }];
-        Program { globals, ..program(vec![printf, main.returning(&[zero])]) }
+        let mask = main.value(Op::Load { address: to, access: access(0, 1) }, I32);
+        let letter = main.value(Op::Binary(BinaryOp::Xor, params[0], mask), I32);
+        main.push(Op::Call { callee: FunctionId(0), arguments: [letter][..].into() }, &[I32]);
+        let bytes = (i32::MAX ^ i32::from(b'k')).to_le_bytes().into();
+        let data = Some(GlobalData { bytes, pointers: vec![] });
+        let globals = vec![Global { symbol: "mask".into(), align: 1, is_mutable: false, data }];
+        Program { globals, ..program(vec![putchar, main.returning(&[zero])]) }
     });
-    assert_eq!((outcome.status.code(), outcome.stdout), (Some(0), b"2147483647 nan".into()));
+    assert_eq!((outcome.status.code(), outcome.stdout), (Some(0), b"k".into()));
 }
 
 fn a_failed_check_panics_with_its_place() {
@@ -106,7 +108,7 @@ fn a_crash_names_its_function_and_the_next_request_succeeds() {
         function.function.linkage = Linkage::Exported(CSignature::default());
         if name == "culprit" {
             let name = "llvm.amdgcn.s.barrier".into();
-            function.push(Op::LlvmIntrinsic { name, arguments: Values::new(), is_pure: false }, &[]);
+            function.push(Op::LlvmIntrinsic { name, arguments: Values::new() }, &[]);
         }
         function.returning(&[])
     });

@@ -14,7 +14,7 @@ impl Emitter<'_, '_> {
         self.call_c_symbol(c_symbol(self.db, instance.def).as_str(), &convention, arguments)
     }
 
-    fn call_c_symbol(
+    pub(super) fn call_c_symbol(
         &mut self,
         symbol: &str,
         convention: &CConvention,

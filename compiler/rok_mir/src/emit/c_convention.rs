@@ -75,7 +75,7 @@ impl CValue {
 impl CConvention {
     pub fn new(layouts: &mut Layouts<'_>, params: &[Ty], result: Ty) -> Result<CConvention, Problem> {
         let returned = CValue::new(layouts, result)?;
-        let mut signature = CSignature { result: returned.extension, ..CSignature::default() };
+        let mut signature = CSignature { params: vec![], result: returned.extension };
         let (mut param_types, mut result_types) = (vec![], returned.types());
         let mut free = [INTEGER_REGISTERS, FLOAT_REGISTERS];
         if let Form::Memory = returned.form {

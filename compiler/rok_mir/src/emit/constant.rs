@@ -1,11 +1,11 @@
-//! Literals, constants and statics as operands.
+//! Literals and constants as operands.
 
-use rok_hir::{DefId, Primitive};
+use rok_hir::Primitive;
 use rok_ir::{Address, BinaryOp, GlobalData, Type, Value};
 use rok_types::typed::Literal;
-use rok_types::{Instance, Ty, Tys, constant};
+use rok_types::{Instance, Ty, constant};
 
-use super::{Emitter, Flow, Operand, Owner, Place, Pointer};
+use super::{Emitter, Flow, Operand, Owner, Pointer};
 use crate::layout::{Layout, Leaf, POINTER_SIZE, scalar_type};
 use crate::session::{Constant, scalar_bits};
 use crate::ssa::integer_of_size;
@@ -54,7 +54,7 @@ impl Emitter<'_, '_> {
         }
     }
 
-    fn encoded_constant(&mut self, constant: &Constant, ty: Ty) -> Flow<Operand> {
+    pub(super) fn encoded_constant(&mut self, constant: &Constant, ty: Ty) -> Flow<Operand> {
         let layout = self.layout(ty)?;
         Ok(match constant.global {
             Some(global) => Operand::Memory(Pointer::new(
@@ -76,45 +76,6 @@ impl Emitter<'_, '_> {
                 .code
                 .constant(leaf.ty, little_endian(&data.bytes[leaf.offset as usize..leaf.end() as usize])),
         }
-    }
-
-    pub fn static_place(&mut self, def: DefId, ty: Ty) -> Flow<Place> {
-        let (layout, instance) = (self.layout(ty)?, Instance { def, args: Tys::EMPTY });
-        let data = rok_hir::const_data(self.db, def);
-        if !data.has_body {
-            let global =
-                self.session.c_variable(data.symbol.unwrap_or_else(|| def.name(self.db)), layout.align);
-            return Ok(Place::Memory(Pointer::new(
-                self.code.address_of(Address::Global(global)),
-                &layout,
-                Owner::Shared,
-            )));
-        }
-        match self.attempt(|session, request| session.named_constant(instance, ty, request))? {
-            Some(constant) if !data.is_mutable => {
-                let operand = self.encoded_constant(&constant, ty)?;
-                Ok(self.place_holding(&operand, &layout))
-            }
-            _ => self.computed_static(instance, ty, &layout).map(Place::Memory),
-        }
-    }
-
-    /// Computes a static on its first use. The byte after its value says whether that has happened.
-    fn computed_static(&mut self, instance: Instance, ty: Ty, layout: &Layout) -> Flow<Pointer> {
-        let global = self.session.static_room(instance.def, layout.size + 1, layout.align.max(POINTER_SIZE));
-        let room = Pointer::new(self.code.address_of(Address::Global(global)), layout, Owner::Shared);
-        let flag = Leaf::new(layout.size, Type::Bool);
-        let [compute, ready] = [self.code.new_block(), self.code.new_block()];
-        let is_ready = self.load_leaf(room, flag);
-        self.code.branch(is_ready, ready, compute);
-        self.code.enter(compute);
-        let value = self.named_constant(instance, ty, None)?;
-        self.store(room, &value, layout);
-        let truth = self.code.boolean(true);
-        self.store_leaf(room, flag, truth);
-        self.code.jump(ready);
-        self.code.enter(ready);
-        Ok(room)
     }
 
     /// Goes on only if a `str` has these bytes.

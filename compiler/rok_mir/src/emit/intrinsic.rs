@@ -4,7 +4,7 @@ use rok_hir::{BinaryOp as Written, LangItem, Primitive};
 use rok_ir::{Access, BinaryOp, Op, Type, Value, Values};
 use rok_types::{Instance, Ty, TyKind, Tys};
 
-use super::{Argument, Emitter, Flow, Operand, Owner, Pointer, Region};
+use super::{Argument, Emitter, Flow, MemoryKind, Operand, Owner, Pointer};
 use crate::layout::{Layout, POINTER_SIZE};
 
 impl Emitter<'_, '_> {
@@ -32,7 +32,7 @@ impl Emitter<'_, '_> {
                 let address = self.code.element_address(scalars[0], scalars[1], POINTER_SIZE);
                 // MLIR cannot promise the alignment of a loaded handle, and LLVM lifts no load that assumes more.
                 let pointer = Pointer { align: 1, ..Pointer::new(address, &layout, Owner::Shared) };
-                let pointer = pointer.within(Region::Header { owner, word });
+                let pointer = pointer.of_kind(MemoryKind::Header { owner, word });
                 Ok(self.read_or_write(pointer, operands.get(2), &layout))
             }
             (_, &[ty]) => self.typed_intrinsic(name, ty, &operands),
@@ -70,7 +70,7 @@ impl Emitter<'_, '_> {
             arguments.push(self.code.boolean(false));
         }
         let ty = self.code.type_of(scalars[0]);
-        Some(self.code.value(Op::LlvmIntrinsic { name: name.to_string(), arguments, is_pure: true }, ty))
+        Some(self.code.value(Op::LlvmIntrinsic { name: name.to_string(), arguments }, ty))
     }
 
     fn multiply_high(&mut self, left: Value, right: Value) -> Value {
@@ -115,8 +115,11 @@ impl Emitter<'_, '_> {
             "drop_in_place" => return self.drop_in_place(at(scalar(0)), ty, layout),
             "read_element" | "write_element" => {
                 let element = at(self.code.element_address(scalar(0), scalar(1), layout.size));
-                let pointer =
-                    element.within(if layout.is_in_memory() { Region::Values } else { Region::Elements(ty) });
+                let pointer = element.of_kind(if layout.is_in_memory() {
+                    MemoryKind::Values
+                } else {
+                    MemoryKind::Elements(ty)
+                });
                 return Ok(self.read_or_write(pointer, operands.get(2), layout));
             }
             "allocate" => {

@@ -7,7 +7,7 @@ use rok_types::typed::LocalId;
 use super::{Emitter, Flow};
 use crate::layout::{HEAP_ALIGN, Layout, Leaf, Problem};
 
-/// The alias classes of [`Region::Immutable`] and [`Region::Values`].
+/// The alias classes of [`MemoryKind::Immutable`] and [`MemoryKind::Values`].
 pub const IMMUTABLE_CLASS: u32 = 0;
 pub const VALUES_CLASS: u32 = 1;
 
@@ -25,7 +25,7 @@ pub struct Pointer {
     /// Of `base`.
     pub align: u64,
     pub owner: Owner,
-    pub region: Option<Region>,
+    pub kind: Option<MemoryKind>,
 }
 
 /// Who may change the memory, which decides whether a value in it must be copied to be kept.
@@ -43,7 +43,7 @@ pub enum Owner {
 
 /// A kind of memory that overlaps no other kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Region {
+pub enum MemoryKind {
     /// Written once, as it is allocated.
     Immutable,
     /// Variables, temporaries and the large elements of collections.
@@ -90,15 +90,15 @@ impl Operand {
 
 impl Pointer {
     pub fn new(base: Value, layout: &Layout, owner: Owner) -> Pointer {
-        Pointer { base, offset: 0, align: layout.align.min(HEAP_ALIGN), owner, region: None }
+        Pointer { base, offset: 0, align: layout.align.min(HEAP_ALIGN), owner, kind: None }
     }
 
-    pub fn within(self, region: Region) -> Pointer {
-        Pointer { region: Some(region), ..self }
+    pub fn of_kind(self, kind: MemoryKind) -> Pointer {
+        Pointer { kind: Some(kind), ..self }
     }
 
-    fn effective_region(self) -> Option<Region> {
-        self.region.or((self.owner != Owner::Shared).then_some(Region::Values))
+    fn effective_kind(self) -> Option<MemoryKind> {
+        self.kind.or((self.owner != Owner::Shared).then_some(MemoryKind::Values))
     }
 
     pub fn plus(self, offset: u64) -> Pointer {
@@ -146,8 +146,7 @@ impl Emitter<'_, '_> {
     }
 
     pub fn access(&mut self, pointer: Pointer) -> Access {
-        let alias_class =
-            pointer.effective_region().map(|region| self.session.alias_class(region, pointer.offset));
+        let alias_class = pointer.effective_kind().map(|kind| self.session.alias_class(kind, pointer.offset));
         Access {
             offset: pointer.offset,
             align: pointer.alignment() as u32,
@@ -203,7 +202,7 @@ impl Emitter<'_, '_> {
     }
 
     pub fn copy(&mut self, to: Pointer, from: Pointer, size: u64) {
-        let is_of_values = [to, from].iter().all(|side| side.effective_region() == Some(Region::Values));
+        let is_of_values = [to, from].iter().all(|side| side.effective_kind() == Some(MemoryKind::Values));
         let may_overlap = to.owner == from.owner && matches!(to.owner, Owner::Local(_) | Owner::Shared);
         let (to, from, size) = (self.address(to), self.address(from), self.code.constant(Type::I64, size));
         self.code.effect(Op::Copy {

@@ -11,6 +11,7 @@ mod convert;
 mod intrinsic;
 mod memory;
 mod place;
+mod statics;
 mod variant;
 
 use std::rc::Rc;
@@ -25,7 +26,7 @@ pub use call::{Argument, Outcome};
 pub use constant::literal_value;
 pub use convention::{Convention, Frame};
 pub use convert::NoRoute;
-pub use memory::{IMMUTABLE_CLASS, Operand, Owner, Pointer, Region, VALUES_CLASS};
+pub use memory::{IMMUTABLE_CLASS, MemoryKind, Operand, Owner, Pointer, VALUES_CLASS};
 pub use place::{Join, Place};
 
 use crate::layout::Layout;

@@ -2,7 +2,7 @@
 
 use rok_ir::{BinaryOp, BlockId, Type, Value, Values};
 
-use super::{Emitter, Flow, Operand, Owner, Pointer, Region};
+use super::{Emitter, Flow, MemoryKind, Operand, Owner, Pointer};
 use crate::layout::{Layout, Leaf};
 use crate::ssa::integer_of_size;
 
@@ -118,13 +118,13 @@ impl Emitter<'_, '_> {
     }
 
     fn boxed(&mut self, operand: &Operand, layout: &Layout) -> Flow<Value> {
-        let room = self.heap_room(layout, Owner::Temporary)?.within(Region::Immutable);
+        let room = self.heap_room(layout, Owner::Temporary)?.of_kind(MemoryKind::Immutable);
         self.store(room, operand, layout);
         Ok(room.base)
     }
 
     fn unboxed(&mut self, address: Value, layout: &Layout) -> Operand {
-        self.load(Pointer::new(address, layout, Owner::Frozen).within(Region::Immutable), layout)
+        self.load(Pointer::new(address, layout, Owner::Frozen).of_kind(MemoryKind::Immutable), layout)
     }
 
     /// One pointer for any value: its own bytes if they fit, or else the address of a copy on the heap.

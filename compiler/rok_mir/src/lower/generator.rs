@@ -15,7 +15,7 @@ use super::{Lowering, set_body};
 use crate::codes;
 use crate::emit::{Flow, Operand, Owner, Pointer};
 use crate::layout::{HEAP_ALIGN, Layout, Leaf};
-use crate::ssa::{Dominators, sort_blocks};
+use crate::ssa::{Dominators, add_value, sort_blocks};
 
 const STATE: Leaf = Leaf { offset: 0, size: 4, ty: Type::I32 };
 const CAPTURES_OFFSET: u64 = HEAP_ALIGN;
@@ -29,7 +29,7 @@ pub struct Suspension {
 }
 
 fn frame_at(address: Value) -> Pointer {
-    Pointer { base: address, offset: 0, align: HEAP_ALIGN, owner: Owner::Frozen, region: None }
+    Pointer { base: address, offset: 0, align: HEAP_ALIGN, owner: Owner::Frozen, kind: None }
 }
 
 impl Lowering<'_, '_, '_> {
@@ -108,7 +108,8 @@ impl Lowering<'_, '_, '_> {
 
     /// Gives the size of the frame, of which `used` bytes are taken already.
     fn move_to_frame(&mut self, body: &mut Body, used: u64) -> Flow<u64> {
-        let mut frame = Frame { address: body.blocks[0].params[0], size: used, homes: FxHashMap::default() };
+        let mut frame =
+            FrameLayout { address: body.blocks[0].params[0], size: used, homes: FxHashMap::default() };
         frame.take_slots(body);
         let tree = Dominators::of(&body.blocks);
         let definers = definers(body);
@@ -177,14 +178,14 @@ fn definers(body: &Body) -> Vec<Option<BlockId>> {
     definers
 }
 
-struct Frame {
+struct FrameLayout {
     address: Value,
     size: u64,
     /// Where each value is kept that an earlier call may have computed.
     homes: FxHashMap<Value, Access>,
 }
 
-impl Frame {
+impl FrameLayout {
     fn reserve(&mut self, size: u64, align: u64) -> u64 {
         let offset = self.size.next_multiple_of(align);
         self.size = offset + size;
@@ -192,7 +193,7 @@ impl Frame {
     }
 
     fn take_slots(&mut self, body: &mut Body) {
-        let one = fresh_value(&mut body.value_types, Type::I64);
+        let one = add_value(&mut body.value_types, Type::I64);
         let span = body.blocks[0].terminator_span;
         body.blocks[0]
             .instructions
@@ -226,7 +227,7 @@ impl Frame {
         let mut reload = |value: &mut Value, written: &mut Vec<Instruction>| {
             if let Some(&access) = self.homes.get(value).filter(|_| is_stale(*value, id)) {
                 let ty = types[value.index()];
-                *value = fresh_value(types, ty);
+                *value = add_value(types, ty);
                 written.push(Instruction {
                     op: Op::Load { address, access },
                     results: Values::from_slice(&[*value]),
@@ -244,9 +245,4 @@ impl Frame {
         block.terminator.for_each_operand_mut(|value| reload(value, &mut written));
         block.instructions = written;
     }
-}
-
-fn fresh_value(types: &mut Vec<Type>, ty: Type) -> Value {
-    types.push(ty);
-    Value(types.len() as u32 - 1)
 }

@@ -9,9 +9,9 @@ mod exit;
 mod expression;
 mod generator;
 mod hatch;
+mod matching;
 mod mutation;
 mod pattern;
-mod pattern_test;
 mod task;
 mod variable;
 

@@ -6,7 +6,7 @@ use rok_types::typed::{ExprId, ExprKind, LocalId};
 use rok_types::{Ty, Tys};
 
 use super::Lowering;
-use crate::emit::{Argument, Flow, Operand, Owner, Place, Pointer, Region};
+use crate::emit::{Argument, Flow, MemoryKind, Operand, Owner, Place, Pointer};
 use crate::layout::{Layout, Shape};
 use crate::ssa::Variable;
 
@@ -39,7 +39,7 @@ impl Lowering<'_, '_, '_> {
             }
             Some(_) if self.body.locals[local].is_shared => {
                 let cell = self.out.heap_room(&layout, Owner::Temporary)?;
-                self.out.store(cell.within(Region::Cell(self.body.locals[local].ty)), &operand, &layout);
+                self.out.store(cell.of_kind(MemoryKind::Cell(self.body.locals[local].ty)), &operand, &layout);
                 cell
             }
             Some(owner) => {
@@ -68,7 +68,7 @@ impl Lowering<'_, '_, '_> {
         let variable = self.variable_of(local, &layout);
         let Some(owner) = self.owner_of(local, &layout) else { return Ok(Place::Variables(variable)) };
         let pointer = Pointer::new(self.out.code.read(variable), &layout, owner);
-        Ok(Place::Memory(if data.is_shared { pointer.within(Region::Cell(data.ty)) } else { pointer }))
+        Ok(Place::Memory(if data.is_shared { pointer.of_kind(MemoryKind::Cell(data.ty)) } else { pointer }))
     }
 
     pub(super) fn read_local(&mut self, local: LocalId) -> Flow<Operand> {

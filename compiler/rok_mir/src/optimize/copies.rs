@@ -8,6 +8,7 @@ use rok_ir::{Access, Body, Instruction, Op, Slot, Type, Value, Values};
 use rustc_hash::FxHashMap;
 
 use crate::emit::VALUES_CLASS;
+use crate::ssa::{add_value, loop_headers};
 
 /// Bounds on what is tracked, which keep the pass linear.
 const MOST_COPIES: usize = 4;
@@ -44,11 +45,9 @@ pub fn forward_copies(body: &mut Body) {
     if !has_copy {
         return;
     }
-    let mut incoming: Vec<Option<Vec<Duplicate>>> = vec![None; body.blocks.len()];
-    for (index, block) in body.blocks.iter().enumerate() {
-        let headers = block.terminator.edges().into_iter().map(|edge| edge.target.index());
-        headers.filter(|header| *header <= index).for_each(|header| incoming[header] = Some(vec![]));
-    }
+    // Nothing is known at the top of a loop.
+    let mut incoming: Vec<Option<Vec<Duplicate>>> =
+        loop_headers(&body.blocks).into_iter().map(|is_header| is_header.then(Vec::new)).collect();
     let (origins, sizes, duplicates, written) = Default::default();
     let mut pass =
         Forwarder { types: &mut body.value_types, slots: &body.slots, origins, sizes, duplicates, written };
@@ -100,8 +99,7 @@ impl Forwarder<'_> {
             | Op::CallIndirect { .. }
             | Op::Hatch(_)
             | Op::If { .. }
-            | Op::Opaque(_)
-            | Op::LlvmIntrinsic { is_pure: false, .. } => {
+            | Op::Opaque(_) => {
                 self.duplicates.clear();
             }
             _ => {}
@@ -127,8 +125,7 @@ impl Forwarder<'_> {
         let Some(&Origin::Element { base, index, stride }) = self.origins.get(&address) else { return start };
         let op =
             Op::ElementAddress { base: self.moved(base, start, span), index, stride, is_in_bounds: true };
-        let result = Value(self.types.len() as u32);
-        self.types.push(Type::Ptr);
+        let result = add_value(self.types, Type::Ptr);
         self.written.push(Instruction { op, results: Values::from_slice(&[result]), span });
         result
     }
@@ -157,7 +154,10 @@ impl Forwarder<'_> {
         let Op::Copy { to, ref mut from, size, ref mut may_overlap, alias_class } = instruction.op else {
             return;
         };
-        let is_whole_slot = |address| matches!(self.origins.get(&address), Some(Origin::Slot { size: whole }) if self.sizes.get(&size) == Some(&(*whole).into()));
+        let is_whole_slot = |address| match self.origins.get(&address) {
+            Some(&Origin::Slot { size: whole }) => self.sizes.get(&size) == Some(&whole.into()),
+            _ => false,
+        };
         let is_in_heap = |address| matches!(self.origins.get(&self.root(address)), Some(Origin::Heap));
         let goes = |heap, slot| alias_class == Some(VALUES_CLASS) && is_in_heap(heap) && is_whole_slot(slot);
         let (is_fetch, is_return) = (goes(*from, to), goes(to, *from));

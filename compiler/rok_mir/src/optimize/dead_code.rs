@@ -55,8 +55,7 @@ impl Liveness {
                 self.is_fresh_memory[to.index()].then_some(to)
             }
             Op::Load { access, .. } if access.is_volatile => None,
-            Op::LlvmIntrinsic { is_pure: false, .. }
-            | Op::KeepAlive(_)
+            Op::KeepAlive(_)
             | Op::Opaque(_)
             | Op::Call { .. }
             | Op::CallIndirect { .. }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::Goal;
 use super::policy::{Call, Summary};
 use crate::emit::{Diverged, Flow, IMMUTABLE_CLASS};
-use crate::ssa::Builder;
+use crate::ssa::{Builder, loop_headers};
 
 const DEEPEST_INLINING: usize = 12;
 /// A body may grow by this much, and by this much more for each of its own values.
@@ -118,14 +118,7 @@ impl Rewriter<'_> {
     fn copy_blocks(&mut self, source: &mut Source<'_>, leave: &mut dyn FnMut(&mut Builder, Values)) {
         let blocks = &source.body.blocks;
         let mut landings: Vec<Option<Landing>> = blocks.iter().map(|_| None).collect();
-        let mut is_header = vec![false; blocks.len()];
-        for (index, block) in blocks.iter().enumerate() {
-            block
-                .terminator
-                .edges()
-                .iter()
-                .for_each(|edge| is_header[edge.target.index()] |= edge.target.index() <= index);
-        }
+        let is_header = loop_headers(blocks);
         for (index, block) in blocks.iter().enumerate() {
             match &landings[index] {
                 None if index == 0 => {}

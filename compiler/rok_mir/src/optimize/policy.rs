@@ -2,6 +2,8 @@
 
 use rok_ir::{Body, Function, FunctionId, Inline, Linkage, MlirClass, MlirType, Op, Program, Type};
 
+use crate::ssa::loop_headers;
+
 /// Inlining such a function makes the program no larger than the call did.
 const TRIVIAL_SIZE: usize = 10;
 /// LLVM would first turn the flag or the tag that such a function returns into arithmetic, and could then no
@@ -61,14 +63,11 @@ fn called_params(body: &Body, others: &[Option<Summary>]) -> Vec<usize> {
 
 impl Summary {
     pub fn of(body: &Body, others: &[Option<Summary>], program: &Program) -> Summary {
-        let goes_back = |(index, block): (usize, &rok_ir::Block)| {
-            block.terminator.edges().iter().any(|edge| edge.target.index() <= index)
-        };
         let mut summary = Summary {
             size: body.blocks.iter().map(|block| block.terminator.edges().len()).sum(),
             called_params: called_params(body, others),
             is_one_block: body.blocks.len() == 1,
-            has_loop: body.blocks.iter().enumerate().any(goes_back),
+            has_loop: loop_headers(&body.blocks).contains(&true),
             has_slots: false,
             has_hatch: false,
             has_regions: false,

@@ -1,9 +1,10 @@
 //! Copies a function for the closures that it is given, where it is too large or too recursive to inline.
 
-use rok_ir::{Address, Body, Function, FunctionId, Instruction, Op, Value, Values};
+use rok_ir::{Address, Body, Function, FunctionId, Instruction, Op, Type, Value, Values};
 use rustc_hash::FxHashMap;
 
 use super::Optimizer;
+use crate::ssa::add_value;
 
 /// How much code all the copies together may have, and how many may be in the making at once.
 pub const BUDGET: usize = 200_000;
@@ -55,8 +56,7 @@ impl Optimizer<'_> {
 fn fix_params(body: &mut Body, known: &[(usize, FunctionId)]) {
     let entry = &mut body.blocks[0];
     for &(index, code) in known {
-        let unused = Value(body.value_types.len() as u32);
-        body.value_types.push(rok_ir::Type::Ptr);
+        let unused = add_value(&mut body.value_types, Type::Ptr);
         let results = Values::from_slice(&[std::mem::replace(&mut entry.params[index], unused)]);
         let op = Op::AddressOf(Address::Function(code));
         entry.instructions.insert(0, Instruction { op, results, span: entry.terminator_span });

@@ -4,14 +4,15 @@ use std::rc::Rc;
 
 use indexmap::IndexSet;
 use rok_diagnostics::{Diagnostic, FileId, Span};
-use rok_hir::{DefId, Name, Primitive};
+use rok_hir::{DefId, Name};
 use rok_ir::{Address, Global, GlobalData, GlobalId, SourceLines};
 use rok_types::constant::Value;
-use rok_types::{Instance, Ty, TyKind};
+use rok_types::{Instance, Ty};
 use rustc_hash::FxHashMap;
 
-use super::{Failure, Job, Request, Session};
-use crate::layout::{Leaf, POINTER_SIZE};
+use super::encoding::zeroed;
+use super::{Failure, Request, Session};
+use crate::layout::POINTER_SIZE;
 
 /// A value as the bytes that it has in memory.
 pub struct Constant {
@@ -114,13 +115,6 @@ impl Session<'_> {
         })
     }
 
-    fn encoded(&mut self, value: &Value, ty: Ty, request: Request) -> Result<GlobalData, Failure> {
-        let mut data = zeroed(self.layouts.of(ty)?.size);
-        Encoder { session: self, data: &mut data, request }.encode(value, ty, 0)?;
-        data.pointers.sort_by_key(|(offset, _)| *offset);
-        Ok(data)
-    }
-
     /// The index of the span's file in [`Self::path_table`], then its line and its column.
     pub fn location(&mut self, span: Span) -> [u64; 3] {
         if self.program.files.len() <= span.file.0 as usize {
@@ -165,104 +159,5 @@ impl Session<'_> {
             data.bytes.extend([0, path.len() as u64].into_iter().flat_map(u64::to_le_bytes));
         }
         self.program.globals[table.index()].data = Some(data);
-    }
-
-    /// The code of a function value, or the pointer that C calls.
-    pub fn function_address(
-        &mut self,
-        instance: Instance,
-        ty: Ty,
-        request: Request,
-    ) -> Result<Address, Failure> {
-        let TyKind::Function(ty) = ty.kind() else {
-            return Err(crate::layout::Problem::NotConcrete(ty).into());
-        };
-        let data = rok_hir::function_data(self.db, instance.def);
-        Ok(Address::Function(match (ty.is_c, data.has_body) {
-            (false, _) => self.function(Job::AsValue(instance, ty), request)?,
-            (true, true) => self.function(Job::CEntry(instance), request)?,
-            (true, false) => {
-                let convention = self.c_convention(instance)?;
-                self.import(c_symbol(self.db, instance.def).as_str(), &convention, request.span)
-            }
-        }))
-    }
-}
-
-pub fn c_symbol(db: &dyn rok_types::Db, function: DefId) -> Name {
-    rok_hir::function_data(db, function).symbol.unwrap_or_else(|| function.name(db))
-}
-
-fn zeroed(size: u64) -> GlobalData {
-    GlobalData { bytes: vec![0; size as usize], pointers: vec![] }
-}
-
-/// The bits of a number, a `bool` or a `char` of type `ty`, which may have more than the type does.
-pub fn scalar_bits(value: &Value, ty: Ty) -> Option<u64> {
-    Some(match (value, ty.as_primitive()) {
-        (Value::Integer(integer), Some(Primitive::F32)) => (*integer as f32).to_bits().into(),
-        (Value::Integer(integer), Some(Primitive::F64)) => (*integer as f64).to_bits(),
-        (Value::Integer(integer), _) => *integer as u64,
-        (Value::Float(bits), Some(Primitive::F32)) => (f64::from_bits(*bits) as f32).to_bits().into(),
-        (Value::Float(bits), _) => *bits,
-        (Value::Bool(truth), _) => (*truth).into(),
-        (Value::Char(character), _) => (*character).into(),
-        _ => return None,
-    })
-}
-
-struct Encoder<'a, 'db> {
-    session: &'a mut Session<'db>,
-    data: &'a mut GlobalData,
-    request: Request,
-}
-
-impl Encoder<'_, '_> {
-    fn encode(&mut self, value: &Value, ty: Ty, offset: u64) -> Result<(), Failure> {
-        let (db, layout) = (self.session.db, self.session.layouts.of(ty)?);
-        match (value, ty.kind()) {
-            (Value::Str(text), _) => {
-                self.data.pointers.push((offset, Address::Global(self.session.string(text.as_str()))));
-                self.put(offset + POINTER_SIZE, POINTER_SIZE, text.as_str().len() as u64);
-            }
-            (Value::Function(instance), _) => {
-                self.data
-                    .pointers
-                    .push((offset, self.session.function_address(*instance, ty, self.request)?));
-            }
-            (Value::Array(elements), TyKind::Array { element, .. }) => {
-                let stride = self.session.layouts.of(element)?.size;
-                (0..)
-                    .zip(elements.iter())
-                    .try_for_each(|(index, each)| self.encode(each, element, offset + index * stride))?;
-            }
-            (Value::Alternative { index, value }, _) => self.encode_variant(*index, value, ty, offset)?,
-            (Value::Aggregate { variant, .. }, _) if !layout.variants().is_empty() => {
-                self.encode_variant(*variant as usize, value, ty, offset)?;
-            }
-            (Value::Aggregate { fields, .. }, _) => {
-                let types = rok_types::field_types(db, ty, 0);
-                for ((value, ty), field) in fields.iter().zip(types.iter()).zip(layout.fields()) {
-                    self.encode(value, ty, offset + field.offset)?;
-                }
-            }
-            _ => self.put(offset, layout.size.min(POINTER_SIZE), scalar_bits(value, ty).unwrap_or(0)),
-        }
-        Ok(())
-    }
-
-    fn encode_variant(&mut self, index: usize, payload: &Value, ty: Ty, offset: u64) -> Result<(), Failure> {
-        let layout = self.session.layouts.of(ty)?;
-        let variant = layout.variants()[index];
-        self.encode(payload, variant.payload, offset + variant.offset)?;
-        if let Some((Leaf { offset: tag_offset, size, .. }, tag)) = layout.tag().zip(variant.tag) {
-            self.put(offset + tag_offset, size, tag);
-        }
-        Ok(())
-    }
-
-    fn put(&mut self, offset: u64, size: u64, bits: u64) {
-        self.data.bytes[offset as usize..][..size as usize]
-            .copy_from_slice(&bits.to_le_bytes()[..size as usize]);
     }
 }

@@ -14,6 +14,9 @@ use crate::limits::{LARGEST_VALUE, LONGEST_CHAIN};
 const INNER_CALLS_SHOWN: usize = 2;
 const OUTER_CALLS_SHOWN: usize = 2;
 
+const STORABLE_TYPES: &str = "the MLIR types that can be stored are integers, `index`, floats, fixed vectors, \
+    pointers, ranked memrefs and ranked tensors";
+
 /// An error that has yet to be reported.
 pub enum Failure {
     Layout(Problem),
@@ -101,23 +104,33 @@ impl Session<'_> {
         let error = |code, message: String| Diagnostic::error(code, span, message);
         match problem {
             Problem::TooLarge(ty) => {
-                error(Code::LIMIT, format!("a value of type `{}` would take more than {} MiB", show(ty), LARGEST_VALUE >> 20))
+                let (ty, most) = (show(ty), LARGEST_VALUE >> 20);
+                error(Code::LIMIT, format!("a value of type `{ty}` would take more than {most} MiB"))
                     .help("keep large data in a `List`")
             }
-            Problem::TooDeep => error(Code::LIMIT, format!("this value holds types that grow without end, or are nested more than {LONGEST_CHAIN} deep"))
-                .help("put a `List` somewhere between them"),
-            Problem::ContainsItself(ty) => error(codes::INFINITE_TYPE, format!("`{}` contains itself, so its size is infinite", show(ty)))
-                .help("put a `List` somewhere on the way"),
+            Problem::TooDeep => {
+                let message = format!(
+                    "this value holds types that grow without end, or are nested more than {LONGEST_CHAIN} deep"
+                );
+                error(Code::LIMIT, message).help("put a `List` somewhere between them")
+            }
+            Problem::ContainsItself(ty) => {
+                let message = format!("`{}` contains itself, so its size is infinite", show(ty));
+                error(codes::INFINITE_TYPE, message).help("put a `List` somewhere on the way")
+            }
             Problem::Unstorable { container, part } => {
-                let place = container.map_or("memory".to_owned(), |container| format!("`{}`", show(container)));
+                let place =
+                    container.map_or("memory".to_owned(), |container| format!("`{}`", show(container)));
                 error(codes::UNSTORABLE, format!("`{}` cannot be stored in {place}", show(part)))
-                    .note("the MLIR types that can be stored are integers, `index`, floats, fixed vectors, pointers, ranked memrefs and ranked tensors")
+                    .note(STORABLE_TYPES)
                     .help("keep the value in a variable, a parameter or a small tuple")
             }
             Problem::BadMlirType { ty, reason } => {
                 error(codes::BAD_MLIR_TYPE, format!("`{}` is not a valid MLIR type", show(ty))).note(reason)
             }
-            Problem::NotConcrete(ty) => Diagnostic::bug(format!("the type `{}` has no layout", show(ty))).at(span),
+            Problem::NotConcrete(ty) => {
+                Diagnostic::bug(format!("the type `{}` has no layout", show(ty))).at(span)
+            }
         }
     }
 }

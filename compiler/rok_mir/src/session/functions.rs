@@ -3,13 +3,14 @@
 use std::rc::Rc;
 
 use rok_diagnostics::{Code, Diagnostic, Span};
-use rok_hir::{DefKind, InlineHint};
-use rok_ir::{CSignature, Function, FunctionId, Inline, Linkage, Type};
-use rok_types::{FunctionType, Instance, InstanceKind, Ty};
+use rok_hir::{DefId, DefKind, InlineHint, Name};
+use rok_ir::{Address, CSignature, Function, FunctionId, Inline, Linkage, Type};
+use rok_types::{FunctionType, Instance, InstanceKind, Ty, TyKind};
 
 use super::{Failure, Session};
 use crate::codes;
 use crate::emit::{CConvention, Convention};
+use crate::layout::Problem;
 use crate::limits::{DEEPEST_INSTANTIATION, MOST_INSTANCES};
 
 /// Longer names are cut, since nobody reads them and the symbol table would carry them.
@@ -108,6 +109,27 @@ impl Session<'_> {
         })
     }
 
+    /// The code of a function value, or the pointer that C calls.
+    pub fn function_address(
+        &mut self,
+        instance: Instance,
+        ty: Ty,
+        request: Request,
+    ) -> Result<Address, Failure> {
+        let TyKind::Function(ty) = ty.kind() else {
+            return Err(Problem::NotConcrete(ty).into());
+        };
+        let data = rok_hir::function_data(self.db, instance.def);
+        Ok(Address::Function(match (ty.is_c, data.has_body) {
+            (false, _) => self.function(Job::AsValue(instance, ty), request)?,
+            (true, true) => self.function(Job::CEntry(instance), request)?,
+            (true, false) => {
+                let convention = self.c_convention(instance)?;
+                self.import(c_symbol(self.db, instance.def).as_str(), &convention, request.span)
+            }
+        }))
+    }
+
     pub fn convention(&mut self, instance: Instance) -> Result<Rc<Convention>, Failure> {
         if let Some(convention) = self.conventions.get(&instance) {
             return Ok(convention.clone());
@@ -152,17 +174,15 @@ impl Session<'_> {
                 Convention::of_value(&mut self.layouts, ty)?.header(symbol + "::{value}", span)
             }
             Job::CEntry(_) => self.export_header(instance, symbol, span)?,
-            Job::Start(_, number) => Function {
-                results: vec![Type::I32],
-                linkage: Linkage::Exported(CSignature::default()),
-                ..blank_function(
-                    self.unclaimed(
-                        number.map_or("rok_main".to_owned(), |number| format!("rok_entry.{number}")),
-                        span,
-                    )?,
-                    span,
-                )
-            },
+            Job::Start(_, number) => {
+                let symbol = number.map_or("rok_main".to_owned(), |number| format!("rok_entry.{number}"));
+                let blank = blank_function(self.unclaimed(symbol, span)?, span);
+                Function {
+                    results: vec![Type::I32],
+                    linkage: Linkage::Exported(CSignature::default()),
+                    ..blank
+                }
+            }
         };
         Ok(Function { name, ..header })
     }
@@ -243,6 +263,10 @@ impl Session<'_> {
             .help("a generic function that calls itself must come back to arguments that it has had")
             .into())
     }
+}
+
+pub fn c_symbol(db: &dyn rok_types::Db, function: DefId) -> Name {
+    rok_hir::function_data(db, function).symbol.unwrap_or_else(|| function.name(db))
 }
 
 pub fn shortened(mut name: String) -> String {

@@ -1,6 +1,7 @@
 //! The state of one lowering: the program so far, and the functions that it still needs.
 
 mod data;
+mod encoding;
 mod errors;
 mod functions;
 
@@ -14,12 +15,13 @@ use rok_types::sum::{Route, routes};
 use rok_types::{Db, Instance, Ty, Tys};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use data::{Constant, c_symbol, scalar_bits};
+pub use data::Constant;
+pub use encoding::scalar_bits;
 pub use errors::Failure;
-pub use functions::{Job, Request, blank_function};
+pub use functions::{Job, Request, blank_function, c_symbol};
 
 use crate::Lowered;
-use crate::emit::{Convention, Region};
+use crate::emit::{Convention, MemoryKind};
 use crate::layout::Layouts;
 
 pub struct Session<'db> {
@@ -32,7 +34,7 @@ pub struct Session<'db> {
     pub stored_types: IndexSet<Ty>,
     type_ids: IndexSet<Ty>,
     routes: FxHashMap<(Ty, Ty, Tys), Rc<[Route]>>,
-    alias_classes: IndexSet<(Region, u64)>,
+    alias_classes: IndexSet<(MemoryKind, u64)>,
     data: data::Data,
     declared: FxHashMap<Job, FunctionId>,
     /// How many functions have asked for each symbol.
@@ -62,7 +64,7 @@ impl<'db> Session<'db> {
             stored_types: IndexSet::new(),
             type_ids: IndexSet::new(),
             routes: FxHashMap::default(),
-            alias_classes: IndexSet::from([(Region::Immutable, 0), (Region::Values, 0)]),
+            alias_classes: IndexSet::from([(MemoryKind::Immutable, 0), (MemoryKind::Values, 0)]),
             data: data::Data::default(),
             declared: FxHashMap::default(),
             symbols: FxHashMap::default(),
@@ -90,9 +92,9 @@ impl<'db> Session<'db> {
             .clone()
     }
 
-    pub fn alias_class(&mut self, region: Region, offset: u64) -> u32 {
-        let part = if matches!(region, Region::Elements(_)) { offset } else { 0 };
-        self.alias_classes.insert_full((region, part)).0 as u32
+    pub fn alias_class(&mut self, kind: MemoryKind, offset: u64) -> u32 {
+        let part = if matches!(kind, MemoryKind::Elements(_)) { offset } else { 0 };
+        self.alias_classes.insert_full((kind, part)).0 as u32
     }
 
     /// Lowers everything that the roots reach.

@@ -145,6 +145,17 @@ fn reverse_postorder(blocks: &[Block]) -> Vec<BlockId> {
     order
 }
 
+/// By block, whether an edge leads back to it. The blocks are in reverse postorder.
+pub fn loop_headers(blocks: &[Block]) -> Vec<bool> {
+    let mut is_header = vec![false; blocks.len()];
+    for (index, block) in blocks.iter().enumerate() {
+        for edge in block.terminator.edges() {
+            is_header[edge.target.index()] |= edge.target.index() <= index;
+        }
+    }
+    is_header
+}
+
 /// Drops the unreachable blocks, and puts the rest in reverse postorder.
 pub fn sort_blocks(blocks: &mut Vec<Block>) {
     if blocks.len() == 1 {

@@ -11,8 +11,8 @@ mod values;
 mod variables;
 
 pub use builder::Builder;
-pub use dominators::{Dominators, sort_blocks};
+pub use dominators::{Dominators, loop_headers, sort_blocks};
 pub use instructions::{bit_width, integer_of_size};
 pub use structure::flatten;
-pub use values::ValueTable;
+pub use values::{ValueTable, add_value};
 pub use variables::Variable;

@@ -23,8 +23,7 @@ impl ValueTable {
     }
 
     pub fn fresh(&mut self, ty: Type) -> Value {
-        let value = Value(self.types.len() as u32);
-        self.types.push(ty);
+        let value = add_value(&mut self.types, ty);
         self.replacements.push(value);
         value
     }
@@ -57,4 +56,10 @@ impl ValueTable {
             block.terminator.for_each_operand_mut(|value| *value = self.find(*value));
         }
     }
+}
+
+/// Adds a value to the `value_types` of a finished body.
+pub fn add_value(types: &mut Vec<Type>, ty: Type) -> Value {
+    types.push(ty);
+    Value(types.len() as u32 - 1)
 }

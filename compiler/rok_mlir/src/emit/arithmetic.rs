@@ -88,7 +88,7 @@ impl<'c> BodyEmitter<'c, '_> {
     pub fn cast(&self, op: CastOp, operand: Name, result: Type) -> Result<Value<'c>> {
         let (operand, result) = (self.value(operand)?, self.shared.types.of(result));
         let saturate = |name| {
-            let results = self.intrinsic(name, &[operand], &[result], true)?;
+            let results = self.intrinsic(name, &[operand], &[result])?;
             results.first().copied().ok_or_else(|| Fault(format!("`{name}` has no result")))
         };
         let (llvm, structured) = match op {

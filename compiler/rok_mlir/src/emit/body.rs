@@ -96,8 +96,8 @@ impl<'c, 's> BodyEmitter<'c, 's> {
         let nothing = |()| Vec::new();
         match &instruction.op {
             Op::Overflowing(op, left, right) => self.overflowing(*op, *left, *right),
-            Op::LlvmIntrinsic { name, arguments, is_pure } => {
-                self.intrinsic(name, &self.values(arguments)?, &self.types_of(results), *is_pure)
+            Op::LlvmIntrinsic { name, arguments } => {
+                self.intrinsic(name, &self.values(arguments)?, &self.types_of(results))
             }
             Op::Store { address, value, access } => self.store(*address, *value, access).map(nothing),
             Op::Copy { to, from, size, may_overlap, alias_class } => {

@@ -65,7 +65,7 @@ impl<'c> NewOp<'c> {
     }
 
     pub fn integer(self, name: &str, value: u64) -> Self {
-        let value = integer_attribute(self.context, value);
+        let value = IntegerAttribute::new(IntegerType::new(self.context, 64).into(), value as i64);
         self.attribute(name, value)
     }
 
@@ -92,10 +92,6 @@ impl<'c> NewOp<'c> {
     pub fn value(self, block: Block<'c>, result: Type<'c>) -> Result<Value<'c>> {
         Ok(block.append_operation(self.results(&[result]).build()?).result(0)?.into())
     }
-}
-
-pub fn integer_attribute(context: &Context, value: u64) -> Attribute<'_> {
-    IntegerAttribute::new(IntegerType::new(context, 64).into(), value as i64).into()
 }
 
 /// Attributes and ops that the C API can make only by parsing, each parsed once.

@@ -1,14 +1,14 @@
 //! Calls of functions, of addresses and of LLVM's intrinsics.
 
-use melior::ir::attribute::TypeAttribute;
 use melior::ir::{Type, ValueLike};
 use rok_ir::{CSignature, FunctionId, Value as Name};
 
 use super::body::BodyEmitter;
 use super::builder::NewOp;
 use super::cursor::Cursor;
-use super::functions::is_variadic;
+
 use super::{Dialects, Result, Value};
+use crate::pipeline::PURE;
 
 impl<'c> Cursor<'c, '_> {
     /// Without a `callee` attribute, the first operand is the address to call.
@@ -37,9 +37,9 @@ impl<'c> BodyEmitter<'c, '_> {
         if is_redeclared {
             arguments.insert(0, cursor.address_of_symbol(&callee.symbol)?);
         }
-        let variadic_type = is_variadic(callee).then(|| TypeAttribute::new(shared.llvm_type_of(callee)));
+
         let call = cursor.llvm_call(&arguments).maybe_attribute("callee", (!is_redeclared).then_some(symbol));
-        cursor.append_unpacked(call.maybe_attribute("var_callee_type", variadic_type), &results)
+        cursor.append_unpacked(call, &results)
     }
 
     pub fn call_indirect(
@@ -57,9 +57,7 @@ impl<'c> BodyEmitter<'c, '_> {
             operands.insert(0, self.value(callee)?);
             let call = self.cursor.llvm_call(&operands);
             let Some(signature) = c_signature else { return self.cursor.append_unpacked(call, &results) };
-            let fixed = params.get(..signature.params.len()).filter(|_| signature.is_variadic);
-            let variadic_type = fixed.map(|fixed| self.shared.types.llvm_function(fixed, &results, true));
-            let call = call.maybe_attribute("var_callee_type", variadic_type.map(TypeAttribute::new));
+
             let call = self.shared.with_c_passing(call, signature, params.len(), results.len())?;
             return self.cursor.append_unpacked(call, &results);
         }
@@ -68,16 +66,15 @@ impl<'c> BodyEmitter<'c, '_> {
         self.cursor.op("func.call_indirect").operands(&operands).results(&results).append(self.cursor.block)
     }
 
-    /// The mark `rok.pure` tells the tensor passes that they may fuse around the call.
+    /// The intrinsic has no effects.
     pub fn intrinsic(
         &self,
         name: &str,
         arguments: &[Value<'c>],
         results: &[Type<'c>],
-        is_pure: bool,
     ) -> Result<Vec<Value<'c>>> {
         let call = without_bundles(self.cursor.op("llvm.call_intrinsic"), arguments).text("intrin", name);
-        let call = call.flag("rok.pure", is_pure && self.dialects == Dialects::Structured);
+        let call = call.flag(PURE, self.dialects == Dialects::Structured);
         self.cursor.append_unpacked(call, results)
     }
 }

@@ -37,10 +37,6 @@ fn c_signature(function: &Function) -> Option<&CSignature> {
     }
 }
 
-pub(super) fn is_variadic(function: &Function) -> bool {
-    c_signature(function).is_some_and(|signature| signature.is_variadic)
-}
-
 impl<'c> Shared<'c, '_> {
     pub(super) fn define_function<'s>(&'s self, id: FunctionId, hatch: &'s Hatch<'c, 's>) -> Result<()> {
         let function = &self.program.functions[id.index()];
@@ -71,7 +67,7 @@ impl<'c> Shared<'c, '_> {
 
     pub(super) fn llvm_type_of(&self, function: &Function) -> Type<'c> {
         let (params, results) = (self.types.all(&function.params), self.types.all(&function.results));
-        self.types.llvm_function(&params, &results, is_variadic(function))
+        self.types.llvm_function(&params, &results)
     }
 
     fn llvm_function(&self, function: &Function, is_local: bool) -> Result<NewOp<'c>> {

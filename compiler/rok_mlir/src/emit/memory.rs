@@ -2,7 +2,7 @@
 
 use melior::ir::attribute::{BoolAttribute, DenseI32ArrayAttribute, TypeAttribute};
 use melior::ir::operation::OperationMutLike;
-use melior::ir::{BlockLike, ValueLike};
+use melior::ir::{Attribute, BlockLike, ValueLike};
 use rok_ir::{Access, MlirClass, Type, Value as Name};
 
 use super::body::BodyEmitter;
@@ -59,10 +59,13 @@ impl<'c> BodyEmitter<'c, '_> {
     }
 
     fn access(&self, name: &'static str, access: &Access) -> Result<NewOp<'c>> {
-        let tag =
-            access.alias_class.map(|class| self.shared.parsed.attribute(&alias_tag(class))).transpose()?;
+        let tag = self.alias_tag(access.alias_class)?;
         let op = self.cursor.op(name).integer("alignment", access.align.max(1).into());
         Ok(op.flag("volatile_", access.is_volatile).maybe_attribute("tbaa", tag))
+    }
+
+    fn alias_tag(&self, class: Option<u32>) -> Result<Option<Attribute<'c>>> {
+        class.map(|class| self.shared.parsed.attribute(&alias_tag_text(class))).transpose()
     }
 
     fn stored_type(&self, ty: Type) -> Result<melior::ir::Type<'c>> {
@@ -93,7 +96,7 @@ impl<'c> BodyEmitter<'c, '_> {
         operands: [Name; 3],
         alias_class: Option<u32>,
     ) -> Result<Vec<Value<'c>>> {
-        let tag = alias_class.map(|class| self.shared.parsed.attribute(&alias_tag(class))).transpose()?;
+        let tag = self.alias_tag(alias_class)?;
         let op = self.cursor.op(name).operands(&self.values(&operands)?).maybe_attribute("tbaa", tag);
         op.attribute("isVolatile", BoolAttribute::new(self.shared.context, false)).append(self.cursor.block)
     }
@@ -154,7 +157,7 @@ const EXTENTS: i64 = 3;
 const STRIDES: i64 = 4;
 
 /// Classes are siblings under one root, so LLVM's type-based alias analysis tells them apart.
-fn alias_tag(class: u32) -> String {
+fn alias_tag_text(class: u32) -> String {
     let ty =
         format!(r#"#llvm.tbaa_type_desc<id = "{class}", members = {{<#llvm.tbaa_root<id = "rok">, 0>}}>"#);
     format!("[#llvm.tbaa_tag<base_type = {ty}, access_type = {ty}, offset = 0>]")

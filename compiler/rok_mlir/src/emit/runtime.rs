@@ -47,8 +47,8 @@ impl<'c> Shared<'c, '_> {
         let types = &self.types;
         let (pointer, size, number) = (types.pointer, types.i64, types.i32);
         match symbol {
-            ALLOCATE_SCANNED | ALLOCATE_ATOMIC => Some(types.llvm_function(&[size], &[pointer], false)),
-            PANIC => Some(types.llvm_function(&[pointer, size, pointer, size, number, number], &[], false)),
+            ALLOCATE_SCANNED | ALLOCATE_ATOMIC => Some(types.llvm_function(&[size], &[pointer])),
+            PANIC => Some(types.llvm_function(&[pointer, size, pointer, size, number, number], &[])),
             _ => None,
         }
     }

@@ -68,8 +68,8 @@ impl<'c> Types<'c> {
         }
     }
 
-    pub fn llvm_function(&self, params: &[Type<'c>], results: &[Type<'c>], is_variadic: bool) -> Type<'c> {
-        llvm::function(self.packed(results).unwrap_or_else(|| llvm::void(self.context)), params, is_variadic)
+    pub fn llvm_function(&self, params: &[Type<'c>], results: &[Type<'c>]) -> Type<'c> {
+        llvm::function(self.packed(results).unwrap_or_else(|| llvm::void(self.context)), params, false)
     }
 
     pub fn function(&self, params: &[Type<'c>], results: &[Type<'c>]) -> Type<'c> {

@@ -7,7 +7,7 @@ use rok_ops::{Container, ExtentRule, Plan, Shape};
 
 use super::Hatch;
 use crate::collect_errors;
-use crate::pipeline::ir::{Attribute, Builder, Op};
+use crate::pipeline::ir::{Attribute, Builder, Op, quoted};
 
 impl Hatch<'_, '_> {
     pub(super) fn add_extent_checks(&self, module: Op) {
@@ -165,8 +165,8 @@ impl Checks<'_> {
     }
 
     fn assert(&mut self, condition: &str, fault: &str) {
-        let name = self.name;
-        self.line(format_args!("cf.assert {condition}, \"shape mismatch in `{name}`: {fault}\""));
+        let message = quoted(format!("shape mismatch in `{}`: {fault}", self.name));
+        self.line(format_args!("cf.assert {condition}, {message}"));
         self.count += 1;
     }
 }

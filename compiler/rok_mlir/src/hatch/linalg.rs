@@ -10,8 +10,7 @@ pub fn zeros(block: Block, location: Location, tensor: Type) -> Result<Value> {
     for dialect in ["arith", "tensor"] {
         context.load_dialect(dialect);
     }
-    let zero =
-        Attribute::parse(context, &format!("{} : {element}", if element.is_float() { "0.0" } else { "0" }))?;
+    let zero = Attribute::zero(element);
     let append = |name, operands: &[Value], result, attributes: &[(&str, Attribute)], region_count| {
         GenericOp { name, location, operands, results: &[result], attributes, region_count }.append_to(block)
     };

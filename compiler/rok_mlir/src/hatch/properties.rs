@@ -5,7 +5,7 @@ use rok_ops::Plan;
 
 use super::{Checked, attributes, verify};
 use crate::collect_errors;
-use crate::pipeline::ir::{Block, Context, GenericOp, Op};
+use crate::pipeline::ir::{Block, Context, GenericOp, Op, quoted};
 
 pub fn append(context: &melior::Context, plan: &Plan, parts: &GenericOp, block: Block) -> Checked<Op> {
     if parts.region_count > 0 {
@@ -60,8 +60,4 @@ fn source(plan: &Plan, parts: &GenericOp) -> String {
         types.join(", "),
         results.join(", "),
     )
-}
-
-fn quoted(name: &str) -> String {
-    format!("\"{}\"", name.bytes().map(|byte| format!("\\{byte:02X}")).collect::<String>())
 }

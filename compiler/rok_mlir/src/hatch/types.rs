@@ -34,10 +34,8 @@ fn class_of(ty: TypeText) -> MlirClass {
         return shaped_class(shape).unwrap_or(MlirClass::Other);
     }
     match ty.0 {
-        "index" => MlirClass::Index,
         "!llvm.ptr" => MlirClass::Pointer,
-        _ if ty.integer_width().is_some() => MlirClass::Integer,
-        _ if ty.is_float() => MlirClass::Float,
+        _ if ty == TypeText::INDEX || ty.integer_width().is_some() || ty.is_float() => MlirClass::Number,
         _ => MlirClass::Other,
     }
 }
@@ -67,7 +65,7 @@ fn storage_of(ty: TypeText, class: &MlirClass) -> Option<Storage> {
             let row = packed(TypeText(&shaped.element), *extents.next().unwrap_or(&1))?;
             Some(Storage { size: extents.product::<u64>() * row.size, ..row })
         }
-        _ => packed(ty, 1),
+        MlirClass::Number | MlirClass::Pointer => packed(ty, 1),
     }
 }
 

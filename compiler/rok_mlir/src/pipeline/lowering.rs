@@ -57,6 +57,20 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
+    /// Runs `rewrite` on each op that is wanted, as a pass called `name`. None of them may be inside another.
+    pub(super) fn rewrite_each(
+        &mut self,
+        name: &str,
+        is_wanted: impl Fn(Op) -> bool,
+        rewrite: impl Fn(&mut Self, Op) -> Result,
+    ) -> Result {
+        let functions = self.functions_with(&is_wanted);
+        self.rewrite(name, &functions, |lowering, function| {
+            let wanted: Vec<_> = function.descendants().into_iter().filter(|op| is_wanted(*op)).collect();
+            wanted.into_iter().try_for_each(|op| rewrite(lowering, op))
+        })
+    }
+
     /// Runs one sequence of `schedules.mlir` on a function.
     pub(super) fn transform(&mut self, function: Op, sequence: &str) -> Result {
         let schedules = match self.schedules {

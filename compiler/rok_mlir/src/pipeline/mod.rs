@@ -1,8 +1,8 @@
 //! Lowers a verified module to the LLVM dialect.
 //!
-//! There are three stages, and each runs only on the functions that need it: [`tensors`] fuses tensor ops and
-//! turns tensors into buffers, [`buffers`] picks tuned kernels and decides where each buffer lives, and
-//! [`to_llvm`] lowers what is left.
+//! Each stage runs only on the functions that need it. The main ones: [`tensors`] fuses tensor ops and turns
+//! tensors into buffers, [`buffers`] picks tuned kernels and decides where each buffer lives, [`parallel`] hands
+//! tasks, kernels and loops to the pool, and [`to_llvm`] lowers what is left.
 
 mod buffers;
 mod gpu;
@@ -10,6 +10,7 @@ pub(crate) mod ir;
 mod kernels;
 mod lowering;
 mod math;
+mod memrefs;
 mod parallel;
 mod prepare;
 mod structured;
@@ -20,6 +21,7 @@ use melior::ir::{Location, Module};
 
 use self::ir::Op;
 use self::lowering::Lowering;
+pub(crate) use self::structured::PURE;
 use crate::{Message, collect_errors, file_location};
 
 #[derive(Clone, Copy, Debug)]

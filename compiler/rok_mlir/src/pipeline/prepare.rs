@@ -2,7 +2,8 @@
 
 use super::ir::{Attribute, Builder, Failed, Op, Result};
 use super::lowering::Lowering;
-use super::to_llvm::{inline_scopes, lower_affine, rewrite_each};
+use super::structured::{generalize_marked, mark_to_generalize};
+use super::to_llvm::{inline_scopes, lower_affine};
 
 /// A constant tensor is stored in the executable. One that repeats more elements than this is filled instead.
 const LARGEST_STORED_SPLAT: i64 = 1024;
@@ -11,21 +12,20 @@ pub(super) fn run(lowering: &mut Lowering) -> Result {
     inline_scopes(lowering)?;
     // MLIR cannot bufferize a tensor that an `affine` loop carries.
     lower_affine(lowering)?;
-    rewrite_each(lowering, "rok-fill-large-constants", |op| large_splat(op).is_some(), |_, op| fill(op))?;
+    lowering.rewrite_each("rok-fill-large-constants", |op| large_splat(op).is_some(), |_, op| fill(op))?;
     generalize_fragile(lowering)
 }
 
 fn large_splat(op: Op) -> Option<Attribute> {
     let tensor = (op.name() == "arith.constant").then(|| op.result().ty()).filter(|ty| ty.is_tensor())?;
-    let is_large = tensor.extents().into_iter().flatten().product::<i64>() > LARGEST_STORED_SPLAT;
-    op.attribute("value").filter(|_| is_large && tensor.element().bits().is_some())?.splat_value()
+    let is_large = tensor.extents().into_iter().flatten().fold(1, i64::saturating_mul) > LARGEST_STORED_SPLAT;
+    op.attribute("value").filter(|_| is_large)?.repeated_number()
 }
 
 fn fill(constant: Op) -> Result {
     let (builder, tensor) = (Builder::before(constant), constant.result().ty());
     builder.context().load_dialect("tensor");
-    let value = ("value", large_splat(constant).ok_or(Failed)?);
-    let element = builder.op("arith.constant", &[], &[tensor.element()], &[value]).result();
+    let element = builder.constant(tensor.element(), large_splat(constant).ok_or(Failed)?);
     constant.replace_with(&[builder.value("tensor.splat", &[element], tensor)]);
     Ok(())
 }
@@ -34,10 +34,8 @@ fn fill(constant: Op) -> Result {
 fn generalize_fragile(lowering: &mut Lowering) -> Result {
     let functions = lowering.functions_with(is_fragile);
     lowering.rewrite("rok-generalize-fragile", &functions, |lowering, function| {
-        for op in function.descendants().into_iter().filter(|op| is_fragile(*op)) {
-            op.set_attribute("rok.fusible", Attribute::unit(op.context()));
-        }
-        lowering.transform(function, "generalize_fusible")
+        function.descendants().into_iter().filter(|op| is_fragile(*op)).for_each(mark_to_generalize);
+        generalize_marked(lowering, function)
     })
 }
 

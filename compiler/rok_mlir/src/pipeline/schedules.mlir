@@ -9,8 +9,8 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
 
-  transform.named_sequence @generalize_fusible(%function: !op {transform.readonly}) {
-    %ops = transform.structured.match attributes {rok.fusible} in %function : (!op) -> !op
+  transform.named_sequence @generalize_marked(%function: !op {transform.readonly}) {
+    %ops = transform.structured.match attributes {rok.generalize} in %function : (!op) -> !op
     %generic = transform.structured.generalize %ops : (!op) -> !op
     transform.yield
   }

@@ -1,6 +1,12 @@
 //! What the pipeline needs to know about a structured `linalg` op, whatever its name.
 
 use super::ir::{AffineMap, Attribute, Block, Op, Result, Value};
+use super::lowering::Lowering;
+
+/// Marks a call that has no effects, so that ops may fuse around it.
+pub(crate) const PURE: &str = "rok.pure";
+/// `schedules.mlir` looks for it.
+const TO_GENERALIZE: &str = "rok.generalize";
 
 #[derive(Clone, Copy)]
 pub(super) struct Structured {
@@ -95,6 +101,18 @@ impl Structured {
     }
 }
 
+pub(super) fn mark_to_generalize(op: Op) {
+    if op.name() != "linalg.generic" {
+        op.set_attribute(TO_GENERALIZE, Attribute::unit(op.context()));
+    }
+}
+
+/// Makes a `linalg.generic` of each named op that is marked.
+pub(super) fn generalize_marked(lowering: &mut Lowering, function: Op) -> Result {
+    let is_any_marked = function.descendants().iter().any(|op| op.attribute(TO_GENERALIZE).is_some());
+    if is_any_marked { lowering.transform(function, "generalize_marked") } else { Ok(()) }
+}
+
 fn relax(op: Op, flags: &str) -> Result {
     let is_strict = op.attribute("fastmath").is_none_or(|written| written.to_string().contains("none"));
     if is_strict {
@@ -108,7 +126,7 @@ pub(super) fn has_effects(op: Op) -> bool {
     !op.descendants().into_iter().all(|inner| match inner.dialect() {
         "arith" | "math" | "index" | "ub" | "tensor" => true,
         "linalg" => inner.body().is_none(),
-        _ if inner.attribute("rok.pure").is_some() => true,
+        _ if inner.attribute(PURE).is_some() => true,
         _ => PURE_PREFIXES.iter().any(|prefix| inner.name().starts_with(prefix)),
     })
 }

@@ -11,6 +11,7 @@ pub(super) fn lower(expansion: Op) -> Result {
     if !source.is_in_default_space() {
         return Err(expansion.refuse("several dynamic extents need the default memory space"));
     }
+    expansion.context().load_dialect("arith");
     let groups = expansion.attribute("reassociation").ok_or(Failed)?.elements();
     let written =
         expansion.attribute("static_output_shape").and_then(Attribute::as_integers).ok_or(Failed)?;

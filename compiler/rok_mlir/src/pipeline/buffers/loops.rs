@@ -164,11 +164,7 @@ fn hold_in_registers(builder: Builder, places: &mut [Place]) -> Result<Vec<Place
     let context = builder.context();
     let swap = |place: &mut Place| {
         let ty = Type::parse(context, &format!("memref<{}>", place.operand.ty().element()))?;
-        let segments = ("operandSegmentSizes", Attribute::segments(context, &[0, 0]));
-        let slot = Place {
-            operand: builder.op("memref.alloca", &[], &[ty], &[segments]).result(),
-            indices: Vec::new(),
-        };
+        let slot = Place { operand: builder.allocate_on_stack(ty), indices: Vec::new() };
         slot.store(builder, place.load(builder));
         Ok(std::mem::replace(place, slot))
     };
@@ -186,9 +182,7 @@ fn inline_body(op: Structured, nest: &Nest, destinations: &[Place]) {
         let index = query.attribute("dim").and_then(Attribute::as_integer).unwrap_or(0);
         query.replace_with(&[indices[index as usize]]);
     }
-    for inner in op.body.ops().filter(|inner| *inner != op.end).collect::<Vec<_>>() {
-        builder.take(inner);
-    }
+    builder.take_body(op.body);
     for (place, value) in destinations.iter().zip(op.end.operands()) {
         place.store(*builder, value);
     }

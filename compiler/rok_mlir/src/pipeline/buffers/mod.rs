@@ -16,11 +16,7 @@ use super::parallel::split;
 use super::tensors::CANONICALIZE;
 
 pub(super) fn lower(lowering: &mut Lowering, mut with_tensors: Vec<Op>) -> Result {
-    let with_copies = lowering.functions_with(is_strided_copy);
-    if !with_copies.is_empty() {
-        lowering.context().load_dialect("linalg");
-    }
-    lowering.rewrite("rok-expand-copies", &with_copies, |_, function| expand_copies(function))?;
+    lowering.rewrite_each("rok-expand-copies", is_strided_copy, |_, copy| expand_copy(copy))?;
     let with_linalg = lowering.functions_with(|op| op.dialect() == "linalg");
     if lowering.settings.optimize {
         lowering
@@ -37,15 +33,7 @@ pub(super) fn lower(lowering: &mut Lowering, mut with_tensors: Vec<Op>) -> Resul
         lowering.rewrite("rok-order-loops", &with_linalg, |_, function| loops::lower(function))?;
         lowering.run(&with_linalg, &[CANONICALIZE])?;
     }
-    let with_expansions = lowering.functions_with(expansion::is_dynamic_expansion);
-    lowering.rewrite("rok-expand-shapes", &with_expansions, |lowering, function| {
-        lowering.context().load_dialect("arith");
-        function
-            .descendants()
-            .into_iter()
-            .filter(|op| expansion::is_dynamic_expansion(*op))
-            .try_for_each(expansion::lower)
-    })
+    lowering.rewrite_each("rok-expand-shapes", expansion::is_dynamic_expansion, |_, op| expansion::lower(op))
 }
 
 fn is_strided_copy(op: Op) -> bool {
@@ -55,13 +43,12 @@ fn is_strided_copy(op: Op) -> bool {
         && !op.operands().into_iter().all(is_row_major)
 }
 
-/// MLIR would hand these to a runtime function that copies one element at a time.
-fn expand_copies(function: Op) -> Result {
-    for copy in function.descendants().into_iter().filter(|op| is_strided_copy(*op)) {
-        let (from, to) = (copy.operand(0), copy.operand(1));
-        let text = format!("linalg.copy ins(%0 : {}) outs(%1 : {})\nreturn", from.ty(), to.ty());
-        Builder::before(copy).splice(&[from, to], &[], &text)?;
-        copy.erase();
-    }
+/// MLIR would hand it to a runtime function that copies one element at a time.
+fn expand_copy(copy: Op) -> Result {
+    let (from, to) = (copy.operand(0), copy.operand(1));
+    copy.context().load_dialect("linalg");
+    let text = format!("linalg.copy ins(%0 : {}) outs(%1 : {})\nreturn", from.ty(), to.ty());
+    Builder::before(copy).splice(&[from, to], &[], &text)?;
+    copy.erase();
     Ok(())
 }

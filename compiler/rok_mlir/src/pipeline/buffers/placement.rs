@@ -35,8 +35,7 @@ fn place_one(allocation: Op, function: Op, stack_left: &mut i64) -> Result {
     let is_small = allocation.operands().is_empty() && fixed_size <= LARGEST_ON_STACK.min(*stack_left);
     if last_use.is_some() && is_small && runs_on_one_thread(allocation, function) {
         *stack_left -= fixed_size;
-        let segments = ("operandSegmentSizes", Attribute::segments(builder.context(), &[0, 0]));
-        allocation.replace_with(&[builder.op("memref.alloca", &[], &[buffer.ty()], &[segments]).result()]);
+        allocation.replace_with(&[builder.allocate_on_stack(buffer.ty())]);
         return Ok(());
     }
     let bytes_type = Type::parse(builder.context(), "memref<?xi8>")?;

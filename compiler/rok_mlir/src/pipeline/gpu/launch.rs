@@ -22,7 +22,7 @@ pub(super) fn lower(lowering: &mut Lowering, op: Op, number: usize, reserved: i6
     let sizes = launch.describe(builder)?;
     launch.bind_arguments(lowering)?;
     let kernel = outline(lowering, &format!("rok.kernel.{number}"), body, &[])?;
-    let environment = kernel.environment_on_stack(builder)?;
+    let environment = kernel.environment_on_stack(builder);
     if lowering.settings.has_gpu {
         let [ptx, name] = device::declare_kernel(lowering, op, &kernel)?;
         lowering.perform(builder, "device_launch", &[ptx, name, environment, sizes])
@@ -85,7 +85,7 @@ impl Launch {
         let bytes = builder.number(self.offsets(builder)?.pop().ok_or(Failed)?) + self.dynamic_bytes;
         let fields = [&self.sizes[..], &[bytes.value]].concat();
         let record = Record::of(self.op, &fields)?;
-        let address = record.on_stack(builder, 1)?;
+        let address = record.on_stack(builder, 1);
         record.store(builder, address, &fields);
         Ok(address)
     }
@@ -106,9 +106,9 @@ impl Launch {
             let offset = offsets[self.workgroup.len()];
             query.replace_with(&[view(start, memory, offset, query.result().ty(), &[self.dynamic_bytes])?]);
         }
-        let segments = [("operandSegmentSizes", Attribute::segments(start.context(), &[0, 0]))];
+
         for buffer in &self.private {
-            buffer.replace_with(start.op("memref.alloca", &[], &[buffer.ty()], &segments).result());
+            buffer.replace_with(start.allocate_on_stack(buffer.ty()));
         }
         Ok(())
     }

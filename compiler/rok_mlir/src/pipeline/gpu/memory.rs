@@ -1,9 +1,9 @@
 //! Device memory, which without a device is ordinary memory.
 
-use crate::pipeline::ir::{Attribute, Builder, Op, Result, Type, Value};
+use crate::pipeline::ir::{Builder, Op, Result, Type, Value};
 use crate::pipeline::lowering::Lowering;
+use crate::pipeline::parallel::Record;
 use crate::pipeline::parallel::index::Index;
-use crate::pipeline::parallel::{Record, pointer_type};
 
 const DESCRIPTOR: &str = "!llvm.struct<(ptr, ptr, i64, array<1 x i64>, array<1 x i64>)>";
 
@@ -18,7 +18,7 @@ pub(super) fn allocate(lowering: &mut Lowering, op: Op) -> Result<Value> {
     let mut extents = op.operands();
     extents.retain(|operand| !operand.ty().is_pointer());
     if !lowering.settings.has_gpu {
-        return Ok(allocate_on_host(builder, ty, &extents));
+        return Ok(builder.allocate_unmanaged(ty, &extents));
     }
     let is_shared = builder.index(op.attribute("hostShared").is_some().into());
     let size = byte_size(builder, op, ty, &extents)?.value;
@@ -54,7 +54,8 @@ pub(super) fn fill(lowering: &mut Lowering, op: Op) -> Result {
     if !lowering.settings.has_gpu {
         return fill(buffer);
     }
-    let staged = allocate_on_host(builder, row_major(op, buffer.ty())?, &dynamic_extents(builder, buffer));
+    let staged = builder
+        .allocate_unmanaged(row_major(op, buffer.ty())?, &builder.dynamic_extents(buffer, buffer.ty()));
     fill(staged)?;
     copy_with_driver(lowering, op, buffer, staged)?;
     builder.op("memref.dealloc", &[staged], &[], &[]);
@@ -63,25 +64,15 @@ pub(super) fn fill(lowering: &mut Lowering, op: Op) -> Result {
 
 fn copy_with_driver(lowering: &mut Lowering, op: Op, to: Value, from: Value) -> Result {
     let builder = Builder::before(op);
-    let size = byte_size(builder, op, from.ty(), &dynamic_extents(builder, from))?.value;
+    let size = byte_size(builder, op, from.ty(), &builder.dynamic_extents(from, from.ty()))?.value;
     let arguments = [first_element(builder, op, to)?, first_element(builder, op, from)?, size];
     lowering.perform(builder, "device_copy", &arguments)
-}
-
-fn allocate_on_host(builder: Builder, ty: Type, extents: &[Value]) -> Value {
-    let segments = Attribute::segments(builder.context(), &[extents.len() as i32, 0]);
-    builder.op("memref.alloc", extents, &[ty], &[("operandSegmentSizes", segments)]).result()
 }
 
 fn row_major(op: Op, ty: Type) -> Result<Type> {
     let refusal =
         || op.refuse(&format!("`{ty}` is not row-major device memory, and others are not supported yet"));
     ty.buffer().filter(|plain| *plain == ty && ty.is_memref()).ok_or_else(refusal)
-}
-
-fn dynamic_extents(builder: Builder, buffer: Value) -> Vec<Value> {
-    let axes = buffer.ty().extents().into_iter().enumerate().filter(|(_, extent)| extent.is_none());
-    axes.map(|(axis, _)| builder.extent(buffer, axis)).collect()
 }
 
 pub(super) fn byte_size(builder: Builder, op: Op, ty: Type, dynamic_extents: &[Value]) -> Result<Index> {
@@ -98,7 +89,7 @@ fn first_element(builder: Builder, op: Op, buffer: Value) -> Result<Value> {
          return %pointer : !llvm.ptr",
         row_major(op, buffer.ty())?
     );
-    builder.splice_one(&[buffer], pointer_type(builder)?, &text)
+    builder.splice_one(&[buffer], Type::pointer(builder.context()), &text)
 }
 
 /// The row-major buffer that starts `offset` bytes into `memory`.

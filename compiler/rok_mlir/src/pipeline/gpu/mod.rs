@@ -10,9 +10,9 @@ mod memory;
 mod reduce;
 
 pub(super) use self::device::{copy_kernels, embed_ptx};
-use super::ir::{Attribute, Builder, Op, Result, Value};
+use super::ir::{Attribute, Builder, Op, Result, Type, Value};
 use super::lowering::Lowering;
-use super::parallel::{ops_of, pointer_type};
+use super::parallel::ops_of;
 
 /// What a thread can ask along each axis, in the order of a launch's arguments.
 #[derive(Clone, Copy)]
@@ -42,7 +42,7 @@ pub(super) fn lower(lowering: &mut Lowering) -> Result {
         // Each op has ended when the next starts, so its token stands for nothing.
         let builder = Builder::before(op);
         if op.results().count() > results.len() {
-            results.push(builder.value("llvm.mlir.zero", &[], pointer_type(builder)?));
+            results.push(builder.value("llvm.mlir.zero", &[], Type::pointer(builder.context())));
         }
         op.replace_with(&results);
     }
@@ -77,14 +77,9 @@ fn lower_other(lowering: &mut Lowering, op: Op) -> Result<Option<Value>> {
 }
 
 fn axis(op: Op) -> i64 {
-    match op.attribute("dimension").map(enum_case).as_deref() {
+    match op.attribute("dimension").map(Attribute::enum_case).as_deref() {
         Some("y") => 1,
         Some("z") => 2,
         _ => 0,
     }
-}
-
-/// The `y` of `#gpu<dim y>`.
-fn enum_case(attribute: Attribute) -> String {
-    attribute.to_string().trim_end_matches('>').rsplit(' ').next().unwrap_or_default().to_string()
 }

@@ -1,7 +1,7 @@
 //! `gpu.all_reduce`, as a tree over workgroup memory. Neighbours are combined first, so the order is kept.
 
-use super::{Coordinate, enum_case};
-use crate::pipeline::ir::{Builder, Op, Result, Value};
+use super::Coordinate;
+use crate::pipeline::ir::{Attribute, Builder, Op, Result, Value};
 use crate::pipeline::lowering::Lowering;
 use crate::pipeline::parallel::index::Index;
 use crate::pipeline::parallel::{Record, privatize_slots};
@@ -53,13 +53,8 @@ fn thread_and_count(lowering: &mut Lowering, builder: Builder) -> Result<(Index,
 }
 
 fn combine(builder: Builder, op: Op, left: Value, right: Value) -> Result<Vec<Value>> {
-    let Some(kind) = op.attribute("op").map(enum_case) else {
+    let Some(kind) = op.attribute("op").map(Attribute::enum_case) else {
         return builder.apply_regions(op, &[left], &[right]);
     };
-    let suffix = match kind.as_str() {
-        "add" | "mul" if left.ty().is_float() => "f",
-        "add" | "mul" | "and" | "or" | "xor" => "i",
-        _ => "",
-    };
-    Ok(vec![builder.value(&format!("arith.{kind}{suffix}"), &[left, right], left.ty())])
+    Ok(vec![builder.combine(&kind, left, right)])
 }

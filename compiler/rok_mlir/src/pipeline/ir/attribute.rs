@@ -76,13 +76,6 @@ impl Attribute {
         Some((0..count).map(|index| mlir!(mlirDenseI64ArrayGetElement(self.0, index))).collect())
     }
 
-    /// The one value of dense elements that are all equal.
-    pub(crate) fn splat_value(self) -> Option<Attribute> {
-        let is_splat =
-            mlir!(mlirAttributeIsADenseElements(self.0)) && mlir!(mlirDenseElementsAttrIsSplat(self.0));
-        is_splat.then(|| Attribute(mlir!(mlirDenseElementsAttrGetSplatValue(self.0))))
-    }
-
     /// The integer or float in every element of dense elements, if they are all one.
     pub(crate) fn repeated_number(self) -> Option<Attribute> {
         let is_numeric =
@@ -99,6 +92,11 @@ impl Attribute {
         }
         let count = mlir!(mlirArrayAttrGetNumElements(self.0));
         (0..count).map(|index| Attribute(mlir!(mlirArrayAttrGetElement(self.0, index)))).collect()
+    }
+
+    /// The `y` of `#gpu<dim y>`, or the `add` of `#vector.kind<add>`.
+    pub(crate) fn enum_case(self) -> String {
+        self.to_string().trim_end_matches('>').rsplit([' ', '<']).next().unwrap_or_default().to_string()
     }
 
     pub(crate) fn as_map(self) -> Option<AffineMap> {

@@ -1,6 +1,6 @@
 //! Makes ops, one by one or from MLIR text.
 
-use super::{Attribute, Block, Context, Failed, Location, Op, Result, Type, Value, string_ref};
+use super::{Attribute, Block, Context, Failed, GenericOp, Location, Op, Result, Type, Value};
 
 /// Inserts ops in order at one point, all with one location.
 #[derive(Clone, Copy)]
@@ -44,24 +44,18 @@ impl Builder {
         results: &[Type],
         attributes: &[(&str, Attribute)],
     ) -> Op {
-        let operands: Vec<_> = operands.iter().map(|value| value.0).collect();
-        let results: Vec<_> = results.iter().map(|ty| ty.0).collect();
-        let mut state = mlir!(mlirOperationStateGet(string_ref(name), self.location.0));
-        mlir!(mlirOperationStateAddOperands(&raw mut state, operands.len() as isize, operands.as_ptr()));
-        mlir!(mlirOperationStateAddResults(&raw mut state, results.len() as isize, results.as_ptr()));
-        let op = Op(mlir!(mlirOperationCreate(&raw mut state)));
-        for (name, value) in attributes {
-            op.set_attribute(name, *value);
-        }
-        mlir!(mlirBlockInsertOwnedOperationBefore(self.before.block().0, self.before.0, op.0));
-        op
+        let location = self.location;
+        self.insert(GenericOp { name, location, operands, results, attributes, region_count: 0 }.create())
     }
 
     /// Inserts a copy of `original`, with the same operands.
     pub(crate) fn copy(self, original: Op) -> Op {
-        let op = Op(mlir!(mlirOperationClone(original.0)));
-        mlir!(mlirBlockInsertOwnedOperationBefore(self.before.block().0, self.before.0, op.0));
-        op
+        self.insert(Op(mlir!(mlirOperationClone(original.0))))
+    }
+
+    fn insert(self, detached: Op) -> Op {
+        mlir!(mlirBlockInsertOwnedOperationBefore(self.before.block().0, self.before.0, detached.0));
+        detached
     }
 
     /// An op with one result and no attributes.
@@ -69,12 +63,26 @@ impl Builder {
         self.op(name, operands, &[result], &[]).result()
     }
 
+    pub(crate) fn constant(self, ty: Type, value: Attribute) -> Value {
+        self.op("arith.constant", &[], &[ty], &[("value", value)]).result()
+    }
+
     pub(crate) fn integer(self, ty: Type, value: i64) -> Value {
-        self.op("arith.constant", &[], &[ty], &[("value", Attribute::integer(ty, value))]).result()
+        self.constant(ty, Attribute::integer(ty, value))
     }
 
     pub(crate) fn index(self, value: i64) -> Value {
         self.integer(Type::index(self.context()), value)
+    }
+
+    /// One step of a reduction, whose `kind` is as `vector` and `gpu` name it: `add`, `maxsi` and so on.
+    pub(crate) fn combine(self, kind: &str, left: Value, right: Value) -> Value {
+        let suffix = match kind {
+            "add" | "mul" if left.ty().element().is_float() => "f",
+            "add" | "mul" | "and" | "or" | "xor" => "i",
+            _ => "",
+        };
+        self.value(&format!("arith.{kind}{suffix}"), &[left, right], left.ty())
     }
 
     /// A loop from zero up to `count`. Gives its index, and a builder for its body.
@@ -91,6 +99,13 @@ impl Builder {
     /// Moves `op` here.
     pub(crate) fn take(self, op: Op) {
         op.move_before(self.before);
+    }
+
+    /// Moves here each op of the block but its terminator.
+    pub(crate) fn take_body(self, block: Block) {
+        let end = block.terminator();
+        let ops: Vec<Op> = block.ops().filter(|op| Some(*op) != end).collect();
+        ops.into_iter().for_each(|op| self.take(op));
     }
 
     pub(crate) fn call(self, callee: &str, arguments: &[Value], results: &[Type]) -> Op {
@@ -114,11 +129,13 @@ impl Builder {
         for (parameter, input) in body.arguments().zip(inputs) {
             parameter.replace_with(*input);
         }
-        for op in body.ops().filter(|op| *op != end).collect::<Vec<_>>() {
-            op.move_before(self.before);
-        }
+        self.take_body(body);
         let returned = end.operands();
         module.erase();
         Ok(returned)
+    }
+
+    pub(crate) fn splice_one(self, inputs: &[Value], result: Type, text: &str) -> Result<Value> {
+        self.splice(inputs, &[result], text)?.pop().ok_or(Failed)
     }
 }

@@ -12,8 +12,14 @@ pub(crate) struct GenericOp<'a> {
 }
 
 impl GenericOp<'_> {
-    /// Its regions start empty. MLIR drops a declared attribute of the wrong kind without a word.
     pub(crate) fn append_to(&self, block: Block) -> Op {
+        let op = self.create();
+        mlir!(mlirBlockAppendOwnedOperation(block.0, op.0));
+        op
+    }
+
+    /// In no block yet, and with empty regions. MLIR drops a declared attribute of the wrong kind without a word.
+    pub(super) fn create(&self) -> Op {
         let operands: Vec<_> = self.operands.iter().map(|value| value.0).collect();
         let results: Vec<_> = self.results.iter().map(|ty| ty.0).collect();
         let regions: Vec<_> = (0..self.region_count).map(|_| mlir!(mlirRegionCreate())).collect();
@@ -25,7 +31,6 @@ impl GenericOp<'_> {
         for (name, value) in self.attributes {
             op.set_attribute(name, *value);
         }
-        mlir!(mlirBlockAppendOwnedOperation(block.0, op.0));
         op
     }
 }

@@ -1,8 +1,8 @@
 //! Copyable handles for rewriting IR in place, which melior's borrowed references do not allow.
 //!
-//! The invariant behind every `unsafe` block here: a handle is made only from the module that
-//! [`super::lower`] borrows mutably, it does not outlive that call, and it is not used after its op was erased
-//! or after a pass ran over the op's parent. An index is always below the matching count.
+//! They are not `unsafe` to use, but every `unsafe` block here rests on their users keeping to this: a handle is
+//! made only from a module that stays alive while the handle is in use, and is not used after its op was erased
+//! or after a pass ran over the op's parent.
 
 /// Calls a function of MLIR's C API on handles.
 macro_rules! mlir {
@@ -79,6 +79,11 @@ impl Context {
     pub(crate) fn allow_unknown_ops(self) {
         mlir!(mlirContextSetAllowUnregisteredDialects(self.0, true));
     }
+}
+
+/// An MLIR string literal that holds these bytes, whatever they are.
+pub(crate) fn quoted(bytes: impl AsRef<[u8]>) -> String {
+    format!("\"{}\"", bytes.as_ref().iter().map(|byte| format!("\\{byte:02X}")).collect::<String>())
 }
 
 fn string_ref(text: &str) -> MlirStringRef {

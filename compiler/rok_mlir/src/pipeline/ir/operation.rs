@@ -48,6 +48,7 @@ impl Op {
     }
 
     pub(crate) fn set_operand(self, index: usize, value: Value) {
+        assert!((index as isize) < mlir!(mlirOperationGetNumOperands(self.0)));
         mlir!(mlirOperationSetOperand(self.0, index as isize, value.0));
     }
 

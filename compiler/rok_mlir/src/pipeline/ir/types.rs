@@ -24,6 +24,10 @@ impl Type {
         Type(mlir!(mlirIntegerTypeGet(context.0, bits)))
     }
 
+    pub(crate) fn pointer(context: Context) -> Type {
+        Type(mlir!(mlirLLVMPointerTypeGet(context.0, 0)))
+    }
+
     pub(crate) fn context(self) -> Context {
         Context(mlir!(mlirTypeGetContext(self.0)))
     }

@@ -121,7 +121,7 @@ fn drop_needless_masks(kernel: Op) -> Result {
         if masked.operands().into_iter().all(|operand| !operand.ty().is_memref() || is_scratch(operand)) {
             let ty = mask.operand(0).ty();
             let all = Attribute::splat(ty, Attribute::integer(ty.element(), 1));
-            mask.set_operand(0, builder.op("arith.constant", &[], &[ty], &[("value", all)]).result());
+            mask.set_operand(0, builder.constant(ty, all));
         }
     }
     Ok(())
@@ -133,8 +133,8 @@ fn start_from_zero(kernel: Op) -> Result {
     for read in kernel.descendants_named("vector.transfer_read") {
         if origin(read.operand(0)) == destination {
             let ty = read.result().ty();
-            let zeros = [("value", Attribute::splat(ty, Attribute::zero(ty.element())))];
-            read.replace_with(&[Builder::before(read).op("arith.constant", &[], &[ty], &zeros).result()]);
+            let zeros = Attribute::splat(ty, Attribute::zero(ty.element()));
+            read.replace_with(&[Builder::before(read).constant(ty, zeros)]);
         }
     }
     Ok(())

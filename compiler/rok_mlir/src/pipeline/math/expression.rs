@@ -49,8 +49,7 @@ impl Operand for f32 {
 }
 
 fn constant(builder: Builder, ty: Type, scalar: Attribute) -> Value {
-    let value = if ty == ty.element() { scalar } else { Attribute::splat(ty, scalar) };
-    builder.op("arith.constant", &[], &[ty], &[("value", value)]).result()
+    builder.constant(ty, if ty == ty.element() { scalar } else { Attribute::splat(ty, scalar) })
 }
 
 impl Number {

@@ -7,18 +7,14 @@ mod expression;
 mod functions;
 
 use self::expression::Number;
-use super::ir::{Builder, Op, Result};
+use super::ir::{Builder, Failed, Op, Result};
 use super::lowering::Lowering;
 
 pub(super) fn approximate(lowering: &mut Lowering) -> Result {
-    let functions = lowering.functions_with(is_approximated);
-    lowering.rewrite("rok-approximate-math", &functions, |lowering, function| {
+    lowering.rewrite_each("rok-approximate-math", is_approximated, |lowering, op| {
         lowering.context().load_dialect("arith");
-        for op in function.descendants() {
-            if let Some(approximation) = approximation(op) {
-                op.replace_with(&[approximation(Number::new(Builder::before(op), op.operand(0))).value()]);
-            }
-        }
+        let function = approximation(op).ok_or(Failed)?;
+        op.replace_with(&[function(Number::new(Builder::before(op), op.operand(0))).value()]);
         Ok(())
     })
 }

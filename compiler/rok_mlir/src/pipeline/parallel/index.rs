@@ -85,10 +85,6 @@ impl Builder {
         Index { builder: self, value: term.value(self) }
     }
 
-    pub(crate) fn splice_one(self, inputs: &[Value], result: Type, text: &str) -> Result<Value> {
-        self.splice(inputs, &[result], text)?.pop().ok_or(Failed)
-    }
-
     /// A loop from `begin` up to `end`. Gives its index, and a builder for its body.
     pub(crate) fn count_through(self, begin: impl Term, end: impl Term) -> Result<(Index, Builder)> {
         let begin = begin.value(self);

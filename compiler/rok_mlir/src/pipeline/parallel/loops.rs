@@ -26,10 +26,10 @@ pub(super) fn cut_into_chunks(parallel: Op) -> Result {
     let count = trips.min(MOST_CHUNKS);
     let initial = parallel.operands().split_off(3 * axes.len());
     let totals = Totals { record: Record::of(parallel, &initial)?, reduce };
-    let partials = totals.record.on_stack(builder, MOST_CHUNKS)?;
+    let partials = totals.record.on_stack(builder, MOST_CHUNKS);
 
     let (chunk, in_chunk) = shared_loop(builder, count)?;
-    let running = totals.record.on_stack(in_chunk, 1)?;
+    let running = totals.record.on_stack(in_chunk, 1);
     let (begin, end) = bounds(in_chunk, trips, count, chunk);
     let (trip, in_trip) = sweep(in_chunk, &axes, begin, end)?;
     in_trip.take_body(body);
@@ -101,7 +101,7 @@ impl Totals {
         partials: Value,
         count: Index,
     ) -> Result<Vec<Value>> {
-        let total = self.record.on_stack(builder, 1)?;
+        let total = self.record.on_stack(builder, 1);
         self.record.store(builder, total, initial);
         let (chunk, body) = builder.count_through(0, count)?;
         self.accumulate(body, total, &self.record.load(body, self.record.nth(body, partials, chunk)?))?;

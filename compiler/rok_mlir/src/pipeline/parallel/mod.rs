@@ -14,7 +14,7 @@ pub(super) mod split;
 mod tasks;
 
 pub(super) use self::outline::{Outlined, outline, privatize_slots};
-pub(super) use self::record::{Record, pointer_type};
+pub(super) use self::record::Record;
 
 use super::gpu;
 use super::ir::{Builder, Context, Failed, Op, Result};
@@ -54,7 +54,7 @@ pub(super) fn share_loops(lowering: &mut Lowering) -> Result {
 fn hand_to_pool(lowering: &mut Lowering, shared: Op, symbol: &str) -> Result {
     let (builder, body) = (Builder::before(shared), shared.body().ok_or(Failed)?);
     let outlined = outline(lowering, symbol, body, &body.arguments().collect::<Vec<_>>())?;
-    let arguments = [outlined.address(builder)?, outlined.environment_on_stack(builder)?, shared.operand(1)];
+    let arguments = [outlined.address(builder)?, outlined.environment_on_stack(builder), shared.operand(1)];
     lowering.perform(builder, "for", &arguments)?;
     shared.erase();
     Ok(())

@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::record::{Record, pointer_type};
-use crate::pipeline::ir::{Attribute, Block, Builder, Failed, Op, Result, Value};
+use super::record::Record;
+use crate::pipeline::ir::{Attribute, Block, Builder, Failed, Op, Result, Type, Value};
 use crate::pipeline::lowering::Lowering;
 
 pub(crate) struct Outlined {
@@ -50,23 +50,17 @@ impl Outlined {
         let ty = self.function.attribute("function_type").and_then(Attribute::as_type).ok_or(Failed)?;
         let symbol = Attribute::symbol(builder.context(), self.function.symbol().ok_or(Failed)?);
         let function = builder.op("func.constant", &[], &[ty], &[("value", symbol)]).result();
-        Ok(builder.value("builtin.unrealized_conversion_cast", &[function], pointer_type(builder)?))
+        Ok(builder.value("builtin.unrealized_conversion_cast", &[function], Type::pointer(builder.context())))
     }
 
-    pub(crate) fn environment_on_stack(&self, builder: Builder) -> Result<Value> {
-        let address = self.environment.on_stack(builder, 1)?;
+    pub(crate) fn environment_on_stack(&self, builder: Builder) -> Value {
+        let address = self.environment.on_stack(builder, 1);
         self.environment.store(builder, address, &self.captured);
-        Ok(address)
+        address
     }
 }
 
 impl Builder {
-    /// Moves here each op of the block but its terminator.
-    pub(crate) fn take_body(self, block: Block) {
-        let ops: Vec<Op> = block.ops().filter(|op| Some(*op) != block.terminator()).collect();
-        ops.into_iter().for_each(|op| self.take(op));
-    }
-
     /// Puts here a copy of each region of `op`, given two arguments, and gives what each of them yields.
     pub(crate) fn apply_regions(self, op: Op, left: &[Value], right: &[Value]) -> Result<Vec<Value>> {
         let copy = self.copy(op);

@@ -9,10 +9,6 @@ pub(crate) struct Record {
     pub(crate) ty: Type,
 }
 
-pub(crate) fn pointer_type(builder: Builder) -> Result<Type> {
-    Type::parse(builder.context(), "!llvm.ptr")
-}
-
 impl Record {
     /// `user` is blamed for a type that memory cannot hold.
     pub(crate) fn new(user: Op, types: impl IntoIterator<Item = Type>) -> Result<Record> {
@@ -33,10 +29,10 @@ impl Record {
     }
 
     /// Room for `count` records.
-    pub(crate) fn on_stack(&self, builder: Builder, count: i64) -> Result<Value> {
+    pub(crate) fn on_stack(&self, builder: Builder, count: i64) -> Value {
         let count = builder.integer(Type::integer(builder.context(), 64), count);
         let attributes = [("elem_type", Attribute::of_type(self.ty))];
-        Ok(builder.op("llvm.alloca", &[count], &[pointer_type(builder)?], &attributes).result())
+        builder.op("llvm.alloca", &[count], &[Type::pointer(builder.context())], &attributes).result()
     }
 
     /// The address of one record of the array at `first`.
@@ -53,7 +49,8 @@ impl Record {
     /// In bytes, as an `index`.
     pub(crate) fn size(&self, builder: Builder) -> Result<Value> {
         let context = builder.context();
-        let second = self.nth(builder, builder.value("llvm.mlir.zero", &[], pointer_type(builder)?), 1)?;
+        let second =
+            self.nth(builder, builder.value("llvm.mlir.zero", &[], Type::pointer(builder.context())), 1)?;
         let size = builder.value("llvm.ptrtoint", &[second], Type::integer(context, 64));
         Ok(builder.value("arith.index_cast", &[size], Type::index(context)))
     }

@@ -32,7 +32,7 @@ fn erased(ty: Type, known: &mut FxHashMap<Type, Type>) -> Result<Type> {
             |types: Vec<Type>| types.into_iter().map(|ty| erased(ty, known)).collect::<Result<Vec<_>>>();
         Type::function(context, &all(inputs)?, &all(results)?)
     } else if text.starts_with("!async.") || text == "!gpu.async.token" {
-        Type::parse(context, "!llvm.ptr")?
+        Type::pointer(context)
     } else if let Some((plain, _)) = text.rsplit_once(", #gpu.address_space<").filter(|_| ty.is_memref()) {
         Type::parse(context, &format!("{plain}>"))?
     } else {

@@ -1,6 +1,5 @@
 //! Calls of `rok_parallel`. Its functions take only pointers and words, so each is declared from its call.
 
-use super::record::pointer_type;
 use crate::pipeline::ir::{Builder, Op, Result, Type, Value};
 use crate::pipeline::lowering::Lowering;
 
@@ -21,7 +20,7 @@ impl Lowering<'_> {
         name: &str,
         arguments: &[Value],
     ) -> Result<Value> {
-        self.call_runtime(builder, name, arguments, &[pointer_type(builder)?]).map(Op::result)
+        self.call_runtime(builder, name, arguments, &[Type::pointer(builder.context())]).map(Op::result)
     }
 
     pub(in crate::pipeline) fn ask_index(

@@ -5,7 +5,7 @@
 
 use super::ops_of;
 use super::outline::outline;
-use super::record::{Record, pointer_type};
+use super::record::Record;
 use crate::pipeline::ir::{Builder, Failed, Op, Result, Type, Value};
 use crate::pipeline::lowering::Lowering;
 
@@ -98,5 +98,5 @@ fn payload_address(builder: Builder, cell: Value) -> Result<Value> {
         "%payload = llvm.getelementptr %0[{PAYLOAD_OFFSET}] : (!llvm.ptr) -> !llvm.ptr, i8
          return %payload : !llvm.ptr"
     );
-    builder.splice_one(&[cell], pointer_type(builder)?, &text)
+    builder.splice_one(&[cell], Type::pointer(builder.context()), &text)
 }

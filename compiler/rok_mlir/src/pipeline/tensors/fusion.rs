@@ -1,12 +1,9 @@
 //! Fuses elementwise ops into their consumers, where that can neither be seen nor slow the program.
 
 use super::{CANONICALIZE, KEEP, rest};
-use crate::pipeline::ir::{Attribute, Builder, Op, Result, Value};
+use crate::pipeline::ir::{Builder, Op, Result, Value};
 use crate::pipeline::lowering::Lowering;
-use crate::pipeline::structured::{Structured, has_effects};
-
-/// Marks the named ops for the schedule that turns them into `linalg.generic`, which alone fuses.
-const FUSIBLE: &str = "rok.fusible";
+use crate::pipeline::structured::{Structured, generalize_marked, has_effects, mark_to_generalize};
 
 pub(super) fn fuse(lowering: &mut Lowering, functions: &[Op]) -> Result {
     lowering.run(functions, &[CANONICALIZE])?;
@@ -31,14 +28,14 @@ fn prepare(lowering: &mut Lowering, function: Op) -> Result {
             op.op.results().for_each(|result| keep(op.op, result));
         }
         if op.is_fusible_when_generic() {
-            mark_fusible(op.op);
+            mark_to_generalize(op.op);
         }
         for input in op.reused_inputs() {
             shield(op, input);
         }
     }
-    let is_marked = function.descendants().iter().any(|op| op.attribute(FUSIBLE).is_some());
-    if is_marked { lowering.transform(function, "generalize_fusible") } else { Ok(()) }
+    // Only a `linalg.generic` fuses.
+    generalize_marked(lowering, function)
 }
 
 /// A producer that fused into an op which reads each element many times would be computed as many times.
@@ -47,17 +44,11 @@ fn shield(op: Structured, input: Value) {
     match input.producer() {
         Some(fill) if fill.name() == "linalg.fill" => {}
         Some(transpose) if transpose.name() == "linalg.transpose" && input.uses().len() == 1 => {
-            mark_fusible(transpose);
-            mark_fusible(op.op);
+            mark_to_generalize(transpose);
+            mark_to_generalize(op.op);
             keep(op.op, transpose.operand(0));
         }
         _ => keep(op.op, input),
-    }
-}
-
-fn mark_fusible(op: Op) {
-    if op.name() != "linalg.generic" {
-        op.set_attribute(FUSIBLE, Attribute::unit(op.context()));
     }
 }
 

@@ -33,8 +33,7 @@ fn snapshot(op: Op) -> Result {
         .buffer()
         .filter(|buffer| buffer.is_memref())
         .ok_or_else(|| op.refuse("it needs a known rank"))?;
-    let copy = builder.allocate_like(source, buffer);
-    builder.op("memref.copy", &[source, copy], &[], &[]);
+    let copy = managed_copy(builder, source, buffer);
     op.replace_with(&[read_buffer(builder, copy, tensor)]);
     Ok(())
 }
@@ -43,12 +42,16 @@ fn hand_out(op: Op) -> Result {
     let (builder, wanted) = (Builder::before(op), op.result().ty());
     let mut buffer = to_buffer(builder, op.operand(0))?;
     if op.attribute("read_only").is_none() {
-        let copy = builder.allocate_like(buffer, buffer.ty());
-        builder.op("memref.copy", &[buffer, copy], &[], &[]);
-        buffer = copy;
+        buffer = managed_copy(builder, buffer, buffer.ty());
     }
     op.replace_with(&[cast(builder, buffer, wanted)]);
     Ok(())
+}
+
+fn managed_copy(builder: Builder, source: Value, ty: Type) -> Value {
+    let copy = builder.allocate(ty, &builder.dynamic_extents(source, ty));
+    builder.op("memref.copy", &[source, copy], &[], &[]);
+    copy
 }
 
 fn cast(builder: Builder, buffer: Value, wanted: Type) -> Value {
@@ -59,26 +62,4 @@ fn cast(builder: Builder, buffer: Value, wanted: Type) -> Value {
 fn copy_by_value(op: Op) {
     let (source, wanted) = (op.operand(0), op.result().ty());
     op.replace_with(&[Builder::before(op).value("tensor.cast", &[source], wanted)]);
-}
-
-impl Builder {
-    /// A buffer of type `ty` that the pipeline manages, with `extents` for the dynamic ones.
-    pub(in crate::pipeline) fn allocate(self, ty: Type, extents: &[Value]) -> Value {
-        let context = self.context();
-        let attributes = [
-            ("alignment", Attribute::integer(Type::integer(context, 64), BUFFER_ALIGNMENT)),
-            ("operandSegmentSizes", Attribute::segments(context, &[extents.len() as i32, 0])),
-        ];
-        self.op("memref.alloc", extents, &[ty], &attributes).result()
-    }
-
-    fn allocate_like(self, source: Value, ty: Type) -> Value {
-        let dynamic = ty.extents().into_iter().enumerate().filter(|(_, extent)| extent.is_none());
-        self.allocate(ty, &dynamic.map(|(axis, _)| self.extent(source, axis)).collect::<Vec<_>>())
-    }
-
-    pub(in crate::pipeline) fn extent(self, shaped: Value, axis: usize) -> Value {
-        let name = if shaped.ty().is_tensor() { "tensor.dim" } else { "memref.dim" };
-        self.value(name, &[shaped, self.index(axis as i64)], Type::index(self.context()))
-    }
 }

@@ -19,7 +19,7 @@ pub(super) fn guard_body(pad: Op) -> Result {
                     %is_within = arith.cmpi ult, %from_start, %3 : index\n\
                     %both = arith.andi %0, %is_within : i1\nreturn %both : i1";
         is_copied =
-            inside.splice(&[is_copied, index, low, outside.extent(pad.operand(0), axis)], &[flag], text)?[0];
+            inside.splice_one(&[is_copied, index, low, outside.extent(pad.operand(0), axis)], flag, text)?;
     }
 
     let ty = end.operand(0).ty();
@@ -27,7 +27,7 @@ pub(super) fn guard_body(pad: Op) -> Result {
         "%unused = ub.poison : {ty}\n\
          %r = scf.if %0 -> {ty} {{ scf.yield %unused : {ty} }} else {{ scf.yield %unused : {ty} }}\nreturn %r : {ty}"
     );
-    let guarded = inside.splice(&[is_copied], &[ty], &text)?[0];
+    let guarded = inside.splice_one(&[is_copied], ty, &text)?;
     let in_padding =
         guarded.producer().and_then(|choice| choice.blocks().last()?.terminator()).ok_or(Failed)?;
     written.into_iter().filter(|op| *op != end).for_each(|op| op.move_before(in_padding));

@@ -1,10 +1,8 @@
 //! Turns each `cf.assert` into a rok panic at its place.
 
-use std::fmt::Write;
-
 use rustc_hash::FxHashMap;
 
-use crate::pipeline::ir::{Attribute, Builder, Op, Result, Type, Value};
+use crate::pipeline::ir::{Attribute, Builder, Op, Result, Type, Value, quoted};
 use crate::pipeline::lowering::Lowering;
 
 const CHECK: &str = "rok.assert";
@@ -35,8 +33,7 @@ pub(super) fn lower(lowering: &mut Lowering) -> Result {
         return Ok(());
     }
     lowering.context().load_dialect("arith");
-    let pointer = Type::parse(lowering.context(), "!llvm.ptr")?;
-    let mut texts = Texts { pointer, symbols: FxHashMap::default(), globals: String::new() };
+    let mut texts = Texts::default();
     for assert in asserts {
         replace(assert, &mut texts);
     }
@@ -59,8 +56,8 @@ fn replace(assert: Op, texts: &mut Texts) {
 }
 
 /// One global for each distinct message and file name.
+#[derive(Default)]
 struct Texts<'c> {
-    pointer: Type,
     symbols: FxHashMap<&'c str, Attribute>,
     globals: String,
 }
@@ -70,14 +67,12 @@ impl<'c> Texts<'c> {
         let count = self.symbols.len();
         let symbol = *self.symbols.entry(text).or_insert_with(|| {
             let name = format!("rok.assert.text{count}");
-            let escaped: String = text.bytes().map(|byte| format!("\\{byte:02X}")).collect();
-            let _ = writeln!(
-                self.globals,
-                "llvm.mlir.global private unnamed_addr constant @{name}(\"{escaped}\")"
-            );
+            self.globals +=
+                &format!("llvm.mlir.global private unnamed_addr constant @{name}({})\n", quoted(text));
             Attribute::symbol(builder.context(), &name)
         });
-        let address = builder.op("llvm.mlir.addressof", &[], &[self.pointer], &[("global_name", symbol)]);
+        let pointer = Type::pointer(builder.context());
+        let address = builder.op("llvm.mlir.addressof", &[], &[pointer], &[("global_name", symbol)]);
         [address.result(), builder.integer(Type::integer(builder.context(), 64), text.len() as i64)]
     }
 }

@@ -2,7 +2,6 @@
 //!
 //! MLIR's own loop takes neither floats nor a body with control flow.
 
-use super::rewrite_each;
 use crate::pipeline::ir::{Attribute, Builder, Failed, Op, Result, Type, Value};
 use crate::pipeline::lowering::Lowering;
 
@@ -13,7 +12,7 @@ const UPDATE: &str = "llvm.freeze";
 
 pub(super) fn lower(lowering: &mut Lowering) -> Result {
     let needs_loop = |op: Op| op.name() == "memref.generic_atomic_rmw" || product_of(op).is_some();
-    rewrite_each(lowering, "rok-expand-atomics", needs_loop, |_, op| expand(op))
+    lowering.rewrite_each("rok-expand-atomics", needs_loop, |_, op| expand(op))
 }
 
 fn product_of(op: Op) -> Option<&'static str> {
@@ -63,10 +62,8 @@ fn address(op: Op, place: &[Value]) -> Result<Value> {
          %address = llvm.getelementptr %base[%offset] : (!llvm.ptr, i64) -> !llvm.ptr, {element}
          return %address : !llvm.ptr"
     );
-    let pointer = Type::parse(op.context(), "!llvm.ptr")?;
-    let address =
-        Builder::before(op).splice(place, &[pointer], &text).ok().and_then(|mut values| values.pop());
-    address.ok_or_else(|| op.refuse("its memref must be strided, and in the default memory space"))
+    let address = Builder::before(op).splice_one(place, Type::pointer(op.context()), &text);
+    address.map_err(|_| op.refuse("its memref must be strided, and in the default memory space"))
 }
 
 /// Gives the value that was replaced.
@@ -91,7 +88,7 @@ fn exchange_loop(op: Op, address: Value) -> Result<Value> {
          return %replaced : {element}",
         bits / 8
     );
-    Builder::before(op).splice(&[address], &[element], &text)?.pop().ok_or(Failed)
+    Builder::before(op).splice_one(&[address], element, &text)
 }
 
 /// Gives what the body yields.
@@ -99,10 +96,6 @@ fn move_body(op: Op, update: Op) -> Result<Value> {
     let body = op.body().ok_or(Failed)?;
     let end = body.terminator().ok_or(Failed)?;
     body.arguments().for_each(|argument| argument.replace_with(update.operand(0)));
-    body.ops()
-        .filter(|inner| *inner != end)
-        .collect::<Vec<_>>()
-        .into_iter()
-        .for_each(|inner| inner.move_before(update));
+    Builder::before(update).take_body(body);
     Ok(end.operand(0))
 }

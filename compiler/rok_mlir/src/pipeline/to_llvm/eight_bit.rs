@@ -1,6 +1,5 @@
 //! Converts to and from the two common 8-bit floats, for which LLVM has no type.
 
-use super::rewrite_each;
 use crate::pipeline::ir::{Builder, Op, Result, Type, Value};
 use crate::pipeline::lowering::Lowering;
 
@@ -24,7 +23,7 @@ const F32_FRACTION_BITS: u32 = 23;
 const F32_BIAS: u32 = 127;
 
 pub(super) fn lower(lowering: &mut Lowering) -> Result {
-    rewrite_each(lowering, "rok-convert-8-bit-floats", |op| format_in(op).is_some(), |_, op| convert(op))
+    lowering.rewrite_each("rok-convert-8-bit-floats", |op| format_in(op).is_some(), |_, op| convert(op))
 }
 
 fn format_in(op: Op) -> Option<Format> {
@@ -43,12 +42,11 @@ fn convert(op: Op) -> Result {
     let lanes = Lanes(result);
     let single = Type::parse(op.context(), &lanes.of("f32"))?;
     let converted = if op.name() == "arith.extf" {
-        let wide = builder.splice(&[operand], &[single], &widening(format, lanes))?;
-        resize(builder, wide[0], result)
+        resize(builder, builder.splice_one(&[operand], single, &widening(format, lanes))?, result)
     } else if operand.ty().element().bits() > Some(32) {
         return Err(op.refuse("it would round twice on the way; convert from `f32`"));
     } else {
-        builder.splice(&[resize(builder, operand, single)], &[result], &narrowing(format, lanes))?[0]
+        builder.splice_one(&[resize(builder, operand, single)], result, &narrowing(format, lanes))?
     };
     op.replace_with(&[converted]);
     Ok(())

@@ -1,6 +1,6 @@
 //! Lowers the `math` dialect to LLVM's intrinsics, and to the C library where LLVM has none that is accurate.
 
-use super::{holding, rewrite_each, run_on};
+use super::{holding, run_on};
 use crate::pipeline::ir::{Attribute, Builder, Failed, Op, Result, Type, Value};
 use crate::pipeline::lowering::Lowering;
 
@@ -14,9 +14,9 @@ pub(super) fn lower(lowering: &mut Lowering) -> Result {
     if !holding(lowering, &["math.ipowi", "math.fpowi"]).is_empty() {
         lowering.run(&[lowering.module], &["convert-math-to-funcs"])?;
     }
-    rewrite_each(lowering, "rok-expand-clamps", |op| op.name() == "math.clampf", |_, op| expand_clamp(op))?;
-    rewrite_each(lowering, "rok-test-classes", |op| tested_classes(op).is_some(), |_, op| test_classes(op))?;
-    rewrite_each(lowering, "rok-call-libm", |op| libm_name(op).is_some(), call_libm)?;
+    lowering.rewrite_each("rok-expand-clamps", |op| op.name() == "math.clampf", |_, op| expand_clamp(op))?;
+    lowering.rewrite_each("rok-test-classes", |op| tested_classes(op).is_some(), |_, op| test_classes(op))?;
+    lowering.rewrite_each("rok-call-libm", |op| libm_name(op).is_some(), call_libm)?;
     run_on(lowering, &["math."], &["convert-math-to-llvm"])
 }
 

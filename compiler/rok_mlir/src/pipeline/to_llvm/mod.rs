@@ -61,20 +61,6 @@ fn run_on(lowering: &Lowering, prefixes: &[&str], passes: &[&str]) -> Result {
     lowering.run(&holding(lowering, prefixes), passes)
 }
 
-/// Runs `rewrite` on each op that is wanted, as a pass called `name`. None of them may be inside another.
-pub(super) fn rewrite_each(
-    lowering: &mut Lowering,
-    name: &str,
-    is_wanted: impl Fn(Op) -> bool,
-    rewrite: impl Fn(&mut Lowering, Op) -> Result,
-) -> Result {
-    let functions = lowering.functions_with(&is_wanted);
-    lowering.rewrite(name, &functions, |lowering, function| {
-        let wanted: Vec<_> = function.descendants().into_iter().filter(|op| is_wanted(*op)).collect();
-        wanted.into_iter().try_for_each(|op| rewrite(lowering, op))
-    })
-}
-
 pub(super) fn lower_affine(lowering: &Lowering) -> Result {
     run_on(lowering, &["affine.linearize", "affine.delinearize"], &["affine-expand-index-ops"])?;
     run_on(lowering, &["affine."], &["lower-affine"])

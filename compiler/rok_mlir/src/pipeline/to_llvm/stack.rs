@@ -12,11 +12,7 @@ pub fn inline_scopes(lowering: &mut Lowering) -> Result {
             let body = scope.body().ok_or(Failed)?;
             release_at_end(body)?;
             let end = body.terminator().ok_or(Failed)?;
-            body.ops()
-                .filter(|op| *op != end)
-                .collect::<Vec<_>>()
-                .into_iter()
-                .for_each(|op| op.move_before(scope));
+            Builder::before(scope).take_body(body);
             scope.replace_with(&end.operands());
             Ok(())
         })
@@ -83,7 +79,7 @@ fn stays_in(address: Value, block: Block) -> bool {
 
 fn release_at_end(block: Block) -> Result {
     let start = Builder::at_start(block)?;
-    let saved = start.value("llvm.intr.stacksave", &[], Type::parse(start.context(), "!llvm.ptr")?);
+    let saved = start.value("llvm.intr.stacksave", &[], Type::pointer(start.context()));
     Builder::at_end(block)?.op("llvm.intr.stackrestore", &[saved], &[], &[]);
     Ok(())
 }

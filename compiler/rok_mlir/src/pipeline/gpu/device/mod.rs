@@ -5,9 +5,9 @@ mod math;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::pipeline::ir::{Attribute, Builder, Failed, Op, Result, Type, Value};
+use crate::pipeline::ir::{Attribute, Builder, Failed, Op, Result, Type, Value, quoted};
 use crate::pipeline::lowering::Lowering;
-use crate::pipeline::parallel::{Outlined, pointer_type};
+use crate::pipeline::parallel::Outlined;
 
 /// Marks a kernel, with the type of its environment.
 const ENVIRONMENT: &str = "rok.environment";
@@ -31,7 +31,7 @@ pub(super) fn declare_kernel(lowering: &mut Lowering, launch: Op, kernel: &Outli
     let mut address = |symbol: &str, text: &str| {
         lowering.require(symbol, &format!("llvm.mlir.global private constant @{symbol}(\"{text}\\00\")"))?;
         let attributes = [("global_name", Attribute::symbol(builder.context(), symbol))];
-        Ok(builder.op("llvm.mlir.addressof", &[], &[pointer_type(builder)?], &attributes).result())
+        Ok(builder.op("llvm.mlir.addressof", &[], &[Type::pointer(builder.context())], &attributes).result())
     };
     Ok([address(PTX, "")?, address(&format!("{name}.name"), &name)?])
 }
@@ -112,9 +112,9 @@ fn copy_reachable(sources: [Op; 2], device: Op, kernels: &[Op]) -> Result {
 /// Gives the host the text that its launches load.
 pub(in crate::pipeline) fn embed_ptx(host: Op, ptx: &[u8]) -> Result {
     let global = host.children().find(|op| op.symbol() == Some(PTX)).ok_or(Failed)?;
-    let escaped: String = ptx.iter().map(|byte| format!("\\{byte:02X}")).collect();
+
     let ty = Type::parse(host.context(), &format!("!llvm.array<{} x i8>", ptx.len() + 1))?;
-    global.set_attribute("value", Attribute::parse(host.context(), &format!("\"{escaped}\\00\""))?);
+    global.set_attribute("value", Attribute::parse(host.context(), &quoted([ptx, b"\0"].concat()))?);
     global.set_attribute("global_type", Attribute::of_type(ty));
     Ok(())
 }

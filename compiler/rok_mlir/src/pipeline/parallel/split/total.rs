@@ -45,13 +45,13 @@ impl Total<'_> {
         let (before, after) = (Builder::before(plan.op), Builder::after(plan.op));
         let element = self.destination.ty().element();
         let (record, start) = (Record::new(plan.op, [element])?, self.start(before, element));
-        let partials = record.on_stack(before, MOST_CHUNKS)?;
+        let partials = record.on_stack(before, MOST_CHUNKS);
 
         let (chunk, begin) = plan.apply(cuts)?;
         let (opening, closing) = (Builder::before(plan.op), Builder::after(plan.op));
-        let segments = [("operandSegmentSizes", Attribute::segments(opening.context(), &[0, 0]))];
+
         let ty = Type::parse(opening.context(), &format!("memref<{element}>"))?;
-        let own = opening.op("memref.alloca", &[], &[ty], &segments).result();
+        let own = opening.allocate_on_stack(ty);
         opening.op("memref.store", &[start, own], &[], &[]);
         plan.op.set_operand(cuts.len() - 1, own);
         record.store(closing, record.nth(closing, partials, chunk)?, &[load(closing, own)]);
@@ -65,9 +65,7 @@ impl Total<'_> {
     fn start(&self, builder: Builder, element: Type) -> Value {
         match self.start {
             Start::Integer(value) => builder.integer(element, value),
-            Start::Float(value) => builder
-                .op("arith.constant", &[], &[element], &[("value", Attribute::float(element, value))])
-                .result(),
+            Start::Float(value) => builder.constant(element, Attribute::float(element, value)),
             Start::Destination => load(builder, self.destination),
         }
     }

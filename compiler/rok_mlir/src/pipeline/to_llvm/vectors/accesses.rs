@@ -50,7 +50,7 @@ pub fn split_access(op: Op) -> Result {
     for row in 0..access.vector.extents()[0].ok_or(Failed)? {
         let part = access_row(access, row)?;
         if let Some(so_far) = whole {
-            whole = Some(insert_row(builder, part.result(), so_far, row)?);
+            whole = Some(insert_row(builder, part.result(), so_far, row));
         }
         split_access(part)?;
     }

@@ -10,7 +10,7 @@ use self::accesses::{Access, split_access};
 use self::flatten::{flatten, needs_flattening};
 use self::positions::{choose_rows, has_dynamic_row};
 use self::scan::expand_scan;
-use super::{holding, rewrite_each, run_on};
+use super::{holding, run_on};
 use crate::pipeline::ir::Result;
 use crate::pipeline::lowering::Lowering;
 
@@ -19,13 +19,16 @@ const TO_LLVM: &str =
     "convert-vector-to-llvm{vector-contract-lowering=outerproduct force-32bit-vector-indices=false}";
 
 pub(super) fn simplify(lowering: &mut Lowering) -> Result {
-    rewrite_each(lowering, "rok-expand-scans", |op| op.name() == "vector.scan", |_, scan| expand_scan(scan))?;
-    rewrite_each(lowering, "rok-flatten-vectors", needs_flattening, |_, op| flatten(op))?;
+    lowering.rewrite_each(
+        "rok-expand-scans",
+        |op| op.name() == "vector.scan",
+        |_, scan| expand_scan(scan),
+    )?;
+    lowering.rewrite_each("rok-flatten-vectors", needs_flattening, |_, op| flatten(op))?;
     run_on(lowering, &["vector.mask"], &["lower-vector-mask"])?;
     run_on(lowering, &["vector.multi_reduction"], &["lower-vector-multi-reduction"])?;
     run_on(lowering, &["vector.transfer_", "vector.print"], &["convert-vector-to-scf{full-unroll}"])?;
-    rewrite_each(
-        lowering,
+    lowering.rewrite_each(
         "rok-split-vector-accesses",
         |op| Access::of(op).is_some(),
         |_, op| split_access(op),
@@ -36,6 +39,6 @@ pub(super) fn lower(lowering: &mut Lowering) -> Result {
     if !holding(lowering, &["vector.print"]).is_empty() {
         lowering.require("printNewline", include_str!("printing.mlir"))?;
     }
-    rewrite_each(lowering, "rok-choose-rows", has_dynamic_row, |_, op| choose_rows(op))?;
+    lowering.rewrite_each("rok-choose-rows", has_dynamic_row, |_, op| choose_rows(op))?;
     run_on(lowering, &["vector."], &[TO_LLVM])
 }

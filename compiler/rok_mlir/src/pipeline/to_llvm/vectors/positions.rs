@@ -2,7 +2,7 @@
 //! constant indices, so each row is tried in turn.
 
 use super::rows::{extract_row, insert_row};
-use crate::pipeline::ir::{Attribute, Builder, Failed, Op, Result, Type, Value};
+use crate::pipeline::ir::{Attribute, Builder, DYNAMIC, Failed, Op, Result, Type, Value};
 
 #[derive(Clone, Copy)]
 enum Index {
@@ -14,15 +14,10 @@ enum Index {
 fn place_of(op: Op) -> Option<(Value, Vec<Index>)> {
     let vector = ["vector.extract", "vector.insert"].iter().position(|name| *name == op.name())?;
     let mut dynamic = op.operands().into_iter().skip(vector + 1);
-    let written = op.attribute("static_position")?.to_string();
-    let index = |entry: &str| match entry.parse().ok()? {
-        i64::MIN => dynamic.next().map(Index::Dynamic),
-        fixed => Some(Index::Fixed(fixed)),
-    };
-    Some((
-        op.operand(vector),
-        rok_ops::list_entries(&written)?.into_iter().map(index).collect::<Option<_>>()?,
-    ))
+    let written = op.attribute("static_position")?.as_integers()?;
+    let index =
+        |entry| if entry == DYNAMIC { dynamic.next().map(Index::Dynamic) } else { Some(Index::Fixed(entry)) };
+    Some((op.operand(vector), written.into_iter().map(index).collect::<Option<_>>()?))
 }
 
 pub fn has_dynamic_row(op: Op) -> bool {
@@ -60,14 +55,10 @@ fn insert(builder: Builder, part: Value, vector: Value, position: &[Index]) -> R
     let Some((first, rest)) = position.split_first() else { return Ok(part) };
     let changed = insert(builder, part, extract(builder, vector, *first)?, rest)?;
     match *first {
-        Index::Fixed(row) => insert_row(builder, changed, vector, row),
+        Index::Fixed(row) => Ok(insert_row(builder, changed, vector, row)),
         Index::Dynamic(index) => (0..row_count(vector)?).try_fold(vector, |so_far, row| {
-            insert_row(
-                builder,
-                choose(builder, index, row, changed, extract_row(builder, vector, row)?)?,
-                so_far,
-                row,
-            )
+            let chosen = choose(builder, index, row, changed, extract_row(builder, vector, row)?)?;
+            Ok(insert_row(builder, chosen, so_far, row))
         }),
     }
 }

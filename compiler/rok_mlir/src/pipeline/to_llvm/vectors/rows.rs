@@ -16,14 +16,14 @@ pub fn row_type(vector: Type) -> Result<Type> {
     vector_type(vector.extents().get(1..).ok_or(Failed)?, vector.element())
 }
 
-fn position(builder: Builder, row: i64) -> Result<[(&'static str, Attribute); 1]> {
-    Ok([("static_position", Attribute::parse(builder.context(), &format!("array<i64: {row}>"))?)])
+fn position(builder: Builder, row: i64) -> [(&'static str, Attribute); 1] {
+    [("static_position", Attribute::integers(builder.context(), &[row]))]
 }
 
 pub fn extract_row(builder: Builder, vector: Value, row: i64) -> Result<Value> {
-    Ok(builder.op("vector.extract", &[vector], &[row_type(vector.ty())?], &position(builder, row)?).result())
+    Ok(builder.op("vector.extract", &[vector], &[row_type(vector.ty())?], &position(builder, row)).result())
 }
 
-pub fn insert_row(builder: Builder, part: Value, vector: Value, row: i64) -> Result<Value> {
-    Ok(builder.op("vector.insert", &[part, vector], &[vector.ty()], &position(builder, row)?).result())
+pub fn insert_row(builder: Builder, part: Value, vector: Value, row: i64) -> Value {
+    builder.op("vector.insert", &[part, vector], &[vector.ty()], &position(builder, row)).result()
 }

@@ -1,7 +1,7 @@
 //! Expands `vector.scan` into arithmetic on rows.
 
 use super::rows::{extract_row, insert_row, vector_type};
-use crate::pipeline::ir::{Attribute, Builder, Failed, Op, Result, Type, Value};
+use crate::pipeline::ir::{Attribute, Builder, Failed, Op, Result, Value};
 
 /// Moves the scanned dimension to the front, and combines its rows in order. As in MLIR's own lowering, an
 /// inclusive scan starts from the first row, and an exclusive one from the initial value.
@@ -14,17 +14,17 @@ pub fn expand_scan(scan: Op) -> Result {
     let to_front: Vec<_> =
         [dimension].into_iter().chain((0..rank).filter(|other| *other != dimension)).collect();
     let source = transpose(builder, scan.operand(0), &to_front)?;
-    let combine = combining_op(&setting("kind")?.to_string(), source.ty().element());
+    let kind = setting("kind")?.enum_case();
     let mut running = if is_inclusive {
         extract_row(builder, source, 0)?
     } else {
-        without_rank_zero(builder, scan.operand(1))?
+        without_rank_zero(builder, scan.operand(1))
     };
-    let mut scanned = insert_row(builder, running, source, 0)?;
+    let mut scanned = insert_row(builder, running, source, 0);
     for row in 1..source.ty().extents()[0].ok_or(Failed)? {
         let next = extract_row(builder, source, if is_inclusive { row } else { row - 1 })?;
-        running = builder.value(&combine, &[running, next], running.ty());
-        scanned = insert_row(builder, running, scanned, row)?;
+        running = builder.combine(&kind, running, next);
+        scanned = insert_row(builder, running, scanned, row);
     }
     let back: Vec<_> =
         (0..rank).filter_map(|axis| to_front.iter().position(|moved| *moved == axis)).collect();
@@ -33,28 +33,20 @@ pub fn expand_scan(scan: Op) -> Result {
     Ok(())
 }
 
-fn combining_op(kind: &str, element: Type) -> String {
-    match kind.trim_start_matches("#vector.kind<").trim_end_matches('>') {
-        kind @ ("add" | "mul") if element.is_float() => format!("arith.{kind}f"),
-        kind @ ("add" | "mul" | "and" | "or" | "xor") => format!("arith.{kind}i"),
-        kind => format!("arith.{kind}"),
-    }
-}
-
 fn transpose(builder: Builder, vector: Value, permutation: &[usize]) -> Result<Value> {
     let extents = vector.ty().extents();
     let moved: Vec<_> = permutation.iter().map(|axis| extents[*axis]).collect();
-    let order = permutation.iter().map(usize::to_string).collect::<Vec<_>>().join(", ");
-    let order = Attribute::parse(builder.context(), &format!("array<i64: {order}>"))?;
+    let order: Vec<_> = permutation.iter().map(|axis| *axis as i64).collect();
+    let order = Attribute::integers(builder.context(), &order);
     let result = vector_type(&moved, vector.ty().element())?;
     Ok(builder.op("vector.transpose", &[vector], &[result], &[("permutation", order)]).result())
 }
 
 /// The scalar in a vector of no dimensions, and any other vector as it is.
-fn without_rank_zero(builder: Builder, vector: Value) -> Result<Value> {
+fn without_rank_zero(builder: Builder, vector: Value) -> Value {
     if !vector.ty().extents().is_empty() {
-        return Ok(vector);
+        return vector;
     }
-    let nowhere = [("static_position", Attribute::parse(builder.context(), "array<i64>")?)];
-    Ok(builder.op("vector.extract", &[vector], &[vector.ty().element()], &nowhere).result())
+    let nowhere = [("static_position", Attribute::integers(builder.context(), &[]))];
+    builder.op("vector.extract", &[vector], &[vector.ty().element()], &nowhere).result()
 }
