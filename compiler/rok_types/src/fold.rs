@@ -6,6 +6,13 @@ impl Ty {
     /// The same kind of type, with `convert` applied to each type directly within it.
     pub(crate) fn map_children(self, convert: &mut dyn FnMut(Ty) -> Ty) -> Ty {
         use TyKind::*;
+        // Parts that share their own parts double with each level, so the rest are skipped once it is too large.
+        let mut size = 0u32;
+        let convert: &mut dyn FnMut(Ty) -> Ty = &mut |child| {
+            let converted = if size > Ty::LARGEST { Ty::oversized() } else { convert(child) };
+            size = size.saturating_add(converted.size());
+            converted
+        };
         Ty::new(match self.kind() {
             Sum(terms) => return sum::map_terms(terms, convert),
             Tuple(list) => Tuple(list.map(convert)),

@@ -40,7 +40,7 @@ fn cyclic_instance(db: &dyn Db, _: salsa::Id, def: DefId, _: Tys) -> Body {
 #[salsa::tracked(cycle_result = cyclic_instance)]
 fn instantiated(db: &dyn Db, def: DefId, args: Tys) -> Body {
     let site = site_of(db, def);
-    if args.iter().any(|arg| arg.size() > Ty::LARGEST) {
+    if args.iter().any(Ty::is_oversized) {
         let message = format!("the generic arguments of `{}` grow without end", def.name(db));
         return failed_body(
             site,

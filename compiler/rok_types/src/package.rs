@@ -3,18 +3,21 @@
 use rok_diagnostics::Diagnostic;
 use rok_hir::DefId;
 
-use crate::item_check::{check_item, check_package};
+use crate::item_check::{check_item, check_package, overgrown_trait};
 use crate::{Db, check_body, constant, exhaustiveness, lint};
 
 /// The errors of the package and its dependencies, and the package's warnings, in source order.
 pub fn package_diagnostics(db: &dyn Db) -> Vec<Diagnostic> {
     let mut all = rok_hir::diagnostics(db);
-    if !rok_hir::has_syntax_errors(db) {
-        all.extend(check(db, rok_hir::dependency_defs(db)).filter(Diagnostic::is_error));
-        all.extend(check(db, rok_hir::local_defs(db)));
+    let (dependencies, own) = (rok_hir::dependency_defs(db), rok_hir::local_defs(db));
+    if let Some(error) = overgrown_trait(db, dependencies).or_else(|| overgrown_trait(db, own)) {
+        all.push(placed(db, error));
+    } else if !rok_hir::has_syntax_errors(db) {
+        all.extend(check(db, dependencies).filter(Diagnostic::is_error));
+        all.extend(check(db, own));
     }
     if !all.iter().any(Diagnostic::is_error) {
-        let bodies = rok_hir::local_defs(db).iter().filter(|def| rok_hir::has_body(db, **def));
+        let bodies = own.iter().filter(|def| rok_hir::has_body(db, **def));
         all.extend(bodies.flat_map(|&def| lint::check_leftovers(db, def)).map(|it| placed(db, it.clone())));
         all.extend(rok_hir::unused_imports(db));
     }

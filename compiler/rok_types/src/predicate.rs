@@ -1,6 +1,8 @@
 //! What generic code may assume, and what its users must prove.
 
+use indexmap::IndexSet;
 use rok_hir::{DefId, DefKind, PathRoot};
+use rustc_hash::FxBuildHasher;
 
 use crate::generics::{generic_scopes, identity_args, written_generics};
 use crate::lower::{Lowered, Lowerer};
@@ -98,7 +100,7 @@ pub(crate) fn required_predicates(db: &dyn Db, def: DefId) -> Vec<Predicate> {
 pub(crate) fn elaborate(db: &dyn Db, predicates: impl IntoIterator<Item = Predicate>) -> Vec<Predicate> {
     // Supertraits that grow without end are reported where they are declared.
     const MOST: usize = 1024;
-    let mut all: indexmap::IndexSet<Predicate, rustc_hash::FxBuildHasher> = predicates.into_iter().collect();
+    let mut all: IndexSet<Predicate, FxBuildHasher> = predicates.into_iter().collect();
     let mut next = 0;
     while let Some(predicate) = all.get_index(next).copied().filter(|_| next < MOST) {
         if let Some(TraitRef { def, args }) = predicate.as_trait_ref() {
@@ -109,21 +111,21 @@ pub(crate) fn elaborate(db: &dyn Db, predicates: impl IntoIterator<Item = Predic
     all.into_iter().collect()
 }
 
-/// A trait and the traits above it, found without lowering any type.
+/// Each item of a trait assumes all the traits above it, so without a limit checking would be quadratic.
+pub(crate) const MOST_SUPERTRAITS: usize = 256;
+
+/// A trait and the traits above it, found without lowering any type. Past the limit, only some of them.
+#[salsa::tracked(returns(deref))]
 pub(crate) fn with_supertraits(db: &dyn Db, def: DefId) -> Vec<DefId> {
-    let mut all = vec![def];
+    let mut all = IndexSet::<DefId, FxBuildHasher>::from_iter([def]);
     let mut next = 0;
-    while let Some(current) = all.get(next) {
-        for above in
-            rok_hir::trait_data(db, *current).supertraits.iter().filter_map(|path| named_trait(db, path))
-        {
-            if !all.contains(&above) {
-                all.push(above);
-            }
-        }
+    while let Some(&current) = all.get_index(next).filter(|_| all.len() <= MOST_SUPERTRAITS + 1) {
+        all.extend(
+            rok_hir::trait_data(db, current).supertraits.iter().filter_map(|path| named_trait(db, path)),
+        );
         next += 1;
     }
-    all
+    all.into_iter().collect()
 }
 
 pub(crate) fn named_trait(db: &dyn Db, path: &rok_hir::Path) -> Option<DefId> {

@@ -7,12 +7,23 @@ use crate::{Db, Ty, TyKind, Tys};
 
 pub(crate) type Terms = SmallVec<[Ty; 4]>;
 
+/// Each use of a sum may look at all its terms, so without a limit checking would be quadratic.
+pub(crate) const MOST_TERMS: usize = 1024;
+
 /// The terms of a sum's outermost layer. Any other type is its own only term, and `Never` has none.
 pub fn terms(ty: Ty) -> Terms {
     match ty.kind() {
         TyKind::Sum(terms) => terms.iter().collect(),
         TyKind::Never => smallvec![],
         _ => smallvec![ty],
+    }
+}
+
+/// Whether `term` is among the terms of `ty`.
+pub(crate) fn has_term(ty: Ty, term: Ty) -> bool {
+    match ty.kind() {
+        TyKind::Sum(terms) => terms.binary_search_by_key(&term.serial(), |it| it.serial()).is_ok(),
+        _ => ty == term && !ty.is_never(),
     }
 }
 
@@ -75,16 +86,38 @@ pub(crate) fn map_terms(old: Tys, convert: &mut dyn FnMut(Ty) -> Ty) -> Ty {
 
 /// The terms in the language's canonical order, which does not depend on how they were written.
 pub fn ordered_terms(db: &dyn Db, ty: Ty) -> Terms {
-    let mut all = terms(ty);
-    if all.len() > 1 {
-        all.sort_by_cached_key(|term| (term.is_none(), term.ordering_key(db)));
+    /// A key holds the order of each sum within it, so only a small sum is quicker to order than to look up.
+    const SMALL: u32 = 8;
+    match terms(ty)[..] {
+        [first, second] if first.is_none() => smallvec![second, first],
+        [first, second] if second.is_none() => smallvec![first, second],
+        [] | [_] => terms(ty),
+        _ if ty.size() <= SMALL => in_order(db, terms(ty)),
+        _ => Terms::from_slice(remembered_order(db, ty, ())),
     }
+}
+
+/// salsa interns the arguments only if there are several.
+#[salsa::tracked(returns(deref))]
+fn remembered_order(db: &dyn Db, ty: Ty, _more: ()) -> Terms {
+    in_order(db, terms(ty))
+}
+
+fn in_order(db: &dyn Db, mut all: Terms) -> Terms {
+    all.sort_by_cached_key(|term| (term.is_none(), term.ordering_key(db)));
     all
 }
 
 /// The leaves of a sum, with its layers flattened, in canonical order.
 pub fn alternatives(db: &dyn Db, ty: Ty) -> Vec<Ty> {
-    leaves(db, ty).into_iter().map(|leaf| leaf.ty).collect()
+    let mut found = Vec::new();
+    for term in ordered_terms(db, ty) {
+        match term.kind() {
+            TyKind::Layer(inner) => found.extend(alternatives(db, inner)),
+            _ => found.push(term),
+        }
+    }
+    found
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -95,17 +128,19 @@ struct Leaf {
 }
 
 fn leaves(db: &dyn Db, ty: Ty) -> Vec<Leaf> {
-    let mut found = Vec::new();
-    for term in ordered_terms(db, ty) {
-        let TyKind::Layer(inner) = term.kind() else {
-            found.push(Leaf { ty: term, within: smallvec![] });
-            continue;
-        };
-        found.extend(leaves(db, inner).into_iter().map(|mut leaf| {
-            leaf.within.insert(0, term);
-            leaf
-        }));
+    fn collect(db: &dyn Db, ty: Ty, within: &mut SmallVec<[Ty; 2]>, found: &mut Vec<Leaf>) {
+        for term in ordered_terms(db, ty) {
+            let TyKind::Layer(inner) = term.kind() else {
+                found.push(Leaf { ty: term, within: SmallVec::from_slice(within) });
+                continue;
+            };
+            within.push(term);
+            collect(db, inner, within, found);
+            within.pop();
+        }
     }
+    let mut found = Vec::new();
+    collect(db, ty, &mut smallvec![], &mut found);
     found
 }
 
@@ -129,13 +164,14 @@ pub fn routes(db: &dyn Db, from: Ty, to: Ty, layers: Tys) -> Vec<Route> {
     // A test for the `any` of `any | none` must not take the `none`, though that would fit in it.
     let is_part_test =
         to_terms.iter().any(|term| term.is_any() && layers.contains(&Ty::new(TyKind::Layer(*term))))
-            && to_terms.iter().all(|term| from_terms.contains(term));
+            && to_terms.iter().all(|term| has_term(from, *term));
     let has_none = from_terms.contains(&Ty::none());
     let targets = leaves(db, to);
+    let unwrapped: Vec<Leaf> = left.iter().flat_map(|layer| leaves(db, unlayered(*layer))).collect();
     let route = |mut leaf: Leaf| {
         if leaf.within.first().is_some_and(|layer| left.contains(layer)) {
             leaf.within.remove(0);
-        } else if left.iter().any(|layer| leaves(db, unlayered(*layer)).contains(&leaf)) {
+        } else if unwrapped.contains(&leaf) {
             // Its place in the target is taken by its twin from within the layer.
             return Route::Absent;
         }

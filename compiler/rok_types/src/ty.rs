@@ -165,6 +165,7 @@ impl Ty {
     /// A type with more nodes than this comes from code that keeps doubling it.
     pub const LARGEST: u32 = 20_000;
 
+    /// A type past [`Ty::LARGEST`] comes out as [`Ty::oversized`], so that no walk of a type takes long.
     pub fn new(kind: TyKind) -> Ty {
         static TYPES: LazyLock<Mutex<FxHashMap<TyKind, Ty>>> = LazyLock::new(Mutex::default);
         let mut types = TYPES.lock().unwrap_or_else(PoisonError::into_inner);
@@ -175,8 +176,23 @@ impl Ty {
                 flags |= child.0.flags;
                 size = size.saturating_add(child.0.size);
             });
-            Ty(Box::leak(Box::new(Stored { kind, flags, size, serial })))
+            match size {
+                ..=Ty::LARGEST => Ty(Box::leak(Box::new(Stored { kind, flags, size, serial }))),
+                _ => Ty::oversized(),
+            }
         })
+    }
+
+    /// Stands for every type that is too large. It has no parts and fits no other type, so it cannot pass
+    /// unnoticed, and its size tells whoever knows the place what to report.
+    pub(crate) fn oversized() -> Ty {
+        static STORED: LazyLock<Stored> = LazyLock::new(|| Stored {
+            kind: TyKind::Text(Name::new("..")),
+            flags: 0,
+            size: u32::MAX,
+            serial: u32::MAX,
+        });
+        Ty(&STORED)
     }
 
     pub fn kind(self) -> TyKind {
@@ -274,6 +290,10 @@ impl Ty {
 
     pub fn is_variable(self) -> bool {
         matches!(self.kind(), TyKind::Variable(_))
+    }
+
+    pub(crate) fn is_oversized(self) -> bool {
+        self.size() > Ty::LARGEST
     }
 
     pub fn has_params(self) -> bool {

@@ -1,9 +1,10 @@
 //! Words a failed lookup.
 
-use rok_diagnostics::Diagnostic;
+use rok_diagnostics::{Code, Diagnostic};
 use rok_syntax::ast::ItemKind;
 
 use super::imports::{Resolution, resolution};
+use super::lookup::MOST_GLOBS_IN_A_ROW;
 use super::{NameError, Resolver, Target, habits, suggest};
 use crate::collect::{ImportId, ScopeId, source};
 use crate::{Db, DefId, DefKind, Name, Visibility, codes};
@@ -51,6 +52,13 @@ pub(crate) fn explain<Place>(
             let message = format!("cannot import from `{name}`, which is {}", describe(db, target));
             Diagnostic::error(codes::INVALID_IMPORT, place, message)
                 .help("`use` takes items out of a module, and variants out of an enum")
+        }
+        NameError::TooFar => {
+            let message = format!(
+                "looking for `{name}` goes through more than {MOST_GLOBS_IN_A_ROW} glob imports in a row"
+            );
+            Diagnostic::error(Code::LIMIT, place, message)
+                .help("import from the modules that define the names, and not from one that passes them on")
         }
         NameError::NoParent => {
             Diagnostic::error(codes::UNKNOWN_NAME, place, "`sup` goes above the root of the package")

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::imports::resolution;
 use super::{Resolver, Target, has_members};
-use crate::collect::{ImportId, ImportKind, Scope, ScopeId, scopes};
+use crate::collect::{ImportId, ImportKind, ScopeId, scopes};
 use crate::{Db, DefId, Name, Visibility};
 
 /// Where a deep glob has to look, among the modules and enums at and below one module.
@@ -27,7 +27,7 @@ pub(super) fn tree_index(db: &dyn Db, top: DefId) -> TreeIndex {
                 declarers.push(container);
             }
         }
-        if exports_globs(scope) {
+        if exported_globs(db, ScopeId::of(container)).next().is_some() {
             index.with_globs.push(container);
         }
         let first_child = unvisited.len();
@@ -40,15 +40,16 @@ pub(super) fn tree_index(db: &dyn Db, top: DefId) -> TreeIndex {
     index
 }
 
-fn exports_globs(scope: &Scope) -> bool {
-    scope.globs.iter().any(|&glob| !matches!(scope.imports[glob as usize].visibility, Visibility::Private(_)))
+fn exported_globs(db: &dyn Db, scope: ScopeId) -> impl Iterator<Item = ImportId> {
+    let globs = scope.get(db).globs.iter().map(move |&index| ImportId { scope, index });
+    globs.filter(move |glob| !matches!(glob.get(db).visibility, Visibility::Private(_)))
 }
 
 /// Which of a scope's globs can bring each name.
 #[derive(Default, PartialEq, Eq)]
 pub(super) struct GlobIndex {
     by_name: FxHashMap<Name, SmallVec<[u32; 2]>>,
-    /// Those that lead on to other globs, and so may bring any name.
+    /// Those that lead on too far to follow, and so may bring any name.
     open: Vec<u32>,
 }
 
@@ -60,18 +61,38 @@ impl GlobIndex {
     fn new(db: &dyn Db, scope: ScopeId) -> GlobIndex {
         let mut index = GlobIndex::default();
         for glob in scope.get(db).globs.iter().map(|&index| ImportId { scope, index }) {
-            let Some(source) = resolution(Resolver::new(db), glob).container() else { continue };
-            let source = ScopeId::of(source).get(db);
-            if glob.get(db).kind == ImportKind::DeepGlob || exports_globs(source) {
+            let Some(sources) = few_sources(db, glob) else {
                 index.open.push(glob.index);
-            } else {
-                source
-                    .written_names()
-                    .for_each(|name| index.by_name.entry(name).or_default().push(glob.index));
+                continue;
+            };
+            for name in sources.iter().flat_map(|source| source.get(db).written_names()) {
+                let globs = index.by_name.entry(name).or_default();
+                if globs.last() != Some(&glob.index) {
+                    globs.push(glob.index);
+                }
             }
         }
         index
     }
+}
+
+/// Every other scope that a glob brings names from, if only a few globs lead to them.
+fn few_sources(db: &dyn Db, first: ImportId) -> Option<Vec<ScopeId>> {
+    const MOST_GLOBS: usize = 32;
+    let (mut globs, mut sources) = (vec![first], vec![]);
+    let mut next = 0;
+    while let Some(&glob) = globs.get(next) {
+        if globs.len() > MOST_GLOBS || glob.get(db).kind == ImportKind::DeepGlob {
+            return None;
+        }
+        let source = resolution(Resolver::new(db), glob).container().map(ScopeId::of);
+        if let Some(source) = source.filter(|it| *it != first.scope && !sources.contains(it)) {
+            sources.push(source);
+            globs.extend(exported_globs(db, source).take(MOST_GLOBS));
+        }
+        next += 1;
+    }
+    Some(sources)
 }
 
 /// One for each scope of the owner.

@@ -11,6 +11,8 @@ use crate::{Db, DefId, DefKind, Name, Role};
 
 /// With more globs than this, a scope has an index of them.
 const FEW_GLOBS: usize = 8;
+/// Each name that a module uses is looked for along all its globs, so a longer chain would be quadratic.
+pub(super) const MOST_GLOBS_IN_A_ROW: usize = 64;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Resolver<'a> {
@@ -25,6 +27,14 @@ struct Search {
     namespace: Namespace,
     from: DefId,
     visited: FxHashSet<ScopeId>,
+    /// How many globs led here.
+    depth: usize,
+}
+
+impl Search {
+    fn new(name: Name, namespace: Namespace, from: DefId) -> Search {
+        Search { name, namespace, from, visited: FxHashSet::default(), depth: 0 }
+    }
 }
 
 impl<'a> Resolver<'a> {
@@ -43,7 +53,7 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn in_scope(self, scope: ScopeId, name: Name, namespace: Namespace, from: DefId) -> Lookup {
-        self.search(scope, &mut Search { name, namespace, from, visited: FxHashSet::default() })
+        self.search(scope, &mut Search::new(name, namespace, from))
     }
 
     /// What every module sees: packages, the prelude and C functions.
@@ -83,8 +93,7 @@ impl<'a> Resolver<'a> {
 
     fn search_prelude(self, name: Name, namespace: Namespace, from: DefId) -> Lookup {
         let core = core_module(self.db).ok_or(NameError::Missing)?;
-        let found =
-            self.search_tree(core, &mut Search { name, namespace, from, visited: FxHashSet::default() })?;
+        let found = self.search_tree(core, &mut Search::new(name, namespace, from))?;
         Ok(Found { import: None, ..found })
     }
 
@@ -128,10 +137,16 @@ impl<'a> Resolver<'a> {
             return Err(NameError::Missing);
         }
         let source = resolution(self, id).container().ok_or(NameError::Missing)?;
+        if search.depth == MOST_GLOBS_IN_A_ROW {
+            return Err(NameError::TooFar);
+        }
+        search.depth += 1;
         let found = match import.kind {
-            ImportKind::DeepGlob => self.search_tree(source, search)?,
-            _ => self.search_visible(source, search)?,
+            ImportKind::DeepGlob => self.search_tree(source, search),
+            _ => self.search_visible(source, search),
         };
+        search.depth -= 1;
+        let found = found?;
         let is_narrowed = found.visibility.covers(self.db, import.visibility);
         let visibility = if is_narrowed { import.visibility } else { found.visibility };
         Ok(Found { target: found.target, visibility, import: Some(id) })
@@ -165,7 +180,7 @@ fn merge(first: Lookup, second: Lookup) -> Lookup {
         (Ok(first), Ok(second)) if first.target != second.target => {
             Err(NameError::Ambiguous(first.target, second.target))
         }
-        (Err(NameError::Missing), other) => other,
+        (Err(NameError::Missing), other) | (_, other @ Err(NameError::TooFar)) => other,
         (kept, _) => kept,
     }
 }

@@ -82,6 +82,8 @@ pub(crate) enum NameError {
     NoMembers(Target),
     /// `sup` in a package's root.
     NoParent,
+    /// The search went through too many globs in a row.
+    TooFar,
     /// The name comes from an import that has its own error.
     Reported,
 }

@@ -65,6 +65,9 @@ impl Checker<'_> {
     /// Whether every value of `from` is a value of `to`. It infers what makes that so.
     pub(super) fn admits(&mut self, to: Ty, from: Ty) -> bool {
         let (to, from) = (self.shallow(to), self.shallow(from));
+        if sum::has_term(to, from) {
+            return true;
+        }
         let members = sum::ordered_terms(self.db, to);
         if from.is_sum()
             && members.iter().any(
@@ -75,7 +78,8 @@ impl Checker<'_> {
         }
         let open = members.iter().copied().find(|term| self.solver.table.is_unknown(*term));
         let mut left_over = sum::terms(from);
-        left_over.retain(|term| !self.find_member(&members, *term, open.is_some()));
+        left_over
+            .retain(|term| !sum::has_term(to, *term) && !self.find_member(&members, *term, open.is_some()));
         match open {
             _ if left_over.is_empty() => true,
             Some(open) => self.unify(open, sum::sum_of(left_over)),

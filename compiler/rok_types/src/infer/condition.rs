@@ -56,7 +56,7 @@ impl Checker<'_> {
                 let target = self.lower(written);
                 let is_possible = self.at(written.site, |checker| checker.may_be(ty, target));
                 let (ty, inner) = (self.resolve(ty), self.build.wildcard(target));
-                let is_widening = sum::terms(ty).iter().all(|term| sum::terms(target).contains(term));
+                let is_widening = sum::terms(ty).iter().all(|term| sum::has_term(target, *term));
                 (self.build.type_test(ty, inner), (is_possible && !is_widening).then_some(target))
             }
         };
@@ -133,76 +133,14 @@ impl Checker<'_> {
         {
             return self.pattern(source, ty);
         }
-        let remaining = sum::terms(self.uncovered(ty, earlier));
-        let is_layer =
-            |term: &Ty| matches!(term.kind(), crate::TyKind::Layer(_)) || sum::is_generic_term(*term);
-        let lost_only_none = sum::terms(ty).iter().all(|term| remaining.contains(term) != term.is_none());
-        if !lost_only_none && !matches!(&remaining[..], [only] if is_layer(only)) {
+        let remaining = self.uncovered(ty, earlier);
+        let is_layer = matches!(remaining.kind(), crate::TyKind::Layer(_)) || sum::is_generic_term(remaining);
+        let lost_only_none =
+            sum::terms(ty).iter().all(|&term| sum::has_term(remaining, term) != term.is_none());
+        if !lost_only_none && !is_layer {
             return self.pattern(source, ty);
         }
-        let inner = self.pattern(source, sum::sum_of(remaining));
+        let inner = self.pattern(source, sum::unlayered(remaining));
         self.at(self.source.patterns[source].site, |checker| checker.build.type_test(ty, inner))
-    }
-
-    /// The terms of `ty` that the arms do not take whole, as a sum in which a lone layer keeps its wrapper.
-    pub(super) fn uncovered(&self, ty: Ty, arms: &[Arm]) -> Ty {
-        let patterns: Vec<PatternId> =
-            arms.iter().filter(|arm| arm.guard.is_none()).map(|arm| arm.pattern).collect();
-        let mut remaining = sum::terms(self.resolve(ty));
-        remaining.retain(|term| !self.covers(&patterns, *term));
-        if let [only] = remaining[..] { only } else { sum::sum_of(remaining) }
-    }
-
-    fn covers(&self, patterns: &[PatternId], term: Ty) -> bool {
-        let mut variants = Vec::new();
-        let mut waiting = patterns.to_vec();
-        while let Some(pattern) = waiting.pop() {
-            match &self.build.patterns[pattern].kind {
-                _ if self.is_irrefutable(pattern) => return true,
-                PatternKind::TypeTest { inner, .. } => {
-                    let target = self.resolve(self.build.patterns[*inner].ty);
-                    let takes = |member: &Ty| {
-                        *member == term
-                            || (member.is_any()
-                                && crate::solve::Solver::new(self.db, self.environment)
-                                    .fits_any(term, *member))
-                    };
-                    if target == sum::unlayered(term) || sum::terms(target).iter().any(takes) {
-                        waiting.push(*inner);
-                    }
-                }
-                PatternKind::Variant { variant, fields }
-                    if fields.iter().all(|(_, field)| self.is_irrefutable(*field)) =>
-                {
-                    variants.push(*variant)
-                }
-                kind @ (PatternKind::Or(_) | PatternKind::Binding { .. }) => {
-                    kind.for_each_child(|child| waiting.push(child))
-                }
-                _ => {}
-            }
-        }
-        !variants.is_empty() && (0..self.variant_count(term)).all(|variant| variants.contains(&variant))
-    }
-
-    fn variant_count(&self, ty: Ty) -> u32 {
-        match self.shallow(ty).kind() {
-            crate::TyKind::Adt(def, _) => hir::adt_data(self.db, def).variants.len() as u32,
-            _ => 1,
-        }
-    }
-
-    fn is_irrefutable(&self, pattern: PatternId) -> bool {
-        let Pattern { kind, ty, .. } = &self.build.patterns[pattern];
-        let mut all_within = true;
-        kind.for_each_child(|child| all_within &= self.is_irrefutable(child));
-        match kind {
-            PatternKind::Wildcard
-            | PatternKind::Error
-            | PatternKind::Binding { .. }
-            | PatternKind::Rest { .. } => all_within,
-            PatternKind::Variant { .. } => all_within && self.variant_count(*ty) == 1,
-            _ => false,
-        }
     }
 }

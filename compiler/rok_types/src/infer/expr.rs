@@ -27,7 +27,7 @@ impl Checker<'_> {
     fn within_size_limit(&mut self, value: ExprId) -> ExprId {
         let ty = self.resolve(self.build.ty(value));
         self.build.exprs[value].ty = ty;
-        if ty.size() <= Ty::LARGEST {
+        if !ty.is_oversized() {
             return value;
         }
         let message = format!("the type of this value has more than {} parts", Ty::LARGEST);

@@ -73,6 +73,9 @@ impl Checker<'_> {
 
     /// Whether a value of type `ty` can turn out to be a `target`. It infers what makes that so.
     pub(super) fn may_be(&mut self, ty: Ty, target: Ty) -> bool {
+        if !matches!(target.kind(), TyKind::Layer(_)) && sum::has_term(self.shallow(ty), target) {
+            return true;
+        }
         let leaves = sum::alternatives(self.db, self.shallow(ty));
         let mut is_possible = leaves.is_empty();
         for wanted in sum::alternatives(self.db, self.shallow(target)) {

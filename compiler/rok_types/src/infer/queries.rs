@@ -2,6 +2,7 @@
 
 use rok_hir::{self as hir, DefId, DefKind, Site};
 
+use super::nesting::Nesting;
 use super::{Checker, Hints};
 use crate::generics::{has_untyped_params, identity_args};
 use crate::instantiate::failed_body;
@@ -19,20 +20,16 @@ pub(super) enum Goal {
 }
 
 fn run(db: &dyn Db, subject: Instance, environment: Option<DefId>, goal: Goal) -> Body {
-    let Some(_depth) = Nesting::enter() else {
-        let site = site_of(db, subject.def);
-        let message = format!(
-            "checking `{}` needs more than {} other bodies to be checked first",
-            subject.def.name(db),
-            Nesting::DEEPEST
-        );
-        return failed_body(
-            site,
-            vec![
-                hir::Diagnostic::error(rok_diagnostics::Code::LIMIT, site, message)
-                    .help("write the types of its parameters and its result"),
-            ],
-        );
+    let is_instance = goal == Goal::Body && has_untyped_params(db, subject.def);
+    let _nesting = match Nesting::enter(is_instance) {
+        Ok(nesting) => nesting,
+        Err(limit) => {
+            let (site, name) = (site_of(db, subject.def), subject.def.name(db));
+            let message =
+                format!("checking `{name}` needs more than {limit} other bodies to be checked first");
+            let error = hir::Diagnostic::error(rok_diagnostics::Code::LIMIT, site, message);
+            return failed_body(site, vec![error.help("write the types of its parameters and its result")]);
+        }
     };
     let source = hir::body(db, subject.def);
     let mut hints = Hints::default();
@@ -44,29 +41,6 @@ fn run(db: &dyn Db, subject: Instance, environment: Option<DefId>, goal: Goal) -
         }
     }
     failed_body(site_of(db, subject.def), vec![])
-}
-
-/// Counts the bodies being checked within each other, which a function that calls itself with ever larger
-/// untyped arguments would make endless.
-struct Nesting;
-
-thread_local!(static NESTING: std::cell::Cell<u32> = const { std::cell::Cell::new(0) });
-
-impl Nesting {
-    const DEEPEST: u32 = 1024;
-
-    fn enter() -> Option<Nesting> {
-        (NESTING.get() < Nesting::DEEPEST).then(|| {
-            NESTING.set(NESTING.get() + 1);
-            Nesting
-        })
-    }
-}
-
-impl Drop for Nesting {
-    fn drop(&mut self) {
-        NESTING.set(NESTING.get() - 1);
-    }
 }
 
 pub(crate) fn site_of(db: &dyn Db, def: DefId) -> Site {

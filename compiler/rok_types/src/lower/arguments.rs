@@ -182,7 +182,7 @@ impl Lowerer<'_> {
 /// The member of that name in a trait or in one above it.
 pub(crate) fn inherited_member(db: &dyn Db, of_trait: DefId, name: Name) -> Option<DefId> {
     member_named(db, of_trait, name)
-        .or_else(|| with_supertraits(db, of_trait).into_iter().find_map(|it| member_named(db, it, name)))
+        .or_else(|| with_supertraits(db, of_trait).iter().find_map(|&it| member_named(db, it, name)))
 }
 
 /// The arguments of the trait that declares `member`, which is `trait_ref` or one above it.

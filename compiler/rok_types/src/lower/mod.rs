@@ -62,6 +62,21 @@ impl<'a> Lowerer<'a> {
     }
 
     pub fn term(&mut self, written: &TypeRef, wanted: Wanted) -> Ty {
+        let ty = self.unlimited_term(written, wanted);
+        let (message, help) = match ty.kind() {
+            TyKind::Sum(terms) if terms.len() > sum::MOST_TERMS => {
+                (format!("this sum has more than {} terms", sum::MOST_TERMS), "use an enum")
+            }
+            _ if ty.is_oversized() => (
+                format!("this type has more than {} parts", Ty::LARGEST),
+                "give a part of it a name, with a struct",
+            ),
+            _ => return ty,
+        };
+        self.report(Diagnostic::error(rok_diagnostics::Code::LIMIT, written.site, message).help(help))
+    }
+
+    fn unlimited_term(&mut self, written: &TypeRef, wanted: Wanted) -> Ty {
         use TypeRefKind as Written;
         let is_constant = matches!(
             written.kind,

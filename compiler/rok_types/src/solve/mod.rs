@@ -40,6 +40,8 @@ pub(crate) struct Solver<'a> {
     /// Why a constant or an MLIR type came to nothing. Whoever knows the place reports them.
     pub problems: Vec<(rok_diagnostics::Code, String)>,
     settled: FxHashMap<TraitRef, Outcome<Source>>,
+    /// Associated types that have come to a value for good.
+    projected: FxHashMap<Ty, Ty>,
     depth: u32,
     steps: u32,
     pub has_overflowed: bool,
@@ -55,6 +57,7 @@ impl<'a> Solver<'a> {
             undecided: Vec::new(),
             problems: Vec::new(),
             settled: FxHashMap::default(),
+            projected: FxHashMap::default(),
             depth: 0,
             steps: 0,
             has_overflowed: false,
@@ -75,6 +78,7 @@ impl<'a> Solver<'a> {
         self.assumptions = written.clone();
         self.assumptions = written.iter().map(|predicate| predicate.map(|ty| self.normalize(ty))).collect();
         self.settled.clear();
+        self.projected.clear();
         self.undecided.clear();
         self.problems.clear();
         for trait_ref in self.assumptions.iter().filter_map(|predicate| predicate.as_trait_ref()) {

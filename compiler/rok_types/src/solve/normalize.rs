@@ -16,6 +16,14 @@ impl Solver<'_> {
             return ty;
         }
         let ty = ty.map_children(&mut |child| self.normalize(child));
+        if ty.is_oversized() {
+            let problem =
+                (rok_diagnostics::Code::LIMIT, format!("a type here has more than {} parts", Ty::LARGEST));
+            if !self.problems.contains(&problem) {
+                self.problems.push(problem);
+            }
+            return ty;
+        }
         if let TyKind::Array { length, .. } = ty.kind()
             && let TyKind::Integer(length @ ..0) = length.kind()
         {
@@ -58,8 +66,22 @@ impl Solver<'_> {
         let computed = self.table.resolve(computed);
         match computed.kind() {
             _ if computed.has_error() => Outcome::Holds(Ty::error()),
+            TyKind::Projection(..) if let Some(value) = self.projected.get(&computed) => {
+                Outcome::Holds(*value)
+            }
             TyKind::Projection(associated, args) => {
-                self.descend(|solver| solver.project(computed, associated, args))
+                let loose_ends = (self.undecided.len(), self.problems.len());
+                let outcome = self.descend(|solver| solver.project(computed, associated, args));
+                if let Outcome::Holds(value) = outcome
+                    && !(computed.has_variables()
+                        || value.has_variables()
+                        || value.has_error()
+                        || value.is_oversized())
+                    && loose_ends == (self.undecided.len(), self.problems.len())
+                {
+                    self.projected.insert(computed, value);
+                }
+                outcome
             }
             _ => self.reduce_constant(computed),
         }

@@ -3,7 +3,7 @@
 use rok_hir::{DefId, Primitive};
 use smallvec::SmallVec;
 
-use super::{Outcome, Solver};
+use super::{MOST_STEPS, Outcome, Solver};
 use crate::impls::{Head, candidate_impls};
 use crate::items::impl_trait_ref;
 use crate::predicate::{Predicate, TraitRef, elaborate, implied_predicates, own_predicates};
@@ -28,6 +28,10 @@ impl Solver<'_> {
         if trait_ref.args.iter().any(Ty::has_error) {
             trait_ref.args.iter().for_each(|arg| _ = self.table.unify(arg, Ty::error()));
             return Outcome::Holds(Source::Error);
+        }
+        if self.depth > 0 && trait_ref.args.iter().any(Ty::is_oversized) {
+            (self.steps, self.has_overflowed) = (MOST_STEPS, true);
+            return Outcome::Fails;
         }
         if self.table.is_unknown(trait_ref.self_type()) {
             return Outcome::Undecided;

@@ -1,5 +1,7 @@
 //! Inference variables, and unification.
 
+use rustc_hash::FxHashSet;
+
 use crate::sum::{self, Terms};
 use crate::{Ty, TyKind, Tys};
 
@@ -21,6 +23,8 @@ struct Variable {
 
 #[derive(Default)]
 pub(crate) struct Table {
+    /// By the unification under way.
+    parts_compared: u32,
     variables: Vec<Variable>,
     /// The variables in the order that they were bound, so that an attempt can be undone.
     bound: Vec<u32>,
@@ -111,39 +115,49 @@ impl Table {
         }
     }
 
-    fn collect_open(&self, ty: Ty, found: &mut Vec<u32>) {
-        match self.shallow(ty).kind() {
-            _ if !ty.has_variables() => {}
+    fn collect_open(&self, ty: Ty, seen: &mut FxHashSet<Ty>, found: &mut Vec<u32>) {
+        let value = self.shallow(ty);
+        match value.kind() {
+            _ if !value.has_variables() => {}
             TyKind::Variable(index) => found.push(index),
-            kind => kind.for_each_child(|child| self.collect_open(child, found)),
+            // Variables that each hold the next one twice would double the work with each.
+            _ if ty.is_variable() && !seen.insert(value) => {}
+            kind => kind.for_each_child(|child| self.collect_open(child, seen, found)),
         }
     }
 
     /// The open variables within `ty`.
     pub fn variables_in(&self, ty: Ty) -> Vec<u32> {
         let mut found = Vec::new();
-        self.collect_open(ty, &mut found);
+        self.collect_open(ty, &mut FxHashSet::default(), &mut found);
         found
     }
 
     /// Makes the two types one, or changes nothing.
     pub fn unify(&mut self, left: Ty, right: Ty) -> bool {
-        let snapshot = self.snapshot();
-        let is_unified = self.equate(left, right);
-        if !is_unified {
-            self.roll_back(snapshot);
-        }
-        is_unified
+        self.parts_compared = 0;
+        self.or_roll_back(|table| table.equate(left, right))
     }
 
     pub fn unify_all(&mut self, left: Tys, right: Tys) -> bool {
-        self.unify(Ty::new(TyKind::Tuple(left)), Ty::new(TyKind::Tuple(right)))
+        let pairs = || left.iter().zip(right.iter());
+        left.len() == right.len()
+            && self.or_roll_back(|table| pairs().all(|(left, right)| table.unify(left, right)))
     }
 
     pub fn can_unify(&mut self, left: Ty, right: Ty) -> bool {
         let snapshot = self.snapshot();
-        let is_unified = self.equate(left, right);
+        let is_unified = self.unify(left, right);
         self.roll_back(snapshot);
+        is_unified
+    }
+
+    fn or_roll_back(&mut self, attempt: impl FnOnce(&mut Self) -> bool) -> bool {
+        let snapshot = self.snapshot();
+        let is_unified = attempt(self);
+        if !is_unified {
+            self.roll_back(snapshot);
+        }
         is_unified
     }
 
@@ -184,6 +198,12 @@ impl Table {
     }
 
     fn equate_children(&mut self, left: Ty, right: Ty) -> bool {
+        // Through variables, a type may be far larger than any that can be written out.
+        const MOST_PARTS: u32 = 64 * Ty::LARGEST;
+        self.parts_compared += 1;
+        if self.parts_compared > MOST_PARTS {
+            return false;
+        }
         let outline = |ty: Ty| ty.map_children(&mut |_| Ty::unit());
         let children = |ty: Ty| {
             let mut all = Terms::new();
@@ -209,7 +229,9 @@ impl Table {
         right.retain(|term| !shared.contains(term));
         left.retain(|term| {
             let partner = right.iter().position(|other| {
-                !self.is_unknown(*term) && !self.is_unknown(*other) && self.unify(*term, *other)
+                !self.is_unknown(*term)
+                    && !self.is_unknown(*other)
+                    && self.or_roll_back(|table| table.equate(*term, *other))
             });
             partner.map(|position| right.remove(position)).is_none()
         });
