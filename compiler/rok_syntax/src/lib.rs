@@ -13,6 +13,7 @@ mod lexer;
 mod literals;
 mod outline;
 mod retag;
+pub mod stages;
 mod token;
 
 lalrpop_util::lalrpop_mod!(grammar);

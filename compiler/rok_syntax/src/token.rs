@@ -3,7 +3,7 @@
 use logos::Logos;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Token {
+pub struct Token {
     pub kind: Kind,
     pub start: u32,
     pub end: u32,
@@ -19,7 +19,7 @@ impl Token {
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(skip r"[ \t\n\r\x0B\x0C]+")]
 #[rustfmt::skip]
-pub(crate) enum Kind {
+pub enum Kind {
     #[regex("[A-Za-z_][A-Za-z0-9_]*", priority = 1)] Identifier,
     #[token("_")] Underscore,
     #[regex("[0-9]")] Number,

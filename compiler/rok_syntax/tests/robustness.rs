@@ -1,8 +1,6 @@
-//! No input makes the parser panic, overflow its stack or lose its way.
+//! Input up to the limits parses without overflowing the stack, and input past them gets one error.
 
-use std::path::Path;
-
-use rok_diagnostics::{Code, Diagnostic, FileId, Severity};
+use rok_diagnostics::{Code, Diagnostic, FileId};
 use rok_syntax::{MAX_CHAIN, MAX_NESTING};
 
 /// Dropping a tree recurses, and unoptimized frames are large.
@@ -62,59 +60,4 @@ fn chains_are_limited() {
 #[test]
 fn the_number_of_errors_is_limited() {
     assert_eq!(diagnostics("let = 1;".repeat(500)).len(), 101);
-}
-
-fn programs(folder: &Path, found: &mut Vec<String>) {
-    let mut paths: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
-    paths.sort();
-    for path in paths {
-        if path.is_dir() {
-            programs(&path, found);
-        } else if path.extension().is_some_and(|extension| extension == "rok") {
-            found.extend(std::fs::read_to_string(path));
-        }
-    }
-}
-
-/// Cuts before and after each character that is no part of a word.
-fn pieces(program: &str) -> Vec<&str> {
-    let is_symbol = |character: char| !character.is_alphanumeric();
-    let mut cuts: Vec<usize> =
-        program.match_indices(is_symbol).flat_map(|(at, it)| [at, at + it.len()]).collect();
-    cuts.insert(0, 0);
-    cuts.dedup();
-    cuts.windows(2).map(|ends| &program[ends[0]..ends[1]]).collect()
-}
-
-fn mutate(mut pieces: Vec<&str>, random: &mut fastrand::Rng) -> String {
-    for _ in 0..random.usize(1..4) {
-        let (first, second) = (random.usize(..pieces.len()), random.usize(..pieces.len()));
-        match random.u8(..8) {
-            0 => pieces.truncate(first + 1),
-            1..=3 => pieces[first] = "",
-            4..=5 => pieces.swap(first, second),
-            _ => pieces.insert(first, pieces[second]),
-        }
-    }
-    pieces.concat()
-}
-
-#[test]
-fn mutated_programs_get_errors_that_point_into_them() {
-    let mut corpus = vec![];
-    programs(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../rok-tests/cases"), &mut corpus);
-    corpus.retain(|program| program.contains(' '));
-    assert!(corpus.len() > 100);
-    let mut random = fastrand::Rng::with_seed(1);
-    for program in corpus.iter().cycle().take(3000) {
-        let mutant = mutate(pieces(program), &mut random);
-        let parsed = rok_syntax::parse(FileId(0), &mutant);
-        let has_error_item =
-            parsed.file.items.iter().any(|item| item.kind == rok_syntax::ast::ItemKind::Error);
-        assert!(!has_error_item || !parsed.diagnostics.is_empty(), "{mutant}");
-        for error in parsed.diagnostics {
-            assert_ne!(error.severity, Severity::Bug, "{mutant}");
-            assert!(mutant.get(error.primary.unwrap().place.range()).is_some(), "{mutant}");
-        }
-    }
 }

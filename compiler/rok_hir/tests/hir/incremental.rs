@@ -17,16 +17,7 @@ fn editing_a_body_lowers_only_that_definition_again() {
     let mut db = Database::of(BEFORE);
     let place = |db: &Database| rok_hir::diagnostics(db)[0].primary.as_ref().unwrap().place.start;
     let before = place(&db);
-    db.write("main.rok", &BEFORE.replace("{ self.n }", "{ self.n + 1 }"));
-    db.log.lock().unwrap().clear();
-    assert_eq!(place(&db), before + 4);
-
-    let ran: Vec<String> =
-        salsa::attach(&db, || db.log.lock().unwrap().iter().map(|key| format!("{key:?}")).collect());
-    let count = |query: &str| ran.iter().filter(|it| it.starts_with(query)).count();
-    assert_eq!(
-        (count("file_items("), count("lower_signature("), count("lower_body(")),
-        (1, 1, 1),
-        "{ran:#?}"
-    );
+    db.write("main.rok", BEFORE.replace("{ self.n }", "{ self.n + 1 }"));
+    let queries = ["file_items", "lower_signature", "lower_body"];
+    assert_eq!(db.runs(queries, |db| assert_eq!(place(db), before + 4)), [1, 1, 1]);
 }

@@ -2,7 +2,7 @@
 
 use rok_hir::Config;
 
-use crate::{Database, lowers};
+use crate::{Database, errors, lowers};
 
 #[test]
 fn modules_lie_in_their_parents_folder() {
@@ -11,13 +11,13 @@ fn modules_lie_in_their_parents_folder() {
         ("src/a.rok", "pub mod b { pub mod c; }"),
         ("src/a/b/c.rok", "pub fn f() {}"),
     ];
-    assert_eq!(Database::with(Config::default(), &files).errors(), [""; 0]);
+    assert_eq!(errors(&Database::with(Config::default(), &files)), [""; 0]);
 }
 
 #[test]
 fn a_module_cannot_include_itself() {
     let db = Database::of("#[path(\"main.rok\")] mod again;");
-    assert_eq!(db.errors(), ["the module `again` includes itself"]);
+    assert_eq!(errors(&db), ["the module `again` includes itself"]);
 }
 
 #[test]
@@ -27,7 +27,7 @@ fn a_dependency_shows_only_what_is_pub() {
         ("main.rok", "geo::area(); geo::inner();"),
         ("geo/lib.rok", "pub fn area() { pkg::inner() } pub(pkg) fn inner() {}"),
     ];
-    assert_eq!(Database::with(config, &files).errors(), ["`inner` is private; declare it `pub`"]);
+    assert_eq!(errors(&Database::with(config, &files)), ["`inner` is private; declare it `pub`"]);
 }
 
 #[test]
@@ -38,7 +38,7 @@ fn a_module_of_the_package_hides_a_bundled_one() {
 #[test]
 fn a_file_that_appears_later_is_picked_up() {
     let mut db = Database::of("mod late; late::f();");
-    assert_eq!(db.errors().len(), 1);
+    assert_eq!(errors(&db).len(), 1);
     db.write("late.rok", "pub fn f() {}");
-    assert_eq!(db.errors(), [""; 0]);
+    assert_eq!(errors(&db), [""; 0]);
 }

@@ -1,6 +1,6 @@
 //! Editing one body checks that body again, and nothing else.
 
-use crate::Database;
+use crate::{Database, check};
 
 const PROGRAM: &str = "
     struct Tank { litres: i32; }
@@ -31,16 +31,15 @@ const PROGRAM: &str = "
 
 /// How often each of the queries ran after `old` was replaced by `new`.
 fn reruns<const N: usize>(old: &str, new: &str, queries: [&str; N]) -> [usize; N] {
-    let mut db = Database::new();
-    db.check(PROGRAM);
-    let ran = db.check(&PROGRAM.replace(old, new));
-    queries.map(|query| ran.iter().filter(|name| *name == query).count())
+    let mut db = Database::of(PROGRAM);
+    check(&db);
+    db.write("main.rok", PROGRAM.replace(old, new));
+    db.runs(queries, check)
 }
 
 #[test]
 fn the_first_check_reaches_no_body_of_the_library() {
-    let ran = Database::new().check(PROGRAM);
-    assert_eq!(ran.iter().filter(|name| *name == "check_body").count(), 5);
+    assert_eq!(Database::of(PROGRAM).runs(["check_body"], check), [5]);
 }
 
 #[test]
