@@ -9,3 +9,5 @@ pub const LONGEST_CHAIN: usize = 4096;
 pub const DEEPEST_INSTANTIATION: usize = 256;
 /// How many instances one generic function may have.
 pub const MOST_INSTANCES: usize = 20_000;
+/// How many elements of an array may be spread over an op.
+pub const MOST_SPREAD: u64 = 16_384;

@@ -111,7 +111,7 @@ impl Emitter<'_, '_> {
 
     pub fn as_any(&mut self, operand: &Operand, ty: Ty) -> Flow<Operand> {
         let layout = self.layout(ty)?;
-        self.session.stored_types.insert(ty);
+        self.attempt(|session, request| session.store_type(ty, request))?;
         let id = self.session.type_id(ty);
         Ok(Operand::of(&[self.code.constant(Type::I64, id), self.as_word(operand, &layout)?]))
     }

@@ -214,6 +214,28 @@ impl Emitter<'_, '_> {
         });
     }
 
+    /// `length` is at least two, and `operand` may be the first element itself.
+    pub fn fill_with_copies(&mut self, array: Pointer, operand: &Operand, element: &Layout, length: u64) {
+        self.store(array, operand, element);
+        let (next, one) = (self.code.new_variables([Type::I64]), self.code.constant(Type::I64, 1));
+        self.code.write(next, one);
+        let turn = self.code.start_block();
+        let index = self.code.read(next);
+        let target = self.element_at(array, index, element);
+        self.store(target, operand, element);
+        let index = self.code.binary(rok_ir::BinaryOp::Add, index, one);
+        self.code.write(next, index);
+        let (is_full, done) = (self.code.equals_constant(index, length), self.code.new_block());
+        self.code.branch(is_full, done, turn);
+        self.code.enter(done);
+    }
+
+    pub fn element_at(&mut self, array: Pointer, index: Value, element: &Layout) -> Pointer {
+        let start = self.address(array);
+        let base = self.code.element_address(start, index, element.size);
+        Pointer { base, offset: 0, align: array.alignment().min(element.align), ..array }
+    }
+
     pub fn fill_with_zeros(&mut self, to: Pointer, size: u64) {
         let (to, byte, size) =
             (self.address(to), self.code.constant(Type::I8, 0), self.code.constant(Type::I64, size));

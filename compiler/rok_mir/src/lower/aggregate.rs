@@ -10,6 +10,8 @@ use crate::layout::{Layout, Shape};
 
 /// An array of at least this many literals is data, and one of this many copies is made by doubling.
 const MANY_ELEMENTS: u64 = 8;
+/// LLVM cuts a doubled array into as many stores as it has parts, so a larger one is filled by a loop.
+const MOST_BYTES_DOUBLED: u64 = 512;
 
 impl Lowering<'_, '_, '_> {
     pub(super) fn construct(
@@ -112,6 +114,10 @@ impl Lowering<'_, '_, '_> {
             return Ok(Operand::Memory(room));
         }
         let operand = self.expression_into(value, Some(room))?;
+        if layout.size > MOST_BYTES_DOUBLED && *length > 1 && !self.out.code.is_in_region() {
+            self.out.fill_with_copies(room, &operand, element, *length);
+            return Ok(Operand::Memory(room));
+        }
         let mut done = if element.is_in_memory() { 1 } else { MANY_ELEMENTS.min(*length) };
         (0..done).for_each(|index| self.out.store(room.plus(index * element.size), &operand, element));
         while done < *length {

@@ -1,6 +1,6 @@
 //! Calls of `__mlir_op`, with their holes filled and their regions made straight.
 
-use rok_diagnostics::{Diagnostic, Span};
+use rok_diagnostics::{Code, Diagnostic, Span};
 use rok_hir::Primitive;
 use rok_ir::{
     FunctionId, HatchArgument, HatchAttribute, HatchOp, HatchRegion, HatchValue, Op, Type, Values, Written,
@@ -12,6 +12,7 @@ use super::Lowering;
 use crate::codes;
 use crate::emit::{Argument, Flow, Operand};
 use crate::layout::Shape;
+use crate::limits::MOST_SPREAD;
 use crate::session::Job;
 
 impl Lowering<'_, '_, '_> {
@@ -128,6 +129,12 @@ impl Lowering<'_, '_, '_> {
                 let field =
                     |(index, ty)| Argument { ty, operand: self.out.field(&whole.operand, &layout, index) };
                 types.iter().enumerate().map(field).collect()
+            }
+            (_, Shape::Array { length, .. }, _) if *length > MOST_SPREAD => {
+                let message =
+                    format!("an array of more than {MOST_SPREAD} elements cannot be spread over an op");
+                let error = Diagnostic::error(Code::LIMIT, self.out.code.span, message);
+                return Err(self.out.fail(error.help("pass the elements in memory")));
             }
             (TyKind::Array { element: ty, .. }, Shape::Array { element, length }, Operand::Memory(array)) => {
                 let at = |index| Argument {

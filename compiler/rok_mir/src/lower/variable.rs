@@ -108,11 +108,7 @@ impl Lowering<'_, '_, '_> {
         };
         Ok(Place::Memory(match self.out.code.constant_of(position).filter(|position| position < length) {
             Some(position) => array.plus(position * element.size),
-            None => {
-                let start = self.out.address(array);
-                let base = self.out.code.element_address(start, position, element.size);
-                Pointer { base, offset: 0, align: array.alignment().min(element.align), ..array }
-            }
+            None => self.out.element_at(array, position, element),
         }))
     }
 

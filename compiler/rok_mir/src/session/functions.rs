@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rok_diagnostics::{Code, Diagnostic, Span};
 use rok_hir::{DefId, DefKind, InlineHint, Name};
 use rok_ir::{Address, CSignature, Function, FunctionId, Inline, Linkage, Type};
-use rok_types::{FunctionType, Instance, InstanceKind, Ty, TyKind};
+use rok_types::{FunctionType, Instance, InstanceKind, Ty, TyKind, Tys};
 
 use super::{Failure, Session};
 use crate::codes;
@@ -241,7 +241,8 @@ impl Session<'_> {
         *count += 1;
         let count = *count;
         let depth = self.origins_of(request.by).next().map_or(0, |outer| outer.depth + 1);
-        let repeats = || self.origins_of(request.by).filter(|outer| outer.job.instance().def == def).count();
+        let is_repeat = |outer: Instance| outer.def == def && may_go_on(outer.args, args);
+        let repeats = || self.origins_of(request.by).filter(|outer| is_repeat(outer.job.instance())).count();
         let name = def.name(self.db);
         let message = if args.iter().any(|arg| arg.size() > Ty::LARGEST) {
             format!("a type argument of `{name}` has grown to more than {} parts", Ty::LARGEST)
@@ -267,6 +268,14 @@ impl Session<'_> {
 
 pub fn c_symbol(db: &dyn rok_types::Db, function: DefId) -> Name {
     rok_hir::function_data(db, function).symbol.unwrap_or_else(|| function.name(db))
+}
+
+/// A step to a smaller type, or to another named one, is a walk through the program's own types, which ends.
+fn may_go_on(outer: Tys, inner: Tys) -> bool {
+    let size = |args: Tys| args.iter().map(|arg| u64::from(arg.size())).sum::<u64>();
+    let name = |arg: Ty| if let TyKind::Adt(def, _) = arg.kind() { Some(def) } else { None };
+    size(outer) < size(inner)
+        || (size(outer) == size(inner) && outer.iter().map(name).eq(inner.iter().map(name)))
 }
 
 pub fn shortened(mut name: String) -> String {

@@ -8,7 +8,7 @@ mod functions;
 use std::rc::Rc;
 
 use indexmap::IndexSet;
-use rok_diagnostics::{Diagnostic, FileId};
+use rok_diagnostics::{Code, Diagnostic, FileId};
 use rok_hir::DefId;
 use rok_ir::{FunctionId, Library, Program};
 use rok_types::sum::{Route, routes};
@@ -23,6 +23,7 @@ pub use functions::{Job, Request, blank_function, c_symbol};
 use crate::Lowered;
 use crate::emit::{Convention, MemoryKind};
 use crate::layout::Layouts;
+use crate::limits::DEEPEST_INSTANTIATION;
 
 pub struct Session<'db> {
     pub db: &'db dyn Db,
@@ -32,6 +33,8 @@ pub struct Session<'db> {
     conventions: FxHashMap<Instance, Rc<Convention>>,
     /// The types that some `any` may hold.
     pub stored_types: IndexSet<Ty>,
+    /// The size of each that was larger than all before it.
+    record_sizes: Vec<u32>,
     type_ids: IndexSet<Ty>,
     routes: FxHashMap<(Ty, Ty, Tys), Rc<[Route]>>,
     alias_classes: IndexSet<(MemoryKind, u64)>,
@@ -62,6 +65,7 @@ impl<'db> Session<'db> {
             layouts: Layouts::new(db),
             conventions: FxHashMap::default(),
             stored_types: IndexSet::new(),
+            record_sizes: vec![],
             type_ids: IndexSet::new(),
             routes: FxHashMap::default(),
             alias_classes: IndexSet::from([(MemoryKind::Immutable, 0), (MemoryKind::Values, 0)]),
@@ -78,6 +82,23 @@ impl<'db> Session<'db> {
             has_hit_limit: false,
             local_files: rok_hir::local_defs(db).iter().map(|def| def.span(db).file).collect(),
         }
+    }
+
+    /// A method that puts a larger type in an `any` makes the dispatcher call it again, for that type.
+    pub fn store_type(&mut self, ty: Ty, request: Request) -> Result<(), Failure> {
+        if self.stored_types.insert(ty) && self.record_sizes.last() < Some(&ty.size()) {
+            self.record_sizes.push(ty.size());
+        }
+        if self.record_sizes.len() <= DEEPEST_INSTANTIATION {
+            return Ok(());
+        }
+        self.has_hit_limit = true;
+        let message =
+            format!("the types that are put in an `any` have grown more than {DEEPEST_INSTANTIATION} times");
+        let error = Diagnostic::error(Code::LIMIT, request.span, message);
+        Err(error
+            .help("a method that is called through an `any` must not wrap its own type in another")
+            .into())
     }
 
     /// What an `any` that holds a `ty` is tagged with. It is never zero.

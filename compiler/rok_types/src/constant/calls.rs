@@ -6,6 +6,7 @@ use rok_diagnostics::Code;
 use rok_hir::{DefId, LangItem, Name, Site};
 
 use super::datum::{ClosureDatum, Datum};
+use super::dependents::{DEEPEST, Dependent, MOST_INSTANCES};
 use super::{
     Failure, Frame, MAX_CALL_DEPTH, Machine, NEEDS_RUNTIME, Outcome, Stop, checks, codes, evaluation,
 };
@@ -38,6 +39,12 @@ impl<'db> Machine<'db> {
         if let Some(known) = self.constants.get(&instance) {
             return Ok(known.clone());
         }
+        let Some(_dependent) = Dependent::enter(instance) else {
+            let message = format!(
+                "constants that need one another cannot go past {DEEPEST} steps or {MOST_INSTANCES} instances"
+            );
+            return Err(self.fail(Code::LIMIT, site, message));
+        };
         match evaluation(self.db, instance) {
             Ok(value) => Ok(self.constants.entry(instance).or_insert(Datum::import(value)).clone()),
             // Each use builds it anew, as it does in the running program.

@@ -6,6 +6,7 @@ mod checks;
 pub mod codes;
 mod control;
 mod datum;
+mod dependents;
 mod expressions;
 mod intrinsics;
 mod memory;

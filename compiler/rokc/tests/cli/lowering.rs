@@ -100,3 +100,27 @@ fn a_function_that_asks_not_to_be_inlined_stays_a_call() {
     let mir = Sandbox::with(&[("a.rok", source)]).run("rokc emit a.rok -O2 --emit=mir -o -").exits(0).stdout;
     assert!(mir.contains("call @pkg::kept") && !mir.contains("gone"), "{mir}");
 }
+
+#[test]
+fn what_would_grow_without_end_meets_a_limit() {
+    let through_any = "trait Grow { fn grow(self); }
+        struct Shell<T>(T);
+        impl<T> Grow for Shell<T> { fn grow(self) { let larger: any Grow = Shell(self); larger.grow(); } }
+        Shell(1).grow();";
+    let constant = "struct Step<const N: usize>;
+        impl<const N: usize> Step<N> { const LAST: usize = Step::<{N + 1}>::LAST; }
+        println(Step::<0>::LAST);";
+    let spread = r#"use rok::bare::mlir::__mlir_op;
+        unsafe { _ = __mlir_op::<"arith.addi", i32>(..[1; 100000000]); }"#;
+    for (source, words) in [(through_any, "256 times"), (constant, "4096"), (spread, "16384 elements")] {
+        Sandbox::with(&[("a.rok", source)]).run("rokc build a.rok").exits(1).says(words).says("a.rok:");
+    }
+}
+
+#[test]
+fn a_derived_method_may_go_through_many_types() {
+    let nested =
+        (0..300).map(|n| format!("#[derive(Default, PartialEq)] struct S{n} {{ inner: S{}; }}\n", n + 1));
+    let source = nested.collect::<String>() + "type S300 = i32;\nprintln(S0::default() == S0::default());";
+    Sandbox::with(&[("a.rok", &source)]).run("rokc run a.rok").prints("true\n");
+}

@@ -1,0 +1,35 @@
+//! Bounds the constants that are evaluated for one another. A generic one can need itself without end.
+
+use std::cell::Cell;
+
+use crate::Instance;
+
+pub const DEEPEST: u32 = 4096;
+pub const MOST_INSTANCES: u32 = 20_000;
+
+thread_local! {
+    static DEPTH: Cell<u32> = const { Cell::new(0) };
+    /// How many generic constants the outermost has led to.
+    static INSTANCES: Cell<u32> = const { Cell::new(0) };
+}
+
+/// Lives while one constant waits for another.
+pub struct Dependent;
+
+impl Dependent {
+    /// Absent past a limit.
+    pub fn enter(needed: Instance) -> Option<Dependent> {
+        let earlier = if DEPTH.get() == 0 { 0 } else { INSTANCES.get() };
+        INSTANCES.set(earlier.saturating_add(u32::from(!needed.args.is_empty())));
+        (DEPTH.get() < DEEPEST && INSTANCES.get() <= MOST_INSTANCES).then(|| {
+            DEPTH.set(DEPTH.get() + 1);
+            Dependent
+        })
+    }
+}
+
+impl Drop for Dependent {
+    fn drop(&mut self) {
+        DEPTH.set(DEPTH.get() - 1);
+    }
+}
