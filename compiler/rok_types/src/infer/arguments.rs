@@ -116,6 +116,8 @@ impl Checker<'_> {
             Operand::Checked(value) => value,
         };
         let value = if !arg.is_ref {
+            // An earlier argument may have settled an associated type, which can then be widened to.
+            let ty = self.progress_on(ty);
             self.coerce(value, ty)
         } else if self.unify(self.build.ty(value), ty) {
             value

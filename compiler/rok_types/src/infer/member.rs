@@ -252,6 +252,12 @@ impl Checker<'_> {
         match (ty.kind(), offering.map(|it| it.name(db))) {
             (TyKind::Param { .. }, Some(of_trait)) => Some(format!("add the bound `{shown}: {of_trait}`")),
             (TyKind::Sum(_) | TyKind::Any(_), _) => self.narrowing_help(ty),
+            _ if let Some(own) = super::habits::rok_method(name, &names) => {
+                Some(format!("in rok, that is `{own}`"))
+            }
+            _ if matches!(name.as_str(), "cloned" | "copied") => {
+                Some("remove it: an iterator gives copies".into())
+            }
             _ if offering == hir::lang_item(db, hir::LangItem::Iterator)
                 && names.contains(&Name::new("iter")) =>
             {

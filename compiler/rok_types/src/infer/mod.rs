@@ -20,6 +20,7 @@ mod expr;
 mod finish;
 mod format;
 mod frame;
+mod habits;
 mod hatch;
 mod index;
 mod loops;

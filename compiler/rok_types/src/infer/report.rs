@@ -169,6 +169,12 @@ impl Checker<'_> {
             Reason::Operator("+") if trait_ref.args.iter().any(|arg| self.shallow(arg) == Ty::str()) => {
                 Some("to join a value to text, write an f-string: `f\"text {value}\"`".to_owned())
             }
+            Reason::Operator("*")
+                if matches!(self.shallow(trait_ref.self_type()).kind(), TyKind::Array { .. })
+                    || self.as_lang_type(trait_ref.self_type(), LangItem::List).is_some() =>
+            {
+                Some("for a list of many copies, write `List::filled(..)`".to_owned())
+            }
             _ => self.missing_impl_help(cause.self_type(), cause.def),
         };
         self.report(error.maybe_help(help));
