@@ -2,8 +2,8 @@
 
 use core::ffi::{CStr, c_char, c_int, c_ulong, c_void};
 use core::ptr::null_mut;
-use core::sync::atomic::AtomicUsize;
 use core::sync::atomic::Ordering::Relaxed;
+use core::sync::atomic::{AtomicBool, AtomicUsize};
 
 use crate::fatal::rok_out_of_memory;
 use crate::global::Global;
@@ -24,7 +24,8 @@ unsafe extern "C" {
     safe fn GC_base(inside: *mut c_void) -> *mut c_void;
     fn GC_general_register_disappearing_link(link: *mut *mut c_void, object: *const c_void) -> c_int;
     fn GC_free(object: *mut c_void);
-    fn GC_ignore_warn_proc(message: *const c_char, argument: c_ulong);
+    safe fn GC_get_heap_size() -> usize;
+    safe fn GC_get_bytes_since_gc() -> usize;
     fn GC_generic_malloc_many(size: usize, kind: c_int, first: *mut *mut c_void);
 }
 
@@ -39,6 +40,7 @@ const PAGE: usize = 4096;
 const LEAST_STAGGER: usize = 16 * CACHE_LINE;
 /// Each collection has a fixed cost, so a program with little live data waits for this much garbage.
 const LEAST_BYTES_BETWEEN_COLLECTIONS: usize = 4 << 20;
+const MOST_FUTILE_COLLECTIONS: usize = 8;
 
 /// The values are bdwgc's own kinds.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,6 +54,10 @@ enum Kind {
 static FREE_LISTS: [[Global<*mut c_void>; SIZE_CLASSES]; 2] =
     [const { [const { Global::new(null_mut()) }; SIZE_CLASSES] }; 2];
 
+static IS_HEAP_AT_LIMIT: AtomicBool = AtomicBool::new(false);
+/// How many in a row have each made room for less than a hundredth of the heap.
+static FUTILE_COLLECTIONS: AtomicUsize = AtomicUsize::new(0);
+
 static STAGGERED_COUNT: AtomicUsize = AtomicUsize::new(0);
 
 /// From `ROK_GC_STRESS`: how many allocations there are to each collection, or zero.
@@ -59,13 +65,13 @@ static STRESS_PERIOD: Global<usize> = Global::new(0);
 static STRESSED_COUNT: AtomicUsize = AtomicUsize::new(0);
 
 pub fn start() {
-    GC_set_warn_proc(GC_ignore_warn_proc);
+    GC_set_warn_proc(note_warning);
     // Let the heap grow to about three times the live data: marking is most of the collector's cost.
     GC_set_free_space_divisor(1);
     GC_set_no_dls(1);
     GC_init();
     crate::statics::add_as_roots();
-    GC_set_start_callback(forget_free_lists);
+    GC_set_start_callback(before_collection);
     STRESS_PERIOD.set(stress_period().unwrap_or(0));
     if STRESS_PERIOD.get() == 0 {
         GC_set_min_bytes_allocd(LEAST_BYTES_BETWEEN_COLLECTIONS);
@@ -80,8 +86,27 @@ fn stress_period() -> Option<usize> {
     value?.to_str().ok()?.parse().ok()
 }
 
+/// # Safety
+/// `message` is a C string.
+unsafe extern "C" fn note_warning(message: *const c_char, _: c_ulong) {
+    // SAFETY: the caller's promise.
+    if unsafe { CStr::from_ptr(message) }.to_bytes().starts_with(b"GC Warning: Failed to expand heap") {
+        IS_HEAP_AT_LIMIT.store(true, Relaxed);
+    }
+}
+
+/// At its limit, bdwgc would go on collecting the whole heap for each few objects, for minutes.
+extern "C" fn before_collection() {
+    forget_free_lists();
+    if !IS_HEAP_AT_LIMIT.load(Relaxed) || GC_get_bytes_since_gc() > GC_get_heap_size() / 100 {
+        FUTILE_COLLECTIONS.store(0, Relaxed);
+    } else if FUTILE_COLLECTIONS.fetch_add(1, Relaxed) == MOST_FUTILE_COLLECTIONS {
+        rok_out_of_memory();
+    }
+}
+
 /// The collector does not follow links through atomic objects, so it is about to reclaim these.
-pub extern "C" fn forget_free_lists() {
+pub fn forget_free_lists() {
     for list in FREE_LISTS.iter().flatten().filter(|list| !list.get().is_null()) {
         list.set(null_mut());
     }
@@ -114,6 +139,7 @@ pub unsafe fn free(inside: *mut c_void) {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rok_collect() {
+    FUTILE_COLLECTIONS.store(0, Relaxed);
     GC_gcollect();
 }
 
@@ -182,7 +208,7 @@ fn allocate_staggered(size: usize, kind: Kind) -> *mut c_void {
 /// Leaves the free lists empty, so that every allocation comes here and is counted.
 fn allocate_under_stress(size: usize, kind: Kind) -> *mut c_void {
     if (STRESSED_COUNT.fetch_add(1, Relaxed) + 1).is_multiple_of(STRESS_PERIOD.get()) {
-        GC_gcollect();
+        rok_collect();
     }
     let object = or_out_of_memory(GC_malloc_kind(size, kind as c_int));
     if kind == Kind::Atomic {
