@@ -5,6 +5,7 @@
 
 #![allow(unsafe_code, reason = "forking and shared memory have no safe interface")]
 
+mod allocator;
 mod blame;
 mod lone_ops;
 mod process;
@@ -16,7 +17,8 @@ use std::borrow::Cow;
 use std::io;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-pub use process::{end_with_parent, on_large_stack};
+pub use allocator::Allocator;
+pub use process::{end_with_parent, kill_group, on_large_stack};
 use rok_diagnostics::Diagnostic;
 use rok_ir::{Artifact, CodegenOptions, Compiled, Cpu, Extensions, MlirType, Program, TypeOracle};
 pub use rok_llvm::{LinkRequest, Product, TRIPLE, Target, link};

@@ -108,6 +108,11 @@ pub fn end_with_parent(command: &mut Command) -> &mut Command {
     }
 }
 
+pub fn kill_group(leader: u32) {
+    // SAFETY: sending a signal touches no memory.
+    unsafe { libc::killpg(leader.cast_signed(), libc::SIGKILL) };
+}
+
 fn request_death_with_parent() {
     // SAFETY: this request takes one integer and touches no memory.
     unsafe { libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL) };

@@ -9,7 +9,7 @@ mod suggest;
 
 pub use decode::{Decoded, bidirectional_controls, decode};
 pub use diagnostic::{Code, Diagnostic, Label, Severity};
-pub use render::{Colour, render, render_json};
+pub use render::{Colour, code_text, render, render_json};
 pub use sources::{Position, Source, SourceFiles};
 pub use span::{FileId, Span};
 pub use suggest::nearest_name;

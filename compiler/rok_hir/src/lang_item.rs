@@ -86,6 +86,8 @@ lang_items! {
     RangeFull "range_full_type"
     /// `struct GenIter<T> { step: fn() -> T?; }`
     Generator "generator_type"
+    /// A struct with no fields, which a benchmark may take.
+    Bench "bench_type"
     /// `struct TryGenIter<T, E> { step: fn() throws (E) -> T?; }`
     TryGenerator "try_generator_type"
 

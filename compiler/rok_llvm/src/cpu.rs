@@ -42,7 +42,8 @@ impl Target {
             }
             _ => parser::features_of(&cpu),
         };
-        let mut target = Self { cpu, changes, enabled: BTreeSet::new() };
+        // LLVM's table leaves out some of what every x86-64 CPU has.
+        let mut target = Self { cpu, changes, ..Self::baseline() };
         own.iter().for_each(|feature| target.enable(feature));
         options.features.iter().try_for_each(|change| target.change(change))?;
         Ok(target)

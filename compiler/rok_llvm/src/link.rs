@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 use rok_diagnostics::{Diagnostic, Severity};
 use rok_ir::{Library, Linkage, Program};
@@ -34,7 +34,7 @@ pub struct LinkRequest<'a> {
     pub output: &'a Path,
 }
 
-pub fn link(request: &LinkRequest) -> Result<(), Diagnostic> {
+pub fn link(request: &LinkRequest, run: fn(&mut Command) -> io::Result<Output>) -> Result<(), Diagnostic> {
     let driver = std::env::var_os("ROK_CC").filter(|name| !name.is_empty()).unwrap_or_else(|| "cc".into());
     let mut command = Command::new(&driver);
     command.env("LC_ALL", "C").env("TMPDIR", request.scratch).stdin(Stdio::null());
@@ -54,11 +54,13 @@ pub fn link(request: &LinkRequest) -> Result<(), Diagnostic> {
     }
     command.args(["-static-libgcc", "-Wl,--gc-sections,--as-needed,-z,noexecstack"]);
     command.args(library_arguments(request)).arg("-lm").arg("-o").arg(request.output);
-    let outcome = command.output().map_err(|error| no_linker(&driver, &error))?;
-    if outcome.status.success() {
-        Ok(())
-    } else {
-        Err(explain(&String::from_utf8_lossy(&outcome.stderr), request))
+    let outcome = run(&mut command).map_err(|error| no_linker(&driver, &error))?;
+    match String::from_utf8_lossy(&outcome.stderr) {
+        _ if outcome.status.success() => Ok(()),
+        silence if silence.is_empty() => {
+            Err(explain(&format!("`{}` ended with {}", driver.display(), outcome.status), request))
+        }
+        complaint => Err(explain(&complaint, request)),
     }
 }
 

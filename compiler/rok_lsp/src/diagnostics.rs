@@ -69,7 +69,7 @@ impl Converter<'_> {
             } else {
                 DiagnosticSeverity::WARNING
             }),
-            code: Some(NumberOrString::String(format!("E{:04}", diagnostic.code.0))),
+            code: Some(NumberOrString::String(rok_diagnostics::code_text(diagnostic))),
             source: Some("rokc".to_owned()),
             message: message.join("\n"),
             related_information: Some(places.map(|(_, place)| place).collect()),

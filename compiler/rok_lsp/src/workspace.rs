@@ -9,7 +9,7 @@ use std::path::{Component, Path, PathBuf};
 use lsp_types::Uri;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode};
 use rok_diagnostics::Source;
-use rok_hir::{Config, DefId, browse};
+use rok_hir::{Config, Db, DefId, Mount, browse};
 use tempfile::TempDir;
 
 use crate::Setup;
@@ -17,6 +17,8 @@ use crate::database::{Database, Documents};
 
 const RESERVED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+
+const MOUNTED: [&str; 2] = ["tests", "benches"];
 
 pub struct Workspace {
     pub setup: Setup,
@@ -50,6 +52,8 @@ impl Workspace {
     }
 
     pub fn refresh_all(&mut self) {
+        // A root or a file of tests may have come or gone.
+        self.packages.retain(|root, db| *db.config() == config(&self.setup, root));
         for db in self.packages.values_mut() {
             db.rechecker.take();
             rok_hir::source_paths(db).iter().for_each(|path| db.refresh(path));
@@ -71,11 +75,11 @@ impl Workspace {
         if self.library.get().into_iter().flatten().any(|copies| path.starts_with(copies)) {
             return None;
         }
-        let folder = path.ancestors().find(|folder| folder.ends_with("src") && !roots_in(folder).is_empty());
+        let folder = sources_around(path);
         let scripts = self.packages.keys().filter(|root| *root != path && folder.is_none()).cloned();
         let beside = path.parent().filter(|_| folder.is_none()).map(roots_in).unwrap_or_default();
         let candidates: Vec<PathBuf> =
-            folder.map(roots_in).into_iter().flatten().chain(scripts).chain(beside).collect();
+            folder.as_deref().map(roots_in).into_iter().flatten().chain(scripts).chain(beside).collect();
         let owner = candidates.into_iter().find(|root| {
             module_of(self.package(root), path).is_some_and(|it| it.is_local(&self.packages[root]))
         });
@@ -83,24 +87,9 @@ impl Workspace {
     }
 
     pub fn package(&mut self, root: &Path) -> &mut Database {
-        self.packages.entry(root.to_owned()).or_insert_with(|| {
-            let flags = ["test", "debug_assertions"].map(|flag| (flag.to_owned(), None));
-            let config = Config {
-                is_library: root.ends_with("lib.rok"),
-                externs: self
-                    .setup
-                    .externs
-                    .iter()
-                    .filter(|(_, file)| file != root)
-                    .cloned()
-                    .chain(own_library(root))
-                    .collect(),
-                lints: self.setup.lints.clone(),
-                cfg: self.setup.cfg.iter().cloned().chain(flags).collect(),
-                ..Config::new(root)
-            };
-            Database::new(config, self.documents.clone(), self.setup.oracle.clone())
-        })
+        let Workspace { setup, documents, packages, .. } = self;
+        let open = || Database::new(config(setup, root), documents.clone(), setup.oracle.clone());
+        packages.entry(root.to_owned()).or_insert_with(open)
     }
 
     /// The editor's name for a file of the user's.
@@ -132,6 +121,29 @@ pub fn module_of(db: &Database, path: &Path) -> Option<DefId> {
     // Listing the modules is what reads their files.
     rok_hir::all_traits(db);
     browse::module_of_file(db, rok_hir::file_id(db, path)?)
+}
+
+fn config(setup: &Setup, root: &Path) -> Config {
+    let flags = ["test", "debug_assertions"].map(|flag| (flag.to_owned(), None));
+    let others = setup.externs.iter().filter(|(_, file)| file != root).cloned();
+    let sources =
+        root.parent().filter(|it| it.ends_with("src") && roots_in(it).first().is_some_and(|it| it == root));
+    let mount = |name: &&str| Mount::of(sources?.parent()?, name);
+    Config {
+        is_library: root.ends_with("lib.rok"),
+        externs: others.chain(own_library(root)).collect(),
+        mounts: MOUNTED.iter().filter_map(mount).collect(),
+        lints: setup.lints.clone(),
+        cfg: setup.cfg.iter().cloned().chain(flags).collect(),
+        ..Config::new(root)
+    }
+}
+
+/// The `src` of the package that the file is in.
+fn sources_around(path: &Path) -> Option<PathBuf> {
+    let may_be_within = |folder: &&Path| MOUNTED.iter().chain(&["src"]).any(|name| folder.ends_with(name));
+    let mut beside = path.ancestors().filter(may_be_within).map(|folder| folder.with_file_name("src"));
+    beside.find(|sources| !roots_in(sources).is_empty())
 }
 
 fn roots_in(folder: &Path) -> Vec<PathBuf> {

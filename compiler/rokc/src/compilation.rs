@@ -1,24 +1,24 @@
 //! One root file's way through the front end and the back end, with its diagnostics reported on the way.
 
 use std::cell::RefCell;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use indexmap::IndexSet;
 use rok_backend::{LinkRequest, Product, Target};
 use rok_diagnostics::Diagnostic;
-use rok_hir::Config;
+use rok_hir::{Config, Mount};
 use rok_ir::{Artifact, CodegenOptions, Cpu, Extensions, OptLevel, Program};
 use rok_mir::{Entry, Options};
 
-use crate::Driver;
 use crate::cli::BuildArgs;
 use crate::database::Database;
-use crate::files::Scratch;
+use crate::files::{self, Scratch};
 use crate::fingerprint::Stamp;
-use crate::inputs;
 use crate::package::{Package, library_root};
 use crate::reporter::{ERROR_IN_PROGRAM, Outcome, Stop};
+use crate::{Driver, inputs, interrupts};
 
 /// A package with the options to compile it by.
 pub struct Job<'a> {
@@ -27,7 +27,8 @@ pub struct Job<'a> {
     pub package: Package,
     pub codegen: CodegenOptions,
     pub target: Target,
-    pub is_test: bool,
+    /// `tests` or `benches`, in a build for those.
+    pub harness_folder: Option<&'static str>,
     pub extensions: Extensions,
     /// As they were before they were loaded.
     extension_files: Option<Vec<Stamp>>,
@@ -63,7 +64,7 @@ impl<'a> Job<'a> {
             package,
             codegen,
             target,
-            is_test: false,
+            harness_folder: None,
             extensions,
             extension_files,
             start,
@@ -85,9 +86,15 @@ impl<'a> Job<'a> {
             Root::Program => (program, library),
         };
         let own_library = own_library.iter().map(|file| (name.replace('-', "_"), file.clone()));
-        let flags = [("test", self.is_test), ("debug_assertions", self.codegen.level == OptLevel::O0)];
+        let flags = [
+            ("test", self.harness_folder.is_some()),
+            ("debug_assertions", self.codegen.level == OptLevel::O0),
+        ];
         let flags = flags.into_iter().filter(|(_, is_set)| *is_set).map(|(flag, _)| (flag.into(), None));
+        let is_mounted = !self.package.is_anonymous && self.roots().first() == Some(&root);
+        let mounted = self.harness_folder.filter(|_| is_mounted);
         Config {
+            mounts: mounted.and_then(|name| Mount::of(&self.package.folder, name)).into_iter().collect(),
             is_library: root == Root::Library,
             externs: self.externs.iter().cloned().chain(own_library).collect(),
             cfg: self
@@ -113,6 +120,11 @@ impl<'a> Job<'a> {
 
     pub fn profile_folder(&self) -> PathBuf {
         self.package.target.join(if self.codegen.level.is_release() { "release" } else { "debug" })
+    }
+
+    /// Builds of one package take turns, so that `run` starts the executable that it asked for.
+    pub fn take_turn(&self) -> Option<File> {
+        (!self.package.is_anonymous).then(|| files::lock(&self.package.folder.join("src")))?
     }
 
     pub fn shown_diagnostics(&self) -> Vec<String> {
@@ -221,7 +233,7 @@ impl Compilation<'_> {
             scratch: scratch.path(),
             output,
         };
-        let failure = self.timed("link", || rok_backend::link(&request))?.err();
+        let failure = self.timed("link", || rok_backend::link(&request, interrupts::output_of))?.err();
         self.report(failure.as_slice())
     }
 }

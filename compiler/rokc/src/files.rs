@@ -4,33 +4,23 @@ use std::fs::{self, Permissions};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
-use signal_hook::iterator::Signals;
-
+use crate::interrupts;
 use crate::reporter::{Outcome, Stop};
 
 /// Before the user's mask is applied.
 pub const EXECUTABLE: u32 = 0o777;
 pub const PLAIN: u32 = 0o666;
 
-/// Locked while a temporary is made or a file is written, so that an interrupt waits for either.
-static SCRATCH_FOLDERS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
-
-fn scratch_folders() -> MutexGuard<'static, Vec<PathBuf>> {
-    SCRATCH_FOLDERS.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// A folder that is removed with all that it holds.
 pub struct Scratch(tempfile::TempDir);
 
 impl Scratch {
     pub fn new() -> Outcome<Self> {
-        let mut folders = scratch_folders();
+        let mut leftovers = interrupts::postpone();
         let folder = tempfile::Builder::new().prefix("rokc-").tempdir();
         let folder = folder.map_err(Stop::cannot("make a folder in", &std::env::temp_dir()))?;
-        folders.push(folder.path().into());
+        leftovers.folders.push(folder.path().into());
         Ok(Self(folder))
     }
 
@@ -41,21 +31,10 @@ impl Scratch {
     /// A path that no other file here has, and that gives a process its proper name.
     pub fn executable(&self, name: &str) -> Outcome<PathBuf> {
         let folder = self.path().join("bin");
+        let _interrupts_wait = interrupts::postpone();
         fs::create_dir_all(&folder).map_err(Stop::cannot("make", &folder))?;
         Ok(folder.join(name))
     }
-}
-
-/// Where no handler can be installed, an interrupt merely leaves a scratch folder behind.
-pub fn remove_temporaries_on_interrupt() {
-    let Ok(mut signals) = Signals::new([SIGINT, SIGTERM, SIGHUP]) else { return };
-    let _ = std::thread::Builder::new().spawn(move || {
-        if let Some(signal) = signals.forever().next() {
-            let folders = scratch_folders();
-            folders.iter().for_each(|folder| _ = fs::remove_dir_all(folder));
-            let _ = signal_hook::low_level::emulate_default_handler(signal);
-        }
-    });
 }
 
 /// Makes the folders that `path` needs.
@@ -72,7 +51,7 @@ pub fn write(path: &Path, contents: &[u8], mode: u32) -> Outcome {
 fn replace(path: &Path, contents: &[u8], mode: u32) -> io::Result<()> {
     let folder = folder_of(path);
     fs::create_dir_all(folder)?;
-    let _interrupts_wait = scratch_folders();
+    let _interrupts_wait = interrupts::postpone();
     let file = tempfile::Builder::new()
         .prefix(".rokc-")
         .permissions(Permissions::from_mode(mode))
@@ -81,6 +60,11 @@ fn replace(path: &Path, contents: &[u8], mode: u32) -> io::Result<()> {
     let mut file = file.map_err(|error| error.kind())?;
     file.write_all(contents).map_err(|error| error.kind())?;
     file.persist(path).map(drop).map_err(|failure| failure.error)
+}
+
+/// Waits until no other build holds the folder, and holds it until the result is dropped.
+pub fn lock(folder: &Path) -> Option<fs::File> {
+    fs::File::open(folder).ok().filter(|folder| folder.lock().is_ok())
 }
 
 pub fn folder_of(path: &Path) -> &Path {

@@ -52,10 +52,11 @@ fn record_path(job: &Job, product: Product) -> Option<PathBuf> {
     let is_recorded =
         job.arguments.out.is_none() && job.package.piped.is_none() && job.codegen.print_after.is_empty();
     let extension = match product {
-        Product::Executable => "fingerprint",
-        Product::SharedLibrary => "shared-fingerprint",
+        Product::Executable => "executable",
+        Product::SharedLibrary => "shared",
     };
-    is_recorded.then(|| job.profile_folder().join("build").join(format!("{}.{extension}", job.package.name)))
+    is_recorded
+        .then(|| job.profile_folder().join(".fingerprints").join(format!("{}.{extension}", job.package.name)))
 }
 
 fn settings(job: &Job) -> impl Hash {

@@ -10,6 +10,7 @@ mod fingerprint;
 mod fresh;
 mod glue;
 mod inputs;
+mod interrupts;
 mod package;
 mod reporter;
 
@@ -42,6 +43,9 @@ impl Driver {
     }
 }
 
+#[global_allocator]
+static ALLOCATOR: rok_backend::Allocator = rok_backend::Allocator;
+
 static PANIC: OnceLock<String> = OnceLock::new();
 
 fn main() -> ExitCode {
@@ -53,7 +57,7 @@ fn main() -> ExitCode {
         // Now, while forking is cheapest.
         backend: Arc::new(if cli.needs_backend() { Backend::start() } else { Backend::default() }),
     };
-    files::remove_temporaries_on_interrupt();
+    interrupts::handle();
     record_panics();
     let outcome = match on_large_stack(|| commands::run(&driver, &cli)) {
         Ok(Ok(outcome)) => outcome,

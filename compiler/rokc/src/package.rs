@@ -94,7 +94,7 @@ impl Package {
     }
 }
 
-fn is_package(folder: &Path) -> bool {
+pub fn is_package(folder: &Path) -> bool {
     [PROGRAM_ROOT, LIBRARY_ROOT].iter().any(|root| folder.join(root).is_file())
 }
 

@@ -70,8 +70,10 @@ impl Reporter {
             ColorChoice::Auto => io::stderr().is_terminal() && !is_set("NO_COLOR"),
             choice => choice == ColorChoice::Always,
         };
+        let is_on = |value: std::ffi::OsString| !value.is_empty() && value != "0";
+        let is_verbose = options.verbose > 0 || std::env::var_os("ROKC_VERBOSE").is_some_and(is_on);
         let style = Style { format: options.message_format, has_colour };
-        Self { style, is_quiet: options.quiet, is_verbose: options.verbose > 0 || is_set("ROKC_VERBOSE") }
+        Self { style, is_quiet: options.quiet, is_verbose }
     }
 
     pub fn progress(&self, verb: &str, subject: impl Display) -> Outcome {

@@ -123,15 +123,18 @@ pub fn run_at(program: &Program, level: OptLevel) -> Output {
     let folder = tempfile::tempdir().unwrap();
     let (scratch, output) = (folder.path(), &folder.path().join("case"));
     let object = &compiled.artifacts[0].1;
-    link(&LinkRequest {
-        product: Product::Executable,
-        program,
-        object,
-        libraries: &[],
-        search_paths: &[],
-        scratch,
-        output,
-    })
+    link(
+        &LinkRequest {
+            product: Product::Executable,
+            program,
+            object,
+            libraries: &[],
+            search_paths: &[],
+            scratch,
+            output,
+        },
+        Command::output,
+    )
     .unwrap();
     Command::new(output).output().unwrap()
 }

@@ -10,7 +10,7 @@ pub use terminal::{Colour, render};
 use crate::{Diagnostic, Label, Severity};
 
 /// `E0412`, or `W0412` for a warning.
-fn code_text(diagnostic: &Diagnostic) -> String {
+pub fn code_text(diagnostic: &Diagnostic) -> String {
     let letter = if diagnostic.severity == Severity::Warning { 'W' } else { 'E' };
     format!("{letter}{:04}", diagnostic.code.0)
 }

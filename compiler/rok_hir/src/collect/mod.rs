@@ -7,6 +7,7 @@ mod cfg;
 mod collector;
 mod imports;
 mod modules;
+mod mounts;
 mod nested;
 mod patch;
 mod placement;

@@ -54,6 +54,7 @@ impl Collector<'_> {
             (file.items, file.statements) = (vec![], vec![]);
         }
         self.items.lints = self.read_attributes(&file.attributes, Subject::Other).lints;
+        self.add_mounted(place.parent, &mut file.items);
         self.items_in(file.items, place);
         let is_root = place.parent.parent(self.db).is_none();
         if is_root && self.origin == Origin::Local && !self.db.config().is_library {
@@ -88,7 +89,7 @@ impl Collector<'_> {
         }
     }
 
-    pub(super) fn inline_module(&mut self, def: DefId, items: Vec<ast::Item>, span: Span) {
+    pub(super) fn inline_module(&mut self, def: DefId, mut items: Vec<ast::Item>, span: Span) {
         let place = Place { parent: def, block: None, container: Container::Module };
         let inner_folder = self.folder.join(def.name(self.db).as_str());
         let file = inner_folder.with_extension("rok");
@@ -98,6 +99,7 @@ impl Collector<'_> {
             self.error(codes::MODULE_FILE, span, message, Some(&help));
         }
         let outer_folder = std::mem::replace(&mut self.folder, inner_folder);
+        self.add_mounted(def, &mut items);
         self.items_in(items, place);
         self.folder = outer_folder;
     }
@@ -118,7 +120,7 @@ impl Collector<'_> {
         let name = def.name(self.db).as_str();
         let file = match attributes.path {
             Some(path) => self.folder.join(path.as_str()),
-            None => self.folder.join(format!("{name}.rok")),
+            None => self.mounted_file(def).unwrap_or_else(|| self.folder.join(format!("{name}.rok"))),
         };
         // The tiers of `rok::` are laid out as packages are.
         let is_tier = self.origin == Origin::Stdlib && file.ends_with("lib.rok");

@@ -56,6 +56,14 @@ fn a_module_is_checked_within_its_package() {
 }
 
 #[test]
+fn a_file_of_tests_is_checked_within_its_package() {
+    let mut client = Client::start();
+    client.save("src/lib.rok", "pub fn two() -> i32 { 2 }");
+    client.save("tests/sums.rok", "");
+    assert_eq!(client.edit("tests/sums.rok", "#[test] fn adds() { assert(pkg::two() == 2); }"), json!([]));
+}
+
+#[test]
 fn what_the_back_end_says_is_shown_and_its_failure_is_survived() {
     let call =
         "use rok::bare::mlir::__mlir_op; fn main() { unsafe { __mlir_op::<\"arith.addi\", i32>(1, 2); } }";

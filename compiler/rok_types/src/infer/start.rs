@@ -77,7 +77,12 @@ pub(crate) fn check_entry(db: &dyn Db, function: DefId) -> Body {
     checker.build.site = site_of(db, function);
     checker.frames.push(Frame::new(FrameKind::Function, exit_code, Handler::Declared(Ty::never())));
     let signature = crate::instance_signature(db, callee);
-    let mut value = checker.build.call(callee, vec![], signature.result);
+    let bench = signature
+        .params
+        .iter()
+        .map(|it| checker.build.expr(ExprKind::Construct { variant: 0, fields: vec![] }, it.ty));
+    let args = bench.collect();
+    let mut value = checker.build.call(callee, args, signature.result);
     if signature.result != exit_code || !is_main {
         let success = checker.build.integer(0, exit_code);
         value = checker.build.sequence(vec![value], success);

@@ -1,6 +1,6 @@
 //! The signatures of functions, with the special rules for `main`, generators and tests.
 
-use rok_hir::{FunctionData, Primitive, Site, Throws};
+use rok_hir::{FunctionData, LangItem, Primitive, Site, Throws};
 
 use super::{Checker, codes};
 use crate::items::declared_signature;
@@ -20,16 +20,33 @@ impl Checker<'_> {
         let attributes = def.attributes(db);
         if rok_hir::entry_point(db) == Some(def) && !data.is_implicit_main {
             self.entry_point(data);
-        } else if (attributes.is_test || attributes.is_bench)
-            && (!data.params.is_empty() || is_generic(db, def))
-        {
-            self.malformed(data.site, "a test or a benchmark cannot take parameters", "remove them");
+        } else if attributes.is_test || attributes.is_bench {
+            self.test_or_benchmark(data, attributes.is_test);
         }
         if data.is_generator {
             self.generator(data);
         }
         if data.symbol.is_some() || data.is_c {
             self.foreign_function(data);
+        }
+    }
+
+    fn test_or_benchmark(&mut self, data: &FunctionData, is_test: bool) {
+        let signature = &declared_signature(self.db, self.def).value;
+        let bench = crate::lang::lang_type(self.db, LangItem::Bench, &[]);
+        let takes_bench =
+            !is_test && matches!(&signature.params[..], [only] if only.ty == bench && !only.is_ref);
+        if !(data.params.is_empty() || takes_bench) || is_generic(self.db, self.def) {
+            let help = if is_test { "remove them" } else { "remove them, or take only a `Bench`" };
+            self.malformed(data.site, "a test or a benchmark cannot take parameters", help);
+        } else if data.is_generator {
+            self.malformed(data.site, "a test or a benchmark cannot be a generator", "remove `yield`");
+        } else if is_test && signature.result == Ty::bool() {
+            self.malformed(
+                data.site,
+                "a test passes whatever it returns",
+                "use `assert`, and return nothing",
+            );
         }
     }
 

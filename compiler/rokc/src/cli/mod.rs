@@ -18,7 +18,7 @@ use self::values::{parse_cfg, parse_extern, parse_level, parse_library, parse_se
 
 /// The rok compiler
 #[derive(Parser)]
-#[command(name = "rokc", version, args_override_self = true)]
+#[command(name = "rokc", disable_version_flag = true, args_override_self = true)]
 pub struct Cli {
     #[command(flatten)]
     pub global: Global,
@@ -104,6 +104,7 @@ pub enum Command {
         shared: bool,
     },
     /// Report errors and warnings, and build nothing
+    #[command(alias = "lint")]
     Check(BuildArgs),
     /// Write and print an intermediate form, MLIR by default
     Emit(BuildArgs),
@@ -142,6 +143,7 @@ pub enum Command {
     /// Remove what was built
     Clean(Location),
     /// Print the version
+    #[command(short_flag = 'V', long_flag = "version")]
     Version,
 }
 
@@ -213,8 +215,8 @@ pub struct TestArgs {
     pub build: BuildArgs,
     /// Run only the tests whose names match this regular expression
     pub filter: Option<String>,
-    /// How many tests to run at once [default: one per CPU]
-    #[arg(long, value_name = "N", env = "ROKC_NUM_JOBS")]
+    /// How many tests to run at once [default: ROKC_NUM_JOBS, or one per CPU]
+    #[arg(long, value_name = "N")]
     pub threads: Option<NonZeroUsize>,
     /// Show what passing tests print, too
     #[arg(long)]

@@ -18,12 +18,13 @@ pub fn build(job: &Job) -> Outcome {
     if job.package.program.is_none() && job.arguments.out.is_none() {
         return commands::check(job);
     }
+    let _turn = job.take_turn();
     up_to_date_executable(job).map(drop)
 }
 
 pub fn up_to_date_executable(job: &Job) -> Outcome<PathBuf> {
     let output = job.arguments.out.clone().unwrap_or_else(|| job.profile_folder().join(&job.package.name));
-    refuse_to_replace_source(job, &output)?;
+    check_binary_output(job, &output)?;
     fresh::update(job, Product::Executable, || {
         let scratch = Scratch::new()?;
         let (linked, inputs) = executable_in(job, &scratch)?;
@@ -52,6 +53,13 @@ pub fn executable_in(job: &Job, scratch: &Scratch) -> Outcome<(PathBuf, Option<V
     let inputs = compilation.inputs(&program);
     compilation.link(&program, Product::Executable, scratch, &executable)?;
     Ok((executable, inputs))
+}
+
+pub fn check_binary_output(job: &Job, output: &Path) -> Outcome {
+    if files::is_standard_stream(output) {
+        return Err(Stop::Usage("`-o -` prints only an intermediate form; name a file".into()));
+    }
+    refuse_to_replace_source(job, output)
 }
 
 pub fn refuse_to_replace_source(job: &Job, output: &Path) -> Outcome {

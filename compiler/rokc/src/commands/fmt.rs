@@ -10,7 +10,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::cli::FmtArgs;
 use crate::reporter::{ERROR_IN_PROGRAM, Outcome, Stop};
-use crate::{Driver, files};
+use crate::{Driver, files, package};
 
 /// A file that cannot be formatted does not stop the others.
 pub fn fmt(driver: &Driver, arguments: &FmtArgs) -> Outcome {
@@ -31,8 +31,12 @@ fn source_files(path: &Path) -> Outcome<Vec<PathBuf>> {
     if !path.is_dir() {
         return Ok(vec![path.into()]);
     }
+    let is_package = package::is_package(path);
     let is_skipped = |entry: &DirEntry| {
         let name = entry.file_name().as_encoded_bytes();
+        if is_package && entry.depth() == 1 {
+            return !matches!(name, b"src" | b"tests" | b"benches");
+        }
         entry.depth() > 0 && entry.file_type().is_dir() && (name == b"target" || name.starts_with(b"."))
     };
     let mut found = Vec::new();

@@ -26,7 +26,8 @@ fn adds() {
 ";
 
 pub fn new(driver: &Driver, folder: &Path, is_library: bool) -> Outcome {
-    let name = parse_name(&folder.file_name().unwrap_or_default().to_string_lossy()).map_err(Stop::Usage)?;
+    let whole = folder.canonicalize().unwrap_or_else(|_| folder.into());
+    let name = parse_name(&whole.file_name().unwrap_or_default().to_string_lossy()).map_err(Stop::Usage)?;
     if fs::read_dir(folder).map_or(folder.exists(), |mut entries| entries.next().is_some()) {
         return Err(Stop::error(codes::FILE, format!("`{}` already exists", folder.display())));
     }

@@ -20,6 +20,7 @@ pub fn run(job: &Job, arguments: &[OsString]) -> Outcome {
         job.finish()?;
         start(job, &executable, &job.package.name, arguments)?
     } else {
+        let _turn = job.take_turn();
         let executable = up_to_date_executable(job)?;
         start(job, &Path::new(".").join(&executable), &executable.to_string_lossy(), arguments)?
     };

@@ -50,3 +50,47 @@ fn a_benchmark_reports_its_time() {
         .shows("ns/iter (+/- ");
     sandbox.run("rokc bench b.rok").exits(1).shows("bench breaks ... FAILED").shows("oops");
 }
+
+#[test]
+fn a_benchmark_with_a_handle_sets_up_once() {
+    let source = r#"
+        #[bench]
+        fn sums(b: Bench) {
+            let calls = 0;
+            b.items(1);
+            b.iter([ref calls] || { calls += 1; });
+            // One sample to warm up, and three that count.
+            assert(calls == 20);
+        }
+    "#;
+    Sandbox::with(&[("a.rok", source)])
+        .run("rokc bench a.rok --samples=3 --iters=5")
+        .exits(0)
+        .shows("items/s");
+}
+
+#[test]
+fn the_folders_of_tests_and_benches_are_modules_of_the_library() {
+    let library = "pub(pkg) fn two() -> i32 { 2 }\n#[cfg(test)] mod tests { #[test] fn inline() {} }";
+    let sandbox = Sandbox::with(&[
+        ("src/lib.rok", library),
+        ("src/main.rok", "fn main() {}"),
+        ("tests/common.rok", "pub fn one() -> i32 { 1 }"),
+        ("tests/sums.rok", "mod deep;\n#[test] fn adds() { assert(sup::common::one() + 1 == pkg::two()); }"),
+        ("tests/sums/deep.rok", "#[test] fn down() {}"),
+        ("benches/speed.rok", "#[bench] fn two() { _ = pkg::two(); }"),
+    ]);
+    let names =
+        "test tests::inline ... ok\ntest tests::sums::adds ... ok\ntest tests::sums::deep::down ... ok\n";
+    sandbox.run("rokc test").exits(0).shows(names);
+    sandbox.run("rokc bench --samples=1").exits(0).shows("bench benches::speed::two ... bench:");
+    sandbox.write("tests/common.rok", "not rok");
+    sandbox.run("rokc build").exits(0);
+}
+
+#[test]
+fn a_test_that_could_not_fail_is_refused() {
+    for source in ["#[test] fn t() -> bool { false }", "#[test] yield fn t() -> i32 { panic(\"x\"); }"] {
+        Sandbox::with(&[("a.rok", source)]).run("rokc test a.rok").exits(1).says("a.rok:1:");
+    }
+}

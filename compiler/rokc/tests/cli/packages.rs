@@ -71,7 +71,10 @@ fn simultaneous_builds_leave_a_whole_program() {
         assert!(build.wait_with_output().unwrap().status.success());
     }
     sandbox.run("target/debug/app").prints("hello\n");
-    assert_eq!(sandbox.files(), ["src/main.rok", "target/debug/app", "target/debug/build/app.fingerprint"]);
+    assert_eq!(
+        sandbox.files(),
+        ["src/main.rok", "target/debug/.fingerprints/app.executable", "target/debug/app"]
+    );
 }
 
 #[test]
@@ -80,9 +83,29 @@ fn fmt_checks_and_rewrites_all_but_broken_and_built_files() {
     let sandbox = Sandbox::with(&[("src/main.rok", untidy), ("target/a.rok", untidy)]);
     sandbox.run("rokc fmt --check").exits(1).shows("+    println(\"hello\");");
     sandbox.run_with_input("rokc fmt -", untidy).prints(HELLO);
-    sandbox.write("broken.rok", "  \"never closed");
+    sandbox.write("src/broken.rok", "  \"never closed");
     sandbox.run("rokc fmt").exits(1).says("broken.rok:1:");
-    let texts = ["src/main.rok", "target/a.rok", "broken.rok"].map(|name| sandbox.read(name));
+    let texts = ["src/main.rok", "target/a.rok", "src/broken.rok"].map(|name| sandbox.read(name));
     assert_eq!(texts, [HELLO, untidy, "  \"never closed"]);
-    sandbox.run("rokc fmt --check src").prints("");
+    sandbox.run("rokc fmt --check src/main.rok").prints("");
+}
+
+#[test]
+fn simultaneous_runs_each_start_their_own_build() {
+    let sandbox = Sandbox::with(&[("build/src/main.rok", "println(cfg!(loud));")]);
+    for _ in 0..4 {
+        let start = |flag| sandbox.command("rokc").args(["run", "build", "--cfg", flag]).spawn().unwrap();
+        let printed = ["loud", "quiet"].map(start).map(|run| run.wait_with_output().unwrap().stdout);
+        assert_eq!(printed, [&b"true\n"[..], b"false\n"]);
+    }
+}
+
+#[test]
+fn formatting_a_package_leaves_its_other_files_alone() {
+    let untidy = "fn f() {\nf();\n}\n";
+    let sandbox =
+        Sandbox::with(&["src/lib.rok", "tests/a.rok", "data/a.rok", "a.rok"].map(|name| (name, untidy)));
+    sandbox.run("rokc fmt").exits(0);
+    let changed: Vec<_> = sandbox.files().into_iter().filter(|name| sandbox.read(name) != untidy).collect();
+    assert_eq!(changed, ["src/lib.rok", "tests/a.rok"]);
 }

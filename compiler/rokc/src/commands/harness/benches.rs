@@ -10,6 +10,8 @@ use crate::reporter::{ERROR_IN_PROGRAM, Outcome, Stop};
 
 /// Starts each line in which the runtime gives one sample's nanoseconds per call.
 const SAMPLE: &str = "rok-harness-sample ";
+/// Starts a line with the amount and the unit of what one call handles.
+const AMOUNT: &str = "rok-harness-amount ";
 
 pub fn run(driver: &Driver, harness: &Harness, arguments: &BenchArgs) -> Outcome {
     let count = harness.names.len();
@@ -25,8 +27,11 @@ pub fn run(driver: &Driver, harness: &Harness, arguments: &BenchArgs) -> Outcome
         let stderr = String::from_utf8_lossy(&finished.stderr);
         let (samples, messages): (Vec<_>, Vec<_>) = stderr.lines().partition(|line| line.starts_with(SAMPLE));
         let samples: Vec<f64> = samples.iter().filter_map(|line| line[SAMPLE.len()..].parse().ok()).collect();
+        let (amounts, messages): (Vec<_>, Vec<_>) =
+            messages.into_iter().partition(|line| line.starts_with(AMOUNT));
+        let amount = amounts.last().and_then(|line| line[AMOUNT.len()..].split_once(' '));
         if finished.status.success() && !samples.is_empty() {
-            driver.reporter.print(format!("bench {name} ... bench: {}\n", summary(&samples)))?;
+            driver.reporter.print(format!("bench {name} ... bench: {}\n", summary(&samples, amount)))?;
         } else {
             driver.reporter.print(format!("bench {name} ... FAILED\n{}\n", messages.join("\n").trim()))?;
             outcome = Err(Stop::Exit(ERROR_IN_PROGRAM));
@@ -35,12 +40,15 @@ pub fn run(driver: &Driver, harness: &Harness, arguments: &BenchArgs) -> Outcome
     outcome
 }
 
-/// The mean and the standard deviation.
-fn summary(samples: &[f64]) -> String {
+/// The mean, the standard deviation, and the rate if there is an amount.
+fn summary(samples: &[f64], amount: Option<(&str, &str)>) -> String {
     let mean = samples.iter().sum::<f64>() / samples.len() as f64;
     let squares: f64 = samples.iter().map(|sample| (sample - mean).powi(2)).sum();
     let deviation = (squares / (samples.len() - 1).max(1) as f64).sqrt();
-    format!("{:>12} ns/iter (+/- {})", with_commas(mean), with_commas(deviation))
+    let rate = amount.and_then(|(count, unit)| {
+        Some(format!(" = {} {unit}/s", with_commas(count.parse::<f64>().ok()? * 1e9 / mean)))
+    });
+    format!("{:>12} ns/iter (+/- {}){}", with_commas(mean), with_commas(deviation), rate.unwrap_or_default())
 }
 
 fn with_commas(number: f64) -> String {
@@ -51,5 +59,6 @@ fn with_commas(number: f64) -> String {
 
 #[test]
 fn a_summary_has_the_mean_and_the_sample_deviation() {
-    assert_eq!(summary(&[1_233_000.0, 1_234_000.0, 1_235_000.0]), "   1,234,000 ns/iter (+/- 1,000)");
+    assert_eq!(summary(&[1_233_000.0, 1_234_000.0, 1_235_000.0], None), "   1,234,000 ns/iter (+/- 1,000)");
+    assert!(summary(&[500.0], Some(("2", "bytes"))).ends_with("= 4,000,000 bytes/s"));
 }

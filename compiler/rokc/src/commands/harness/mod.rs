@@ -34,6 +34,7 @@ pub fn test(driver: &Driver, arguments: &TestArgs) -> Outcome {
         driver,
         &build,
         &filter,
+        "tests",
         |marks| marks.is_test,
         |harness| tests::run(driver, harness, arguments),
     )
@@ -43,7 +44,7 @@ pub fn bench(driver: &Driver, arguments: &BenchArgs) -> Outcome {
     let (mut build, filter) = split_filter(&arguments.build, arguments.filter.as_deref())?;
     build.level.get_or_insert(OptLevel::O2);
     let run = |harness: &Harness| benches::run(driver, harness, arguments);
-    for_each_harness(driver, &build, &filter, |marks| marks.is_bench, run)
+    for_each_harness(driver, &build, &filter, "benches", |marks| marks.is_bench, run)
 }
 
 /// A lone argument that is no path is the filter.
@@ -65,11 +66,12 @@ fn for_each_harness(
     driver: &Driver,
     arguments: &BuildArgs,
     filter: &Regex,
+    folder: &'static str,
     is_marked: fn(&Attributes) -> bool,
     run: impl Fn(&Harness) -> Outcome,
 ) -> Outcome {
     let mut job = executing(driver, arguments)?;
-    job.is_test = true;
+    job.harness_folder = Some(folder);
     job.announce("Compiling")?;
     let build = |root| Harness::build(&job, root, filter, is_marked);
     let harnesses = job.roots().into_iter().map(build).collect::<Outcome<Vec<_>>>()?;

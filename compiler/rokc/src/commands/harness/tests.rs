@@ -27,7 +27,9 @@ struct Verdict<'a> {
 pub fn run(driver: &Driver, harness: &Harness, arguments: &TestArgs) -> Outcome {
     let (start, count) = (Instant::now(), harness.names.len());
     driver.reporter.print(format!("running {count} {}\n", if count == 1 { "test" } else { "tests" }))?;
-    let threads = arguments.threads.or(thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+    let jobs = std::env::var("ROKC_NUM_JOBS").ok().and_then(|jobs| jobs.parse().ok());
+    let threads =
+        arguments.threads.or(jobs).or(thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
     let verdicts = run_all(driver, harness, threads.min(count))?;
     let (passed, failed): (Vec<_>, Vec<_>) = verdicts.iter().partition(|verdict| verdict.status.success());
     if arguments.show_output {

@@ -9,7 +9,7 @@ use rok_diagnostics::{Diagnostic, Severity};
 use rok_ir::{Function, FunctionId, Inline, Linkage, Op, Program, Slot, SlotId, Type, Values};
 use rok_mir::Entry;
 
-use super::build::refuse_to_replace_source;
+use super::build::check_binary_output;
 use crate::codes;
 use crate::compilation::{Job, Root};
 use crate::files::{self, Scratch};
@@ -20,7 +20,8 @@ use crate::reporter::Outcome;
 pub fn build(job: &Job) -> Outcome {
     let default = || job.profile_folder().join(format!("lib{}.so", job.package.name));
     let output = job.arguments.out.clone().unwrap_or_else(default);
-    refuse_to_replace_source(job, &output)?;
+    check_binary_output(job, &output)?;
+    let _turn = job.take_turn();
     fresh::update(job, Product::SharedLibrary, || library_and_header(job, output))
 }
 
