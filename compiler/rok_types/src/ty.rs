@@ -195,6 +195,10 @@ impl Ty {
         Ty(&STORED)
     }
 
+    pub(crate) fn oversized_message() -> String {
+        format!("a type here has more than {} parts", Ty::LARGEST)
+    }
+
     pub fn kind(self) -> TyKind {
         self.0.kind
     }

@@ -49,6 +49,9 @@ impl Checker<'_> {
 
     pub(super) fn mismatch(&mut self, site: Site, expected: Ty, found: Ty) -> Diagnostic {
         let (expected, found) = (self.resolve(expected), self.resolve(found));
+        if expected.is_oversized() || found.is_oversized() {
+            return Diagnostic::error(Code::LIMIT, site, Ty::oversized_message());
+        }
         let (mut wanted, mut given) = (self.show(expected), self.show(found));
         if wanted == given {
             (wanted, given) = (expected.ordering_key(self.db), found.ordering_key(self.db));

@@ -12,13 +12,12 @@ use crate::{Ty, TyKind, Tys};
 impl Solver<'_> {
     /// Computes all that can be computed. What waits for a variable becomes a variable itself.
     pub fn normalize(&mut self, ty: Ty) -> Ty {
-        if !ty.needs_normalizing() {
+        if !ty.needs_normalizing() && !ty.is_oversized() {
             return ty;
         }
         let ty = ty.map_children(&mut |child| self.normalize(child));
         if ty.is_oversized() {
-            let problem =
-                (rok_diagnostics::Code::LIMIT, format!("a type here has more than {} parts", Ty::LARGEST));
+            let problem = (rok_diagnostics::Code::LIMIT, Ty::oversized_message());
             if !self.problems.contains(&problem) {
                 self.problems.push(problem);
             }

@@ -81,6 +81,8 @@ fn associated_types_that_double() {
     let impls = each(20, "struct S#; impl T for S# { type A = (<S@ as T>::A, <S@ as T>::A); }");
     let program = format!("trait T {{ type A; }} struct S0; impl T for S0 {{ type A = i32; }} {impls}");
     passes_limit(program + "let a: <S20 as T>::A | none = none;", "parts");
+    let endless = "trait T { type A; } impl<X> T for X { type A = <(X, X) as T>::A; }";
+    passes_limit(format!("{endless} let a: <i32 as T>::A = 1;"), "parts");
 }
 
 #[test]
