@@ -5,4 +5,4 @@ mod mutate;
 pub mod properties;
 
 pub use database::Database;
-pub use mutate::mutate;
+pub use mutate::{mutate, mutate_in_place};

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use fastrand::Rng;
-use rok_diagnostics::FileId;
+use rok_diagnostics::{Diagnostic, FileId};
 use rok_syntax::stages::{Kind, Token, lexed};
 
 /// Types, values and modifiers that sit at the edge of some rule.
@@ -49,6 +49,20 @@ pub fn mutate(text: &str, random: &mut Rng) -> String {
         }
     };
     [&text[..place.start], &replacement, &text[place.end..]].concat()
+}
+
+/// Replaces the first `size` bytes with a mutant that parses, and gives its size. Now and then it declines, so that
+/// the fuzzer's own mutations get a turn.
+pub fn mutate_in_place(data: &mut [u8], size: usize, max_size: usize, seed: u32) -> Option<usize> {
+    let mut random = Rng::with_seed(seed.into());
+    let text = String::from_utf8_lossy(&data[..size]).into_owned();
+    let tries = if random.u8(..10) == 0 { 0 } else { 12 };
+    let parses =
+        |text: &str| !rok_syntax::parse(FileId(0), text).diagnostics.iter().any(Diagnostic::is_error);
+    let mut mutants = (0..tries).map(|_| mutate(&text, &mut random));
+    let mutant = mutants.find(|mutant| mutant.len() <= max_size && *mutant != text && parses(mutant))?;
+    data[..mutant.len()].copy_from_slice(mutant.as_bytes());
+    Some(mutant.len())
 }
 
 struct Program<'a> {

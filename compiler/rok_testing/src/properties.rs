@@ -1,5 +1,7 @@
 //! What must hold of each stage, whatever the bytes of the file. Each function panics if it does not.
 
+use std::cell::Cell;
+
 use rok_diagnostics::{Colour, Diagnostic, FileId, Severity, SourceFiles, decode, render, render_json};
 use rok_syntax::ast::ItemKind;
 use rok_syntax::stages::{self, Kind, Token};
@@ -66,11 +68,18 @@ pub fn parser(bytes: &[u8]) {
     }
 }
 
-/// Checking ends, and blames the program. The bytes replace those of `main.rok`, as an editor's would.
-pub fn checker(db: &mut Database, bytes: &[u8]) {
+/// Checking ends, and blames the program. Each input on a thread is an edit of the one before, as in an editor.
+pub fn checker(bytes: &[u8]) {
+    /// Loading the standard library costs more than checking one input, but a database only grows.
+    const INPUTS_PER_DATABASE: usize = 500;
+    thread_local!(static LATEST: Cell<Option<(Database, usize)>> = const { Cell::new(None) });
+
+    let reusable = LATEST.take().filter(|(_, inputs)| *inputs < INPUTS_PER_DATABASE);
+    let (mut db, inputs) = reusable.unwrap_or_else(|| (Database::of(""), 0));
     db.write("main.rok", bytes);
-    let diagnostics = rok_types::package_diagnostics(db);
-    can_be_shown(&diagnostics, &rok_hir::source_files(db));
+    let diagnostics = rok_types::package_diagnostics(&db);
+    can_be_shown(&diagnostics, &rok_hir::source_files(&db));
+    LATEST.set(Some((db, inputs + 1)));
 }
 
 /// The text that is in no token. Panics if tokens overlap or split a character.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use rok_testing::{Database, mutate, properties};
+use rok_testing::{mutate, properties};
 
 fn programs(folder: &Path, found: &mut Vec<String>) {
     let mut paths: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
@@ -17,7 +17,7 @@ fn programs(folder: &Path, found: &mut Vec<String>) {
 }
 
 /// Gives `property` each case, and then that case after one change, after two, and so on.
-fn holds(changes: usize, mut property: impl FnMut(&[u8]) + Send + 'static) {
+fn holds(changes: usize, property: fn(&[u8])) {
     /// Shows the input at fault, whichever assertion fails.
     struct Input(String);
 
@@ -61,6 +61,5 @@ fn parser() {
 
 #[test]
 fn checker() {
-    let mut db = Database::of("");
-    holds(2, move |bytes| properties::checker(&mut db, bytes));
+    holds(2, properties::checker);
 }
