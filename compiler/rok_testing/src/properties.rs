@@ -60,7 +60,8 @@ pub fn parser(bytes: &[u8]) {
         Ok(formatted) => {
             assert_eq!(spellings(&formatted), spellings(&text));
             assert_eq!(rok_syntax::format(FILE, &formatted).as_ref(), Ok(&formatted));
-            if is_valid {
+            // The tree holds doc comments, whose trailing spaces the formatter trims.
+            if is_valid && !has_padded_comment(&text) {
                 assert_eq!(rok_syntax::dump(&rok_syntax::parse(FILE, &formatted).file), tree);
             }
         }
@@ -99,6 +100,11 @@ fn spellings(text: &str) -> Vec<(Kind, &str)> {
         _ => (token.kind, token.text(text)),
     };
     stages::lexed(FILE, text).0.into_iter().map(spelling).collect()
+}
+
+fn has_padded_comment(text: &str) -> bool {
+    let mut comments = stages::lexed(FILE, text).0.into_iter().filter(|it| it.kind == Kind::LineComment);
+    comments.any(|comment| comment.text(text).ends_with(char::is_whitespace))
 }
 
 fn alone(text: &str) -> SourceFiles {
