@@ -106,6 +106,7 @@ impl Instantiator<'_> {
 
     fn body(&mut self, body: &mut Body) {
         self.add_layers(body);
+        self.rule_out_type_tests(body);
         let mut shapes = Vec::new();
         for (id, expr) in body.exprs.iter_mut() {
             self.site = expr.site;
@@ -197,6 +198,26 @@ impl Instantiator<'_> {
             if let PatternKind::TypeTest { inner, layers } = body.patterns[id].kind {
                 let layers = self.with_generic_layers(layers, body.patterns[id].ty, body.patterns[inner].ty);
                 body.patterns[id].kind = PatternKind::TypeTest { inner, layers };
+            }
+        }
+    }
+
+    /// A generic test that no value of this instance can pass becomes a pattern with no alternatives.
+    fn rule_out_type_tests(&mut self, body: &mut Body) {
+        for id in body.patterns.iter().map(|(id, _)| id).collect::<Vec<_>>() {
+            let Pattern { kind: PatternKind::TypeTest { inner, layers }, ty: from, site } = body.patterns[id]
+            else {
+                continue;
+            };
+            let to = body.patterns[inner].ty;
+            if !(from.has_params() || to.has_params()) || sum::has_term(from, to) {
+                continue;
+            }
+            self.site = site;
+            let (from, to, layers) = (self.ty(from), self.ty(to), layers.map(|layer| self.ty(layer)));
+            let routes = sum::routes(self.solver.db, from, to, layers);
+            if !routes.is_empty() && routes.iter().all(|route| *route == sum::Route::Absent) {
+                body.patterns[id].kind = PatternKind::Or(vec![]);
             }
         }
     }

@@ -299,6 +299,7 @@ pub enum PatternKind {
         inner: PatternId,
         layers: Tys,
     },
+    /// An empty one matches nothing.
     Or(Vec<PatternId>),
     Error,
 }

@@ -136,6 +136,10 @@ impl Lowerer<'_> {
     /// `item ∈ set` is a method of the set, and still evaluates the item first.
     fn membership(&mut self, op: ast::Operator, item: ExprId, set: ExprId) -> ExprKind {
         let (token, site) = (spelling(op), self.exprs[item].site);
+        // A literal has no effects to order, and takes its type from the set.
+        if matches!(self.exprs[item].kind, ExprKind::Literal(_)) {
+            return self.library_operator(infix_method(self.db, &token), &token, &[set, item], op.span);
+        }
         let local = self.locals.all.alloc(Local { name: Name::new("_item"), site });
         let pattern =
             self.patterns.alloc(Pattern { kind: PatternKind::Binding { local, inner: None }, site });

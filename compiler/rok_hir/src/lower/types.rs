@@ -5,6 +5,7 @@ use rok_syntax::ast::{self, TypeKind};
 use super::Lowerer;
 use super::expressions::binary_op;
 use super::paths::Wanted;
+use crate::resolve::{NameError, Namespace};
 use crate::{BinaryOp, FunctionTypeRef, Literal, Name, TemplatePart, Throws, TypeRef, TypeRefKind, codes};
 
 impl Lowerer<'_> {
@@ -18,7 +19,10 @@ impl Lowerer<'_> {
 
     pub fn type_as(&mut self, ty: &ast::Type, wanted: Wanted) -> TypeRef {
         let kind = match &ty.kind {
-            TypeKind::Path(path) => TypeRefKind::Path(self.path(path, wanted)),
+            TypeKind::Path(path) => match self.named_tuple(path) {
+                Some(elements) => TypeRefKind::Tuple(elements),
+                None => TypeRefKind::Path(self.path(path, wanted)),
+            },
             TypeKind::Infer => TypeRefKind::Infer,
             TypeKind::Never => TypeRefKind::Never,
             TypeKind::None => TypeRefKind::None,
@@ -42,6 +46,22 @@ impl Lowerer<'_> {
             TypeKind::Error => TypeRefKind::Error,
         };
         TypeRef { kind, site: self.site(ty.span) }
+    }
+
+    /// `Tuple<A, B>` is `(A, B)`, unless the program has a `Tuple` of its own (stdlib 2.9.6).
+    fn named_tuple(&mut self, path: &ast::Path) -> Option<Vec<TypeRef>> {
+        let ([segment], None) = (&path.segments[..], &path.qualifier) else { return None };
+        if segment.name.text != "Tuple"
+            || segment.arguments.is_empty()
+            || self.lookup(Name::from(&segment.name), Namespace::Types, true) != Err(NameError::Missing)
+        {
+            return None;
+        }
+        let elements = segment.arguments.iter().map(|argument| match argument {
+            ast::GenericArgument::Positional(element) => Some(element),
+            ast::GenericArgument::Binding { .. } => None,
+        });
+        Some(elements.collect::<Option<Vec<_>>>()?.into_iter().map(|element| self.ty(element)).collect())
     }
 
     pub fn bounds(&mut self, bounds: &[ast::Path]) -> Vec<crate::Path> {

@@ -2,6 +2,7 @@
 
 use super::Retagger;
 use super::expressions::{Last, Place};
+use super::patterns::Before;
 use crate::errors::habits;
 use crate::token::Kind;
 
@@ -130,9 +131,9 @@ impl Retagger<'_> {
         self.at_text("catch") || (self.at_text("finally") && self.nth(1).kind == Kind::OpenBrace)
     }
 
-    pub(super) fn handler(&mut self) -> Last {
+    pub(super) fn handler(&mut self, place: Place) -> Last {
         if self.eat_word("catch", Kind::Catch) {
-            self.alternatives(true);
+            self.alternatives(if place == Place::Head { Before::HandlerAndBody } else { Before::Handler });
         } else {
             self.bump_as(Kind::Finally);
         }

@@ -118,7 +118,7 @@ impl Retagger<'_> {
             Kind::Bar if takes_closure && self.at_trailing_parameters() => {
                 return Some(self.trailing_closure());
             }
-            Kind::Identifier if self.at_handler() => return Some(self.handler()),
+            Kind::Identifier if self.at_handler() => return Some(self.handler(place)),
             _ => return None,
         }
         Some(Last::Other)

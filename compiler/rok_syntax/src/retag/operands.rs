@@ -2,6 +2,7 @@
 
 use super::Retagger;
 use super::expressions::{Last, Place};
+use super::patterns::Before;
 use super::types::PathStyle;
 use crate::errors::habits;
 use crate::token::Kind;
@@ -125,7 +126,7 @@ impl Retagger<'_> {
         }
         self.split(Kind::ClosureBar);
         loop {
-            self.simple_pattern(false);
+            self.simple_pattern(Before::NoBraces);
             if self.eat(Kind::Colon) {
                 self.sum_type(Self::continues_parameter_type);
             }

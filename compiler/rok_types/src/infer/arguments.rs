@@ -140,6 +140,16 @@ impl Checker<'_> {
                 return None;
             }
         };
+        // `none` alone would fix a parameter too early, as the start of a `fold` does.
+        if args.iter().any(|arg| self.is_none_literal(arg)) {
+            for (arg, target) in args.iter().zip(&targets) {
+                if let Operand::Written(source) = arg.operand
+                    && let hir::ExprKind::Closure(closure) = &self.source.exprs[source].kind
+                {
+                    self.anticipate_closure(closure, callee.slots[*target].ty);
+                }
+            }
+        }
         let mut values: Vec<Option<ExprId>> = vec![None; args.len()];
         // Closures go last, since the other arguments tell them their parameter types.
         for is_closure_turn in [false, true] {

@@ -62,7 +62,7 @@ impl Checker<'_> {
         if !self.unify(self.build.ty(value), narrow)
             && let ExprKind::Local(local) = self.build.exprs[whole].kind
         {
-            self.narrowed.iter_mut().filter(|(each, _)| *each == local).for_each(|(_, ty)| *ty = declared);
+            self.end_narrowing(local);
         }
         let value = self.coerce(value, declared);
         self.assign_to(whole, value)

@@ -5,7 +5,7 @@ use rok_hir::{self as hir, Diagnostic};
 use super::frame::FrameKind;
 use super::{Checker, Expected};
 use crate::typed::*;
-use crate::{Ty, codes};
+use crate::{Ty, TyKind, codes, sum};
 
 /// The type of an expression that takes its value from one of several branches.
 #[derive(Clone, Copy)]
@@ -60,10 +60,13 @@ impl Checker<'_> {
                 let message = format!("mismatched types: one branch is `{earlier}` and another is `{later}`");
                 let error = Diagnostic::error(codes::MISMATCH, self.blamed_site(value), message)
                     .label(format!("this is `{later}`"));
+                let both = self.show(sum::sum_of([ty, self.build.ty(value)].map(|it| self.resolve(it))));
                 join.expected = Expected::Type(Ty::error());
-                self.fail(error.also(first, format!("this is `{earlier}`")).help(format!(
-                    "to allow both, write the type `{earlier} | {later}` where the value goes"
-                )))
+                self.fail(
+                    error
+                        .also(first, format!("this is `{earlier}`"))
+                        .help(format!("to allow both, write the type `{both}` where the value goes")),
+                )
             }),
         }
     }
@@ -132,7 +135,10 @@ impl Checker<'_> {
             None => self.unannotated_value(pattern, source),
         };
         let pattern = self.pattern(pattern, ty);
-        self.default_direct_literals(ty);
+        // An array is a collection, so later uses may still type its elements (2.10.2).
+        if !matches!(self.shallow(ty).kind(), TyKind::Array { .. }) {
+            self.default_direct_literals(ty);
+        }
         let site = hir::Site { end: self.site(value).end, ..self.build.patterns[pattern].site };
         let ty = if self.ty(value).is_never() { Ty::never() } else { Ty::unit() };
         self.at(site, |checker| checker.build.expr(ExprKind::Let { pattern, value }, ty))
@@ -223,6 +229,15 @@ impl Checker<'_> {
             }
             (_, Some(source)) => {
                 let value = self.infer(source, Expected::Type(result));
+                // An early `none` says only that a closure's result is optional.
+                if kind == FrameKind::Closure
+                    && self.ty(value).is_none()
+                    && self.solver.table.is_unknown(result)
+                {
+                    let present = self.fresh();
+                    self.unify(result, sum::optional(present));
+                    self.pending.fallbacks.push((present, Ty::never()));
+                }
                 Some(self.exit_with(value))
             }
             (_, None) => {
@@ -241,7 +256,8 @@ impl Checker<'_> {
         }
         self.try_coerce(value, result).unwrap_or_else(|| {
             self.frame().other_results.get_or_insert_default().push(ty);
-            value
+            // Only a function has a pass of its own for its result. For a closure, this stands until the next round.
+            if self.frame().kind == FrameKind::Closure { self.coerce(value, result) } else { value }
         })
     }
 }

@@ -8,6 +8,7 @@ use super::pending::{Reason, Task};
 use super::queries::{check_instance, infers_result, result_type};
 use super::{Checker, Expected};
 use crate::generics::has_untyped_params;
+use crate::impls::trait_members_named;
 use crate::instance::is_dispatchable;
 use crate::items::declared_signature;
 use crate::lang::owning_trait;
@@ -46,12 +47,37 @@ impl Checker<'_> {
         expected: Expected,
     ) -> ExprId {
         let receiver = self.value(receiver);
+        if self.solver.table.is_literal(self.build.ty(receiver))
+            && member.name.as_str() == "into"
+            && let [(_, into)] = trait_members_named(self.db, member.name)[..]
+        {
+            return self.literal_into(into, receiver, member, args, expected);
+        }
         let ty = self.known_type(receiver);
         if self.has_field(ty, member.name) && self.candidates(ty, member.name, true).is_empty() {
             let callee = self.field_of(receiver, member.name, member.site);
             return self.call_value(callee, args);
         }
         self.call_method(receiver, member, Given::written(self.source, args), expected)
+    }
+
+    /// In `1.into()`, the target's impls of `From` choose the type of the literal (stdlib 2.11.7).
+    fn literal_into(
+        &mut self,
+        def: DefId,
+        receiver: ExprId,
+        member: &hir::Member,
+        args: &[hir::Argument],
+        expected: Expected,
+    ) -> ExprId {
+        let literal = self.build.ty(receiver);
+        let generic_args = self.written_arguments(def, Tys::new(&[literal]), &member.args, member.site);
+        let mut args = Given::written(self.source, args);
+        args.insert(0, Given { is_receiver: true, ..self.given(receiver) });
+        let call =
+            self.call_function(Instance { def, args: generic_args }, args, expected, Reason::BoundOf(def));
+        self.default_literal(literal);
+        call
     }
 
     /// Calls a method that the language needs by name, such as the `len` of what is sliced.

@@ -27,17 +27,13 @@ impl Checker<'_> {
         }
         let assignable: Vec<LocalId> =
             closure.ref_captures.iter().filter_map(|(local, site)| self.share(*local, *site)).collect();
-        let result = closure
-            .result
-            .as_ref()
-            .map(|written| self.lower(written))
-            .or(wanted.map(|it| it.result))
-            .unwrap_or_else(|| self.fresh());
+        let result = self.closure_result(closure, wanted);
         let throws = self.closure_throws(closure, wanted);
         let handler = throws.map_or(Handler::Collecting(vec![]), Handler::Declared);
         self.frames.push(Frame {
             captures: assignable.iter().copied().collect(),
             assignable,
+            other_results: self.solver.table.is_unknown(result).then(Vec::new),
             ..Frame::new(FrameKind::Closure, result, handler)
         });
         let mut statements = Vec::new();
@@ -50,11 +46,13 @@ impl Checker<'_> {
             self.unify(ty, offered);
             params.push(self.parameter(*pattern, ty, &mut statements));
         }
-        let body = self.check(closure.body, result);
+        let body = self.infer(closure.body, Expected::Type(result));
+        let body = self.exit_with(body);
         let body = self.build.sequence(statements, body);
         self.pending.fallbacks.push((result, Ty::never()));
         let is_quiet = !self.frame().has_thrown;
         let frame = self.leave_frame();
+        self.learn_result(closure, &frame);
         if is_abandoned {
             return self.build.error();
         }
@@ -70,6 +68,46 @@ impl Checker<'_> {
             self.origins.insert(value, Origin::QuietClosure);
         }
         value
+    }
+
+    fn closure_result(&mut self, closure: &hir::Closure, wanted: Option<FunctionType>) -> Ty {
+        let offered = wanted.map(|it| it.result);
+        let is_open = offered.is_none_or(|offered| self.solver.table.is_unknown(offered));
+        let learnt = self.hints.closure_results.get(&closure.body).copied().filter(|_| is_open);
+        let Some(own) = closure.result.as_ref().map(|written| self.lower(written)).or(learnt) else {
+            return offered.unwrap_or_else(|| self.fresh());
+        };
+        // The types of the parameters may mention it.
+        if let Some(offered) = offered.filter(|_| is_open && !own.is_never()) {
+            self.unify(offered, own);
+        }
+        own
+    }
+
+    /// Ways out that differ in type make the result their sum (4.3.4), from the next round on.
+    fn learn_result(&mut self, closure: &hir::Closure, frame: &Frame) {
+        let Some(others) = frame.other_results.as_ref().filter(|others| !others.is_empty()) else { return };
+        let result = sum::sum_of(others.iter().chain([&frame.result]).map(|ty| {
+            self.default_direct_literals(*ty);
+            self.resolve(*ty)
+        }));
+        if !result.has_variables() && !result.has_error() {
+            self.hints.closure_results.insert(closure.body, result);
+        }
+    }
+
+    /// Lets the types written on a closure settle what is open in `slot`, before its turn to be checked.
+    pub(super) fn anticipate_closure(&mut self, closure: &hir::Closure, slot: Ty) {
+        let Some(wanted) = self.expected_function(Expected::Type(slot)) else { return };
+        let params = closure.params.iter().map(|(_, written)| written).zip(wanted.params.iter());
+        for (written, offered) in params.chain([(&closure.result, wanted.result)]) {
+            if let Some(written) = written.as_ref().filter(|_| self.solver.table.is_unknown(offered)) {
+                let reported = self.diagnostics.len();
+                let ty = self.lower(written);
+                self.diagnostics.truncate(reported);
+                self.unify(offered, ty);
+            }
+        }
     }
 
     /// The errors that a closure may throw, unless they are left to its body.

@@ -40,7 +40,8 @@ impl Checker<'_> {
         if let Some((element, _)) = self.expected_array(expected).filter(|_| wanted.is_none()) {
             return self.array(sources, element);
         }
-        let element = wanted.unwrap_or_else(|| self.open_element(expected));
+        let element =
+            wanted.or_else(|| self.required_item(expected)).unwrap_or_else(|| self.open_element(expected));
         let parts = self.elements(sources, element);
         self.list_of(parts, element)
     }

@@ -8,14 +8,6 @@ use crate::typed::*;
 use crate::{Ty, sum};
 
 impl Checker<'_> {
-    /// Runs `work`, and ends the narrowings that it began.
-    pub(super) fn narrowing<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.narrowed.len();
-        let result = work(self);
-        self.narrowed.truncate(outer);
-        result
-    }
-
     /// Checks a `bool`, and leaves narrowed what it proves when it is true (2.2.6).
     pub(super) fn condition(&mut self, source: hir::ExprId) -> ExprId {
         let value = self.condition_term(source);
@@ -83,9 +75,13 @@ impl Checker<'_> {
         expected: Expected,
     ) -> ExprId {
         let mut join = self.join(if otherwise.is_some() { expected } else { Expected::Unused });
-        let (condition, then) =
-            self.narrowing(|checker| (checker.condition(condition), checker.branch(&mut join, then)));
+        let mut widened = Vec::new();
+        let (condition, then) = self.narrowing(|checker| {
+            let condition = checker.condition(condition);
+            (condition, checker.exclusive_branch(&mut widened, |checker| checker.branch(&mut join, then)))
+        });
         let otherwise = otherwise.map(|otherwise| self.branch(&mut join, otherwise));
+        widened.into_iter().for_each(|local| self.end_narrowing(local));
         self.build.if_else(
             condition,
             then,
@@ -103,14 +99,17 @@ impl Checker<'_> {
         let (scrutinee, ty) = self.scrutinee(scrutinee);
         let mut join = self.join(expected);
         let mut checked: Vec<Arm> = Vec::with_capacity(arms.len());
+        let mut widened = Vec::new();
         for arm in arms {
             let pattern = self.arm_pattern(arm.pattern, ty, &checked);
             checked.push(self.narrowing(|checker| {
                 checker.narrow_scrutinee(scrutinee, pattern);
                 let guard = arm.guard.map(|guard| checker.condition(guard));
-                Arm { pattern, guard, body: checker.branch(&mut join, arm.body) }
+                let body = checker.exclusive_branch(&mut widened, |it| it.branch(&mut join, arm.body));
+                Arm { pattern, guard, body }
             }));
         }
+        widened.into_iter().for_each(|local| self.end_narrowing(local));
         self.build.expr(ExprKind::Match { scrutinee, arms: checked }, join.ty())
     }
 

@@ -1,6 +1,7 @@
 //! The end of inference: every variable gets its type, or the place that lacks one is reported.
 
 use rok_hir::{Diagnostic, Site};
+use rustc_hash::FxHashMap;
 
 use super::frame::Variable;
 use super::pending::Task;
@@ -16,12 +17,14 @@ impl Checker<'_> {
         value: ExprId,
         result: Ty,
         throws: Ty,
-    ) -> (Body, Option<Hints>) {
+    ) -> (Body, Hints) {
         self.solve_pending();
         let learnt_early =
-            self.is_stuck.then(|| self.learnt()).filter(|learnt| learnt.len() > self.hints.len());
+            self.is_stuck.then(|| self.learnt()).filter(|learnt| learnt.len() > self.hints.variables.len());
         self.apply_fallbacks();
-        let learnt = learnt_early.or_else(|| self.is_stuck.then(|| self.learnt()));
+        if let Some(learnt) = learnt_early.or_else(|| self.is_stuck.then(|| self.learnt())) {
+            self.hints.variables = learnt;
+        }
         let had_errors = self.source.has_errors || self.diagnostics.iter().any(Diagnostic::is_error);
         let (result, throws) = (self.closed(result), self.closed(throws));
         let mut is_tainted = had_errors || result.has_error();
@@ -33,17 +36,17 @@ impl Checker<'_> {
         let mut body = self.build.finish(params, value, result, throws, self.diagnostics);
         body.diagnostics.extend(hatch_types::check(self.db, &body));
         body.has_errors = is_tainted || body.diagnostics.iter().any(Diagnostic::is_error);
-        (body, learnt)
+        (body, self.hints)
     }
 
-    fn learnt(&self) -> Hints {
+    fn learnt(&self) -> FxHashMap<rok_hir::LocalId, Ty> {
         let types = self.variables.iter().filter_map(|(source, variable)| match variable {
             Variable::Local(local) => Some((source, self.resolve(self.build.locals[*local].ty))),
             Variable::Element { .. } => None,
         });
         types
             .filter(|(_, ty)| !ty.has_variables() && !ty.has_error())
-            .chain(self.hints.iter().map(|(source, ty)| (*source, *ty)))
+            .chain(self.hints.variables.iter().map(|(source, ty)| (*source, *ty)))
             .collect()
     }
 

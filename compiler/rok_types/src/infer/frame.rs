@@ -108,8 +108,8 @@ impl Checker<'_> {
             }
             return local;
         }
-        if let Some(hint) = self.hints.get(&source) {
-            self.unify(ty, *hint);
+        if let Some(hint) = self.hints.variables.get(&source).copied() {
+            self.unify(ty, hint);
         }
         let local = self.build.locals.alloc(Local { name: Some(name), ty, site, is_shared: false });
         self.variables.insert(source, Variable::Local(local));

@@ -12,12 +12,16 @@ impl Checker<'_> {
     pub(super) fn endless_loop(&mut self, label: LabelId, body: hir::ExprId, expected: Expected) -> ExprId {
         let join = self.join(if expected == Expected::Unused { Expected::Nothing } else { expected });
         self.frame().targets.push((label, Some(join)));
-        let body = self.statement(body);
+        let body = self.repeated(label, |checker| checker.statement(body));
         let ty = self.frame().targets.pop().and_then(|(_, join)| join).unwrap_or(join).ty();
         self.build.expr(ExprKind::Loop { label, body }, ty)
     }
 
-    fn loop_body(&mut self, label: LabelId, body: hir::ExprId) -> ExprId {
+    fn for_body(&mut self, label: LabelId, body: hir::ExprId) -> ExprId {
+        self.repeated(label, |checker| checker.while_body(label, body))
+    }
+
+    fn while_body(&mut self, label: LabelId, body: hir::ExprId) -> ExprId {
         self.frame().targets.push((label, None));
         let body = self.statement(body);
         self.frame().targets.pop();
@@ -32,9 +36,11 @@ impl Checker<'_> {
     }
 
     pub(super) fn while_loop(&mut self, label: LabelId, condition: hir::ExprId, body: hir::ExprId) -> ExprId {
-        let (condition, body) =
-            self.narrowing(|checker| (checker.condition(condition), checker.loop_body(label, body)));
-        self.loop_while(label, condition, body)
+        self.repeated(label, |checker| {
+            let (condition, body) =
+                checker.narrowing(|it| (it.condition(condition), it.while_body(label, body)));
+            checker.loop_while(label, condition, body)
+        })
     }
 
     pub(super) fn for_loop(
@@ -53,7 +59,7 @@ impl Checker<'_> {
             let pattern = checker.pattern(pattern, checker.build.ty(item));
             let bind = checker
                 .at(checker.build.patterns[pattern].site, |checker| checker.build.let_pattern(pattern, item));
-            vec![bind, checker.loop_body(label, body)]
+            vec![bind, checker.for_body(label, body)]
         };
         if let hir::ExprKind::Range { is_inclusive, start: Some(_), end: Some(_) } =
             self.source.exprs[iterable].kind
@@ -171,7 +177,7 @@ impl Checker<'_> {
                 format!("`for ref` needs a `List` or an array, not `{}`", self.show(ty)),
             );
             self.diagnostics.extend((!ty.has_error()).then_some(error));
-            return self.loop_body(label, body);
+            return self.for_body(label, body);
         }
         let place = if is_array { self.ref_place(values, false) } else { self.container_place(values) };
         let length = self.call_named_method(place.expr, "len", vec![]);
@@ -181,7 +187,7 @@ impl Checker<'_> {
             let index = checker.build.store(position, &mut statements);
             checker.depths.insert(index, checker.frames.len());
             checker.variables.insert(local, Variable::Element { container: place.expr, index });
-            statements.push(checker.loop_body(label, body));
+            statements.push(checker.for_body(label, body));
             statements
         });
         let whole = self.with_write_backs(repeated, place.write_backs, Ty::error());

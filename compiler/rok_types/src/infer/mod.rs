@@ -25,6 +25,7 @@ mod hatch;
 mod index;
 mod loops;
 mod member;
+mod narrowing;
 mod nesting;
 mod operator;
 mod optional;
@@ -44,7 +45,7 @@ use la_arena::ArenaMap;
 pub use queries::check_body;
 pub(crate) use queries::{check_instance, const_type, result_type, site_of, uses_generics};
 use rok_hir::{self as hir, DefId, Diagnostic, LangItem, Site, TypeRef};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use start::check_entry;
 
 use crate::build::Builder;
@@ -63,8 +64,21 @@ enum Expected {
     Unused,
 }
 
-/// The types of variables that an earlier round learnt only after it had needed them.
-type Hints = FxHashMap<hir::LocalId, Ty>;
+/// What an earlier round learnt only after it had needed it.
+#[derive(Clone, Default)]
+struct Hints {
+    variables: FxHashMap<hir::LocalId, Ty>,
+    /// By its body, the result of each closure whose ways out differ in type.
+    closure_results: FxHashMap<hir::ExprId, Ty>,
+    /// Each loop that may repeat after it has ended a narrowing, with where that variable is declared.
+    widening_loops: FxHashSet<(LabelId, Site)>,
+}
+
+impl Hints {
+    fn count(&self) -> usize {
+        self.variables.len() + self.closure_results.len() + self.widening_loops.len()
+    }
+}
 
 struct Checker<'a> {
     db: &'a dyn Db,
@@ -84,7 +98,8 @@ struct Checker<'a> {
     origins: FxHashMap<ExprId, place::Origin>,
     pending: pending::Queue,
     error_exits: Option<start::ErrorExits>,
-    hints: &'a Hints,
+    /// Those of earlier rounds, and what this one adds for the next.
+    hints: Hints,
     /// Whether a type was needed before anything had settled it.
     is_stuck: bool,
     is_unsafe: bool,
@@ -97,7 +112,7 @@ impl<'a> Checker<'a> {
         source: &'a hir::Body,
         subject: Instance,
         environment: DefId,
-        hints: &'a Hints,
+        hints: Hints,
     ) -> Self {
         Checker {
             db,

@@ -73,7 +73,9 @@ impl Checker<'_> {
             solver.select(trait_ref);
             trait_ref.args.get(1).map(|right| solver.table.resolve(*right))
         });
-        self.infer(source, wanted.filter(|it| !it.has_variables()).map_or(Expected::Nothing, Expected::Type))
+        // Variables that the probe made mean nothing outside it.
+        let wanted = wanted.filter(|it| !it.has_variables() || *it == self.resolve(left));
+        self.infer(source, wanted.map_or(Expected::Nothing, Expected::Type))
     }
 
     pub(super) fn apply_binary(&mut self, op: BinaryOp, mut left: ExprId, mut right: ExprId) -> ExprId {

@@ -3,6 +3,7 @@
 use rok_hir as hir;
 
 use super::frame::FrameKind;
+use super::place::Origin;
 use super::{Checker, Expected};
 use crate::typed::*;
 use crate::{Ty, TyKind, Tys, codes, sum};
@@ -24,6 +25,8 @@ impl Checker<'_> {
                 format!("`{symbol}` needs a value that may be `none`, but this one is `{}`", self.show(ty));
             let help = if symbol == "?." {
                 "write `.`"
+            } else if symbol == "??" && !self.frame().tries.is_empty() {
+                "`try?` covers everything to its right, so write `(try? call()) ?? fallback`"
             } else {
                 "an error that is thrown is passed on with `try`, and handled with `catch`"
             };
@@ -76,7 +79,14 @@ impl Checker<'_> {
         };
         let none = self.build.none_as(result);
         let leave = self.build.break_to(label, Some(none));
-        self.unwrap_or_leave(value, present, leave)
+        let unwrapped = self.unwrap_or_leave(value, present, leave);
+        if matches!(
+            self.source.exprs[source].kind,
+            hir::ExprKind::Local(_) | hir::ExprKind::Field { .. } | hir::ExprKind::Index { .. }
+        ) {
+            self.origins.insert(unwrapped, Origin::ChainedPlace);
+        }
+        unwrapped
     }
 
     pub(super) fn return_none(&mut self, source: hir::ExprId) -> ExprId {

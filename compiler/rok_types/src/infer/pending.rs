@@ -1,9 +1,10 @@
 //! Work that waits for inference variables, and wakes only when one of its own is bound.
 
-use rok_hir::{DefId, Diagnostic, Primitive, Site};
+use rok_hir::{DefId, Diagnostic, LangItem, Primitive, Site};
 use rustc_hash::FxHashMap;
 
-use super::Checker;
+use super::{Checker, Expected};
+use crate::lang::lang_member;
 use crate::predicate::{Predicate, own_predicates, required_predicates};
 use crate::solve::{Outcome, Snapshot};
 use crate::typed::{ExprId, Instance};
@@ -147,6 +148,20 @@ impl Checker<'_> {
             Task::Instance(instance, _) => types.extend(instance.args.iter()),
         }
         types.into_iter().flat_map(|ty| self.solver.table.variables_in(ty)).collect()
+    }
+
+    /// The `T` of a bound `IntoIterator<Item = T>` that waits for the expected type.
+    pub(super) fn required_item(&self, expected: Expected) -> Option<Ty> {
+        let Expected::Type(ty) = expected else { return None };
+        let TyKind::Variable(variable) = self.shallow(ty).kind() else { return None };
+        self.pending.waiting.get(&variable)?.iter().find_map(|index| {
+            let (Task::Prove(Predicate::Equals(computed, item), _), _) = self.pending.tasks[*index]? else {
+                return None;
+            };
+            let TyKind::Projection(associated, args) = computed.kind() else { return None };
+            let is_item = Some(associated) == lang_member(self.db, LangItem::IntoIterator, "Item");
+            (is_item && self.shallow(*args.first()?) == self.shallow(ty)).then_some(item)
+        })
     }
 
     /// Does all the work that newly bound variables allow.

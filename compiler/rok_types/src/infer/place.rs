@@ -19,6 +19,8 @@ pub(super) enum Origin {
     Indexed { base: ExprId, index: ExprId },
     /// A variable that an `is` has narrowed.
     Narrowed(ExprId),
+    /// The copy that `?.` takes out of a variable, a field or an element.
+    ChainedPlace,
     /// A closure literal in which nothing throws.
     QuietClosure,
 }
@@ -176,7 +178,22 @@ impl Checker<'_> {
             }
             self.report(fault);
         }
+        if is_receiver && self.is_chained_copy(value) {
+            let message = "this changes only a copy: `?.` copies the value out of its optional";
+            let warning = Diagnostic::warning(crate::lint::LOST_WRITE, self.build.site, message).help(
+                "narrow a variable with `is` and call the method on that, or assign the changed copy back",
+            );
+            self.diagnostics.extend(hir::Lint::UnusedAssignments.apply(self.db, warning));
+        }
         place
+    }
+
+    fn is_chained_copy(&self, mut value: ExprId) -> bool {
+        while let ExprKind::Field { base, .. } | ExprKind::Element { base, .. } = self.build.exprs[value].kind
+        {
+            value = base;
+        }
+        self.origins.get(&value) == Some(&Origin::ChainedPlace)
     }
 
     pub(super) fn write_fault(&mut self, local: LocalId) -> Option<Diagnostic> {

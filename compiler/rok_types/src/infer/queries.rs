@@ -34,9 +34,10 @@ fn run(db: &dyn Db, subject: Instance, environment: Option<DefId>, goal: Goal) -
     let source = hir::body(db, subject.def);
     let mut hints = Hints::default();
     for round in 1.. {
-        let checker = Checker::new(db, source, subject, environment.unwrap_or(subject.def), &hints);
+        let known = hints.count();
+        let checker = Checker::new(db, source, subject, environment.unwrap_or(subject.def), hints);
         match checker.check_root(goal) {
-            (_, Some(learnt)) if learnt.len() > hints.len() && round < MOST_ROUNDS => hints = learnt,
+            (_, learnt) if learnt.count() > known && round < MOST_ROUNDS => hints = learnt,
             (body, _) => return body,
         }
     }

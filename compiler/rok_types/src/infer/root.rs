@@ -11,7 +11,7 @@ use crate::typed::*;
 
 impl Checker<'_> {
     /// Also gives what it learnt, if it needed a type too early.
-    pub(super) fn check_root(mut self, goal: Goal) -> (Body, Option<Hints>) {
+    pub(super) fn check_root(mut self, goal: Goal) -> (Body, Hints) {
         let (params, value) = match self.subject.def.kind(self.db) {
             DefKind::Function => self.function_root(goal),
             _ => (vec![], self.constant_root()),

@@ -73,7 +73,7 @@ pub(crate) fn check_entry(db: &dyn Db, function: DefId) -> Body {
     let (hints, exit_code) = (Hints::default(), Ty::primitive(Primitive::I32));
     let is_main = hir::entry_point(db) == Some(function);
     let callee = Instance { def: function, args: Tys::EMPTY };
-    let mut checker = Checker::new(db, hir::body(db, function), callee, function, &hints);
+    let mut checker = Checker::new(db, hir::body(db, function), callee, function, hints);
     checker.build.site = site_of(db, function);
     checker.frames.push(Frame::new(FrameKind::Function, exit_code, Handler::Declared(Ty::never())));
     let signature = crate::instance_signature(db, callee);

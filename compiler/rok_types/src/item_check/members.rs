@@ -35,6 +35,20 @@ impl Checker<'_> {
             };
             self.diagnostics.push(missing.iter().take(8).fold(error, add));
         }
+        let lacks = |name| unmatched.contains_key(&(Name::new(name), DefKind::Function));
+        // The default bodies of these call one another.
+        if rok_hir::lang_item_of(db, trait_ref.def) == Some(LangItem::PartialOrd)
+            && !data.is_negative
+            && lacks("partial_cmp")
+            && (lacks("lt") || lacks("gt"))
+        {
+            self.error(
+                codes::MISSING_MEMBER,
+                data.site,
+                "this impl of `PartialOrd` defines no order".to_owned(),
+                "add `partial_cmp`, or both `lt` and `gt`",
+            );
+        }
     }
 
     fn extra_member(&mut self, member: DefId, of_trait: DefId) {

@@ -148,6 +148,8 @@ impl<'a> Solver<'a> {
         loop {
             let before = self.table.snapshot();
             for predicate in waiting {
+                // Normalizing binds new variables, so doing it anew in each round would look like progress.
+                let predicate = predicate.map(|ty| self.normalize(ty));
                 match self.prove(predicate) {
                     Outcome::Holds(()) => {}
                     Outcome::Undecided => self.undecided.push(predicate),
