@@ -6,6 +6,7 @@ pub mod codes;
 mod context;
 mod emit;
 pub mod hatch;
+mod ir;
 mod locations;
 mod messages;
 pub mod pipeline;

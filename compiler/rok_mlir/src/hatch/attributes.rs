@@ -5,7 +5,7 @@ use rok_ops::{Plan, codes};
 
 use super::Checked;
 use crate::collect_errors;
-use crate::pipeline::ir::{Attribute, Context, Op};
+use crate::ir::{Attribute, Context, Op};
 
 /// In the order of the plan's attributes.
 pub fn parse<'a>(context: &melior::Context, plan: &'a Plan) -> Checked<Vec<(&'a str, Attribute)>> {

@@ -6,7 +6,7 @@ use rok_ir::HatchRegion;
 use rok_ops::{Operand, Plan, Region, Site, codes};
 
 use super::{Checked, Hatch, Host, attributes, linalg, properties};
-use crate::pipeline::ir::{Block, GenericOp, Op, Value};
+use crate::ir::{Block, GenericOp, Op, Value};
 
 impl<'c, 'p> Hatch<'c, 'p> {
     pub(super) fn build(

@@ -7,7 +7,7 @@ use rok_ops::{Container, ExtentRule, Plan, Shape};
 
 use super::Hatch;
 use crate::collect_errors;
-use crate::pipeline::ir::{Attribute, Builder, Op, quoted};
+use crate::ir::{Attribute, Builder, Op, quoted};
 
 impl Hatch<'_, '_> {
     pub(super) fn add_extent_checks(&self, module: Op) {

@@ -2,7 +2,7 @@
 
 use rok_ops::{Plan, TypeText};
 
-use crate::pipeline::ir::{Attribute, Block, Builder, Failed, GenericOp, Location, Op, Result, Type, Value};
+use crate::ir::{Attribute, Block, Builder, Failed, GenericOp, Location, Op, Result, Type, Value};
 
 /// Appends a tensor of zeros to `block`. Its shape is static.
 pub fn zeros(block: Block, location: Location, tensor: Type) -> Result<Value> {

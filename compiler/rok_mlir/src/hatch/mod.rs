@@ -20,7 +20,7 @@ use rustc_hash::FxHashMap;
 
 pub use self::types::resolve_type;
 use crate::Locations;
-use crate::pipeline::ir::{Block, Context, GenericOp, Location, Op, Type};
+use crate::ir::{Block, Context, GenericOp, Location, Op, Type};
 
 type Checked<T = ()> = Result<T, Box<Diagnostic>>;
 

@@ -5,7 +5,7 @@ use rok_ops::Plan;
 
 use super::{Checked, attributes, verify};
 use crate::collect_errors;
-use crate::pipeline::ir::{Block, Context, GenericOp, Op, quoted};
+use crate::ir::{Block, Context, GenericOp, Op, quoted};
 
 pub fn append(context: &melior::Context, plan: &Plan, parts: &GenericOp, block: Block) -> Checked<Op> {
     if parts.region_count > 0 {

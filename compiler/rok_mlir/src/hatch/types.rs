@@ -4,7 +4,7 @@ use rok_ir::{MlirClass, MlirType, Shaped, Storage};
 use rok_ops::{Container, Shape, TypeText, check_text};
 
 use crate::collect_errors;
-use crate::pipeline::ir::{Context, Type};
+use crate::ir::{Context, Type};
 
 const WORD: u64 = 8;
 /// All that the collector promises.

@@ -4,7 +4,7 @@ use rok_diagnostics::Diagnostic;
 use rok_ops::{Plan, Typed, codes};
 
 use super::{Built, Hatch};
-use crate::pipeline::ir::Op;
+use crate::ir::Op;
 use crate::{Message, collect_errors};
 
 impl Hatch<'_, '_> {

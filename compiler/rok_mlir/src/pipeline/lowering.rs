@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Settings;
-use super::ir::{Context, Failed, Location, Op, Pipeline, Result};
+use crate::ir::{Context, Failed, Location, Op, Pipeline, Result};
 
 pub(super) struct Lowering<'a> {
     pub(super) module: Op,

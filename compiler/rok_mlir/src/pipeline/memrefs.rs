@@ -1,7 +1,7 @@
 //! Making buffers, and reading their extents.
 
-use super::ir::{Attribute, Builder, Type, Value};
 use super::tensors::BUFFER_ALIGNMENT;
+use crate::ir::{Attribute, Builder, Type, Value};
 
 impl Builder {
     /// A buffer that the pipeline manages, with `extents` for the dynamic ones.

@@ -6,7 +6,6 @@
 
 mod buffers;
 mod gpu;
-pub(crate) mod ir;
 mod kernels;
 mod lowering;
 mod math;
@@ -19,9 +18,9 @@ mod to_llvm;
 
 use melior::ir::{Location, Module};
 
-use self::ir::Op;
 use self::lowering::Lowering;
 pub(crate) use self::structured::PURE;
+use crate::ir::{self, Op};
 use crate::{Message, collect_errors, file_location};
 
 #[derive(Clone, Copy, Debug)]

@@ -1,9 +1,9 @@
 //! Replaces the ops that the stages would mishandle as they were written.
 
-use super::ir::{Attribute, Builder, Failed, Op, Result};
 use super::lowering::Lowering;
 use super::structured::{generalize_marked, mark_to_generalize};
 use super::to_llvm::{inline_scopes, lower_affine};
+use crate::ir::{Attribute, Builder, Failed, Op, Result};
 
 /// A constant tensor is stored in the executable. One that repeats more elements than this is filled instead.
 const LARGEST_STORED_SPLAT: i64 = 1024;

@@ -1,7 +1,7 @@
 //! What the pipeline needs to know about a structured `linalg` op, whatever its name.
 
-use super::ir::{AffineMap, Attribute, Block, Op, Result, Value};
 use super::lowering::Lowering;
+use crate::ir::{AffineMap, Attribute, Block, Op, Result, Value};
 
 /// Marks a call that has no effects, so that ops may fuse around it.
 pub(crate) const PURE: &str = "rok.pure";

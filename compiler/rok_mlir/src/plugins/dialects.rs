@@ -15,7 +15,7 @@ use rok_plugin::{Outcome, definitions_beside};
 use super::files;
 use super::library::{DIALECT_ENTRY, Library, cannot_load};
 use crate::collect_errors;
-use crate::pipeline::ir::{self, Op};
+use crate::ir::{self, Op};
 
 pub struct Dialects<'c> {
     context: &'c Context,

@@ -9,7 +9,7 @@ use rok_diagnostics::Diagnostic;
 use rok_plugin::Outcome;
 
 use super::library::cannot_load;
-use crate::pipeline::ir::Location;
+use crate::ir::Location;
 use crate::{Message, collect_errors};
 
 pub fn read(path: &Path) -> Outcome<String> {

@@ -18,7 +18,7 @@ use self::dialects::Dialects;
 use self::passes::UserPass;
 use self::patterns::Patterns;
 use self::schedules::Schedule;
-use crate::pipeline::ir::{self, Op};
+use crate::ir::{self, Op};
 use crate::{Locations, collect_errors};
 
 /// All that the user has added to one context.

@@ -10,7 +10,7 @@ use rok_plugin::{Outcome, codes, error};
 
 use super::Rewrite;
 use super::library::{Library, PASS_ENTRY};
-use crate::pipeline::ir::{self, Op, Pipeline};
+use crate::ir::{self, Op, Pipeline};
 use crate::{collect_errors, standard_error};
 
 pub fn register(path: &Path) -> Outcome {

@@ -9,7 +9,7 @@ use rok_plugin::{Outcome, compile_pdll};
 
 use super::library::cannot_load;
 use super::{Rewrite, files};
-use crate::pipeline::ir::{self, Attribute, Failed, Op};
+use crate::ir::{self, Attribute, Failed, Op};
 
 /// Patterns that settle need a few rewrites for each op, and a second round to find nothing more.
 const REWRITES_PER_OP: usize = 20;

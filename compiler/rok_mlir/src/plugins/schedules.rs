@@ -8,7 +8,7 @@ use rok_plugin::Outcome;
 
 use super::library::cannot_load;
 use super::{Rewrite, files};
-use crate::pipeline::ir::{self, Failed, Op};
+use crate::ir::{self, Failed, Op};
 
 /// The sequence that MLIR's own interpreter starts from.
 const ENTRY: &str = "__transform_main";

@@ -1,6 +1,6 @@
 //! Lowers a `memref.expand_shape` with several dynamic extents, on which MLIR's own lowering crashes.
 
-use crate::pipeline::ir::{Attribute, Builder, Failed, Op, Result};
+use crate::ir::{Attribute, Builder, Failed, Op, Result};
 
 pub(super) fn is_dynamic_expansion(op: Op) -> bool {
     op.name() == "memref.expand_shape" && op.operands().len() > 2

@@ -2,7 +2,7 @@
 //!
 //! One long loop vectorizes well however short the rows are, and is less for LLVM to compile.
 
-use crate::pipeline::ir::{AffineMap, Attribute, Builder, Op, Result, Type, Value};
+use crate::ir::{AffineMap, Attribute, Builder, Op, Result, Type, Value};
 use crate::pipeline::structured::Structured;
 
 pub(super) fn flatten(function: Op) -> Result {

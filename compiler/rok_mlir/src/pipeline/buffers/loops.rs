@@ -3,7 +3,7 @@
 //! Unlike MLIR's own lowering, this puts the most contiguous loop innermost and keeps a running total out of
 //! memory. An op whose body has effects is left to MLIR, which keeps the written order.
 
-use crate::pipeline::ir::{AffineMap, Attribute, Builder, Failed, Op, Result, Type, Value};
+use crate::ir::{AffineMap, Attribute, Builder, Failed, Op, Result, Type, Value};
 use crate::pipeline::math;
 use crate::pipeline::structured::{Structured, has_effects};
 

@@ -9,11 +9,11 @@ pub(super) use placement::BORROWS;
 
 use rustc_hash::FxHashSet;
 
-use super::ir::{Builder, Op, Result, Value};
 use super::kernels;
 use super::lowering::Lowering;
 use super::parallel::split;
 use super::tensors::CANONICALIZE;
+use crate::ir::{Builder, Op, Result, Value};
 
 pub(super) fn lower(lowering: &mut Lowering, mut with_tensors: Vec<Op>) -> Result {
     lowering.rewrite_each("rok-expand-copies", is_strided_copy, |_, copy| expand_copy(copy))?;

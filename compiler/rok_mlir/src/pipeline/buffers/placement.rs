@@ -3,7 +3,7 @@
 //! One that never leaves its block goes on the stack if it is small, and is otherwise freed after its last use,
 //! so that the next one finds the memory in the cache. Any other is left to the collector.
 
-use crate::pipeline::ir::{Attribute, Builder, Op, Result, Type, Value};
+use crate::ir::{Attribute, Builder, Op, Result, Type, Value};
 use crate::pipeline::lowering::Lowering;
 use crate::pipeline::tensors::BUFFER_ALIGNMENT;
 

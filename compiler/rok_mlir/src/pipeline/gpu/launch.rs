@@ -2,7 +2,7 @@
 
 use super::device;
 use super::memory::{byte_size, view};
-use crate::pipeline::ir::{Attribute, Builder, Failed, Op, Result, Type, Value};
+use crate::ir::{Attribute, Builder, Failed, Op, Result, Type, Value};
 use crate::pipeline::lowering::Lowering;
 use crate::pipeline::parallel::{Record, outline};
 

@@ -1,6 +1,6 @@
 //! Device memory, which without a device is ordinary memory.
 
-use crate::pipeline::ir::{Builder, Op, Result, Type, Value};
+use crate::ir::{Builder, Op, Result, Type, Value};
 use crate::pipeline::lowering::Lowering;
 use crate::pipeline::parallel::Record;
 use crate::pipeline::parallel::index::Index;

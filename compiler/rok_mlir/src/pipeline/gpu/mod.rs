@@ -10,9 +10,9 @@ mod memory;
 mod reduce;
 
 pub(super) use self::device::{copy_kernels, embed_ptx};
-use super::ir::{Attribute, Builder, Op, Result, Type, Value};
 use super::lowering::Lowering;
 use super::parallel::ops_of;
+use crate::ir::{Attribute, Builder, Op, Result, Type, Value};
 
 /// What a thread can ask along each axis, in the order of a launch's arguments.
 #[derive(Clone, Copy)]

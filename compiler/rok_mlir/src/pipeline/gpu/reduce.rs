@@ -1,7 +1,7 @@
 //! `gpu.all_reduce`, as a tree over workgroup memory. Neighbours are combined first, so the order is kept.
 
 use super::Coordinate;
-use crate::pipeline::ir::{Attribute, Builder, Op, Result, Value};
+use crate::ir::{Attribute, Builder, Op, Result, Value};
 use crate::pipeline::lowering::Lowering;
 use crate::pipeline::parallel::index::Index;
 use crate::pipeline::parallel::{Record, privatize_slots};

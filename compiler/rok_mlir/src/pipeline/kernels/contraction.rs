@@ -4,7 +4,7 @@
 
 use super::nest::{Cursor, Layout, Loop, Nest};
 use super::schedule::{self, Kernel};
-use crate::pipeline::ir::{Attribute, Builder, Op, Result, Type, Value};
+use crate::ir::{Attribute, Builder, Op, Result, Type, Value};
 use crate::pipeline::lowering::Lowering;
 use crate::pipeline::parallel::split::tile_product;
 use crate::pipeline::structured::Structured;

@@ -9,9 +9,9 @@ mod schedule;
 mod softmax;
 mod transposition;
 
-use super::ir::{Op, Result};
 use super::lowering::Lowering;
 use super::structured::Structured;
+use crate::ir::{Op, Result};
 
 pub(super) fn select(lowering: &mut Lowering, function: Op) -> Result {
     for dialect in ["arith", "memref", "scf"] {

@@ -1,6 +1,6 @@
 //! A structured op seen as a nest of loops, each of which moves through each operand by a fixed step.
 
-use crate::pipeline::ir::{AffineMap, Attribute, Builder, DYNAMIC, Op, Result, Type, Value};
+use crate::ir::{AffineMap, Attribute, Builder, DYNAMIC, Op, Result, Type, Value};
 use crate::pipeline::structured::Structured;
 
 pub(super) struct Nest {

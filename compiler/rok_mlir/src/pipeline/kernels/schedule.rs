@@ -2,8 +2,8 @@
 
 use std::iter::successors;
 
+use crate::ir::{Attribute, Builder, Failed, Op, Result, Type, Value};
 use crate::pipeline::buffers::BORROWS;
-use crate::pipeline::ir::{Attribute, Builder, Failed, Op, Result, Type, Value};
 use crate::pipeline::lowering::Lowering;
 
 #[derive(Clone, Copy)]

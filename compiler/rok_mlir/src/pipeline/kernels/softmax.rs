@@ -1,6 +1,6 @@
 //! Expands `linalg.softmax` line by line, so that its three passes find the line in the cache.
 
-use crate::pipeline::ir::{Attribute, Builder, Op, Result};
+use crate::ir::{Attribute, Builder, Op, Result};
 
 pub(super) fn expand(softmax: Op) -> Result {
     let (input, output) = (softmax.operand(0), softmax.operand(1));

@@ -2,7 +2,7 @@
 
 use super::nest::{Layout, Loop, Nest};
 use super::schedule::{self, Kernel};
-use crate::pipeline::ir::Result;
+use crate::ir::Result;
 use crate::pipeline::lowering::Lowering;
 use crate::pipeline::structured::Structured;
 

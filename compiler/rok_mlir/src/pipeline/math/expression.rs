@@ -2,7 +2,7 @@
 
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Shl, Shr, Sub};
 
-use crate::pipeline::ir::{Attribute, Builder, Type, Value};
+use crate::ir::{Attribute, Builder, Type, Value};
 
 /// Lanes of `f32`.
 #[derive(Clone, Copy)]

@@ -7,8 +7,8 @@ mod expression;
 mod functions;
 
 use self::expression::Number;
-use super::ir::{Builder, Failed, Op, Result};
 use super::lowering::Lowering;
+use crate::ir::{Builder, Failed, Op, Result};
 
 pub(super) fn approximate(lowering: &mut Lowering) -> Result {
     lowering.rewrite_each("rok-approximate-math", is_approximated, |lowering, op| {

@@ -3,7 +3,7 @@
 //! The cuts depend only on the amount of work, never on the number of threads, and so neither does a result.
 
 use super::index::{Index, Term};
-use crate::pipeline::ir::{Attribute, Builder, Op, Result};
+use crate::ir::{Attribute, Builder, Op, Result};
 
 /// Marks an `scf.for` from zero whose trips may run at once.
 const SHARED: &str = "rok.shared";

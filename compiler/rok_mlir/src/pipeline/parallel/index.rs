@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Div, Mul, Rem, Sub};
 
-use crate::pipeline::ir::{Builder, Failed, Op, Result, Type, Value};
+use crate::ir::{Builder, Failed, Op, Result, Type, Value};
 
 /// Each operator puts its op where its left side's builder does. Division is of numbers that are not negative.
 #[derive(Clone, Copy)]

@@ -7,7 +7,7 @@ use super::chunks::{bounds, shared_loop};
 use super::index::Index;
 use super::outline::privatize_slots;
 use super::record::Record;
-use crate::pipeline::ir::{Builder, Failed, Op, Result, Value};
+use crate::ir::{Builder, Failed, Op, Result, Value};
 
 const MOST_CHUNKS: i64 = 256;
 

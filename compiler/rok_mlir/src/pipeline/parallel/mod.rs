@@ -17,8 +17,8 @@ pub(super) use self::outline::{Outlined, outline, privatize_slots};
 pub(super) use self::record::Record;
 
 use super::gpu;
-use super::ir::{Builder, Context, Failed, Op, Result};
 use super::lowering::Lowering;
+use crate::ir::{Builder, Context, Failed, Op, Result};
 
 /// Runs before bufferization, which would take a task for ended where its op ends.
 pub(super) fn outline_tasks_and_kernels(lowering: &mut Lowering) -> Result {

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::record::Record;
-use crate::pipeline::ir::{Attribute, Block, Builder, Failed, Op, Result, Type, Value};
+use crate::ir::{Attribute, Block, Builder, Failed, Op, Result, Type, Value};
 use crate::pipeline::lowering::Lowering;
 
 pub(crate) struct Outlined {

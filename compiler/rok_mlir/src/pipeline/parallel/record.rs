@@ -1,7 +1,7 @@
 //! Values of any types, side by side in memory.
 
 use super::index::Term;
-use crate::pipeline::ir::{Attribute, Builder, Op, Result, Type, Value};
+use crate::ir::{Attribute, Builder, Op, Result, Type, Value};
 
 pub(crate) struct Record {
     /// The type of each value, and the LLVM type that it is stored as.

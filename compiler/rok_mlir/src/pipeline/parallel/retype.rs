@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::pipeline::ir::{Attribute, Block, Failed, Result, Type};
+use crate::ir::{Attribute, Block, Failed, Result, Type};
 use crate::pipeline::lowering::Lowering;
 
 pub(super) fn erase_handles_and_address_spaces(lowering: &Lowering) -> Result {

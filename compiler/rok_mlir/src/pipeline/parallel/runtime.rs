@@ -1,6 +1,6 @@
 //! Calls of `rok_parallel`. Its functions take only pointers and words, so each is declared from its call.
 
-use crate::pipeline::ir::{Builder, Op, Result, Type, Value};
+use crate::ir::{Builder, Op, Result, Type, Value};
 use crate::pipeline::lowering::Lowering;
 
 impl Lowering<'_> {

@@ -6,7 +6,7 @@
 use super::ops_of;
 use super::outline::outline;
 use super::record::Record;
-use crate::pipeline::ir::{Builder, Failed, Op, Result, Type, Value};
+use crate::ir::{Builder, Failed, Op, Result, Type, Value};
 use crate::pipeline::lowering::Lowering;
 
 /// Keeps a payload as aligned as the collector's memory is.

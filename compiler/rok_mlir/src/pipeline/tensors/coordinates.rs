@@ -3,7 +3,7 @@
 //! Both pair the elements of a tensor of slices with those of a whole tensor. The leading axes of the slices pick
 //! a list of coordinates, which index some axes of the whole; the trailing ones index the rest.
 
-use crate::pipeline::ir::{Attribute, Builder, Op, Result, Type, Value};
+use crate::ir::{Attribute, Builder, Op, Result, Type, Value};
 
 struct Pairing {
     slices: Type,

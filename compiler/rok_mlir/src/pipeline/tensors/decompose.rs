@@ -1,7 +1,7 @@
 //! Rewrites tensor ops into the `linalg` ones that fuse and bufferize.
 
 use super::{coordinates, padding};
-use crate::pipeline::ir::{Builder, Op, Result};
+use crate::ir::{Builder, Op, Result};
 use crate::pipeline::lowering::Lowering;
 use crate::pipeline::structured::has_effects;
 

@@ -1,7 +1,7 @@
 //! Fuses elementwise ops into their consumers, where that can neither be seen nor slow the program.
 
 use super::{CANONICALIZE, KEEP, rest};
-use crate::pipeline::ir::{Builder, Op, Result, Value};
+use crate::ir::{Builder, Op, Result, Value};
 use crate::pipeline::lowering::Lowering;
 use crate::pipeline::structured::{Structured, generalize_marked, has_effects, mark_to_generalize};
 

@@ -2,7 +2,7 @@
 
 use super::BUFFER_ALIGNMENT;
 use super::rest::{read_buffer, to_buffer};
-use crate::pipeline::ir::{Attribute, Builder, Op, Result, Type, Value};
+use crate::ir::{Attribute, Builder, Op, Result, Type, Value};
 
 /// A tensor never changes, so it shares no memory with a buffer that the user may write or free.
 pub(super) fn isolate(function: Op) -> Result {

@@ -10,8 +10,8 @@ mod interop;
 mod padding;
 mod rest;
 
-use super::ir::{Op, Result};
 use super::lowering::Lowering;
+use crate::ir::{Op, Result};
 
 /// Marks the allocations that bufferization makes. See [`interop`] for why a user's never have it.
 pub(super) const BUFFER_ALIGNMENT: i64 = 64;

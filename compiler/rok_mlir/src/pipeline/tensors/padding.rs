@@ -1,6 +1,6 @@
 //! Keeps the body of a `tensor.pad` to the padding.
 
-use crate::pipeline::ir::{Attribute, Builder, Failed, Op, Result, Type};
+use crate::ir::{Attribute, Builder, Failed, Op, Result, Type};
 
 /// MLIR runs the body for every element, then copies the source over the middle. That would show in a body that
 /// has effects, so this one is skipped there.

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::KEEP;
-use crate::pipeline::ir::{Attribute, Block, Builder, Failed, Op, Result, Type, Use, Value};
+use crate::ir::{Attribute, Block, Builder, Failed, Op, Result, Type, Use, Value};
 
 const TO_BUFFER: &str = "bufferization.to_buffer";
 const TO_TENSOR: &str = "bufferization.to_tensor";

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::pipeline::ir::{Attribute, Builder, Op, Result, Type, Value, quoted};
+use crate::ir::{Attribute, Builder, Op, Result, Type, Value, quoted};
 use crate::pipeline::lowering::Lowering;
 
 const CHECK: &str = "rok.assert";

@@ -2,7 +2,7 @@
 //!
 //! MLIR's own loop takes neither floats nor a body with control flow.
 
-use crate::pipeline::ir::{Attribute, Builder, Failed, Op, Result, Type, Value};
+use crate::ir::{Attribute, Builder, Failed, Op, Result, Type, Value};
 use crate::pipeline::lowering::Lowering;
 
 /// The values of `kind` that multiply, each with its op.

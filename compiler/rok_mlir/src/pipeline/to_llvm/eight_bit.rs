@@ -1,6 +1,6 @@
 //! Converts to and from the two common 8-bit floats, for which LLVM has no type.
 
-use crate::pipeline::ir::{Builder, Op, Result, Type, Value};
+use crate::ir::{Builder, Op, Result, Type, Value};
 use crate::pipeline::lowering::Lowering;
 
 #[derive(Clone, Copy)]

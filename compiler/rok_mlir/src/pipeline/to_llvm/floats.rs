@@ -1,6 +1,6 @@
 //! Supports the float types that the processor lacks.
 
-use crate::pipeline::ir::{Op, Result, Type};
+use crate::ir::{Op, Result, Type};
 use crate::pipeline::lowering::Lowering;
 
 /// It also expands `arith.maximumf` and `arith.minimumf`, losing the sign of zero, so it runs only where it must.

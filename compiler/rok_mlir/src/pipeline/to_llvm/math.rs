@@ -1,7 +1,7 @@
 //! Lowers the `math` dialect to LLVM's intrinsics, and to the C library where LLVM has none that is accurate.
 
 use super::{holding, run_on};
-use crate::pipeline::ir::{Attribute, Builder, Failed, Op, Result, Type, Value};
+use crate::ir::{Attribute, Builder, Failed, Op, Result, Type, Value};
 use crate::pipeline::lowering::Lowering;
 
 /// MLIR would compute `expm1` and `log1p` from `exp` and `log`, losing every digit near zero.

@@ -8,8 +8,8 @@ mod math;
 mod stack;
 mod vectors;
 
-use super::ir::{Op, Result};
 use super::lowering::Lowering;
+use crate::ir::{Op, Result};
 
 pub(super) use self::stack::inline_scopes;
 

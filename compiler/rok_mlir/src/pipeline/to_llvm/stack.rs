@@ -1,7 +1,7 @@
 //! Keeps a loop's use of the stack from growing with its trip count.
 
 use super::holding;
-use crate::pipeline::ir::{Block, Builder, Failed, Op, Result, Type, Value};
+use crate::ir::{Block, Builder, Failed, Op, Result, Type, Value};
 use crate::pipeline::lowering::Lowering;
 
 /// Runs before the other stages, because MLIR can neither bufferize a scope nor convert its results.

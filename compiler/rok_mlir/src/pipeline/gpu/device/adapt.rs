@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::math;
-use crate::pipeline::ir::{Attribute, Block, Builder, Op, Result, Value};
+use crate::ir::{Attribute, Block, Builder, Op, Result, Value};
 
 pub(super) fn adapt(definition: Op) -> Result {
     if definition.name() != "llvm.func" {

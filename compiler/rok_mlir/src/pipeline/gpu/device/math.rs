@@ -1,7 +1,7 @@
 //! Sends a device's math to the functions in `math.mlir`.
 
 use super::adapt::referenced;
-use crate::pipeline::ir::{Attribute, Builder, Context, Op, Pipeline, Result, Type, Value};
+use crate::ir::{Attribute, Builder, Context, Op, Pipeline, Result, Type, Value};
 
 const PROVIDED: &[&str] = &["cos", "exp", "exp2", "log", "log10", "log2", "pow", "sin", "tan", "tanh"];
 

@@ -5,7 +5,7 @@ mod math;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::pipeline::ir::{Attribute, Builder, Failed, Op, Result, Type, Value, quoted};
+use crate::ir::{Attribute, Builder, Failed, Op, Result, Type, Value, quoted};
 use crate::pipeline::lowering::Lowering;
 use crate::pipeline::parallel::Outlined;
 

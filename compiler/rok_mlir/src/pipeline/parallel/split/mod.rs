@@ -9,7 +9,7 @@ pub(in crate::pipeline) use self::product::tile_product;
 use self::total::Total;
 use super::chunks::{bounds, shared_loop};
 use super::index::Index;
-use crate::pipeline::ir::{AffineMap, Attribute, Builder, DYNAMIC, Op, Result, Type, Value};
+use crate::ir::{AffineMap, Attribute, Builder, DYNAMIC, Op, Result, Type, Value};
 use crate::pipeline::structured::{Structured, has_effects};
 
 /// In simple ops on one element. It takes some tens of microseconds, a few times what waking a thread does.

@@ -1,7 +1,7 @@
 //! Splits a matrix product into tiles of its result. No sum is cut, so each element comes out the same.
 
 use super::{MOST_CHUNKS, slice};
-use crate::pipeline::ir::{Builder, Result, Value};
+use crate::ir::{Builder, Result, Value};
 use crate::pipeline::parallel::chunks::{bounds, shared_loop};
 use crate::pipeline::parallel::index::Index;
 

@@ -1,7 +1,7 @@
 //! Splits a reduction to a single element: each chunk makes a total of its own, and these are combined in order.
 
 use super::{MOST_CHUNKS, Plan};
-use crate::pipeline::ir::{Attribute, Builder, Result, Type, Value};
+use crate::ir::{Attribute, Builder, Result, Type, Value};
 use crate::pipeline::parallel::index::Index;
 use crate::pipeline::parallel::record::Record;
 use crate::pipeline::structured::Structured;

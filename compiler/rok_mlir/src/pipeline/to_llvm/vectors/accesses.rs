@@ -1,7 +1,7 @@
 //! Splits loads and stores of vectors with several dimensions, which MLIR does not lower, into rows.
 
 use super::rows::{extract_row, insert_row, row_type};
-use crate::pipeline::ir::{Builder, Failed, Op, Result, Type, Value};
+use crate::ir::{Builder, Failed, Op, Result, Type, Value};
 
 /// A load or a store of a vector, through a memref and its indices.
 #[derive(Clone, Copy)]

@@ -1,7 +1,7 @@
 //! Reshapes the vectors of elementwise ops that MLIR lowers only in one dimension.
 
 use super::rows::vector_type;
-use crate::pipeline::ir::{Builder, Op, Result, Type};
+use crate::ir::{Builder, Op, Result, Type};
 
 const ONE_DIMENSIONAL: &[&str] = &[
     "arith.addui_extended",

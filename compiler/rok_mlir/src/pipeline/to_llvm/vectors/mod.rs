@@ -11,7 +11,7 @@ use self::flatten::{flatten, needs_flattening};
 use self::positions::{choose_rows, has_dynamic_row};
 use self::scan::expand_scan;
 use super::{holding, run_on};
-use crate::pipeline::ir::Result;
+use crate::ir::Result;
 use crate::pipeline::lowering::Lowering;
 
 /// With 32-bit indices, a mask for more than 2^31 elements would come out empty.

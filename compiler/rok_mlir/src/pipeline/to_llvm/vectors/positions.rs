@@ -2,7 +2,7 @@
 //! constant indices, so each row is tried in turn.
 
 use super::rows::{extract_row, insert_row};
-use crate::pipeline::ir::{Attribute, Builder, DYNAMIC, Failed, Op, Result, Type, Value};
+use crate::ir::{Attribute, Builder, DYNAMIC, Failed, Op, Result, Type, Value};
 
 #[derive(Clone, Copy)]
 enum Index {

@@ -1,6 +1,6 @@
 //! Takes vectors apart along their first dimension, and puts them together.
 
-use crate::pipeline::ir::{Attribute, Builder, Failed, Result, Type, Value};
+use crate::ir::{Attribute, Builder, Failed, Result, Type, Value};
 
 /// A vector type with these extents, or the element itself for none.
 pub fn vector_type(extents: &[Option<i64>], element: Type) -> Result<Type> {

@@ -1,7 +1,7 @@
 //! Expands `vector.scan` into arithmetic on rows.
 
 use super::rows::{extract_row, insert_row, vector_type};
-use crate::pipeline::ir::{Attribute, Builder, Failed, Op, Result, Value};
+use crate::ir::{Attribute, Builder, Failed, Op, Result, Value};
 
 /// Moves the scanned dimension to the front, and combines its rows in order. As in MLIR's own lowering, an
 /// inclusive scan starts from the first row, and an exclusive one from the initial value.
