@@ -46,6 +46,12 @@ pub fn clean(driver: &Driver, location: &Location) -> Outcome {
             format!("`{}` holds the package or the current folder, so it is not removed", target.display());
         return Err(Stop::error(codes::FILE, message));
     }
+    let is_empty = fs::read_dir(&real).is_ok_and(|mut entries| entries.next().is_none());
+    let has_profile = ["debug", "release"].iter().any(|profile| real.join(profile).is_dir());
+    if !is_empty && !has_profile && !real.ends_with("target") {
+        let message = format!("`{}` holds nothing that was built, so it is not removed", target.display());
+        return Err(Stop::error(codes::FILE, message));
+    }
     fs::remove_dir_all(&target).map_err(Stop::cannot("remove", &target))?;
     driver.reporter.progress("Removed", target.display())
 }

@@ -109,3 +109,10 @@ fn formatting_a_package_leaves_its_other_files_alone() {
     let changed: Vec<_> = sandbox.files().into_iter().filter(|name| sandbox.read(name) != untidy).collect();
     assert_eq!(changed, ["src/lib.rok", "tests/a.rok"]);
 }
+
+#[test]
+fn clean_spares_a_folder_that_no_build_made() {
+    let sandbox = Sandbox::with(&[("src/main.rok", HELLO), ("notes/today", "")]);
+    sandbox.run("rokc clean --target-dir notes").exits(1).says("nothing that was built");
+    assert_eq!(sandbox.files(), ["notes/today", "src/main.rok"]);
+}
