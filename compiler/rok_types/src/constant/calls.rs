@@ -41,14 +41,15 @@ impl<'db> Machine<'db> {
         }
         let Some(_dependent) = Dependent::enter(instance) else {
             let message = format!(
-                "constants that need one another cannot go past {DEEPEST} steps or {MOST_INSTANCES} instances"
+                "constants that need one another cannot go past a depth of {DEEPEST}, or {MOST_INSTANCES} instances"
             );
             return Err(self.fail(Code::LIMIT, site, message));
         };
         match evaluation(self.db, instance) {
-            Ok(value) => Ok(self.constants.entry(instance).or_insert(Datum::import(value)).clone()),
+            Ok(Some(value)) => Ok(self.constants.entry(instance).or_insert(Datum::import(value)).clone()),
+            Err(Failure::NeedsRuntime) => Err(NEEDS_RUNTIME),
             // Each use builds it anew, as it does in the running program.
-            Err(Failure::NeedsRuntime) => {
+            Ok(None) => {
                 let body = instantiate(self.db, instance);
                 self.enter(&mut Frame::new(body), body.value, site)
             }

@@ -122,7 +122,7 @@ fn leaf_value(db: &dyn Db, expr: &Expr) -> Option<i128> {
         ExprKind::Const(instance)
             if !instance.args.iter().any(|arg: Ty| arg.has_params() || arg.needs_normalizing()) =>
         {
-            if let Ok(Value::Integer(value)) = evaluation(db, instance) { Some(*value) } else { None }
+            if let Ok(Some(Value::Integer(value))) = evaluation(db, instance) { Some(*value) } else { None }
         }
         _ => None,
     }

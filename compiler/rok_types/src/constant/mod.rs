@@ -64,27 +64,28 @@ pub enum Failure {
 
 /// The value of a constant or a static.
 pub fn evaluate(db: &dyn Db, instance: Instance) -> Result<Value, Failure> {
-    evaluation(db, instance).clone()
+    evaluation(db, instance).clone()?.ok_or(Failure::NeedsRuntime)
 }
 
-fn evaluation(db: &dyn Db, instance: Instance) -> &Result<Value, Failure> {
+/// Absent where it can be computed, but not kept as data.
+fn evaluation(db: &dyn Db, instance: Instance) -> &Result<Option<Value>, Failure> {
     let Instance { def, args } = resolve_instance(db, instance);
     evaluated(db, def, args)
 }
 
-fn cyclic_constant(db: &dyn Db, _: salsa::Id, def: DefId, _: Tys) -> Result<Value, Failure> {
+fn cyclic_constant(db: &dyn Db, _: salsa::Id, def: DefId, _: Tys) -> Result<Option<Value>, Failure> {
     let message = format!("the value of {} depends on itself in a cycle", checks::describe(db, def));
     Err(Failure::Error(Box::new(Diagnostic::error(codes::CYCLE, site_of(db, def), message))))
 }
 
 #[salsa::tracked(cycle_result = cyclic_constant)]
-fn evaluated(db: &dyn Db, def: DefId, args: Tys) -> Result<Value, Failure> {
+fn evaluated(db: &dyn Db, def: DefId, args: Tys) -> Result<Option<Value>, Failure> {
     let body = instantiate(db, Instance { def, args });
     let mut machine = Machine::new(db);
     let outcome = machine.admit(def, body).and_then(|()| machine.run(&mut Frame::new(body), body.value));
     let site = body.exprs[body.value].site;
     match outcome {
-        Ok(datum) => datum.export().ok_or(Failure::NeedsRuntime),
+        Ok(datum) => Ok(datum.export()),
         Err(Stop::Fail(failure)) => Err(failure),
         Err(Stop::Throw(_, ty)) => {
             let message = format!("this constant throws a `{}`", ty.display(db));
