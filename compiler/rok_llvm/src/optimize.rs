@@ -51,7 +51,7 @@ fn add_attributes(module: &Module, target: &Target, level: OptLevel) {
     let mut for_definitions = vec![
         known("uwtable", ASYNCHRONOUS_TABLES),
         // A large frame must touch the guard page, so that the runtime can report a stack overflow.
-        context.create_string_attribute("probe-stack", "inline-asm"),
+        context.create_string_attribute("probe-stack", "rok_probe_stack"),
         context.create_string_attribute("target-cpu", target.cpu()),
         context.create_string_attribute("tune-cpu", target.tuning()),
         context.create_string_attribute("target-features", &target.features()),

@@ -19,6 +19,7 @@ pub mod floats;
 pub mod harness;
 pub mod memref;
 pub mod overflow;
+pub mod probe;
 pub mod process;
 #[cfg(panic = "abort")]
 mod standalone;
