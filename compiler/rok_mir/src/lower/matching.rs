@@ -129,7 +129,8 @@ impl Lowering<'_, '_, '_> {
             self.expand(&mut matcher, &mut row, subject, pattern)?;
             self.add_row(&mut matcher, row, &mut rows)?;
         }
-        self.step(&mut matcher, rows, failure)?;
+        // The first test may never pass, for a generic value, and the other rows still have their tasks.
+        _ = self.step(&mut matcher, rows, failure);
         while let Some(task) = matcher.tasks.pop() {
             _ = self.run(&mut matcher, task);
         }
