@@ -91,6 +91,24 @@ fn what_a_device_cannot_do_is_an_error_at_the_call() {
 }
 
 #[test]
+fn a_kernel_cannot_call_a_function_value_of_the_host() {
+    let source = r#"use rok::bare::mlir::{__mlir_op, __mlir_type};
+        type I = __mlir_type<"index">;
+        fn launch(work: fn()) { unsafe {
+            let n = __mlir_op::<"arith.index_cast", I>(1);
+            __mlir_op::<"gpu.launch", ()>(n, n, n, n, n, n, regions = [
+                |_: I, _: I, _: I, _: I, _: I, _: I, _: I, _: I, _: I, _: I, _: I, _: I| {
+                    work();
+                    __mlir_op::<"gpu.terminator", ()>();
+                },
+            ]);
+        } }
+        launch(|| {});"#;
+    let sandbox = Sandbox::with(&[("a.rok", source)]);
+    sandbox.run("rokc build a.rok --gpu=sm_80").exits(1).says("function value").says("a.rok:7:");
+}
+
+#[test]
 fn ptx_needs_a_known_chip() {
     let sandbox = Sandbox::with(&[("a.rok", MATMUL)]);
     sandbox.run("rokc emit a.rok --emit=ptx").exits(2).says("--gpu=sm_80");

@@ -50,6 +50,15 @@ pub(super) fn referenced<'context>(op: Op) -> Option<&'context str> {
     op.attribute("callee").or_else(|| op.attribute("global_name"))?.as_symbol()
 }
 
+/// For an op of a kernel's own region. A function value from outside it holds an address in the host's code.
+pub(super) fn call_of_host_value(op: Op) -> Option<String> {
+    let is_indirect = op.name() == "llvm.call" && op.attribute("callee").is_none();
+    (is_indirect && op.operand(0).produced_by("llvm.mlir.addressof").is_none()).then(|| {
+        "calling a function value from outside the kernel is not supported yet; `--release` may inline it"
+            .into()
+    })
+}
+
 /// Why a device cannot run the op, which may name `target`.
 pub(super) fn obstacle(op: Op, target: Option<Op>) -> Option<String> {
     if let Some(function) = math::function_of(op) {

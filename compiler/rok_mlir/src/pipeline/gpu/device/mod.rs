@@ -97,10 +97,11 @@ fn copy_reachable(sources: [Op; 2], device: Op, kernels: &[Op]) -> Result {
         let copy = builder.copy(original);
         adapt::adapt(copy)?;
         for op in copy.descendants() {
+            let from_host = origin.is_none().then(|| adapt::call_of_host_value(op)).flatten();
             let origin = origin.unwrap_or(op);
             let target = adapt::referenced(op).filter(|symbol| copied.insert(symbol));
             let target = target.and_then(|symbol| symbols.get(symbol).copied());
-            if let Some(obstacle) = adapt::obstacle(op, target) {
+            if let Some(obstacle) = from_host.or_else(|| adapt::obstacle(op, target)) {
                 return Err(origin.location().raise(&format!("'gpu.launch' op on a GPU, {obstacle}")));
             }
             pending.extend(target.map(|target| (target, Some(origin))));
