@@ -8,6 +8,7 @@ mod decompose;
 mod fusion;
 mod interop;
 mod padding;
+mod partial_writes;
 mod rest;
 
 use super::lowering::Lowering;
@@ -38,6 +39,7 @@ pub(super) fn bufferize(lowering: &mut Lowering) -> Result<Vec<Op>> {
     lowering.rewrite("rok-isolate-tensors", &functions, |_, function| interop::isolate(function))?;
     lowering.rewrite("rok-rest-tensors", &functions, |_, function| rest::bring_to_rest(function))?;
     functions.retain(|function| function.body().is_some());
+    functions.iter().copied().for_each(partial_writes::protect);
     decompose::decompose(lowering, &functions)?;
     if lowering.settings.optimize {
         fusion::fuse(lowering, &functions)?;
@@ -48,6 +50,7 @@ pub(super) fn bufferize(lowering: &mut Lowering) -> Result<Vec<Op>> {
          buffer-alignment={BUFFER_ALIGNMENT}}}"
     );
     lowering.run(&[lowering.module], &[&bufferize])?;
+    functions.iter().copied().for_each(partial_writes::unprotect);
     lowering.run(&functions, &[CANONICALIZE, "cse", CANONICALIZE])?;
     Ok(functions)
 }
