@@ -125,8 +125,9 @@ fn closure(op: &OpDefinition, facts: &[Fact], number: usize) -> String {
     let takes_nothing = op.has(Trait::NoRegionArguments)
         || facts.iter().any(|fact| matches!(fact, Fact::Arguments(which, []) if which.includes(number)));
     let parameters = if takes_nothing { "" } else { "/* block arguments */" };
-    let ending =
-        terminator_of(facts, op, number).map(|name| format!("__mlir_op::<{name:?}, ()>(/* results */); "));
+    let ending = terminator_of(facts, op, number)
+        .or(op.name.starts_with("linalg.").then_some("linalg.yield"))
+        .map(|name| format!("__mlir_op::<{name:?}, ()>(/* results */); "));
     format!("    |{parameters}| {{ {}}},\n", ending.unwrap_or_default())
 }
 

@@ -86,7 +86,8 @@ fn unknown(catalogue: &Catalogue, site: Site) -> Diagnostic {
     let dialect = dialect_of(name);
     let message = format!("unknown op `{}`", name.escape_debug());
     let error = Diagnostic::error(codes::UNKNOWN_OP, site.op.name_span, message);
-    let nearest = suggestion(catalogue, name);
+    let replaced = successor(name).map(|new| format!("MLIR has replaced it with {new}"));
+    let nearest = replaced.or_else(|| suggestion(catalogue, name));
     if catalogue.has_dialect(dialect) {
         return error
             .maybe_help(nearest)
@@ -102,6 +103,28 @@ fn unknown(catalogue: &Catalogue, site: Site) -> Diagnostic {
         .maybe_help(nearest)
         .note(format!("the built-in dialects are {}", DIALECTS.join(", ")))
         .help("a plugin brings another dialect: pass `--load-mlir-plugin FILE`")
+}
+
+/// What took the place of an op that older MLIR had.
+fn successor(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "vector.splat" => "`vector.broadcast`",
+        "vector.extractelement" => "`vector.extract`",
+        "vector.insertelement" => "`vector.insert`",
+        "vector.flat_transpose" => "`vector.transpose`",
+        "vector.matrix_multiply" => "`vector.contract`",
+        "linalg.elemwise_unary" | "linalg.elemwise_binary" => "`linalg.elementwise`",
+        "linalg.matmul_transpose_a" | "linalg.matmul_transpose_b" => "`linalg.matmul` with `indexing_maps`",
+        "linalg.batch_matmul_transpose_a" | "linalg.batch_matmul_transpose_b" => {
+            "`linalg.batch_matmul` with `indexing_maps`"
+        }
+        "tensor.pack" => "`linalg.pack`",
+        "tensor.unpack" => "`linalg.unpack`",
+        "bufferization.to_memref" => "`bufferization.to_buffer`",
+        "arith.maxf" => "`arith.maximumf` or `arith.maxnumf`",
+        "arith.minf" => "`arith.minimumf` or `arith.minnumf`",
+        _ => return None,
+    })
 }
 
 /// A slip of spelling, and the op of that very name in another dialect.
