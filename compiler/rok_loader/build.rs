@@ -7,7 +7,8 @@ use std::process::Command;
 use std::{env, fs};
 
 /// What the C APIs leave out.
-const CPP_FUNCTIONS: [&str; 3] = [
+const CPP_FUNCTIONS: [&str; 4] = [
+    "_ZdlPv",
     "_ZN4llvm3X8617getFeaturesForCPUENS_9StringRefERNS_15SmallVectorImplIS1_EEb",
     "_ZN4llvm3X8620fillValidCPUArchListERNS_15SmallVectorImplINS_9StringRefEEEb",
     "_ZN4mlir11MLIRContext20getAvailableDialectsEv",

@@ -132,6 +132,9 @@ unsafe extern "C" {
     /// `MLIRContext::getAvailableDialects`. The C API can count a context's dialects, but not name them.
     #[link_name = "_ZN4mlir11MLIRContext20getAvailableDialectsEv"]
     fn available_dialects(context: mlir_sys::MlirContext) -> Names;
+    /// C++'s `operator delete`.
+    #[link_name = "_ZdlPv"]
+    fn delete(memory: *mut MlirStringRef);
 }
 
 fn available_in(context: &Context) -> Vec<String> {
@@ -144,7 +147,7 @@ fn available_in(context: &Context) -> Vec<String> {
             String::from_utf8_lossy(std::slice::from_raw_parts(name.data.cast(), name.length))
         };
         let copies = (0..count).map(|index| text(*names.start.add(index)).into_owned()).collect();
-        libc::free(names.start.cast());
+        delete(names.start);
         copies
     }
 }
