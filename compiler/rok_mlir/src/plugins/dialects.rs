@@ -138,8 +138,7 @@ unsafe extern "C" {
 }
 
 fn available_in(context: &Context) -> Vec<String> {
-    // SAFETY: the context is alive, and owns the names. The vector is ours to free, and libstdc++'s `operator new`
-    // took it from `malloc`.
+    // SAFETY: the context is alive, and owns the names. The vector is ours to delete.
     unsafe {
         let names = available_dialects(context.to_raw());
         let count = if names.start.is_null() { 0 } else { names.end.offset_from_unsigned(names.start) };
