@@ -84,20 +84,22 @@ struct Layout {
     outer_levels: Vec<Level>,
     level: Level,
     previous: Option<Kind>,
-    /// For each bracket yet to open, the written indentation of the line that closes it.
-    closing_indents: std::vec::IntoIter<usize>,
+    /// For each bracket yet to open, the written indentation of its closer, if that begins a line.
+    /// Any other line is indented for another reason, which a second formatting would misread.
+    closing_indents: std::vec::IntoIter<Option<usize>>,
 }
 
 impl Layout {
     fn new(lines: &[Line]) -> Self {
         let (mut closing_indents, mut open) = (Vec::new(), Vec::new());
-        for (line, token) in lines.iter().flat_map(|line| line.tokens.iter().map(move |token| (line, token)))
-        {
-            if token.kind.closer().is_some() {
-                open.push(closing_indents.len());
-                closing_indents.push(line.written_indent);
-            } else if let Some(bracket) = open.pop_if(|_| token.kind.is_closer()) {
-                closing_indents[bracket] = line.written_indent;
+        for line in lines {
+            for (index, token) in line.tokens.iter().enumerate() {
+                if token.kind.closer().is_some() {
+                    open.push(closing_indents.len());
+                    closing_indents.push(None);
+                } else if let Some(bracket) = open.pop_if(|_| token.kind.is_closer()) {
+                    closing_indents[bracket] = (index == 0).then_some(line.written_indent);
+                }
             }
         }
         let closing_indents = closing_indents.into_iter();
@@ -140,7 +142,7 @@ impl Layout {
         if kind.closer().is_some() {
             // A body after a head of several lines is closed where the head began.
             let closes_further_out =
-                self.closing_indents.next().is_some_and(|closing| closing < line.written);
+                self.closing_indents.next().flatten().is_some_and(|closing| closing < line.written);
             let outside = if closes_further_out { self.level.statement.standard } else { line.standard };
             let inner = Level { outside, inside: outside + INDENT, statement: line, has_bounds: false };
             self.outer_levels.push(std::mem::replace(&mut self.level, inner));
@@ -179,6 +181,11 @@ mod tests {
             "{\n    xs.a()\n      .b(|x| {\n          x\n      });\n}\n",
         );
         check("{\nif a\n    && b {\n  c\n}\n}", "{\n    if a\n        && b {\n        c\n    }\n}\n");
+    }
+
+    #[test]
+    fn a_closer_after_other_tokens_does_not_move_its_body() {
+        check("if a\n    && b {\nc }", "if a\n    && b {\n        c }\n");
     }
 
     #[test]
