@@ -2,7 +2,7 @@
 
 use rok_hir::{BinaryOp, Diagnostic, Name, Site};
 
-use crate::sum::{layer_holding, without_none};
+use crate::sum::{layer_holding, unshadowed, without_none};
 use crate::typed::*;
 use crate::{Ty, TyKind, Tys};
 
@@ -81,6 +81,15 @@ impl Builder {
         });
         let layers = layer.into_iter().collect();
         self.pattern(PatternKind::TypeTest { inner, layers }, ty)
+    }
+
+    /// A test that the program wrote, which prefers a term of the outer layer.
+    pub fn written_type_test(&mut self, ty: Ty, inner: PatternId) -> PatternId {
+        let test = self.type_test(ty, inner);
+        if let PatternKind::TypeTest { layers, .. } = &mut self.patterns[test].kind {
+            *layers = unshadowed(*layers, ty);
+        }
+        test
     }
 
     pub fn let_pattern(&mut self, pattern: PatternId, value: ExprId) -> ExprId {
@@ -163,6 +172,15 @@ impl Builder {
         let from = self.ty(value);
         let layers = layer_holding(to, from).into_iter().chain(layer_holding(from, to)).collect();
         self.expr(ExprKind::Convert { value, layers }, to)
+    }
+
+    /// A conversion that the program asked for, which prefers a term of the outer layer.
+    pub fn written_conversion(&mut self, value: ExprId, to: Ty) -> ExprId {
+        let (from, conversion) = (self.ty(value), self.convert(value, to));
+        if let ExprKind::Convert { layers, .. } = &mut self.exprs[conversion].kind {
+            *layers = unshadowed(unshadowed(*layers, from), to);
+        }
+        conversion
     }
 
     pub fn if_else(&mut self, condition: ExprId, then: ExprId, otherwise: Option<ExprId>, ty: Ty) -> ExprId {

@@ -64,6 +64,12 @@ pub(crate) fn layer_holding(sum: Ty, inner: Ty) -> Option<Ty> {
     (sum.is_sum() && terms(sum).iter().any(holds)).then(|| Ty::new(TyKind::Layer(inner)))
 }
 
+/// The layers among `layers` but those whose type `sum` also has outside them, as `(E) | E` has `E`.
+/// What a program writes means the outer one (2.6.4).
+pub(crate) fn unshadowed(layers: Tys, sum: Ty) -> Tys {
+    layers.iter().filter(|layer| !(has_term(sum, *layer) && has_term(sum, unlayered(*layer)))).collect()
+}
+
 pub(crate) fn is_generic_term(term: Ty) -> bool {
     matches!(term.kind(), TyKind::Param { .. } | TyKind::Projection(..) | TyKind::Variable(_))
 }

@@ -5,7 +5,8 @@ use rok_hir::{self as hir, DefId, Diagnostic, LangItem, Name};
 use super::arguments::{Callee, Given, Slot};
 use super::path::Resolved;
 use super::pending::{Reason, Task};
-use super::queries::{check_instance, infers_result, result_type};
+use super::queries::{Goal, check_instance};
+use super::results::infers_result;
 use super::{Checker, Expected};
 use crate::generics::has_untyped_params;
 use crate::impls::trait_members_named;
@@ -193,11 +194,8 @@ impl Checker<'_> {
                 signature.result = self.fresh();
             }
         } else if infers_result(self.db, def) {
-            let result = result_type(
-                self.db,
-                Instance { def, args: crate::generics::identity_args(self.db, def) },
-                None,
-            );
+            let result = self
+                .result_of_callee(Instance { def, args: crate::generics::identity_args(self.db, def) }, None);
             signature.result = self.instantiate(result, args);
         }
         signature
@@ -316,15 +314,14 @@ impl Checker<'_> {
             Ty::error()
         } else if function == self.subject {
             self.frames.first().map_or(result, |frame| frame.result)
-        } else if let Some(error) = check_instance(self.db, function.def, function.args, environment)
-            .diagnostics
-            .iter()
-            .find(|it| it.is_error())
+        } else if self.goal == Goal::Body
+            && let checked = check_instance(self.db, function.def, function.args, environment)
+            && let Some(error) = checked.diagnostics.iter().find(|it| it.is_error())
         {
             self.report(self.in_instance(error, function));
             Ty::error()
         } else if infers_result(self.db, function.def) {
-            result_type(self.db, function, environment)
+            self.result_of_callee(function, environment)
         } else {
             result
         };

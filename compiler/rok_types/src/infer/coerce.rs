@@ -59,7 +59,7 @@ impl Checker<'_> {
     pub(super) fn widen(&mut self, value: ExprId, to: Ty) -> ExprId {
         let (from, to) = (self.resolve(self.build.ty(value)), self.resolve(to));
         self.build.exprs[value].ty = from;
-        if from == to { value } else { self.build.convert(value, to) }
+        if from == to { value } else { self.build.written_conversion(value, to) }
     }
 
     /// Whether every value of `from` is a value of `to`. It infers what makes that so.
@@ -138,14 +138,20 @@ impl Checker<'_> {
         true
     }
 
-    /// A value that nothing else gives a type has the sum's only term besides `none`, or else the whole type.
+    /// A value that nothing else gives a type has the only term besides `none` that its bounds allow, or else
+    /// the whole type.
     pub(super) fn give_up_coercion(&mut self, node: ExprId) {
         if let Expr { kind: ExprKind::Convert { value, .. }, ty: to, .. } = self.build.exprs[node]
             && self.solver.table.is_unknown(self.build.ty(value))
         {
             let to = self.shallow(to);
-            let present = sum::without_none(to).filter(|present| !present.is_sum());
-            self.unify(self.build.ty(value), present.unwrap_or(to));
+            let (open, mut terms) = (self.build.ty(value), sum::terms(to));
+            terms.retain(|term| !term.is_none());
+            if terms.len() > 1 {
+                let bounds = self.waiting_bounds(open);
+                terms.retain(|term| self.bounds_allow(&bounds, open, sum::unlayered(*term)));
+            }
+            self.unify(open, if let [only] = terms[..] { sum::unlayered(only) } else { to });
         }
     }
 

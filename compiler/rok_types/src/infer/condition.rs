@@ -46,10 +46,11 @@ impl Checker<'_> {
             Some(pattern) => (pattern, None),
             None => {
                 let target = self.lower(written);
-                let is_possible = self.at(written.site, |checker| checker.may_be(ty, target));
+                let is_possible =
+                    self.at(written.site, |checker| checker.may_be(ty, target)) || self.varies_by_call(ty);
                 let (ty, inner) = (self.resolve(ty), self.build.wildcard(target));
                 let is_widening = sum::terms(ty).iter().all(|term| sum::has_term(target, *term));
-                (self.build.type_test(ty, inner), (is_possible && !is_widening).then_some(target))
+                (self.build.written_type_test(ty, inner), (is_possible && !is_widening).then_some(target))
             }
         };
         (self.build.expr(ExprKind::Matches { value, pattern }, Ty::bool()), narrowed)

@@ -37,7 +37,7 @@ impl Checker<'_> {
         while let Some(pattern) = waiting.pop() {
             match &self.build.patterns[pattern].kind {
                 _ if self.is_irrefutable(pattern) => return true,
-                PatternKind::TypeTest { inner, .. } => {
+                PatternKind::TypeTest { inner, layers } => {
                     let target = self.resolve(self.build.patterns[*inner].ty);
                     let takes = |member: &Ty| {
                         *member == term
@@ -45,7 +45,8 @@ impl Checker<'_> {
                                 && crate::solve::Solver::new(self.db, self.environment)
                                     .fits_any(term, *member))
                     };
-                    if target == sum::unlayered(term) || sum::terms(target).iter().any(takes) {
+                    let takes_layer = !layers.is_empty() && target == sum::unlayered(term);
+                    if takes_layer || target == term || sum::terms(target).iter().any(takes) {
                         waiting.push(*inner);
                     }
                 }

@@ -86,7 +86,10 @@ impl Checker<'_> {
                     Some(
                         needed(local.site, format!("the type of `{name}`"))
                             .label(format!("this is `{ty}`"))
-                            .help(format!("write its type in full: `{name}: {ty}`")),
+                            .help(match ty.as_str() {
+                                "_" => format!("write its type after it, as in `{name}: i32`"),
+                                _ => format!("write its type in full: `{name}: {ty}`"),
+                            }),
                     )
                 },
             );

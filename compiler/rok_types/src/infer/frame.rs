@@ -143,7 +143,7 @@ impl Checker<'_> {
         let narrowed = self.narrowed.iter().rev().find(|(each, _)| *each == local).map(|(_, ty)| *ty);
         let Some(ty) = narrowed.filter(|ty| *ty != self.build.locals[local].ty) else { return whole };
         self.settle_type(whole);
-        let value = self.build.convert(whole, ty);
+        let value = self.build.written_conversion(whole, ty);
         self.origins.insert(value, Origin::Narrowed(whole));
         value
     }

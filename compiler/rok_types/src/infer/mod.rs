@@ -35,6 +35,7 @@ mod pending;
 mod place;
 mod queries;
 mod report;
+mod results;
 mod root;
 mod spread;
 mod start;
@@ -43,7 +44,8 @@ mod validate;
 
 use la_arena::ArenaMap;
 pub use queries::check_body;
-pub(crate) use queries::{check_instance, const_type, result_type, site_of, uses_generics};
+pub(crate) use queries::{check_instance, const_type, site_of, uses_generics};
+pub(crate) use results::result_type;
 use rok_hir::{self as hir, DefId, Diagnostic, LangItem, Site, TypeRef};
 use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use start::check_entry;
@@ -72,6 +74,8 @@ struct Hints {
     closure_results: FxHashMap<hir::ExprId, Ty>,
     /// Each loop that may repeat after it has ended a narrowing, with where that variable is declared.
     widening_loops: FxHashSet<(LabelId, Site)>,
+    /// Whether it called a function whose result waits for this one's.
+    lacked_result: bool,
 }
 
 impl Hints {
@@ -87,6 +91,7 @@ struct Checker<'a> {
     subject: Instance,
     /// The item whose bounds hold.
     environment: DefId,
+    goal: queries::Goal,
     solver: Solver<'a>,
     build: Builder,
     frames: Vec<frame::Frame>,
@@ -119,6 +124,7 @@ impl<'a> Checker<'a> {
             source,
             subject,
             environment,
+            goal: queries::Goal::Body,
             solver: Solver::new(db, environment),
             build: Builder::new(source.exprs[source.value].site),
             frames: Vec::new(),

@@ -5,6 +5,7 @@ use rok_hir::{self as hir, Diagnostic, PatternKind as Source, VariantShape};
 use super::Checker;
 use super::path::Resolved;
 use super::report::{counted, did_you_mean};
+use crate::generics::has_untyped_params;
 use crate::typed::*;
 use crate::{Ty, TyKind, codes, sum};
 
@@ -87,6 +88,11 @@ impl Checker<'_> {
         is_possible
     }
 
+    /// Whether `ty` is that of an untyped parameter, so that a test which must fail may be meant for another call.
+    pub(super) fn varies_by_call(&self, ty: Ty) -> bool {
+        has_untyped_params(self.db, self.subject.def) && self.subject.args.contains(&self.resolve(ty))
+    }
+
     fn may_hold_at_run_time(&mut self, leaf: Ty, wanted: Ty) -> bool {
         match (leaf.is_any(), wanted.is_any()) {
             (true, true) if !self.solver.fits_any(leaf, wanted) => {
@@ -107,6 +113,10 @@ impl Checker<'_> {
         let is_same =
             if ty.is_sum() { self.resolve(ty) == self.resolve(member) } else { self.unify(ty, member) };
         if !is_same && !self.may_be(ty, member) {
+            if self.varies_by_call(ty) {
+                build(self);
+                return self.build.pattern(PatternKind::Or(vec![]), ty);
+            }
             let message = format!(
                 "mismatched types: this pattern is for `{}`, but the value is `{}`",
                 self.show(member),
@@ -118,7 +128,7 @@ impl Checker<'_> {
         }
         let inner = build(self);
         self.build.patterns[inner].ty = self.resolve(member);
-        if is_same { inner } else { self.build.type_test(self.resolve(ty), inner) }
+        if is_same { inner } else { self.build.written_type_test(self.resolve(ty), inner) }
     }
 
     pub(super) fn typed_pattern(
@@ -139,6 +149,9 @@ impl Checker<'_> {
     fn literal_pattern(&mut self, literal: hir::Literal, ty: Ty) -> PatternId {
         let Some((literal, member)) = self.typed_literal(literal) else {
             if !ty.is_sum() && !ty.is_any() && !ty.is_none() && !ty.has_params() && !self.has_error(ty) {
+                if self.varies_by_call(ty) {
+                    return self.build.pattern(PatternKind::Or(vec![]), ty);
+                }
                 return self.bad_pattern(Some(
                     self.error(
                         codes::PATTERN,

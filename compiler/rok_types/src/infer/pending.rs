@@ -230,28 +230,38 @@ impl Checker<'_> {
         Ty::error()
     }
 
+    /// The bounds that wait for an open type, each with its place.
+    pub(super) fn waiting_bounds(&self, ty: Ty) -> Vec<(Predicate, Site)> {
+        let TyKind::Variable(variable) = self.shallow(ty).kind() else { return vec![] };
+        let waiting = self.pending.waiting.get(&variable).into_iter().flatten();
+        waiting
+            .filter_map(|index| match self.pending.tasks[*index]? {
+                (Task::Prove(bound @ Predicate::Implements(_), _), site) => Some((bound, site)),
+                _ => None,
+            })
+            .collect()
+    }
+
+    pub(super) fn bounds_allow(&mut self, bounds: &[(Predicate, Site)], open: Ty, candidate: Ty) -> bool {
+        self.solver.probe(|it| {
+            it.table.unify(open, candidate) && bounds.iter().all(|(bound, _)| it.may_hold(*bound))
+        })
+    }
+
     /// Gives an unsuffixed literal `i32` or `f64`, or else the one type that its bounds allow (3.1.3).
     pub(super) fn default_literal(&mut self, ty: Ty) {
         if !self.solver.table.is_literal(ty) {
             return;
         }
         self.solve_pending();
-        let TyKind::Variable(variable) = self.shallow(ty).kind() else { return };
-        let waiting = self.pending.waiting.get(&variable).into_iter().flatten();
-        let bounds: Vec<(Predicate, Site)> = waiting
-            .filter_map(|index| match self.pending.tasks[*index]? {
-                (Task::Prove(bound @ Predicate::Implements(_), _), site) => Some((bound, site)),
-                _ => None,
-            })
-            .collect();
+        if !self.shallow(ty).is_variable() {
+            return;
+        }
+        let bounds = self.waiting_bounds(ty);
         let mut allowed = |is_candidate: fn(Primitive) -> bool| {
             let candidates =
                 Primitive::ALL.iter().filter(|it| is_candidate(**it)).map(|it| Ty::primitive(*it));
-            let is_allowed = |candidate: &Ty| {
-                self.solver.probe(|it| {
-                    it.table.unify(ty, *candidate) && bounds.iter().all(|(bound, _)| it.may_hold(*bound))
-                })
-            };
+            let is_allowed = |candidate: &Ty| self.bounds_allow(&bounds, ty, *candidate);
             Some(candidates.filter(is_allowed).collect::<Vec<Ty>>()).filter(|all| !all.is_empty())
         };
         let preferences = [

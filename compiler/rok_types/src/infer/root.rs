@@ -3,7 +3,8 @@
 use rok_hir::{self as hir, DefKind, Primitive};
 
 use super::frame::{Frame, FrameKind, Handler};
-use super::queries::{Goal, infers_result, result_type, written_const_type};
+use super::queries::{Goal, written_const_type};
+use super::results::{infers_result, result_type};
 use super::{Checker, Expected, Hints};
 use crate::Ty;
 use crate::items::declared_signature;
@@ -12,8 +13,9 @@ use crate::typed::*;
 impl Checker<'_> {
     /// Also gives what it learnt, if it needed a type too early.
     pub(super) fn check_root(mut self, goal: Goal) -> (Body, Hints) {
+        self.goal = goal;
         let (params, value) = match self.subject.def.kind(self.db) {
-            DefKind::Function => self.function_root(goal),
+            DefKind::Function => self.function_root(),
             _ => (vec![], self.constant_root()),
         };
         let frame = self.leave_frame();
@@ -45,7 +47,7 @@ impl Checker<'_> {
         })
     }
 
-    fn function_root(&mut self, goal: Goal) -> (Vec<LocalId>, ExprId) {
+    fn function_root(&mut self) -> (Vec<LocalId>, ExprId) {
         let def = self.subject.def;
         let data = hir::function_data(self.db, def);
         // What is wrong with the signature itself is reported with the declaration.
@@ -53,7 +55,7 @@ impl Checker<'_> {
         let signature =
             self.at(data.site, |checker| declared_signature(checker.db, def).value.map(|ty| checker.own(ty)));
         self.diagnostics.truncate(reported);
-        let result = match goal {
+        let result = match self.goal {
             Goal::ResultType => self.fresh(),
             Goal::Body if infers_result(self.db, def) => {
                 let environment = (self.environment != def).then_some(self.environment);
@@ -65,7 +67,7 @@ impl Checker<'_> {
         };
         self.is_unsafe = data.is_unsafe;
         self.frames.push(Frame::new(FrameKind::Function, result, Handler::Declared(signature.throws)));
-        self.frame().other_results = (goal == Goal::ResultType).then(Vec::new);
+        self.frame().other_results = (self.goal == Goal::ResultType).then(Vec::new);
         let params: Vec<LocalId> = self
             .source
             .params

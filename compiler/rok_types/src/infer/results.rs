@@ -1,0 +1,81 @@
+//! The result types that functions leave to their bodies (4.3.4).
+
+use rok_hir::{self as hir, DefId, DefKind};
+
+use super::Checker;
+use super::queries::{Goal, MOST_PASSES, run};
+use crate::generics::{has_untyped_params, identity_args};
+use crate::items::declared_signature;
+use crate::{Db, Instance, Ty, Tys};
+
+/// Functions that need each other's results are inferred in turn until nothing changes. Each starts as `None`.
+#[salsa::tracked(returns(copy), cycle_initial = |_, _, _, _, _, _| None, cycle_fn = next_estimate)]
+fn inferred_result(db: &dyn Db, def: DefId, args: Tys, environment: Option<DefId>) -> Option<Ty> {
+    let (body, hints) = run(db, Instance { def, args }, environment, Goal::ResultType);
+    Some(body.result).filter(|result| !hints.lacked_result || !(result.is_never() || result.has_error()))
+}
+
+/// An error type would go round the cycle and hide its own cause, so the bodies are checked against the estimate.
+fn next_estimate(
+    _: &dyn Db,
+    cycle: &salsa::Cycle,
+    last: &Option<Ty>,
+    next: Option<Ty>,
+    _: DefId,
+    _: Tys,
+    _: Option<DefId>,
+) -> Option<Ty> {
+    next.filter(|next| !next.has_error() && cycle.iteration() < MOST_PASSES).or(*last)
+}
+
+/// Such a function may have no way out, and so the result `!` (4.3.7).
+#[salsa::tracked(returns(copy))]
+fn ends_with_throw(db: &dyn Db, def: DefId) -> bool {
+    let body = hir::body(db, def);
+    let hir::ExprKind::Block(block) = &body.exprs[body.value].kind else { return false };
+    matches!(block.statements.last(), Some(hir::Statement::Expr(last)) if matches!(body.exprs[*last].kind, hir::ExprKind::Throw(_)))
+}
+
+pub(super) fn infers_result(db: &dyn Db, def: DefId) -> bool {
+    let data = hir::function_data(db, def);
+    let may_only_throw = data.result.is_none() && data.has_body && data.throws != hir::Throws::Nothing;
+    // A trait fixes the signatures of its methods, and the runtime that of `main`.
+    let is_fixed = def.parent(db).is_some_and(|parent| match parent.kind(db) {
+        DefKind::Trait => true,
+        DefKind::Impl => hir::impl_data(db, parent).of_trait.is_some(),
+        _ => false,
+    });
+    (data.infers_result || (may_only_throw && ends_with_throw(db, def)))
+        && !data.is_generator
+        && !is_fixed
+        && hir::entry_point(db) != Some(def)
+}
+
+fn known_result(db: &dyn Db, Instance { def, args }: Instance, environment: Option<DefId>) -> Option<Ty> {
+    if !infers_result(db, def) {
+        Some(declared_signature(db, def).value.result.substitute(&args))
+    } else if has_untyped_params(db, def) {
+        inferred_result(db, def, args, environment)
+    } else {
+        Some(inferred_result(db, def, identity_args(db, def), None)?.substitute(&args))
+    }
+}
+
+/// The result type of a function, written or inferred, with the arguments put in.
+/// Functions that give only each other's results have `()`.
+pub(crate) fn result_type(db: &dyn Db, function: Instance, environment: Option<DefId>) -> Ty {
+    known_result(db, function, environment).unwrap_or_else(Ty::unit)
+}
+
+impl Checker<'_> {
+    /// While a result is being inferred, one that is not known yet is left to the other ways out.
+    pub(super) fn result_of_callee(&mut self, function: Instance, environment: Option<DefId>) -> Ty {
+        if self.goal == Goal::Body {
+            return result_type(self.db, function, environment);
+        }
+        known_result(self.db, function, environment).unwrap_or_else(|| {
+            self.hints.lacked_result = true;
+            self.fresh()
+        })
+    }
+}
