@@ -14,7 +14,7 @@ use inkwell::targets::{FileType, TargetMachine};
 use rok_diagnostics::{Diagnostic, Severity};
 use rok_ir::{Artifact, CodegenOptions, Compiled, MlirClass, OptLevel, Program, Progress};
 use rok_mlir::pipeline::Settings;
-use rok_mlir::{Plugins, Unit};
+use rok_mlir::{Plugins, Snapshots, Unit};
 
 use crate::optimize::optimize;
 use crate::{TRIPLE, Target, codes, device, raw};
@@ -40,10 +40,15 @@ pub fn compile<'c>(
     wanted: &[Artifact],
     progress: &dyn Progress,
 ) -> Compiled {
-    let mut job = Job { options, wanted, compiled: Compiled::default(), stage_start: Instant::now() };
-    if let Err(errors) = job.run(mlir, plugins, program, progress) {
-        job.compiled.artifacts.clear();
-        job.compiled.diagnostics.extend(errors);
+    let snapshots = Snapshots::new(&options.print_after);
+    let mut job =
+        Job { options, wanted, snapshots, compiled: Compiled::default(), stage_start: Instant::now() };
+    match job.run(mlir, plugins, program, progress) {
+        Ok(()) => job.compiled.diagnostics.extend(job.snapshots.missed()),
+        Err(errors) => {
+            job.compiled.artifacts.clear();
+            job.compiled.diagnostics.extend(errors);
+        }
     }
     job.compiled
 }
@@ -51,6 +56,7 @@ pub fn compile<'c>(
 struct Job<'a> {
     options: &'a CodegenOptions,
     wanted: &'a [Artifact],
+    snapshots: Snapshots<'a>,
     compiled: Compiled,
     stage_start: Instant,
 }
@@ -64,14 +70,15 @@ impl Job<'_> {
         progress: &dyn Progress,
     ) -> Outcome {
         let (unit, diagnostics) = Unit::new(mlir, plugins, program, progress);
-        self.compiled.diagnostics = diagnostics;
+        // Verification has shown the warnings about ops, without what inlining adds to them.
+        self.compiled.diagnostics = diagnostics.into_iter().filter(Diagnostic::is_error).collect();
         let mut unit = unit.ok_or_else(Vec::new)?;
         self.offer(Artifact::Mlir, || Ok(unit.text()?.into_bytes()))?;
         self.end_stage("emit MLIR");
         if self.wanted.iter().all(|artifact| *artifact == Artifact::Mlir) {
             return Ok(());
         }
-        unit.rewrite(&self.options.print_after)?;
+        unit.rewrite(&self.snapshots, &mut self.compiled.diagnostics)?;
         self.offer(Artifact::RewrittenMlir, || Ok(unit.pretty_text().into_bytes()))?;
         if self.wanted.iter().all(|artifact| *artifact <= Artifact::RewrittenMlir) {
             return Ok(());
@@ -105,7 +112,7 @@ impl Job<'_> {
             vector_bits: target.vector_bits(),
             has_fma: target.has_fma(),
             has_gpu: self.options.gpu.is_some(),
-            print_after: &self.options.print_after,
+            snapshots: &self.snapshots,
         })?;
         if let Some(chip) = &self.options.gpu {
             let ptx = device::compile_kernels(&mut unit, chip)?;

@@ -11,6 +11,7 @@ mod locations;
 mod messages;
 pub mod pipeline;
 mod plugins;
+mod snapshots;
 mod standard_error;
 mod unit;
 mod walk;
@@ -22,5 +23,6 @@ pub use messages::{Message, collect_errors};
 pub use plugins::Plugins;
 // Its stubs define the functions that melior calls.
 use rok_loader as _;
+pub use snapshots::Snapshots;
 pub use unit::Unit;
 pub use walk::hatch_ops;

@@ -13,7 +13,7 @@ use rok_ir::{Program, Progress};
 
 use crate::emit::{Emitted, Fault, emit};
 use crate::pipeline::{self, Failure, Settings};
-use crate::{Locations, Message, Plugins, codes, collect_errors, hatch_ops, standard_error};
+use crate::{Locations, Message, Plugins, Snapshots, codes, collect_errors, hatch_ops, standard_error};
 
 type Outcome<T = ()> = Result<T, Vec<Diagnostic>>;
 
@@ -60,11 +60,11 @@ impl<'c, 'p> Unit<'c, 'p> {
         text.map_err(|error| vec![Diagnostic::bug(format!("cannot print MLIR: {error}"))])
     }
 
-    /// Runs the user's passes, patterns and schedules.
-    pub fn rewrite(&mut self, print_after: &[String]) -> Outcome {
+    /// Runs the user's passes, patterns and schedules, and adds what they warn of to `warnings`.
+    pub fn rewrite(&mut self, snapshots: &Snapshots, warnings: &mut Vec<Diagnostic>) -> Outcome {
         self.needs_lowering |= self.plugins.rewrites();
         self.plugins
-            .rewrite(self.context, &self.module, &self.locations, print_after)
+            .rewrite(self.context, &self.module, &self.locations, snapshots, warnings)
             .map_err(|error| vec![*error])
     }
 

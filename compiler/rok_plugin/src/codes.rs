@@ -12,3 +12,5 @@ pub const REWRITE_FAILED: Code = Code(405);
 pub const NOT_LOWERED: Code = Code(406);
 /// A plugin cannot be created or built.
 pub const CANNOT_BUILD: Code = Code(407);
+/// A pass, a set of patterns or a schedule raised a warning or a remark.
+pub const REWRITE_WARNED: Code = Code(408);

@@ -204,10 +204,8 @@ impl Compilation<'_> {
 
     pub fn generate(&self, program: &Program, wanted: &[Artifact]) -> Outcome<Vec<(Artifact, Vec<u8>)>> {
         let Job { driver, codegen, .. } = self.job;
-        let mut compiled = driver.backend().compile(program, codegen, wanted);
+        let compiled = driver.backend().compile(program, codegen, wanted);
         compiled.stage_times.iter().try_for_each(|(stage, time)| driver.reporter.stage(stage, *time))?;
-        // Verification has shown the warnings about ops, without what inlining adds to them.
-        compiled.diagnostics.retain(Diagnostic::is_error);
         self.report(&compiled.diagnostics)?;
         Ok(compiled.artifacts)
     }

@@ -82,11 +82,7 @@ impl<'a> Lowering<'a> {
 
     /// Prints `ops` if the user asked to see them after the pass called `name`.
     pub(super) fn report(&self, name: &str, ops: &[Op]) {
-        if self.settings.print_after.iter().any(|wanted| wanted == "all" || wanted == name) {
-            for op in ops {
-                eprintln!("// ----- IR after {name} -----\n{op}\n");
-            }
-        }
+        self.settings.snapshots.after(name, ops);
     }
 
     pub(super) fn defines(&mut self, symbol: &str) -> bool {

@@ -21,7 +21,7 @@ use melior::ir::{Location, Module};
 use self::lowering::Lowering;
 pub(crate) use self::structured::PURE;
 use crate::ir::{self, Op};
-use crate::{Message, collect_errors, file_location};
+use crate::{Message, Snapshots, collect_errors, file_location};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Settings<'a> {
@@ -32,8 +32,7 @@ pub struct Settings<'a> {
     pub has_fma: bool,
     /// Whether kernels run on a device instead of the CPU.
     pub has_gpu: bool,
-    /// The passes after which to print the IR to standard error, or `all`.
-    pub print_after: &'a [String],
+    pub snapshots: &'a Snapshots<'a>,
 }
 
 #[derive(Clone, Debug)]

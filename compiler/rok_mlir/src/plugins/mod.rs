@@ -6,6 +6,7 @@ mod library;
 mod passes;
 mod patterns;
 mod schedules;
+mod steps;
 
 use melior::Context;
 use melior::ir::Module;
@@ -18,8 +19,9 @@ use self::dialects::Dialects;
 use self::passes::UserPass;
 use self::patterns::Patterns;
 use self::schedules::Schedule;
-use crate::ir::{self, Op};
-use crate::{Locations, collect_errors};
+use self::steps::{Rewrite, Steps};
+use crate::ir::Op;
+use crate::{Locations, Snapshots};
 
 /// All that the user has added to one context.
 #[derive(Default)]
@@ -59,14 +61,15 @@ impl<'c> Plugins<'c> {
         context: &Context,
         module: &Module,
         locations: &Locations,
-        print_after: &[String],
+        snapshots: &Snapshots,
+        warnings: &mut Vec<Diagnostic>,
     ) -> Outcome {
-        let steps = Steps { context, module: Op(module.as_operation().to_raw()), locations, print_after };
-        let apply_patterns = || self.patterns.iter().try_for_each(|patterns| steps.run(patterns));
-        apply_patterns()?;
+        let module = Op(module.as_operation().to_raw());
+        let mut steps = Steps { context, module, locations, snapshots, warnings };
+        self.patterns.iter().try_for_each(|patterns| steps.run(patterns))?;
         if !self.passes.is_empty() {
             self.passes.iter().try_for_each(|pass| steps.run(pass))?;
-            apply_patterns()?;
+            self.patterns.iter().try_for_each(|patterns| steps.run(patterns))?;
         }
         self.schedules.iter().try_for_each(|schedule| steps.run(schedule))
     }
@@ -83,56 +86,5 @@ impl<'c> Plugins<'c> {
         // SAFETY: the context owns its locations.
         let span = locations.span(unsafe { melior::ir::Location::from_raw(leftover.location().0) });
         Some(span.into_iter().fold(error, Diagnostic::at))
-    }
-}
-
-/// A pass, a set of patterns or a schedule.
-trait Rewrite {
-    /// What `--mlir-print-after` calls it.
-    fn name(&self) -> &str;
-
-    /// A noun phrase for diagnostics.
-    fn describe(&self) -> String;
-
-    fn apply(&self, context: &Context, module: Op) -> ir::Result;
-
-    /// What a failure means where MLIR gives no message.
-    fn silent_failure(&self) -> &'static str {
-        "failed"
-    }
-}
-
-struct Steps<'a, 'c, 'p> {
-    context: &'a Context,
-    module: Op,
-    locations: &'a Locations<'c, 'p>,
-    print_after: &'a [String],
-}
-
-impl Steps<'_, '_, '_> {
-    /// The pipeline trusts its input, so the module is verified after each step.
-    fn run(&self, rewrite: &impl Rewrite) -> Outcome {
-        let (outcome, messages) = collect_errors(self.context, || {
-            rewrite.apply(self.context, self.module).map(|()| self.module.verify())
-        });
-        let what = rewrite.describe();
-        let message = match (outcome, messages.first()) {
-            (Ok(true), _) => {
-                if self.print_after.iter().any(|wanted| wanted == "all" || wanted == rewrite.name()) {
-                    eprintln!("// ----- IR after {} -----\n{}\n", rewrite.name(), self.module);
-                }
-                return Ok(());
-            }
-            (_, None) => format!("{what} {}", rewrite.silent_failure()),
-            (Ok(false), Some(fault)) => format!("{what} left the module invalid: {}", fault.text),
-            (Err(_), Some(fault)) => format!("{what} failed: {}", fault.text),
-        };
-        let error = error(codes::REWRITE_FAILED, message);
-        Err(match messages.first().map(|fault| (self.locations.span(fault.location), files::place(fault))) {
-            Some((Some(span), _)) => error.at(span),
-            Some((None, Some(place))) => error.note(format!("at {place}")),
-            _ => error,
-        }
-        .into())
     }
 }

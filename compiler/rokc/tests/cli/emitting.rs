@@ -54,6 +54,18 @@ fn the_ir_can_be_seen_between_passes() {
 }
 
 #[test]
+fn a_pass_that_did_not_run_is_pointed_out() {
+    let sandbox = Sandbox::with(&[("a.rok", WITH_OP), ("hello.rok", HELLO)]);
+    let dump = sandbox.run("rokc run -q a.rok --mlir-print-after=all").stderr;
+    let pass = dump.split("IR after ").nth(1).unwrap().split(' ').next().unwrap();
+    assert!(!dump.contains("W0751"));
+    assert!(!sandbox.run(&format!("rokc run -q a.rok --mlir-print-after={pass}")).stderr.contains("W0751"));
+    let slip = sandbox.run(&format!("rokc run -q a.rok --mlir-print-after={pass}s"));
+    slip.prints("2\n").says("W0751").says(&format!("did you mean `{pass}`?"));
+    sandbox.run("rokc build hello.rok --mlir-print-after=all").exits(0).says("no MLIR pass ran");
+}
+
+#[test]
 fn ops_lists_and_describes() {
     let sandbox = Sandbox::with(&[]);
     sandbox.run("rokc ops arith.cmp").shows("arith.cmpi").shows("arith.cmpf");

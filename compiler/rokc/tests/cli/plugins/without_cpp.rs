@@ -155,6 +155,14 @@ fn a_schedule_runs_on_tensors() {
 }
 
 #[test]
+fn a_remark_is_shown_at_its_call() {
+    let remark = "transform.debug.emit_remark_at %products, \"tiling this\" : !transform.any_op\n%tiled,";
+    let sandbox = Sandbox::with(&[("main.rok", PRODUCT), ("tile.mlir", &TILING.replace("%tiled,", remark))]);
+    let run = sandbox.run("rokc run -q main.rok --mlir-schedule tile.mlir").prints("72\n");
+    run.says("[W0408]: the schedule `tile.mlir` says: tiling this").says("main.rok:10:");
+}
+
+#[test]
 fn a_schedule_that_fails_is_named() {
     let sandbox = Sandbox::with(&[
         ("main.rok", PRODUCT),
