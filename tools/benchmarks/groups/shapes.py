@@ -19,20 +19,30 @@ fn corner<const M: usize, const K: usize, const N: usize>() -> f32 {
 """
 
 
+Shape = tuple[int, int, int]
+
+LARGE = [(64 + 7 * step, 50 + 11 * step, 96 + 5 * step) for step in range(20)]
+SMALL = [(4 + step, 5 + step, 6 + step) for step in range(20)]
+
+
 def cases(workspace: Workspace) -> Iterator[Case]:
-    yield Case(
-        "compiling twenty matmul shapes",
-        functools.partial(prepare, workspace),
-        {PEER: 0.5},
-    )
+    for size, shapes in (("large", LARGE), ("small", SMALL)):
+        yield Case(
+            f"compiling twenty {size} matmul shapes",
+            functools.partial(prepare, workspace, shapes),
+            {PEER: 0.5},
+        )
 
 
-def prepare(workspace: Workspace) -> list[Contender]:
-    return [compilation(workspace, "rok", 20), compilation(workspace, PEER, 1)]
+def prepare(workspace: Workspace, shapes: list[Shape]) -> list[Contender]:
+    return [
+        compilation(workspace, "rok", shapes),
+        compilation(workspace, PEER, shapes[:1]),
+    ]
 
 
-def compilation(workspace: Workspace, name: str, count: int) -> Function:
-    shapes = [(64 + 7 * step, 50 + 11 * step, 96 + 5 * step) for step in range(count)]
+def compilation(workspace: Workspace, name: str, shapes: list[Shape]) -> Function:
+    count = len(shapes)
     total = " + ".join(f"corner::<{m}, {k}, {n}>()" for m, k, n in shapes)
     text = (
         f"use tensor::Tensor;\n{PRODUCT}\nfn main() {{ println(({total}) as i64); }}\n"
