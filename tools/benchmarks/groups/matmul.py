@@ -86,7 +86,7 @@ PRODUCTS = [
     Product(512, 512, 512, transposed="b"),
     Product(128, 128, 128, batch=16),
     *(Product(size, 0, size, target=0.8) for size in (256, 1024)),
-    *(Product(size, size, size, target=0.8) for size in (4, 8, 16, 32)),
+    *(Product(size, size, size, target=0.8) for size in (4, 8, 13, 16, 17, 25, 32)),
 ]
 
 

@@ -15,6 +15,7 @@ fn check_case(name: &str, cpu: &str) {
 #[test]
 fn baseline() {
     check_case("matmul_sizes", "x86-64");
+    check_case("matmul_small_sizes", "x86-64");
     check_case("accuracy", "x86-64");
 }
 
@@ -22,5 +23,6 @@ fn baseline() {
 fn avx2() {
     let cpu = if is_x86_feature_detected!("avx2") { "x86-64-v3" } else { "x86-64-v2" };
     check_case("matmul_sizes", cpu);
+    check_case("matmul_small_sizes", cpu);
     check_case("products", cpu);
 }

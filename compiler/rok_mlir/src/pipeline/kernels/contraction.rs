@@ -4,6 +4,7 @@
 
 use super::nest::{Cursor, Layout, Loop, Nest};
 use super::schedule::{self, Kernel};
+use super::small_product::SmallProduct;
 use crate::ir::{Attribute, Builder, Op, Result, Type, Value};
 use crate::pipeline::lowering::Lowering;
 use crate::pipeline::parallel::split::tile_product;
@@ -72,7 +73,7 @@ impl Contraction<'_> {
         match [&self.rows, &self.columns, &self.depth].map(small) {
             [Some(rows), Some(columns), Some(steps)] => {
                 let overwrites = self.clearing_fill().map(Op::erase).is_some();
-                Kernel::SmallMatmul { rows, columns, steps, overwrites }
+                Kernel::SmallMatmul(SmallProduct { rows, columns, steps, overwrites })
             }
             _ => Kernel::Matmul,
         }

@@ -1,6 +1,6 @@
 //! A structured op seen as a nest of loops, each of which moves through each operand by a fixed step.
 
-use crate::ir::{AffineMap, Attribute, Builder, DYNAMIC, Op, Result, Type, Value};
+use crate::ir::{AffineMap, Attribute, Builder, DYNAMIC, Failed, Op, Result, Type, Value};
 use crate::pipeline::structured::Structured;
 
 pub(super) struct Nest {
@@ -118,7 +118,12 @@ impl Cursor {
         types[0] = Type::parse(context, &format!("memref<{}>", buffer.ty().element()))?;
         let parts: Vec<Value> =
             builder.op("memref.extract_strided_metadata", &[buffer], &types, &[]).results().collect();
-        Ok(Cursor { operand, base: parts[0], offset: parts[1], strides: parts[2 + rank..].to_vec() })
+        let known = buffer.ty().strides().ok_or(Failed)?;
+        let strides = known
+            .into_iter()
+            .zip(&parts[2 + rank..])
+            .map(|(known, stride)| known.map_or(*stride, |known| builder.index(known)));
+        Ok(Cursor { operand, base: parts[0], offset: parts[1], strides: strides.collect() })
     }
 
     fn step(&self, builder: Builder, of: &Loop) -> Value {
