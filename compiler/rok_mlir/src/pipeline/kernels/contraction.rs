@@ -4,10 +4,9 @@
 
 use super::nest::{Cursor, Layout, Loop, Nest};
 use super::schedule::{self, Kernel};
-use super::small_product::SmallProduct;
 use crate::ir::{Attribute, Builder, Op, Result, Type, Value};
 use crate::pipeline::lowering::Lowering;
-use crate::pipeline::parallel::split::tile_product;
+use crate::pipeline::parallel::split::is_worth_sharing;
 use crate::pipeline::structured::Structured;
 
 const DESTINATION: usize = 2;
@@ -16,7 +15,7 @@ const DESTINATION: usize = 2;
 const LARGEST_UNROLLED: i64 = 32;
 
 /// A product with no longer side than this gets a kernel for its own shape.
-const LONGEST_SMALL_SIDE: i64 = 32;
+const LONGEST_SMALL_SIDE: i64 = 16;
 
 pub(super) fn select(lowering: &mut Lowering, op: Structured) -> Result {
     match Contraction::recognize(op) {
@@ -55,27 +54,32 @@ impl Contraction<'_> {
         let [left, right] = if columns.indexes(second.operand) { [first, second] } else { [second, first] };
         let rows = nest.take(|_, each| {
             each.indexes(DESTINATION) && each.indexes(left.operand) && !each.indexes(right.operand)
-        })?;
+        });
         let is_summed = |each: &Loop| !each.indexes(DESTINATION) && each.indexes(0) && each.indexes(1);
-        let deepest = nest
-            .loops
-            .iter()
-            .filter(|each| is_summed(each))
-            .map(|each| each.trips().unwrap_or(i64::MAX))
-            .max()?;
-        let depth = nest.take(|_, each| is_summed(each) && each.trips().unwrap_or(i64::MAX) == deepest)?;
+        let length = |each: &Loop| each.trips().unwrap_or(i64::MAX);
+        let deepest = nest.loops.iter().filter(|each| is_summed(each)).map(length).max();
+        let depth = nest.take(|_, each| is_summed(each) && Some(length(each)) == deepest)?;
+        // With one row, a copy of a factor would cost as much as the product.
+        let needs_no_copy = nest.step(&columns, right.operand) == Some(1)
+            && left.conversion.is_none()
+            && right.conversion.is_none();
+        let rows = rows.or_else(|| needs_no_copy.then(|| columns.once()))?;
         Some(Contraction { nest, factors: [left, right], rows, columns, depth })
     }
 
-    /// A small kernel takes over the fill that clears its destination.
-    fn choose_kernel(&self) -> Kernel {
-        let small = |side: &Loop| side.trips().filter(|trips| (1..=LONGEST_SMALL_SIDE).contains(trips));
-        match [&self.rows, &self.columns, &self.depth].map(small) {
-            [Some(rows), Some(columns), Some(steps)] => {
-                let overwrites = self.clearing_fill().map(Op::erase).is_some();
-                Kernel::SmallMatmul(SmallProduct { rows, columns, steps, overwrites })
-            }
-            _ => Kernel::Matmul,
+    fn kernel(&self) -> Kernel {
+        let [Some(rows), Some(columns), Some(steps)] =
+            [&self.rows, &self.columns, &self.depth].map(Loop::trips)
+        else {
+            return Kernel::SharedMatmul;
+        };
+        let shape = [rows, columns, steps];
+        if shape.iter().all(|side| (1..=LONGEST_SMALL_SIDE).contains(side)) {
+            Kernel::UnpackedMatmul(Some(shape))
+        } else if is_worth_sharing(rows.saturating_mul(columns).saturating_mul(steps)) {
+            Kernel::SharedMatmul
+        } else {
+            Kernel::Matmul
         }
     }
 
@@ -99,7 +103,7 @@ impl Contraction<'_> {
 
     fn emit(self, lowering: &mut Lowering) -> Result {
         let element = self.nest.op.operand(DESTINATION).ty().element();
-        let kernel = self.choose_kernel();
+        let overwrites = self.clearing_fill().map(Op::erase).is_some();
         let (builder, cursors) = self.nest.open()?;
         let [left, right] = self.factors;
         let view = |factor: Factor, rows, columns, layout| {
@@ -119,10 +123,9 @@ impl Contraction<'_> {
             view(left, &self.rows, &self.depth, Layout::Strided)?,
             view(right, &self.depth, &self.columns, Layout::ContiguousRows)?,
             cursors[DESTINATION].matrix(builder, &self.rows, &self.columns, Layout::ContiguousRows)?,
+            builder.integer(Type::integer(builder.context(), 1), overwrites.into()),
         ];
-        let extents = [&self.rows, &self.columns, &self.depth].map(Loop::trips);
-        let (builder, arguments) = tile_product(builder, arguments, extents)?;
-        schedule::call(lowering, builder, kernel, &arguments)?;
+        schedule::call(lowering, builder, self.kernel(), &arguments)?;
         self.nest.op.erase();
         Ok(())
     }

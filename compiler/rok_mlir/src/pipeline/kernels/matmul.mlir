@@ -1,115 +1,77 @@
-// C += A * B for one element type and any extents. Rows are contiguous.
+// C += A * B, or C = A * B, for one element type and any extents. The rows of B and C are contiguous.
 //
-//   for each block of $ROW_BLOCK rows, and of $DEPTH steps of the sum:
-//     for each panel of columns: the widest that fits, down to one masked vector
-//       pack the panel of B into a scratch buffer
-//       for each tile of rows: the tallest that fits, down to one row
-//         load the tile of C into registers, add one outer product per step, store it
-//
-// A is not packed: its elements are broadcast, which costs the same from any address.
+// Cuts the product into blocks that suit the caches. Whole panels of a block are packed, if that pays, and all
+// else goes to the kernel that does not pack.
 
 !matrix = memref<?x?x$ELEMENT, strided<[?, 1], offset: ?>>
+!panel = memref<?x$WIDEx$ELEMENT, strided<[?, 1], offset: ?>>
 !strided = memref<?x?x$ELEMENT, strided<[?, ?], offset: ?>>
 
-func.func private @$SYMBOL(%a: !strided, %b: !matrix, %c: !matrix)
+func.func private @$PACKED(!strided, !panel, !panel)
+func.func private @$UNPACKED(!strided, !matrix, !matrix, i1)
+
+func.func private @$SYMBOL(%a: !strided, %b: !matrix, %c: !matrix, %overwrites: i1)
     attributes {llvm.linkage = #llvm.linkage<internal>, passthrough = ["noinline"]} {
-  linalg.matmul ins(%a, %b : !strided, !matrix) outs(%c : !matrix)
+  %zero = arith.constant 0 : index
+  %one = arith.constant 1 : index
+  %columns = memref.dim %b, %one : !matrix
+  %steps = memref.dim %b, %zero : !matrix
+  %size = arith.muli %steps, %columns : index
+  %cached = arith.constant $CACHED : index
+  %is_cached = arith.cmpi sle, %size, %cached : index
+  scf.if %is_cached {
+    func.call @$UNPACKED(%a, %b, %c, %overwrites) : (!strided, !matrix, !matrix, i1) -> ()
+  } else {
+    func.call @$SYMBOL.blocks(%a, %b, %c, %overwrites) : (!strided, !matrix, !matrix, i1) -> ()
+  }
   return
 }
 
-!op = !transform.any_op
-!for = !transform.op<"scf.for">
-!size = !transform.param<i64>
+func.func private @$SYMBOL.blocks(%a: !strided, %b: !matrix, %c: !matrix, %overwrites: i1)
+    attributes {llvm.linkage = #llvm.linkage<internal>, passthrough = ["noinline"]} {
+  %zero = arith.constant 0 : index
+  %one = arith.constant 1 : index
+  %rows = memref.dim %c, %zero : !matrix
+  %columns = memref.dim %c, %one : !matrix
+  %steps = memref.dim %b, %zero : !matrix
 
-module attributes {transform.with_named_sequence} {
-  // Splits a tiled loop into its whole trips and the rest, and gives the product in each.
-  transform.named_sequence @peel(%loop: !for {transform.consumed}) -> (!op, !op) {
-    %whole, %rest = transform.loop.peel %loop : (!for) -> (!op, !op)
-    %in_whole = transform.structured.match ops{["linalg.matmul"]} in %whole : (!op) -> !op
-    %in_rest = transform.structured.match ops{["linalg.matmul"]} in %rest : (!op) -> !op
-    transform.yield %in_whole, %in_rest : !op, !op
+  // With few rows, B is read only once. The prefetcher keeps up with only a few of its rows at a time.
+  %few = arith.constant $FEW_ROWS : index
+  %packs = arith.cmpi sgt, %rows, %few : index
+  %deep = arith.constant $DEPTH : index
+  %shallow = arith.constant $STREAMS : index
+  %wide = arith.constant $WIDE : index
+  %is_narrow = arith.cmpi sle, %columns, %wide : index
+  %is_deep = arith.ori %packs, %is_narrow : i1
+  %most_steps = arith.select %is_deep, %deep, %shallow : index
+  %most_rows = arith.constant $ROW_BLOCK : index
+  %over = arith.remui %columns, %wide : index
+  %loose = arith.select %packs, %over, %columns : index
+  %whole = arith.subi %columns, %loose : index
+
+  scf.for %top = %zero to %rows step %most_rows {
+    %rows_left = arith.subi %rows, %top : index
+    %height = arith.minsi %rows_left, %most_rows : index
+    scf.for %step = %zero to %steps step %most_steps {
+      %steps_left = arith.subi %steps, %step : index
+      %depth = arith.minsi %steps_left, %most_steps : index
+      %is_first = arith.cmpi eq, %step, %zero : index
+      %clears = arith.andi %overwrites, %is_first : i1
+      %a_block = memref.subview %a[%top, %step] [%height, %depth] [1, 1] : !strided to !strided
+      scf.if %clears {
+        %nothing = arith.constant $ZERO : $ELEMENT
+        %c_whole = memref.subview %c[%top, 0] [%height, %whole] [1, 1] : !matrix to !matrix
+        linalg.fill ins(%nothing : $ELEMENT) outs(%c_whole : !matrix)
+      }
+      scf.for %column = %zero to %whole step %wide {
+        %b_panel = memref.subview %b[%step, %column] [%depth, $WIDE] [1, 1] : !matrix to !panel
+        %c_panel = memref.subview %c[%top, %column] [%height, $WIDE] [1, 1] : !matrix to !panel
+        func.call @$PACKED(%a_block, %b_panel, %c_panel) : (!strided, !panel, !panel) -> ()
+      }
+      %b_rest = memref.subview %b[%step, %whole] [%depth, %loose] [1, 1] : !matrix to !matrix
+      %c_rest = memref.subview %c[%top, %whole] [%height, %loose] [1, 1] : !matrix to !matrix
+      func.call @$UNPACKED(%a_block, %b_rest, %c_rest, %clears) : (!strided, !matrix, !matrix, i1) -> ()
+    }
   }
-
-  // The copies that promotion left around `%product`.
-  transform.named_sequence @copies_beside(%product: !op {transform.readonly}) -> !op {
-    %loop = transform.get_parent_op %product : (!op) -> !op
-    %copies = transform.structured.match ops{["linalg.copy"]} in %loop : (!op) -> !op
-    transform.yield %copies : !op
-  }
-
-  transform.named_sequence @tile(%product: !op {transform.consumed}, %rows: !size {transform.readonly},
-                                 %width: !size {transform.readonly}) {
-    %promoted = transform.structured.promote %product {operands_to_promote = [2], use_alloca, alignment = 64}
-      : (!op) -> !op
-    %copies = transform.include @copies_beside failures(propagate) (%promoted) : (!op) -> !op
-    transform.structured.vectorize %copies vector_sizes [%rows, %width] : !op, !size, !size
-    %step, %steps = transform.structured.tile_using_for %promoted tile_sizes [0, 0, 1] : (!op) -> (!op, !op)
-    transform.structured.vectorize %step vector_sizes [%rows, %width, 1] {create_named_contraction}
-      : !op, !size, !size
-    transform.yield
-  }
-
-  // Covers as many rows as tiles of this height can, and gives the product over the rest.
-  transform.named_sequence @tiles(%product: !op {transform.consumed}, %rows: !size {transform.readonly},
-                                  %width: !size {transform.readonly}) -> !op {
-    %tiled, %loop = transform.structured.tile_using_for %product tile_sizes [%rows, 0, 0]
-      : (!op, !size) -> (!op, !for)
-    %whole, %rest = transform.include @peel failures(propagate) (%loop) : (!for) -> (!op, !op)
-    transform.include @tile failures(propagate) (%whole, %rows, %width) : (!op, !size, !size) -> ()
-    // Peeling again works only on an extent that is a minimum, which this loop of one trip makes it.
-    %bounded, %once = transform.structured.tile_using_for %rest tile_sizes [%rows, 0, 0] : (!op, !size) -> (!op, !op)
-    transform.yield %bounded : !op
-  }
-
-  transform.named_sequence @panel(%product: !op {transform.consumed}, %rows: !size {transform.readonly},
-                                  %width: !size {transform.readonly}) {
-    %packed = transform.structured.promote %product {operands_to_promote = [1], use_alloca, alignment = 64}
-      : (!op) -> !op
-    %copy = transform.include @copies_beside failures(propagate) (%packed) : (!op) -> !op
-    %copy_row, %copy_rows = transform.structured.tile_using_for %copy tile_sizes [1, 0] : (!op) -> (!op, !op)
-    transform.structured.vectorize %copy_row vector_sizes [1, %width] : !op, !size
-
-    %one = transform.param.constant 1 : i64 -> !size
-    %two = transform.param.constant 2 : i64 -> !size
-    %under_tile = transform.include @tiles failures(propagate) (%packed, %rows, %width) : (!op, !size, !size) -> !op
-    %under_two = transform.include @tiles failures(propagate) (%under_tile, %two, %width)
-      : (!op, !size, !size) -> !op
-    %row, %last = transform.structured.tile_using_for %under_two tile_sizes [1, 0, 0] : (!op) -> (!op, !op)
-    transform.include @tile failures(propagate) (%row, %one, %width) : (!op, !size, !size) -> ()
-    transform.yield
-  }
-
-  // Covers as many columns as panels of this width can, and gives the product over the rest.
-  transform.named_sequence @panels(%product: !op {transform.consumed}, %rows: !size {transform.readonly},
-                                   %width: !size {transform.readonly}) -> !op {
-    %tiled, %loop = transform.structured.tile_using_for %product tile_sizes [0, %width, 0]
-      : (!op, !size) -> (!op, !for)
-    %whole, %rest = transform.include @peel failures(propagate) (%loop) : (!for) -> (!op, !op)
-    transform.include @panel failures(propagate) (%whole, %rows, %width) : (!op, !size, !size) -> ()
-    %bounded, %once = transform.structured.tile_using_for %rest tile_sizes [0, %width, 0] : (!op, !size) -> (!op, !op)
-    transform.yield %bounded : !op
-  }
-
-  transform.named_sequence @tile_and_vectorize(%kernel: !op {transform.readonly}) {
-    %lanes = transform.param.constant $LANES : i64 -> !size
-    %wide = transform.param.constant $WIDE : i64 -> !size
-    %half = transform.param.constant $HALF : i64 -> !size
-    %wide_rows = transform.param.constant 6 : i64 -> !size
-    %narrow_rows = transform.param.constant 8 : i64 -> !size
-
-    %product = transform.structured.match ops{["linalg.matmul"]} in %kernel : (!op) -> !op
-    %block, %row_blocks, %depths = transform.structured.tile_using_for %product tile_sizes [$ROW_BLOCK, 0, $DEPTH]
-      : (!op) -> (!op, !op, !op)
-    %under_wide = transform.include @panels failures(propagate) (%block, %wide_rows, %wide)
-      : (!op, !size, !size) -> !op
-    %under_half = transform.include @panels failures(propagate) (%under_wide, %narrow_rows, %half)
-      : (!op, !size, !size) -> !op
-    %edge, %edges = transform.structured.tile_using_for %under_half tile_sizes [0, %lanes, 0]
-      : (!op, !size) -> (!op, !op)
-    transform.include @panel failures(propagate) (%edge, %narrow_rows, %lanes) : (!op, !size, !size) -> ()
-    transform.apply_patterns to %kernel {
-      transform.apply_patterns.canonicalization
-    } : !op
-    transform.yield
-  }
+  return
 }

@@ -1,15 +1,15 @@
 //! Hands structured ops on buffers to tuned kernels.
 //!
 //! Ops are recognized by what they compute and how they walk their operands, not by name. A kernel is made once
-//! per element type, for any extents, by a transform schedule. A small product gets one for its own shape.
+//! per element type, for any extents. A small product gets one for its own shape.
 
 mod contraction;
 mod nest;
 mod registers;
 mod schedule;
-mod small_product;
 mod softmax;
 mod transposition;
+mod unpacked_product;
 
 use super::lowering::Lowering;
 use super::structured::Structured;

@@ -17,6 +17,11 @@ pub(super) struct Loop {
 }
 
 impl Loop {
+    /// A loop of one trip over the same operands.
+    pub(super) fn once(&self) -> Loop {
+        Loop { axes: vec![], moves: self.moves.iter().map(|moves| vec![0; moves.len()]).collect() }
+    }
+
     pub(super) fn trips(&self) -> Option<i64> {
         self.axes
             .iter()

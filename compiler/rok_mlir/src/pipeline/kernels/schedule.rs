@@ -1,17 +1,21 @@
 //! Makes each kernel, for the target's vector width, when it is first called.
 
-use std::iter::successors;
-
 use super::registers::Registers;
-use super::small_product::SmallProduct;
+use super::unpacked_product::{self, Shape};
 use crate::ir::{Attribute, Builder, Failed, Op, Result, Type, Value};
 use crate::pipeline::buffers::BORROWS;
 use crate::pipeline::lowering::Lowering;
+use crate::pipeline::parallel::split::tile_product;
 
 #[derive(Clone, Copy)]
 pub(super) enum Kernel {
+    /// Splits a large product across the pool.
+    SharedMatmul,
+    /// Cuts any product into blocks for the next two.
     Matmul,
-    SmallMatmul(SmallProduct),
+    PackedPanel,
+    /// For one shape, or for any.
+    UnpackedMatmul(Option<Shape>),
     Transpose,
 }
 
@@ -21,35 +25,87 @@ const DEPTH: i64 = 512;
 /// The rows of A that one packed panel of B serves. A multiple of every tile's height.
 const ROW_BLOCK: i64 = 1032;
 
+/// A B of up to this size stays in the first-level cache, so packing it gains nothing.
+const CACHED_BITS: i64 = 48 * 1024 * 8;
+
+/// Up to this many rows of A fit one tile, so B is read only once.
+const FEW_ROWS: i64 = 6;
+
+/// The rows of an unpacked B that the prefetcher can follow at once.
+const STREAMS: i64 = 8;
+
 impl Kernel {
     fn name(self) -> String {
         match self {
+            Kernel::SharedMatmul => "shared_matmul".to_string(),
             Kernel::Matmul => "matmul".to_string(),
-            Kernel::SmallMatmul(product) => product.name(),
+            Kernel::PackedPanel => "packed_panel".to_string(),
+            Kernel::UnpackedMatmul(None) => "unpacked_matmul".to_string(),
+            Kernel::UnpackedMatmul(Some([rows, columns, steps])) => {
+                format!("matmul_{rows}x{columns}x{steps}")
+            }
             Kernel::Transpose => "transpose".to_string(),
         }
     }
 
+    /// Gives its symbol.
+    fn require(self, lowering: &mut Lowering, element: Type) -> Result<String> {
+        let symbol = format!("rok.{}.{element}", self.name());
+        if !lowering.defines(&symbol) {
+            self.define(lowering, &symbol, element)?;
+        }
+        Ok(symbol)
+    }
+
     fn define(self, lowering: &mut Lowering, symbol: &str, element: Type) -> Result {
         let registers = Registers::of(element, lowering.settings.vector_bits);
-        let (lanes, wide) = (registers.lanes, registers.widest_tile());
-        let (template, sizes) = match self {
-            Kernel::Matmul => {
-                let blocks = [("$DEPTH", DEPTH), ("$ROW_BLOCK", ROW_BLOCK)];
-                let widths = [("$LANES", lanes), ("$WIDE", wide), ("$HALF", wide / 2)];
-                (include_str!("matmul.mlir"), [&blocks[..], &widths].concat())
-            }
-            Kernel::SmallMatmul(product) => {
-                return lowering.require(symbol, &product.function(symbol, element, registers)?);
-            }
-            Kernel::Transpose => (include_str!("transpose.mlir"), vec![("$LANES", lanes)]),
+        let fill_in = |template: &str| {
+            let sizes = [
+                ("$LANES", registers.lanes),
+                ("$WIDE", registers.widest_tile()),
+                ("$DEPTH", DEPTH),
+                ("$ROW_BLOCK", ROW_BLOCK),
+                ("$CACHED", CACHED_BITS / i64::from(element.bits().unwrap_or(32))),
+                ("$FEW_ROWS", FEW_ROWS),
+                ("$STREAMS", STREAMS),
+            ];
+            let text = (template.replace("$SYMBOL", symbol))
+                .replace("$ELEMENT", &element.to_string())
+                .replace("$ZERO", if element.is_float() { "0.0" } else { "0" });
+            sizes.iter().fold(text, |text, (name, size)| text.replace(name, &size.to_string()))
         };
-        let text = template.replace("$SYMBOL", symbol).replace("$ELEMENT", &element.to_string());
-        run_schedule(
-            lowering,
-            &sizes.iter().fold(text, |text, (name, size)| text.replace(name, &size.to_string())),
-        )
+        match self {
+            Kernel::SharedMatmul => share_product(lowering, &fill_in(SHARED_MATMUL)),
+            Kernel::Matmul => {
+                let text = fill_in(include_str!("matmul.mlir"))
+                    .replace("$PACKED", &Kernel::PackedPanel.require(lowering, element)?)
+                    .replace("$UNPACKED", &Kernel::UnpackedMatmul(None).require(lowering, element)?);
+                lowering.require(symbol, &text)
+            }
+            Kernel::PackedPanel => run_schedule(lowering, &fill_in(include_str!("packed_panel.mlir"))),
+            Kernel::UnpackedMatmul(shape) => {
+                lowering.require(symbol, &unpacked_product::function(symbol, shape, element, registers)?)
+            }
+            Kernel::Transpose => run_schedule(lowering, &fill_in(include_str!("transpose.mlir"))),
+        }
     }
+}
+
+/// A function with the parameters of `matmul.mlir`, and nothing in it yet.
+const SHARED_MATMUL: &str = "
+    !matrix = memref<?x?x$ELEMENT, strided<[?, 1], offset: ?>>
+    !strided = memref<?x?x$ELEMENT, strided<[?, ?], offset: ?>>
+    func.func private @$SYMBOL(%a: !strided, %b: !matrix, %c: !matrix, %overwrites: i1)
+        attributes {llvm.linkage = #llvm.linkage<internal>} { return }";
+
+fn share_product(lowering: &mut Lowering, text: &str) -> Result {
+    let module = Op::parse_module(lowering.context(), text)?;
+    let body = module.children().next().and_then(Op::body).ok_or(Failed)?;
+    let [a, b, c, overwrites] = body.arguments().collect::<Vec<_>>()[..] else { return Err(Failed) };
+    for (builder, [a, b, c]) in tile_product(Builder::at_end(body)?, [a, b, c])? {
+        call(lowering, builder, Kernel::Matmul, &[a, b, c, overwrites])?;
+    }
+    lowering.adopt(module)
 }
 
 pub(super) fn has_kernels(element: Type) -> bool {
@@ -59,10 +115,7 @@ pub(super) fn has_kernels(element: Type) -> bool {
 /// Calls the kernel for the element type of the first argument.
 pub(super) fn call(lowering: &mut Lowering, builder: Builder, kernel: Kernel, arguments: &[Value]) -> Result {
     let element = arguments.first().ok_or(Failed)?.ty().element();
-    let symbol = format!("rok.{}.{element}", kernel.name());
-    if !lowering.defines(&symbol) {
-        kernel.define(lowering, &symbol, element)?;
-    }
+    let symbol = kernel.require(lowering, element)?;
     builder.call(&symbol, arguments, &[]).set_attribute(BORROWS, Attribute::unit(builder.context()));
     Ok(())
 }
@@ -73,32 +126,7 @@ fn run_schedule(lowering: &mut Lowering, text: &str) -> Result {
     let [kernel, schedule] = module.children().collect::<Vec<_>>()[..] else { return Err(Failed) };
     kernel.transform(schedule, "tile_and_vectorize")?;
     lowering.report("rok-vectorize-kernel", &[kernel]);
-    drop_needless_masks(kernel)?;
     lowering.transform(kernel, "lower_kernel_vectors")?;
     lowering.report("rok-schedule-kernel", &[kernel]);
     lowering.adopt(module)
-}
-
-/// A kernel's scratch buffers are padded to whole vectors, so only what touches the caller's memory needs its
-/// mask. A tile can then live in registers, and what its padding holds is never stored.
-fn drop_needless_masks(kernel: Op) -> Result {
-    for mask in kernel.descendants_named("vector.mask") {
-        let masked = mask.children().next().ok_or(Failed)?;
-        let builder = Builder::before(mask);
-        if masked.operands().into_iter().all(|operand| !operand.ty().is_memref() || is_scratch(operand)) {
-            let ty = mask.operand(0).ty();
-            let all = Attribute::splat(ty, Attribute::integer(ty.element(), 1));
-            mask.set_operand(0, builder.constant(ty, all));
-        }
-    }
-    Ok(())
-}
-
-fn is_scratch(buffer: Value) -> bool {
-    origin(buffer).produced_by("memref.alloca").is_some()
-}
-
-/// The parameter or the allocation that a view looks into.
-fn origin(view: Value) -> Value {
-    successors(Some(view), |view| view.producer()?.operands().first().copied()).last().unwrap_or(view)
 }

@@ -5,7 +5,7 @@
 mod product;
 mod total;
 
-pub(in crate::pipeline) use self::product::tile_product;
+pub(in crate::pipeline) use self::product::{is_worth_sharing, tile_product};
 use self::total::Total;
 use super::chunks::{bounds, shared_loop};
 use super::index::Index;
