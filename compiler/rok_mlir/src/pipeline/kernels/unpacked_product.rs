@@ -90,12 +90,14 @@ impl Panel {
 
     fn for_any_shape(registers: Registers) -> Vec<Panel> {
         let widest = registers.widest_tile() / registers.lanes;
-        let panel = |vectors: i64| {
+        let panel = |(vectors, is_masked): (i64, bool)| {
             let tall = tallest_tile(vectors, registers);
             let short = (tall / 2).min((SUMS_IN_FLIGHT + vectors - 1) / vectors);
-            Panel { vectors, is_masked: vectors < widest, heights: vec![tall, short] }
+            Panel { vectors, is_masked, heights: vec![tall, short] }
         };
-        (1..=widest).rev().map(panel).collect()
+        // Two passes of one register each would load an element of A for every multiplication.
+        let masked = (1..=(widest - 1).max(2)).rev().map(|vectors| (vectors, true));
+        [(widest, false)].into_iter().chain(masked).map(panel).collect()
     }
 }
 
