@@ -7,13 +7,13 @@ use crate::ir::{AffineMap, Attribute, Builder, Failed, Op, Result, Type, Value};
 use crate::pipeline::math;
 use crate::pipeline::structured::{Structured, has_effects};
 
-pub(super) fn lower(function: Op) -> Result {
+pub(super) fn lower(function: Op, vector_bits: u32) -> Result {
     function.context().load_dialect("affine");
     // A body with a structured op in it touches memory, so it counts as having effects.
     for op in function.descendants().into_iter().filter_map(Structured::new).collect::<Vec<_>>() {
         if let Some(axes) = op.loop_axes().filter(|_| !has_effects(op.op)) {
             op.allow_reassociation()?;
-            emit(op, &axes)?;
+            emit(op, &axes, vector_bits)?;
         }
     }
     Ok(())
@@ -22,7 +22,7 @@ pub(super) fn lower(function: Op) -> Result {
 /// One operand, and the map that indexes it.
 type Access = (Value, AffineMap);
 
-fn emit(op: Structured, axes: &[(Value, usize)]) -> Result {
+fn emit(op: Structured, axes: &[(Value, usize)], vector_bits: u32) -> Result {
     let accesses: Vec<Access> = op.op.operands().into_iter().zip(op.maps()).collect();
     let (inputs, destinations) = accesses.split_at(op.inputs().len());
     let order = loop_order(&accesses, axes);
@@ -40,7 +40,12 @@ fn emit(op: Structured, axes: &[(Value, usize)]) -> Result {
     let homes = if summing.is_empty() { Vec::new() } else { hold_in_registers(around_sum, &mut places)? };
     summing.iter().try_for_each(|index| nest.enter(*index))?;
     if let Some(&innermost) = order.last() {
-        suggest_interleaving(op, axes[innermost], nest.indices[innermost].block().parent())?;
+        let (operand, axis) = axes[innermost];
+        let is_narrow_sum = vector_bits < 512 && !summing.is_empty();
+        if let Some(hint) = interleaving(op, operand.ty().extents()[axis], is_narrow_sum) {
+            let hint = Attribute::parse(op.op.context(), &format!("#llvm.loop_annotation<{hint}>"))?;
+            nest.indices[innermost].block().parent().set_attribute("loop_annotation", hint);
+        }
     }
     inline_body(op, &nest, &places);
     for (home, register) in homes.iter().zip(&places) {
@@ -50,16 +55,19 @@ fn emit(op: Structured, axes: &[(Value, usize)]) -> Result {
     Ok(())
 }
 
-/// A polynomial is one long chain of dependent ops, and LLVM overlaps too few trips of a loop that large.
-fn suggest_interleaving(op: Structured, (operand, axis): (Value, usize), innermost: Op) -> Result {
+/// The hint for an innermost loop that LLVM would leave as one long chain of dependent ops.
+fn interleaving(op: Structured, trips: Option<i64>, is_narrow_sum: bool) -> Option<&'static str> {
     const FEWEST_TRIPS: i64 = 256;
-    let is_long = operand.ty().extents()[axis].is_none_or(|trips| trips >= FEWEST_TRIPS);
-    if is_long && op.body.ops().any(math::is_approximated) {
-        let hint =
-            Attribute::parse(op.op.context(), "#llvm.loop_annotation<interleave = <count = 4 : i32>>")?;
-        innermost.set_attribute("loop_annotation", hint);
+    if trips.is_some_and(|trips| trips < FEWEST_TRIPS) {
+        None
+    } else if op.body.ops().any(math::is_approximated) {
+        // LLVM overlaps too few trips of a loop as large as a polynomial.
+        Some("interleave = <count = 4 : i32>")
+    } else {
+        // Unrolled whole, the partial sums are reassociated into one, which narrow registers make long.
+        (is_narrow_sum && trips.is_some())
+            .then_some("interleave = <count = 4 : i32>, unroll = <disable = true>")
     }
-    Ok(())
 }
 
 /// The loops emitted so far. Each input is read in the outermost loop that knows its indices.

@@ -30,7 +30,9 @@ pub(super) fn lower(lowering: &mut Lowering, mut with_tensors: Vec<Op>) -> Resul
     if lowering.settings.optimize {
         lowering.rewrite("rok-flatten-loops", &with_linalg, |_, function| flatten::flatten(function))?;
         lowering.rewrite("rok-split-loops", &with_linalg, |_, function| split::split_loops(function))?;
-        lowering.rewrite("rok-order-loops", &with_linalg, |_, function| loops::lower(function))?;
+        lowering.rewrite("rok-order-loops", &with_linalg, |lowering, function| {
+            loops::lower(function, lowering.settings.vector_bits)
+        })?;
         lowering.run(&with_linalg, &[CANONICALIZE])?;
     }
     lowering.rewrite_each("rok-expand-shapes", expansion::is_dynamic_expansion, |_, op| expansion::lower(op))

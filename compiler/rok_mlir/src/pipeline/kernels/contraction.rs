@@ -17,6 +17,12 @@ const LARGEST_UNROLLED: i64 = 32;
 /// A product with no longer side than this gets a kernel for its own shape.
 const LONGEST_SMALL_SIDE: i64 = 16;
 
+/// Elements this far apart crowd into a few sets of the cache.
+const LONG_STEP: i64 = 256;
+
+/// With this many columns, each element of A is read often enough to repay a copy.
+const MANY_COLUMNS: i64 = 256;
+
 pub(super) fn select(lowering: &mut Lowering, op: Structured) -> Result {
     match Contraction::recognize(op) {
         Some(contraction) => contraction.emit(lowering),
@@ -83,6 +89,14 @@ impl Contraction<'_> {
         }
     }
 
+    /// Whether A is transposed, and so large that a row-major copy is quicker to multiply.
+    fn turns_left_factor(&self) -> bool {
+        let step = |of: &Loop| self.nest.step(of, self.factors[0].operand);
+        step(&self.rows) == Some(1)
+            && step(&self.depth).is_some_and(|step| step >= LONG_STEP)
+            && self.columns.trips().is_some_and(|columns| columns >= MANY_COLUMNS)
+    }
+
     /// The `linalg.fill` with zero that is the destination's only use so far, if each call has a part of its own.
     fn clearing_fill(&self) -> Option<Op> {
         let (product, destination) = (self.nest.op, self.nest.op.operand(DESTINATION));
@@ -108,8 +122,10 @@ impl Contraction<'_> {
         let [left, right] = self.factors;
         let view = |factor: Factor, rows, columns, layout| {
             let cursor: &Cursor = &cursors[factor.operand];
-            let fits =
-                matches!(layout, Layout::Strided) || self.nest.step(columns, factor.operand) == Some(1);
+            let fits = match layout {
+                Layout::Strided => !self.turns_left_factor(),
+                Layout::ContiguousRows => self.nest.step(columns, factor.operand) == Some(1),
+            };
             if fits && factor.conversion.is_none() {
                 return cursor.matrix(builder, rows, columns, layout);
             }

@@ -68,9 +68,11 @@ module attributes {transform.with_named_sequence} {
 
     %one = transform.param.constant 1 : i64 -> !size
     %two = transform.param.constant 2 : i64 -> !size
+    %four = transform.param.constant 4 : i64 -> !size
     %six = transform.param.constant 6 : i64 -> !size
     %under_six = transform.include @tiles failures(propagate) (%packed, %six) : (!op, !size) -> !op
-    %under_two = transform.include @tiles failures(propagate) (%under_six, %two) : (!op, !size) -> !op
+    %under_four = transform.include @tiles failures(propagate) (%under_six, %four) : (!op, !size) -> !op
+    %under_two = transform.include @tiles failures(propagate) (%under_four, %two) : (!op, !size) -> !op
     %row, %last = transform.structured.tile_using_for %under_two tile_sizes [1, 0, 0] : (!op) -> (!op, !op)
     transform.include @tile failures(propagate) (%row, %one) : (!op, !size) -> ()
     transform.apply_patterns to %kernel {

@@ -168,11 +168,26 @@ impl Writer {
         format!(
             "{columns}
              %left = arith.subi %columns, %column{} : index
-             %mask = vector.create_mask %left : {}
+             {}
              {}",
             panel.vectors - 1,
-            self.mask(),
+            self.define_mask(),
             sweep("%top", "%rows", stages)
+        )
+    }
+
+    /// Compares numbers as wide as the elements. Without AVX-512, LLVM would narrow the 64-bit comparison of
+    /// `vector.create_mask` again at every step.
+    fn define_mask(&self) -> String {
+        let number = format!("i{}", self.element.bits().unwrap_or(32));
+        let numbers = format!("vector<{}x{number}>", self.lanes);
+        let positions: Vec<i64> = (0..self.lanes).collect();
+        format!(
+            "%used = arith.minsi %left, %lanes : index
+             %limit = arith.index_cast %used : index to {number}
+             %limits = vector.broadcast %limit : {number} to {numbers}
+             %positions = arith.constant dense<{positions:?}> : {numbers}
+             %mask = arith.cmpi slt, %positions, %limits : {numbers}"
         )
     }
 
