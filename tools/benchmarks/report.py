@@ -11,9 +11,11 @@ HEADER = "| Case | Peer | rok | Peer's time | Speed ratio | Target |\n| --- | --
 
 
 def duration(seconds: float, operations: int | None) -> str:
+    # Rounded first, so that 999.7 ms becomes 1 s.
+    seconds_shown = float(f"{seconds:.3g}")
+    units = ((1, "s"), (1e-3, "ms"), (1e-6, "µs"))
     scale, unit = next(
-        (pair for pair in ((1, "s"), (1e-3, "ms"), (1e-6, "µs")) if seconds >= pair[0]),
-        (1e-9, "ns"),
+        (pair for pair in units if seconds_shown >= pair[0]), (1e-9, "ns")
     )
     rate = f" ({operations / seconds / 1e9:.0f} GFLOP/s)" if operations else ""
     return f"{seconds / scale:.3g} {unit}{rate}"
