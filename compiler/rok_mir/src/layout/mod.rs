@@ -1,5 +1,6 @@
 //! How the values of each type lie in memory, and which scalars carry them when they are small.
 
+mod bytes;
 mod records;
 mod table;
 mod variants;
