@@ -46,7 +46,8 @@ pub fn judge(case: &Case, rokc: &Path, options: &Options) -> Result<()> {
 impl Judge<'_> {
     fn compiler(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(self.rokc);
-        command.args(arguments).arg("-q").args(&self.directives.flags).arg(&self.case.entry.path);
+        command.args(arguments).arg("-q").args(&self.options.flags).args(&self.directives.flags);
+        command.arg(&self.case.entry.path);
         if arguments.starts_with(&["run"]) && !self.directives.args.is_empty() {
             command.arg("--").args(&self.directives.args);
         }

@@ -24,6 +24,9 @@ pub struct Options {
     /// The optimization levels that programs run at
     #[arg(long, value_delimiter = ',', default_value = "-O0,-O2", allow_hyphen_values = true)]
     pub levels: Vec<String>,
+    /// Arguments for every call of the compiler
+    #[arg(long, value_delimiter = ',', allow_hyphen_values = true)]
+    pub flags: Vec<String>,
     /// Rewrite each expected output with what the program prints at the first level
     #[arg(long)]
     pub bless: bool,

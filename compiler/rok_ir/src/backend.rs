@@ -62,6 +62,8 @@ pub struct CodegenOptions {
     pub root_file: String,
     /// The MLIR passes after which to print the IR, or `all`.
     pub print_after: Vec<String>,
+    /// Whether to verify the IR after each pass, to find the one that breaks it.
+    pub verify_each: bool,
 }
 
 /// What the back end can make of a program, in the order in which it makes them.

@@ -40,7 +40,7 @@ pub fn compile<'c>(
     wanted: &[Artifact],
     progress: &dyn Progress,
 ) -> Compiled {
-    let snapshots = Snapshots::new(&options.print_after);
+    let snapshots = Snapshots::new(&options.print_after, options.verify_each);
     let mut job =
         Job { options, wanted, snapshots, compiled: Compiled::default(), stage_start: Instant::now() };
     match job.run(mlir, plugins, program, progress) {
@@ -74,6 +74,9 @@ impl Job<'_> {
         self.compiled.diagnostics = diagnostics.into_iter().filter(Diagnostic::is_error).collect();
         let mut unit = unit.ok_or_else(Vec::new)?;
         self.offer(Artifact::Mlir, || Ok(unit.text()?.into_bytes()))?;
+        if self.options.verify_each {
+            unit.verify()?;
+        }
         self.end_stage("emit MLIR");
         if self.wanted.iter().all(|artifact| *artifact == Artifact::Mlir) {
             return Ok(());
@@ -87,7 +90,7 @@ impl Job<'_> {
         let machine = target.machine(self.options.level).ok_or_else(|| bug("LLVM cannot target x86-64"))?;
         let context = Context::create();
         let module = self.translate(unit, &target, &machine, &context)?;
-        optimize(&module, &target, &machine, self.options.level).map_err(bug)?;
+        optimize(&module, &target, &machine, self.options).map_err(bug)?;
         self.offer(Artifact::LlvmIr, || Ok(module.print_to_string().to_bytes().to_vec()))?;
         self.end_stage("optimize");
         if program.mlir_types.iter().any(|ty| matches!(ty.class, MlirClass::Vector(_))) {

@@ -4,7 +4,7 @@ use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::module::Module;
 use inkwell::passes::PassBuilderOptions;
 use inkwell::targets::TargetMachine;
-use rok_ir::OptLevel;
+use rok_ir::{CodegenOptions, OptLevel};
 
 use crate::Target;
 use crate::keep_bases::keep_bases_alive;
@@ -23,9 +23,14 @@ pub fn optimize(
     module: &Module,
     target: &Target,
     machine: &TargetMachine,
-    level: OptLevel,
+    &CodegenOptions { level, verify_each, .. }: &CodegenOptions,
 ) -> Result<(), String> {
+    let verify = |stage| match verify_each.then(|| module.verify()) {
+        Some(Err(fault)) => Err(format!("the LLVM IR is invalid after {stage}: {}", fault.to_string_lossy())),
+        _ => Ok(()),
+    };
     add_attributes(module, target, level);
+    verify("translation")?;
     let passes = match level {
         OptLevel::O0 => "default<O0>".into(),
         OptLevel::O1 => "default<O1>".into(),
@@ -34,6 +39,7 @@ pub fn optimize(
         OptLevel::Size => "default<Os>".into(),
     };
     let options = PassBuilderOptions::create();
+    options.set_verify_each(verify_each);
     options.set_loop_vectorization(level.is_release());
     options.set_loop_interleaving(level.is_release());
     options.set_loop_slp_vectorization(level.is_release());
@@ -41,7 +47,7 @@ pub fn optimize(
     if level != OptLevel::O0 {
         keep_bases_alive(module);
     }
-    Ok(())
+    verify("optimization")
 }
 
 fn add_attributes(module: &Module, target: &Target, level: OptLevel) {

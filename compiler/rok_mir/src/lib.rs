@@ -31,6 +31,8 @@ use session::Session;
 pub struct Options {
     pub optimize: bool,
     pub overflow_checks: bool,
+    /// Whether to verify the MIR after each pass.
+    pub verify_each: bool,
     pub entry: Entry,
 }
 
@@ -79,13 +81,14 @@ pub fn program_to_build(db: &dyn Db, options: Options) -> Build {
     if screen::may_have_instance_errors(db) {
         roots::add_every_plain_function(&mut session);
     }
-    let goal = optimize::Goal { is_speed: options.optimize, local_files: session.local_files.clone() };
+    let goal = optimize::Goal {
+        is_speed: options.optimize,
+        verify_each: options.verify_each,
+        local_files: session.local_files.clone(),
+    };
     let Lowered { mut program, mut diagnostics } = session.finish();
     let to_verify = optimize::only_hatch_functions(&program);
 
-    optimize::optimize(&mut program, &goal);
-    if cfg!(debug_assertions) {
-        diagnostics.extend(verify::first_fault(&program));
-    }
+    diagnostics.extend(optimize::optimize(&mut program, &goal).err().map(|fault| *fault));
     Build { program, to_verify, diagnostics }
 }

@@ -5,16 +5,24 @@ use rok_ir::{BlockId, Body, Function, Instruction, Op, Program, Terminator, Type
 
 use crate::ssa::Dominators;
 
-pub fn first_fault(program: &Program) -> Option<Diagnostic> {
-    program.functions.iter().find_map(|function| {
-        let body = function.body.as_ref()?;
-        let (tree, definers) = (Dominators::of(&body.blocks), vec![None; body.value_types.len()]);
-        let fault =
-            Verifier { program, function, body, tree, definers, current: BlockId(0) }.check_body().err()?;
-        Some(
-            Diagnostic::bug(format!("the MIR of `{}` is malformed: {fault}", function.name))
-                .at(function.span),
-        )
+/// `body` is what `function` has become after the pass called `pass`.
+pub fn verify(
+    program: &Program,
+    function: &Function,
+    body: &Body,
+    pass: &str,
+) -> Result<(), Box<Diagnostic>> {
+    let (tree, definers) = (Dominators::of(&body.blocks), vec![None; body.value_types.len()]);
+    let checked = Verifier { program, function, body, tree, definers, current: BlockId(0) }.check_body();
+    checked.map_err(|fault| {
+        let message = format!("the MIR of `{}` is invalid after {pass}: {fault}", function.name);
+        Diagnostic::bug(message).at(function.span).into()
+    })
+}
+
+pub fn verify_all(program: &Program, pass: &str) -> Result<(), Box<Diagnostic>> {
+    program.functions.iter().try_for_each(|function| {
+        function.body.as_ref().map_or(Ok(()), |body| verify(program, function, body, pass))
     })
 }
 

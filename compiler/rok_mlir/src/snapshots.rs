@@ -1,6 +1,6 @@
-//! Prints the IR between passes, for `--mlir-print-after`.
+//! Looks at the IR between passes: prints it for `--mlir-print-after`, and verifies it for `-C verify-each`.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
 
 use rok_diagnostics::{Diagnostic, Severity, nearest_name};
@@ -14,16 +14,30 @@ const EVERY_PASS: &str = "all";
 pub struct Snapshots<'a> {
     wanted: &'a [String],
     passes_run: RefCell<BTreeSet<String>>,
+    verify_each: bool,
+    faulty_pass: OnceCell<String>,
 }
 
 impl<'a> Snapshots<'a> {
     /// `wanted` names passes, or is `all`.
-    pub fn new(wanted: &'a [String]) -> Self {
-        Self { wanted, passes_run: RefCell::default() }
+    pub fn new(wanted: &'a [String], verify_each: bool) -> Self {
+        Self { wanted, passes_run: RefCell::default(), verify_each, faulty_pass: OnceCell::new() }
     }
 
-    /// Prints `ops` to standard error if the user asked to see them after this pass.
+    /// The first pass that left the IR invalid. The verifier has told MLIR's diagnostic handler why.
+    pub(crate) fn faulty_pass(&self) -> Option<&str> {
+        self.faulty_pass.get().map(String::as_str)
+    }
+
+    /// `ops` are those that the pass ran on.
     pub(crate) fn after(&self, pass: &str, ops: &[Op]) {
+        self.print(pass, ops);
+        if self.verify_each && self.faulty_pass().is_none() && !ops.iter().all(|op| op.verify()) {
+            self.faulty_pass.get_or_init(|| pass.into());
+        }
+    }
+
+    fn print(&self, pass: &str, ops: &[Op]) {
         if self.wanted.is_empty() || ops.is_empty() {
             return;
         }

@@ -37,7 +37,7 @@ impl<'c, 'p> Unit<'c, 'p> {
         let locations = Locations::new(context, &program.files);
         // Asking for these first makes each map back to its whole call.
         program.functions.iter().flat_map(hatch_ops).for_each(|(_, call)| _ = locations.location(call));
-        let Emitted { module, needs_lowering, mut diagnostics } =
+        let Emitted { module, needs_lowering, diagnostics } =
             match emit(context, program, &plugins.catalogue, &locations, progress) {
                 Ok(emitted) => emitted,
                 Err(Fault(reason)) => {
@@ -45,12 +45,14 @@ impl<'c, 'p> Unit<'c, 'p> {
                 }
             };
         let unit = Self { context, plugins, program, module, locations, needs_lowering };
-        if cfg!(debug_assertions) && !diagnostics.iter().any(Diagnostic::is_error) {
-            let (_, messages) = collect_errors(context, || unit.module.as_operation().verify());
-            diagnostics.extend(messages.into_iter().map(|message| unit.bug(message)));
-        }
         let is_valid = !diagnostics.iter().any(Diagnostic::is_error);
         (is_valid.then_some(unit), diagnostics)
+    }
+
+    /// Runs MLIR's verifier on the whole module. [`Self::new`] verifies only the ops that the user wrote.
+    pub fn verify(&self) -> Outcome {
+        let (is_valid, messages) = collect_errors(self.context, || self.module.as_operation().verify());
+        if is_valid { Ok(()) } else { Err(self.bugs(messages, "the MLIR is invalid")) }
     }
 
     /// In generic form, which shows escape-hatch ops as they were written.
@@ -79,10 +81,15 @@ impl<'c, 'p> Unit<'c, 'p> {
             return Ok(());
         }
         let outcome = pipeline::lower(&mut self.module, settings);
-        outcome.map_err(|failures| match self.plugins.blame_leftover(&self.module, &self.locations) {
-            Some(leftover) => vec![leftover],
-            None => self.refusals(failures),
-        })
+        let Err(failures) = outcome else { return Ok(()) };
+        if let Some(pass) = settings.snapshots.faulty_pass() {
+            let blame = |Failure { location, message, .. }| {
+                self.bug(Message { location, text: format!("the MLIR is invalid after `{pass}`: {message}") })
+            };
+            return Err(failures.into_iter().map(blame).collect());
+        }
+        let leftover = self.plugins.blame_leftover(&self.module, &self.locations);
+        Err(leftover.map_or_else(|| self.refusals(failures), |leftover| vec![leftover]))
     }
 
     /// Makes the translation to LLVM turn locations into DWARF line tables.

@@ -188,7 +188,9 @@ impl Compilation<'_> {
     /// Call this after [`Self::check_types`].
     pub fn lower(&self, entry: Entry) -> Outcome<Program> {
         let optimize = self.job.codegen.level != OptLevel::O0;
-        let options = Options { optimize, overflow_checks: self.job.arguments.overflow_checks(), entry };
+        let (overflow_checks, verify_each) =
+            (self.job.arguments.overflow_checks(), self.job.codegen.verify_each);
+        let options = Options { optimize, overflow_checks, verify_each, entry };
         let built = self.timed("lower to MIR", || rok_mir::program_to_build(self.db, options))?;
         self.report(&built.diagnostics)?;
         self.verify(&built.to_verify)?;

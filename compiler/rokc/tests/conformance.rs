@@ -4,7 +4,8 @@ use std::path::Path;
 
 #[test]
 fn conformance_suite_passes() {
-    let options = rok_tests::Options::for_compiler(Path::new(env!("CARGO_BIN_EXE_rokc")));
+    let mut options = rok_tests::Options::for_compiler(Path::new(env!("CARGO_BIN_EXE_rokc")));
+    options.flags.push("-Cverify-each".into());
     let report = rok_tests::run(&options).expect("the suite can be read");
     assert!(report.is_success(), "\n{report}");
     println!("{report}");

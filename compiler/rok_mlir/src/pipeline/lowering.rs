@@ -41,6 +41,7 @@ impl<'a> Lowering<'a> {
             let pipeline = Pipeline::parse(anchor, pass)?;
             ops.iter().try_for_each(|op| pipeline.run(*op))?;
             self.report(pass.split('{').next().unwrap_or(pass), ops);
+            self.stop_if_invalid()?;
         }
         Ok(())
     }
@@ -54,7 +55,11 @@ impl<'a> Lowering<'a> {
     ) -> Result {
         ops.iter().try_for_each(|op| rewrite(self, *op))?;
         self.report(name, ops);
-        Ok(())
+        self.stop_if_invalid()
+    }
+
+    fn stop_if_invalid(&self) -> Result {
+        self.settings.snapshots.faulty_pass().map_or(Ok(()), |_| Err(Failed))
     }
 
     /// Runs `rewrite` on each op that is wanted, as a pass called `name`. None of them may be inside another.
@@ -80,7 +85,7 @@ impl<'a> Lowering<'a> {
         function.transform(schedules, sequence)
     }
 
-    /// Prints `ops` if the user asked to see them after the pass called `name`.
+    /// Prints or verifies `ops` after the pass called `name`, if the user asked for that.
     pub(super) fn report(&self, name: &str, ops: &[Op]) {
         self.settings.snapshots.after(name, ops);
     }

@@ -182,7 +182,7 @@ pub struct BuildArgs {
     /// Add line tables to an optimized build too
     #[arg(short = 'g', long)]
     pub debug: bool,
-    /// target-cpu=NAME|native, target-feature=+A,-B or overflow-checks[=yes|no]
+    /// target-cpu=NAME|native, target-feature=+A,-B, overflow-checks[=yes|no] or verify-each
     #[arg(short = 'C', value_name = "SETTING", value_parser = parse_setting)]
     pub settings: Vec<Setting>,
     /// Run `gpu.launch` on this NVIDIA chip, or a later one, instead of the CPU
@@ -283,6 +283,7 @@ pub enum Setting {
     Cpu(Cpu),
     Features(Vec<String>),
     OverflowChecks(bool),
+    VerifyEach,
 }
 
 impl BuildArgs {
@@ -311,6 +312,7 @@ impl BuildArgs {
             match setting {
                 Setting::Cpu(cpu) => options.cpu = cpu.clone(),
                 Setting::Features(features) => options.features.extend(features.iter().cloned()),
+                Setting::VerifyEach => options.verify_each = true,
                 Setting::OverflowChecks(_) => {}
             }
         }

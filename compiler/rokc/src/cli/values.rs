@@ -24,7 +24,10 @@ pub fn parse_setting(text: &str) -> Result<Setting, &'static str> {
         ("target-feature", Some(list)) => Ok(Setting::Features(list.split(',').map(String::from).collect())),
         ("overflow-checks", None | Some("yes" | "on" | "true")) => Ok(Setting::OverflowChecks(true)),
         ("overflow-checks", Some("no" | "off" | "false")) => Ok(Setting::OverflowChecks(false)),
-        _ => Err("the settings are target-cpu=NAME, target-feature=+A,-B and overflow-checks=yes|no"),
+        ("verify-each", None) => Ok(Setting::VerifyEach),
+        _ => Err(
+            "the settings are target-cpu=NAME, target-feature=+A,-B, overflow-checks=yes|no and verify-each",
+        ),
     }
 }
 
