@@ -10,13 +10,14 @@ mod outline;
 mod server;
 mod symbol;
 mod text;
+mod transport;
+mod uris;
 mod workspace;
 
 use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use lsp_server::Connection;
 use rok_diagnostics::Diagnostic;
 use rok_hir::{Level, Name};
 use rok_ir::{Program, TypeOracle};
@@ -40,8 +41,5 @@ pub type Verify = dyn Fn(&Program) -> Vec<Diagnostic>;
 
 /// Serves an editor on the standard streams, and says whether it asked to shut down before it left.
 pub fn serve_stdio(setup: Setup) -> io::Result<bool> {
-    let (connection, threads) = Connection::stdio();
-    let is_shut_down = serve(&connection, setup)?;
-    drop(connection);
-    threads.join().map(|()| is_shut_down)
+    transport::with_standard_streams(|connection| serve(connection, setup))
 }

@@ -13,32 +13,44 @@ use serde_json::{Value, json};
 use crate::cursor::Cursor;
 use crate::database::Document;
 use crate::text::Lines;
+use crate::uris::Spellings;
 use crate::workspace::{Workspace, path_of};
 use crate::{Setup, completion, diagnostics, hover, outline, symbol};
 
 /// Answers one client, and says whether it asked to shut down before it left.
 pub fn serve(connection: &Connection, setup: Setup) -> io::Result<bool> {
     connection.initialize(json!(capabilities())).map_err(io::Error::other)?;
-    let mut server =
-        Server { connection, workspace: Workspace::new(setup), reported: vec![], is_stale: false };
+    let (workspace, spellings) = (Workspace::new(setup), Spellings::default());
+    let mut server = Server { connection, workspace, spellings, reported: vec![], is_stale: false };
     let mut is_shut_down = false;
-    for message in &connection.receiver {
+    let mut next = None;
+    while let Some(message) = next.take().or_else(|| connection.receiver.recv().ok()) {
+        let was_edit = is_edit(&message);
         match message {
             Message::Notification(it) if it.method == notice::Exit::METHOD => break,
-            Message::Notification(it) => _ = server.notification(it),
+            Message::Request(it) if is_shut_down => {
+                let reason = "the server has been shut down".into();
+                server.send(Response::new_err(it.id, ErrorCode::InvalidRequest as i32, reason))?;
+            }
             Message::Request(it) => {
-                is_shut_down |= it.method == request::Shutdown::METHOD;
+                is_shut_down = it.method == request::Shutdown::METHOD;
                 let response = server.request(it);
                 server.send(response)?;
             }
-            Message::Response(_) => {}
+            Message::Notification(it) if !is_shut_down => _ = server.notification(it),
+            Message::Notification(_) | Message::Response(_) => {}
         }
         // While edits keep coming, only the last is worth checking.
-        if server.is_stale && !is_shut_down && connection.receiver.is_empty() {
+        next = connection.receiver.try_recv().ok();
+        if server.is_stale && !(was_edit && next.as_ref().is_some_and(is_edit)) {
             server.publish()?;
         }
     }
     Ok(is_shut_down)
+}
+
+fn is_edit(message: &Message) -> bool {
+    matches!(message, Message::Notification(it) if it.method == notice::DidChangeTextDocument::METHOD)
 }
 
 fn capabilities() -> ServerCapabilities {
@@ -63,6 +75,7 @@ fn capabilities() -> ServerCapabilities {
 struct Server<'a> {
     connection: &'a Connection,
     workspace: Workspace,
+    spellings: Spellings,
     /// The files whose diagnostics the editor is showing.
     reported: Vec<(PathBuf, Uri)>,
     is_stale: bool,
@@ -72,10 +85,17 @@ type Answer = Result<Value, (ErrorCode, String)>;
 
 impl Server<'_> {
     fn send(&self, message: impl Into<Message>) -> io::Result<()> {
-        self.connection.sender.send(message.into()).map_err(|_| io::ErrorKind::BrokenPipe.into())
+        let mut message = message.into();
+        if let Message::Notification(Notification { params: body, .. })
+        | Message::Response(Response { response_result: Ok(body), .. }) = &mut message
+        {
+            self.spellings.restore(body);
+        }
+        self.connection.sender.send(message).map_err(|_| io::ErrorKind::BrokenPipe.into())
     }
 
-    fn request(&mut self, Request { id, method, params }: Request) -> Response {
+    fn request(&mut self, Request { id, method, mut params }: Request) -> Response {
+        self.spellings.normalize(&mut params);
         let answer = match method.as_str() {
             request::Shutdown::METHOD => Ok(Value::Null),
             request::HoverRequest::METHOD => self.answer::<request::HoverRequest>(params, Self::hover),
@@ -110,7 +130,8 @@ impl Server<'_> {
     }
 
     /// A notification that is malformed or unknown is dropped, as there is no way to answer it.
-    fn notification(&mut self, Notification { method, params }: Notification) -> serde_json::Result<()> {
+    fn notification(&mut self, Notification { method, mut params }: Notification) -> serde_json::Result<()> {
+        self.spellings.normalize(&mut params);
         match method.as_str() {
             notice::DidOpenTextDocument::METHOD => {
                 let TextDocumentItem { uri, text, version, .. } =

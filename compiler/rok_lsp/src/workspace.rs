@@ -7,16 +7,14 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Component, Path, PathBuf};
 
 use lsp_types::Uri;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode};
+use percent_encoding::{percent_decode_str, percent_encode};
 use rok_diagnostics::Source;
 use rok_hir::{Config, Db, DefId, Mount, browse};
 use tempfile::TempDir;
 
 use crate::Setup;
 use crate::database::{Database, Documents};
-
-const RESERVED: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+use crate::uris::RESERVED;
 
 const MOUNTED: [&str; 2] = ["tests", "benches"];
 

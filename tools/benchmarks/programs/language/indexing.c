@@ -43,30 +43,26 @@ static uint8_t *letters(size_t count, size_t stride) {
     return letters;
 }
 
-// As in a `List<List<i64>>`, a matrix holds pointers to rows that know their data and their length.
-typedef struct { int64_t *items; size_t length, capacity; } Row;
-
-static Row **matrix(size_t size, size_t seed) {
-    Row **rows = malloc(size * sizeof(Row *));
+static int64_t **matrix(size_t size, size_t seed) {
+    int64_t **rows = malloc(size * sizeof(int64_t *));
     for (size_t i = 0; i < size; i++) {
-        rows[i] = malloc(sizeof(Row));
-        *rows[i] = (Row){malloc(size * sizeof(int64_t)), size, size};
-        for (size_t j = 0; j < size; j++) rows[i]->items[j] = (i * seed + j) % 17;
+        rows[i] = malloc(size * sizeof(int64_t));
+        for (size_t j = 0; j < size; j++) rows[i][j] = (i * seed + j) % 17;
     }
     return rows;
 }
 
 static int64_t product_trace(size_t size) {
-    Row **a = matrix(size, 3), **b = matrix(size, 5), **c = matrix(size, 7);
+    int64_t **a = matrix(size, 3), **b = matrix(size, 5), **c = matrix(size, 7);
     for (size_t i = 0; i < size; i++) {
         for (size_t j = 0; j < size; j++) {
             int64_t sum = 0;
-            for (size_t k = 0; k < size; k++) sum += a[i]->items[k] * b[k]->items[j];
-            c[i]->items[j] = sum;
+            for (size_t k = 0; k < size; k++) sum += a[i][k] * b[k][j];
+            c[i][j] = sum;
         }
     }
     int64_t trace = 0;
-    for (size_t i = 0; i < size; i++) trace += c[i]->items[i];
+    for (size_t i = 0; i < size; i++) trace += c[i][i];
     return trace;
 }
 
