@@ -32,6 +32,14 @@ pub fn build(folder: &Path, compiler: &str) -> Outcome<Built> {
     {
         return Ok(Built { library, is_fresh: true });
     }
+    // The stamp is what marks the other two as ours, so it is made before them and filled in after.
+    let is_present = |path: &&PathBuf| path.symlink_metadata().is_ok();
+    if let Some(foreign) =
+        [&library, &catalogue].into_iter().find(is_present).filter(|_| !stamp_file.exists())
+    {
+        let message = format!("the build would replace `{}`, which rokc did not make", foreign.display());
+        return Err(error(codes::CANNOT_BUILD, message).help("move or remove it").into());
+    }
     let target = folder.join("target");
     fs::create_dir_all(&target).map_err(file_error("create", &target))?;
     // Building aside and then renaming means that no other process ever loads half a library.
@@ -39,6 +47,7 @@ pub fn build(folder: &Path, compiler: &str) -> Outcome<Built> {
     let made = [("library", &library), ("catalogue", &catalogue), ("stamp", &stamp_file)];
     compile(folder, &sources, scratch.path())?;
     fs::write(scratch.path().join("stamp"), stamp).map_err(file_error("write", &stamp_file))?;
+    fs::write(&stamp_file, "").map_err(file_error("write", &stamp_file))?;
     for (name, path) in made {
         fs::rename(scratch.path().join(name), path).map_err(file_error("write", path))?;
     }

@@ -36,6 +36,9 @@ pub struct Job<'a> {
     externs: Vec<(String, PathBuf)>,
     /// A library is compiled alone and again within its program, and each diagnostic is shown once.
     shown: RefCell<IndexSet<String>>,
+    databases: RefCell<Vec<&'static Database>>,
+    /// The files that the linker may have chosen.
+    native_libraries: RefCell<Vec<PathBuf>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -70,6 +73,8 @@ impl<'a> Job<'a> {
             start,
             externs,
             shown,
+            databases: RefCell::default(),
+            native_libraries: RefCell::default(),
         })
     }
 
@@ -115,11 +120,26 @@ impl<'a> Job<'a> {
         let database =
             Database::new(self.config(root), self.package.piped.clone(), self.driver.backend().clone());
         // The process is about to end, which frees the database far sooner than its destructor would.
-        Compilation { job: self, db: Box::leak(Box::new(database)) }
+        let db = &*Box::leak(Box::new(database));
+        self.databases.borrow_mut().push(db);
+        Compilation { job: self, db }
+    }
+
+    /// The files that the build is known to read, so far.
+    pub fn input_paths(&self) -> Vec<PathBuf> {
+        let roots = self.package.program.iter().chain(&self.package.library).cloned();
+        let sources: Vec<_> = self.databases.borrow().iter().flat_map(|db| db.stamps()).collect();
+        let extensions = self.extension_files.iter().flatten().cloned();
+        let others = sources.into_iter().chain(extensions).map(|(path, _)| path);
+        roots.chain(others).chain(self.native_libraries.borrow().iter().cloned()).collect()
+    }
+
+    pub fn profile(&self) -> &'static str {
+        if self.codegen.level.is_release() { "release" } else { "debug" }
     }
 
     pub fn profile_folder(&self) -> PathBuf {
-        self.package.target.join(if self.codegen.level.is_release() { "release" } else { "debug" })
+        self.package.target.join(self.profile())
     }
 
     /// Builds of one package take turns, so that `run` starts the executable that it asked for.
@@ -224,6 +244,9 @@ impl Compilation<'_> {
         let object =
             self.generate(program, &[Artifact::Object])?.pop().map(|(_, bytes)| bytes).unwrap_or_default();
         let BuildArgs { libraries, search_paths, .. } = self.job.arguments;
+        let linked = program.libraries.iter().chain(libraries);
+        let candidates = linked.flat_map(|library| inputs::candidates_for(library, search_paths));
+        self.job.native_libraries.borrow_mut().extend(candidates);
         let request = LinkRequest {
             product,
             program,

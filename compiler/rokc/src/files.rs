@@ -2,8 +2,10 @@
 
 use std::fs::{self, Permissions};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
 
 use crate::interrupts;
 use crate::reporter::{Outcome, Stop};
@@ -11,6 +13,7 @@ use crate::reporter::{Outcome, Stop};
 /// Before the user's mask is applied.
 pub const EXECUTABLE: u32 = 0o777;
 pub const PLAIN: u32 = 0o666;
+const PRIVATE: u32 = 0o600;
 
 /// A folder that is removed with all that it holds.
 pub struct Scratch(tempfile::TempDir);
@@ -48,18 +51,47 @@ pub fn write(path: &Path, contents: &[u8], mode: u32) -> Outcome {
     written.map_err(Stop::cannot("write", path))
 }
 
-fn replace(path: &Path, contents: &[u8], mode: u32) -> io::Result<()> {
-    let folder = folder_of(path);
-    fs::create_dir_all(folder)?;
+/// Like [`write`], but never writes through a symbolic link.
+pub fn replace(path: &Path, contents: &[u8], mode: u32) -> io::Result<()> {
+    fs::create_dir_all(folder_of(path))?;
     let _interrupts_wait = interrupts::postpone();
+    filled_file_beside(path, contents, mode)?.persist(path).map(drop).map_err(|failure| failure.error)
+}
+
+/// Replaces a file of the user's, which keeps its owner, its permissions and its other names.
+pub fn rewrite(path: &Path, contents: &[u8]) -> Outcome {
+    let rewritten = fs::canonicalize(path).and_then(|real| {
+        // Opening it refuses a file that is read-only.
+        let mut original = fs::OpenOptions::new().write(true).open(&real)?;
+        let status = original.metadata()?;
+        let _interrupts_wait = interrupts::postpone();
+        let copy = filled_file_beside(&real, contents, PRIVATE)?;
+        copy.as_file().sync_all()?;
+        if status.nlink() == 1 && fchown(&copy, Some(status.uid()), Some(status.gid())).is_ok() {
+            copy.as_file().set_permissions(status.permissions())?;
+            return copy.persist(real).map(drop).map_err(|failure| failure.error);
+        }
+        // The copy has shown that the contents fit, and gives its space back.
+        drop(copy);
+        original.write_all(contents).and_then(|()| original.set_len(contents.len() as u64))
+    });
+    rewritten.map_err(Stop::cannot("write", path))
+}
+
+fn filled_file_beside(path: &Path, contents: &[u8], mode: u32) -> io::Result<NamedTempFile> {
     let file = tempfile::Builder::new()
         .prefix(".rokc-")
         .permissions(Permissions::from_mode(mode))
-        .tempfile_in(folder);
+        .tempfile_in(folder_of(path));
     // These errors would name the temporary file, which means nothing to the user.
     let mut file = file.map_err(|error| error.kind())?;
     file.write_all(contents).map_err(|error| error.kind())?;
-    file.persist(path).map(drop).map_err(|failure| failure.error)
+    Ok(file)
+}
+
+/// Whether it is a file itself, and no link to one.
+pub fn is_regular(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|status| status.is_file())
 }
 
 /// Waits until no other build holds the folder, and holds it until the result is dropped.

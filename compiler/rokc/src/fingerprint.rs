@@ -6,9 +6,6 @@ use std::path::{Path, PathBuf};
 use rok_backend::LLVM_LIBRARIES;
 use serde::{Deserialize, Serialize};
 
-use crate::files;
-use crate::reporter::Outcome;
-
 /// A file's path, with the hash of its contents if it could be read.
 pub type Stamp = (PathBuf, Option<u64>);
 
@@ -36,8 +33,8 @@ impl Fingerprint {
     }
 
     /// A path that is not UTF-8 cannot be recorded, and then the next build is simply not fresh.
-    pub fn save(&self, path: &Path) -> Outcome {
-        files::write(path, &postcard::to_stdvec(self).unwrap_or_default(), files::PLAIN)
+    pub fn to_bytes(&self) -> Vec<u8> {
+        postcard::to_stdvec(self).unwrap_or_default()
     }
 }
 

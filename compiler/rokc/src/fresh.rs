@@ -2,20 +2,16 @@
 
 use std::env;
 use std::hash::Hash;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rok_backend::Product;
 
 use crate::compilation::Job;
 use crate::files;
 use crate::fingerprint::{Fingerprint, Stamp, hash};
+use crate::ledger::Ledger;
+use crate::outputs::{self, Output};
 use crate::reporter::Outcome;
-
-pub struct Output {
-    pub path: PathBuf,
-    pub contents: Vec<u8>,
-    pub mode: u32,
-}
 
 pub struct Built {
     pub outputs: Vec<Output>,
@@ -26,28 +22,23 @@ pub struct Built {
 /// Runs `build` and writes its outputs, unless nothing has changed since the last time.
 pub fn update(job: &Job, product: Product, build: impl FnOnce() -> Outcome<Built>) -> Outcome {
     let record = record_path(job, product);
-    if let Some(fresh) = record.as_ref().and_then(|record| Fingerprint::if_fresh(record, &settings(job))) {
+    let if_fresh = |record| Fingerprint::if_fresh(&job.package.target.join(record), &settings(job));
+    if let Some(fresh) = record.as_ref().and_then(if_fresh) {
         job.announce("Fresh")?;
         fresh.warnings.iter().try_for_each(|warning| job.driver.reporter.show(warning))?;
         return job.finish();
     }
-    let Built { outputs, mut inputs } = build()?;
-    for Output { path, contents, mode } in outputs {
-        job.driver
-            .reporter
-            .progress(if mode == files::EXECUTABLE { "Building" } else { "Wrote" }, path.display())?;
-        files::write(&path, &contents, mode)?;
-        if let Some(stamps) = &mut inputs {
-            stamps.push((path, Some(hash(&contents))));
-        }
-    }
-    if let (Some(record), Some(stamps)) = (record, inputs) {
-        Fingerprint::new(&settings(job), stamps, job.shown_diagnostics()).save(&record)?;
+    let Built { outputs, inputs } = build()?;
+    outputs::write(job, &outputs)?;
+    if let (Some(record), Some(mut stamps)) = (record, inputs) {
+        stamps.extend(outputs.into_iter().map(|output| (output.path, Some(hash(&output.contents)))));
+        let fingerprint = Fingerprint::new(&settings(job), stamps, job.shown_diagnostics());
+        Ledger::create(&job.package.target)?.write(&record, &fingerprint.to_bytes(), files::PLAIN)?;
     }
     job.finish()
 }
 
-/// Absent where the build is to leave `target` alone, or must be repeated.
+/// Within the target folder. Absent where the build is to leave `target` alone, or must be repeated.
 fn record_path(job: &Job, product: Product) -> Option<PathBuf> {
     let is_recorded =
         job.arguments.out.is_none() && job.package.piped.is_none() && job.codegen.print_after.is_empty();
@@ -55,8 +46,9 @@ fn record_path(job: &Job, product: Product) -> Option<PathBuf> {
         Product::Executable => "executable",
         Product::SharedLibrary => "shared",
     };
-    is_recorded
-        .then(|| job.profile_folder().join(".fingerprints").join(format!("{}.{extension}", job.package.name)))
+    is_recorded.then(|| {
+        Path::new(job.profile()).join(".fingerprints").join(format!("{}.{extension}", job.package.name))
+    })
 }
 
 fn settings(job: &Job) -> impl Hash {

@@ -46,18 +46,22 @@ pub fn of_libraries<'a>(
     libraries: impl Iterator<Item = &'a Library>,
     search_paths: &[PathBuf],
 ) -> Option<Vec<Stamp>> {
+    let mut stamps = Vec::new();
+    for library in libraries {
+        let candidates = candidates_for(library, search_paths);
+        // The linker takes the first that it finds.
+        let chosen = candidates.iter().position(|path| path.is_file())?;
+        stamps.extend(candidates.into_iter().take(chosen + 1).map(stamp));
+    }
+    Some(stamps)
+}
+
+/// The paths at which the linker looks for a library, in its order.
+pub fn candidates_for(Library { name, is_static }: &Library, search_paths: &[PathBuf]) -> Vec<PathBuf> {
     let mut folders = search_paths.to_vec();
     folders.extend(env::var_os("LIBRARY_PATH").iter().flat_map(env::split_paths));
     folders.extend(SYSTEM_LIBRARY_FOLDERS.map(PathBuf::from));
-    let mut stamps = Vec::new();
-    for Library { name, is_static } in libraries {
-        let kinds: &[&str] = if *is_static { &["a"] } else { &["so", "a"] };
-        let candidates = folders
-            .iter()
-            .flat_map(|folder| kinds.iter().map(move |kind| folder.join(format!("lib{name}.{kind}"))));
-        // The linker takes the first that it finds.
-        let chosen = candidates.clone().position(|path| path.is_file())?;
-        stamps.extend(candidates.take(chosen + 1).map(stamp));
-    }
-    Some(stamps)
+    let kinds: &[&str] = if *is_static { &["a"] } else { &["so", "a"] };
+    let in_folder = |folder: PathBuf| kinds.iter().map(move |kind| folder.join(format!("lib{name}.{kind}")));
+    folders.into_iter().flat_map(in_folder).collect()
 }

@@ -11,6 +11,8 @@ mod fresh;
 mod glue;
 mod inputs;
 mod interrupts;
+mod ledger;
+mod outputs;
 mod package;
 mod reporter;
 

@@ -8,7 +8,8 @@ use rok_mir::Entry;
 use crate::compilation::{Job, Root};
 use crate::files::{self, Scratch};
 use crate::fingerprint::Stamp;
-use crate::fresh::{self, Built, Output};
+use crate::fresh::{self, Built};
+use crate::outputs::{Output, refuse_to_replace_input};
 use crate::package::PROGRAM_ROOT;
 use crate::reporter::{Outcome, Stop};
 use crate::{codes, commands};
@@ -59,14 +60,5 @@ pub fn check_binary_output(job: &Job, output: &Path) -> Outcome {
     if files::is_standard_stream(output) {
         return Err(Stop::Usage("`-o -` prints only an intermediate form; name a file".into()));
     }
-    refuse_to_replace_source(job, output)
-}
-
-pub fn refuse_to_replace_source(job: &Job, output: &Path) -> Outcome {
-    let Ok(real) = output.canonicalize() else { return Ok(()) };
-    let mut roots = job.package.program.iter().chain(&job.package.library);
-    if roots.any(|root| root.canonicalize().is_ok_and(|root| root == real)) {
-        return Err(Stop::Usage(format!("the output would replace the source file `{}`", output.display())));
-    }
-    Ok(())
+    refuse_to_replace_input(job, output)
 }

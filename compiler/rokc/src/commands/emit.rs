@@ -6,10 +6,10 @@ use rok_hir::Db;
 use rok_ir::Artifact;
 use rok_mir::Entry;
 
-use super::build::refuse_to_replace_source;
 use crate::cli::Form;
 use crate::compilation::{Compilation, Job, Root};
 use crate::files;
+use crate::outputs::{self, Output};
 use crate::reporter::{Outcome, Stop};
 
 type Forms = BTreeMap<Form, Vec<u8>>;
@@ -44,7 +44,7 @@ fn write_forms(job: &Job) -> Outcome<Forms> {
         return Err(Stop::Usage("`--emit=ptx` needs a chip, as in `--gpu=sm_80`".into()));
     }
     if let Some(output) = &job.arguments.out {
-        refuse_to_replace_source(job, output)?;
+        outputs::refuse_to_replace_input(job, output)?;
         if wanted.len() > 1 {
             return Err(Stop::Usage("`-o` names one file, so `--emit` must name one form".into()));
         }
@@ -104,8 +104,7 @@ fn write_form(job: &Job, form: Form, contents: &[u8]) -> Outcome {
         Some(path) => path.clone(),
         None => job.profile_folder().join("build").join(format!("{}.{}", job.package.name, extension(form))),
     };
-    files::write(&path, contents, files::PLAIN)?;
-    job.driver.reporter.progress("Wrote", path.display())
+    outputs::write(job, &[Output { path, contents: contents.into(), mode: files::PLAIN }])
 }
 
 fn extension(form: Form) -> &'static str {

@@ -1,7 +1,5 @@
 //! `rokc fmt`: puts source files in the standard layout.
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use rok_diagnostics::{SourceFiles, decode};
@@ -68,8 +66,7 @@ fn format_file(driver: &Driver, arguments: &FmtArgs, path: &Path) -> Outcome {
     if !is_changed {
         return Ok(());
     }
-    let permissions = fs::metadata(path).map_err(Stop::cannot("read", path))?.permissions();
-    files::write(path, formatted.as_bytes(), permissions.mode())
+    files::rewrite(path, formatted.as_bytes())
 }
 
 fn formatted(driver: &Driver, name: &str, bytes: &[u8]) -> Outcome<String> {

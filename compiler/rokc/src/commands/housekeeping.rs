@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use crate::cli::{Location, parse_name};
+use crate::ledger::Ledger;
 use crate::package::{LIBRARY_ROOT, PROGRAM_ROOT, Package};
 use crate::reporter::{Outcome, Stop};
 use crate::{Driver, codes, files};
@@ -38,22 +39,20 @@ pub fn new(driver: &Driver, folder: &Path, is_library: bool) -> Outcome {
 }
 
 pub fn clean(driver: &Driver, location: &Location) -> Outcome {
-    let Package { target, folder, program, library, .. } = Package::find(location)?;
-    let Ok(real) = target.canonicalize() else { return Ok(()) };
-    let mut sources = program.into_iter().chain(library).chain([folder, ".".into()]);
-    if sources.any(|source| source.canonicalize().is_ok_and(|source| source.starts_with(&real))) {
-        let message =
-            format!("`{}` holds the package or the current folder, so it is not removed", target.display());
+    let target = Package::find(location)?.target;
+    let has_files = || fs::read_dir(&target).is_ok_and(|mut entries| entries.next().is_some());
+    if let Some(ledger) = Ledger::find(&target) {
+        ledger.remove_all()?;
+        driver.reporter.progress("Removed", format_args!("what was built in {}", target.display()))?;
+    } else if has_files() && !target.ends_with("target") {
+        let message = format!("`{}` holds nothing that was built, so it is left as it is", target.display());
         return Err(Stop::error(codes::FILE, message));
     }
-    let is_empty = fs::read_dir(&real).is_ok_and(|mut entries| entries.next().is_none());
-    let has_profile = ["debug", "release"].iter().any(|profile| real.join(profile).is_dir());
-    if !is_empty && !has_profile && !real.ends_with("target") {
-        let message = format!("`{}` holds nothing that was built, so it is not removed", target.display());
-        return Err(Stop::error(codes::FILE, message));
+    if has_files() {
+        let rest = format_args!("the files in {} that rokc has no record of making", target.display());
+        driver.reporter.progress("Kept", rest)?;
     }
-    fs::remove_dir_all(&target).map_err(Stop::cannot("remove", &target))?;
-    driver.reporter.progress("Removed", target.display())
+    Ok(())
 }
 
 pub fn version(driver: &Driver) -> Outcome {

@@ -2,7 +2,7 @@
 
 mod header;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rok_backend::Product;
 use rok_diagnostics::{Diagnostic, Severity};
@@ -13,16 +13,27 @@ use super::build::check_binary_output;
 use crate::codes;
 use crate::compilation::{Job, Root};
 use crate::files::{self, Scratch};
-use crate::fresh::{self, Built, Output};
+use crate::fresh::{self, Built};
 use crate::glue::{self, Glue};
-use crate::reporter::Outcome;
+use crate::outputs::Output;
+use crate::reporter::{Outcome, Stop};
 
 pub fn build(job: &Job) -> Outcome {
     let default = || job.profile_folder().join(format!("lib{}.so", job.package.name));
     let output = job.arguments.out.clone().unwrap_or_else(default);
     check_binary_output(job, &output)?;
+    if header_beside(job, &output) == output {
+        return Err(Stop::Usage(format!(
+            "`{}` is where the header goes; name another file",
+            output.display()
+        )));
+    }
     let _turn = job.take_turn();
     fresh::update(job, Product::SharedLibrary, || library_and_header(job, output))
+}
+
+fn header_beside(job: &Job, library: &Path) -> PathBuf {
+    library.with_file_name(format!("{}.h", job.package.name))
 }
 
 fn library_and_header(job: &Job, output: PathBuf) -> Outcome<Built> {
@@ -38,13 +49,11 @@ fn library_and_header(job: &Job, output: PathBuf) -> Outcome<Built> {
     let linked = scratch.executable(name)?;
     let inputs = compilation.inputs(&program);
     compilation.link(&program, Product::SharedLibrary, &scratch, &linked)?;
-    let header = Output {
-        path: output.with_file_name(format!("{name}.h")),
-        contents: header.into(),
-        mode: files::PLAIN,
-    };
+    let header = Output { path: header_beside(job, &output), contents: header.into(), mode: files::PLAIN };
+    // Nothing belongs beside a device such as `/dev/null`.
+    let header = (output.is_file() || !output.exists()).then_some(header);
     let library = Output { path: output, contents: files::read(&linked)?, mode: files::EXECUTABLE };
-    Ok(Built { outputs: vec![library, header], inputs })
+    Ok(Built { outputs: [library].into_iter().chain(header).collect(), inputs })
 }
 
 /// Puts a function that announces the calling thread to the runtime in front of each export.

@@ -1,0 +1,89 @@
+//! The list of what builds have put in a target folder, which may also hold the user's own files.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::path::{Component, Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::files;
+use crate::fingerprint::hash;
+use crate::reporter::{Outcome, Stop};
+
+const FILE_NAME: &str = ".rokc-outputs";
+
+/// Paths are relative to the target folder, which is itself the empty path.
+#[derive(Default, Serialize, Deserialize)]
+struct Entries {
+    /// With the hash of what was written.
+    files: BTreeMap<OsString, u64>,
+    folders: BTreeSet<OsString>,
+}
+
+pub struct Ledger {
+    target: PathBuf,
+    entries: Entries,
+    /// Builds of several lone files may share a target folder.
+    _lock: Option<File>,
+}
+
+impl Ledger {
+    /// The ledger of a folder that has been built in.
+    pub fn find(target: &Path) -> Option<Self> {
+        Some(Self::open(target)).filter(|ledger| ledger.path().is_file())
+    }
+
+    /// Makes the target folder if there is none.
+    pub fn create(target: &Path) -> Outcome<Self> {
+        let is_new = !target.exists();
+        fs::create_dir_all(target).map_err(Stop::cannot("write in", target))?;
+        let mut ledger = Self::open(target);
+        ledger.entries.folders.extend(is_new.then(OsString::new));
+        Ok(ledger)
+    }
+
+    /// A damaged ledger lists nothing, which errs on the side of keeping files.
+    fn open(target: &Path) -> Self {
+        let lock = files::lock(target);
+        let entries = postcard::from_bytes(&fs::read(target.join(FILE_NAME)).unwrap_or_default());
+        Self { target: target.into(), entries: entries.unwrap_or_default(), _lock: lock }
+    }
+
+    fn path(&self) -> PathBuf {
+        self.target.join(FILE_NAME)
+    }
+
+    pub fn lists(&self, file: &Path) -> bool {
+        self.entries.files.contains_key(file.as_os_str())
+    }
+
+    /// Lists the file first, so that an interrupted build leaves none that is not listed.
+    pub fn write(&mut self, file: &Path, contents: &[u8], mode: u32) -> Outcome {
+        let new_folders = file.ancestors().skip(1).filter(|folder| !self.target.join(folder).exists());
+        self.entries.folders.extend(new_folders.map(OsString::from));
+        self.entries.files.insert(file.into(), hash(&contents));
+        let (path, listing) =
+            (self.target.join(file), postcard::to_stdvec(&self.entries).unwrap_or_default());
+        let listed = files::replace(&self.path(), &listing, files::PLAIN);
+        listed.and_then(|()| files::replace(&path, contents, mode)).map_err(Stop::cannot("write", &path))
+    }
+
+    /// Removes the listed files that still hold what was written, then the listed folders that are empty.
+    pub fn remove_all(self) -> Outcome {
+        // The ledger is a file like any other, so it may have come from anywhere.
+        let within = |name: &OsString| {
+            let is_within = Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
+            is_within.then(|| self.target.join(name))
+        };
+        for (name, written) in &self.entries.files {
+            let Some(file) = within(name).filter(|file| files::is_regular(file)) else { continue };
+            if hash(&files::read(&file)?) == *written {
+                fs::remove_file(&file).map_err(Stop::cannot("remove", &file))?;
+            }
+        }
+        fs::remove_file(self.path()).map_err(Stop::cannot("remove", &self.path()))?;
+        self.entries.folders.iter().rev().filter_map(within).for_each(|folder| _ = fs::remove_dir(folder));
+        Ok(())
+    }
+}
