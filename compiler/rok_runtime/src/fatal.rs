@@ -3,17 +3,48 @@
 use core::fmt::Write;
 
 use crate::buffer::{Output, bytes};
+use crate::global::Global;
 use crate::streams::{flush_before_failing, write_to_stderr};
 
 const PANIC_EXIT_CODE: i32 = 101;
 
+/// Flushes the library's buffered writers. Absent until there has been one.
+static FLUSH_WRITERS: Global<Option<extern "C" fn()>> = Global::new(None);
+
+/// Has `flush` called when the program exits or panics, or when the library is unloaded. Call it once.
+#[unsafe(no_mangle)]
+pub extern "C" fn rok_flush_at_end(flush: extern "C" fn()) {
+    FLUSH_WRITERS.set(Some(flush));
+    // SAFETY: `atexit` has no preconditions.
+    unsafe { libc::atexit(flush) };
+}
+
 /// Ends the program with a message, after what it has printed so far.
 pub fn fail(parts: &[&[u8]]) -> ! {
+    report(parts);
+    end()
+}
+
+/// Like [`fail`], where rok code can still run: not in a signal handler, and not out of memory.
+fn panic(parts: &[&[u8]]) -> ! {
+    report(parts);
+    if let Some(flush) = FLUSH_WRITERS.get() {
+        // A writer may itself panic.
+        FLUSH_WRITERS.set(None);
+        flush();
+    }
+    end()
+}
+
+fn report(parts: &[&[u8]]) {
     flush_before_failing();
     for part in parts {
         write_to_stderr(part);
     }
     write_to_stderr(b"\n");
+}
+
+fn end() -> ! {
     // SAFETY: `_exit` has no preconditions. Unlike `exit`, it may be called from a signal handler.
     unsafe { libc::_exit(PANIC_EXIT_CODE) }
 }
@@ -42,13 +73,13 @@ pub unsafe extern "C" fn rok_panic_at(
     // SAFETY: the caller's promise.
     let (message, file) = unsafe { (bytes(message, message_length), bytes(file, file_length)) };
     if line == 0 {
-        fail(&[b"thread 'main' panicked:\n", message]);
+        panic(&[b"thread 'main' panicked:\n", message]);
     }
     let mut room = [0; 2 * ":4294967295".len()];
     let mut position = Output::over(&mut room);
     _ = write!(position, ":{line}:{column}");
     let length = position.needed();
-    fail(&[b"thread 'main' panicked at ", file, &room[..length], b":\n", message])
+    panic(&[b"thread 'main' panicked at ", file, &room[..length], b":\n", message])
 }
 
 #[unsafe(no_mangle)]

@@ -2,7 +2,7 @@
 
 use core::ffi::{c_char, c_int};
 use core::mem::zeroed;
-use core::ptr::null;
+use core::ptr::{null, null_mut};
 
 /// The C flag for each bit of `rok_open`'s options, above the two for reading and writing.
 const OPEN_FLAGS: [c_int; 6] =
@@ -16,6 +16,8 @@ pub struct Status {
     accessed: i64,
     modified: i64,
     changed: i64,
+    owner: u32,
+    group: u32,
 }
 
 #[unsafe(no_mangle)]
@@ -61,12 +63,40 @@ pub unsafe extern "C" fn rok_read(descriptor: c_int, start: *mut u8, length: usi
     retrying(|| unsafe { libc::read(descriptor, start.cast(), length) })
 }
 
+/// Fails, where a plain `write` would kill the process, if the reader has gone or the file is too large.
+/// The signals for those are blocked rather than ignored, as a host or a child may rely on them.
+///
 /// # Safety
 /// `start` points to `length` bytes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rok_write(descriptor: c_int, start: *const u8, length: usize) -> isize {
-    // SAFETY: the caller's promise.
-    retrying(|| unsafe { libc::write(descriptor, start.cast(), length) })
+    // SAFETY: the caller's promise, and a zeroed set of signals is an empty one.
+    unsafe {
+        let [mut fatal, mut before]: [libc::sigset_t; 2] = zeroed();
+        libc::sigaddset(&raw mut fatal, libc::SIGPIPE);
+        libc::sigaddset(&raw mut fatal, libc::SIGXFSZ);
+        libc::pthread_sigmask(libc::SIG_BLOCK, &raw const fatal, &raw mut before);
+        let result = retrying(|| libc::write(descriptor, start.cast(), length));
+        // A write that is cut short raises the signal too.
+        if result != length.cast_signed() {
+            libc::sigtimedwait(&raw const fatal, null_mut(), &libc::timespec { tv_sec: 0, tv_nsec: 0 });
+        }
+        libc::pthread_sigmask(libc::SIG_SETMASK, &raw const before, null_mut());
+        result
+    }
+}
+
+/// A second descriptor, which a child process does not inherit.
+#[unsafe(no_mangle)]
+pub extern "C" fn rok_duplicate(descriptor: c_int) -> isize {
+    // SAFETY: the call fails on a number that is no descriptor.
+    retrying(|| unsafe { libc::fcntl(descriptor, libc::F_DUPFD_CLOEXEC, 0) } as isize)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rok_lock_file(descriptor: c_int, operation: c_int) -> isize {
+    // SAFETY: the call fails on a number that is no descriptor.
+    retrying(|| unsafe { libc::flock(descriptor, operation) } as isize)
 }
 
 /// Describes `path` under `descriptor`, or `descriptor` itself if `path` is null.
@@ -96,6 +126,8 @@ pub unsafe extern "C" fn rok_status(
             accessed: nanoseconds(found.st_atime, found.st_atime_nsec),
             modified: nanoseconds(found.st_mtime, found.st_mtime_nsec),
             changed: nanoseconds(found.st_ctime, found.st_ctime_nsec),
+            owner: found.st_uid,
+            group: found.st_gid,
         });
         result
     }

@@ -1,11 +1,14 @@
 //! The standard streams. Output goes through C's `stdout`, so it keeps its order with `printf`.
+//!
+//! glibc drops what is in a stream's buffer when a signal interrupts the write, or when the descriptor does
+//! not block and is full. So the runtime uses C's buffer, but makes the system calls itself.
 
-use core::ffi::{c_int, c_void};
+use core::ffi::{CStr, c_int, c_void};
 use core::ptr::null_mut;
 
 use crate::buffer::bytes;
 use crate::fatal::fail;
-use crate::files::{rok_errno, rok_read, rok_write};
+use crate::files::{rok_read, rok_write};
 use crate::global::Global;
 use crate::threads;
 
@@ -14,7 +17,21 @@ unsafe extern "C" {
     fn fwrite_unlocked(start: *const c_void, size: usize, count: usize, stream: *mut libc::FILE) -> usize;
     fn flockfile(stream: *mut libc::FILE);
     fn funlockfile(stream: *mut libc::FILE);
-    fn fflush_unlocked(stream: *mut libc::FILE) -> c_int;
+    fn __flbf(stream: *mut libc::FILE) -> c_int;
+    fn __fpurge(stream: *mut libc::FILE);
+    fn __overflow(stream: *mut libc::FILE, byte: c_int) -> c_int;
+}
+
+/// The start of glibc's `FILE`. It cannot change, as macros such as `putc_unlocked` compile it into programs.
+#[repr(C)]
+struct FileHead {
+    flags: c_int,
+    for_reading: [*const u8; 3],
+    pending_start: *const u8,
+    pending_end: *const u8,
+    write_limit: *const u8,
+    buffer_start: *const u8,
+    buffer_end: *const u8,
 }
 
 const BUFFER_SIZE: usize = 64 << 10;
@@ -43,16 +60,75 @@ fn exclusively(write: impl FnOnce()) {
     unsafe { funlockfile(stdout) };
 }
 
+/// The error is an `errno`.
+fn write_all(descriptor: c_int, mut rest: &[u8]) -> Result<(), c_int> {
+    while !rest.is_empty() {
+        // SAFETY: the pointer and the length are those of a slice.
+        match unsafe { rok_write(descriptor, rest.as_ptr(), rest.len()) } {
+            count @ 1.. => rest = rest.get(count.cast_unsigned()..).unwrap_or_default(),
+            error if error == -(libc::EAGAIN as isize) => wait_for(descriptor, libc::POLLOUT),
+            error => return Err(-error as c_int),
+        }
+    }
+    Ok(())
+}
+
+/// Another process that shares a standard stream may have made it one that does not block.
+fn wait_for(descriptor: c_int, events: libc::c_short) {
+    // SAFETY: the count is that of the one entry.
+    unsafe { libc::poll(&mut libc::pollfd { fd: descriptor, events, revents: 0 }, 1, -1) };
+}
+
+/// Empties the buffer of `stdout`. The caller keeps other threads out.
+fn write_pending() -> Result<(), c_int> {
+    // SAFETY: `stdout` is a valid stream, whose pending bytes lie between those two pointers.
+    unsafe {
+        let FileHead { pending_start, pending_end, .. } = stdout.cast::<FileHead>().read();
+        if pending_start == pending_end {
+            return Ok(());
+        }
+        let written =
+            write_all(libc::fileno(stdout), bytes(pending_start, pending_end.addr() - pending_start.addr()));
+        __fpurge(stdout);
+        written
+    }
+}
+
+/// Adds `text` to the buffer of `stdout`, if that takes no system call. The caller keeps other threads out.
+fn try_to_buffer(text: &[u8]) -> bool {
+    // SAFETY: `stdout` is a valid stream.
+    unsafe {
+        let FileHead { pending_end, write_limit, buffer_end, .. } = stdout.cast::<FileHead>().read();
+        let fits_before = |end: *const u8| text.len() < end.addr().saturating_sub(pending_end.addr());
+        let is_in_line = || __flbf(stdout) != 0 && !text.contains(&b'\n');
+        (fits_before(write_limit) || fits_before(buffer_end) && is_in_line())
+            && fwrite_unlocked(text.as_ptr().cast(), 1, text.len(), stdout) == text.len()
+    }
+}
+
+#[cold]
+fn write_after_pending(text: &[u8]) -> Result<(), c_int> {
+    write_pending()?;
+    // SAFETY: `stdout` is a valid stream. With nothing pending, this only makes its buffer ready for writing.
+    let descriptor = unsafe {
+        __overflow(stdout, libc::EOF);
+        libc::fileno(stdout)
+    };
+    if try_to_buffer(text) { Ok(()) } else { write_all(descriptor, text) }
+}
+
 /// Ends the program if the output cannot be written: quietly, if its reader has only gone away.
-fn check_output(succeeded: bool) {
-    if succeeded {
-        return;
-    }
-    if rok_errno() == libc::EPIPE {
+fn check_output(written: Result<(), c_int>) {
+    match written {
+        Ok(()) => {}
         // SAFETY: `_exit` has no preconditions.
-        unsafe { libc::_exit(128 + libc::SIGPIPE) }
+        Err(libc::EPIPE) => unsafe { libc::_exit(128 + libc::SIGPIPE) },
+        Err(error) => {
+            // SAFETY: `strerror` gives a C string for any number.
+            let reason = unsafe { CStr::from_ptr(libc::strerror(error)) };
+            fail(&[b"fatal error: cannot write to the standard output: ", reason.to_bytes()])
+        }
     }
-    fail(&[b"fatal error: cannot write to the standard output"]);
 }
 
 /// # Safety
@@ -60,7 +136,12 @@ fn check_output(succeeded: bool) {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rok_stdout_write(start: *const u8, length: usize) {
     // SAFETY: the caller's promise.
-    exclusively(|| check_output(unsafe { fwrite_unlocked(start.cast(), 1, length, stdout) } == length));
+    let text = unsafe { bytes(start, length) };
+    exclusively(|| {
+        if !try_to_buffer(text) {
+            check_output(write_after_pending(text));
+        }
+    });
 }
 
 /// # Safety
@@ -76,18 +157,14 @@ pub unsafe extern "C" fn rok_stdout_write_line(start: *const u8, length: usize) 
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rok_stdout_flush() {
-    // SAFETY: `stdout` is a valid stream.
-    exclusively(|| check_output(unsafe { fflush_unlocked(stdout) } == 0));
+    exclusively(|| check_output(write_pending()));
 }
 
 /// Keeps the lock, so that the first thread to fail has the last word.
 pub fn flush_before_failing() {
-    // SAFETY: `stdout` is a valid stream. The failure must be reported even if its reader has gone.
-    unsafe {
-        libc::signal(libc::SIGPIPE, libc::SIG_IGN);
-        flockfile(stdout);
-        fflush_unlocked(stdout);
-    }
+    // SAFETY: `stdout` is a valid stream.
+    unsafe { flockfile(stdout) };
+    _ = write_pending();
 }
 
 /// Writes at once, after any pending output, so that the two streams interleave as written.
@@ -104,15 +181,8 @@ pub unsafe extern "C" fn rok_stderr_write(start: *const u8, length: usize) {
 }
 
 /// Gives up on an error, as there is nowhere left to report it.
-pub fn write_to_stderr(mut rest: &[u8]) {
-    while !rest.is_empty() {
-        // SAFETY: the pointer and the length are those of a slice.
-        let written = unsafe { rok_write(libc::STDERR_FILENO, rest.as_ptr(), rest.len()) };
-        match usize::try_from(written) {
-            Ok(count @ 1..) => rest = rest.get(count..).unwrap_or_default(),
-            _ => return,
-        }
-    }
+pub fn write_to_stderr(text: &[u8]) {
+    _ = write_all(libc::STDERR_FILENO, text);
 }
 
 /// The number of bytes at [`rok_stdin_data`], after reading more if there were none. Zero is the end.
@@ -125,8 +195,13 @@ pub extern "C" fn rok_stdin_fill() -> isize {
             // SAFETY: `malloc` has no preconditions. If it fails, so does the read.
             INPUT.set(unsafe { libc::malloc(BUFFER_SIZE) }.cast());
         }
-        // SAFETY: the buffer has that size.
-        let count = unsafe { rok_read(libc::STDIN_FILENO, INPUT.get(), BUFFER_SIZE) };
+        let count = loop {
+            // SAFETY: the buffer has that size.
+            match unsafe { rok_read(libc::STDIN_FILENO, INPUT.get(), BUFFER_SIZE) } {
+                error if error == -(libc::EAGAIN as isize) => wait_for(libc::STDIN_FILENO, libc::POLLIN),
+                count => break count,
+            }
+        };
         let Ok(end) = usize::try_from(count) else { return count };
         INPUT_START.set(0);
         INPUT_END.set(end);
