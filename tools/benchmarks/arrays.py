@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from benchmarks.contenders import Function, Worker
+from benchmarks.contenders import Discounted, Function, Worker
+from benchmarks.measure import fastest_turns
 from benchmarks.model import BenchmarkError
 from benchmarks.workspace import PROGRAMS, Workspace
 
@@ -84,7 +85,10 @@ def numpy_contender(
 
 def load_jax() -> Any:
     """Imported late, so that its threads start after the process is confined to one core."""
-    return importlib.import_module("jax")
+    jax = importlib.import_module("jax")
+    # Handing each call to another thread only costs time on one core.
+    jax.config.update("jax_cpu_enable_async_dispatch", False)
+    return jax
 
 
 def jax_contender(
@@ -94,4 +98,11 @@ def jax_contender(
     compiled = jax.jit(compute)
     arguments = [jax.device_put(array) for array in inputs.values()]
     check("jax.jit", np.asarray(compiled(*arguments)), expected)
-    return Function("jax.jit", lambda: compiled(*arguments).block_until_ready())
+    # The same arguments and next to no work: what is left is Python's dispatch.
+    idle = jax.jit(lambda *arrays: arrays[0].ravel()[0], keep_unused=True)
+    dispatch = Function("dispatch", lambda: idle(*arguments).block_until_ready())
+    return Discounted(
+        "jax.jit",
+        lambda: compiled(*arguments).block_until_ready(),
+        fastest_turns([dispatch], rounds=5)[0],
+    )

@@ -1,4 +1,4 @@
-"""The three kinds of contender: a Python function, a whole command, and a program that times itself."""
+"""The kinds of contender: a Python function, a whole command, and a program that times itself."""
 
 import subprocess
 import time
@@ -33,6 +33,16 @@ class Function:
 
     def close(self) -> None:
         pass
+
+
+@dataclass(frozen=True)
+class Discounted(Function):
+    """A function whose time leaves out the fixed cost of calling it."""
+
+    seconds_to_call: float
+
+    def seconds(self, repetitions: int) -> float:
+        return super().seconds(repetitions) - repetitions * self.seconds_to_call
 
 
 @dataclass(frozen=True)

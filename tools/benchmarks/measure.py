@@ -20,6 +20,10 @@ def measure(case: Case, rounds: int) -> list[Comparison]:
     finally:
         for contender in contenders:
             contender.close()
+    peers = list(zip(contenders[1:], best[1:], strict=True))
+    fastest = f"the fastest of {', '.join(peer.name for peer, _ in peers)}"
+    if case.keeps_fastest_peer:
+        peers = [min(peers, key=lambda timed: timed[1])]
     return [
         Comparison(
             case.name,
@@ -29,8 +33,9 @@ def measure(case: Case, rounds: int) -> list[Comparison]:
             case.targets.get(peer.name),
             case.operations,
             peak_bytes(contenders[0], peer) if case.compares_memory else None,
+            fastest if case.keeps_fastest_peer else peer.name,
         )
-        for peer, seconds in zip(contenders[1:], best[1:], strict=True)
+        for peer, seconds in peers
     ]
 
 

@@ -32,6 +32,8 @@ class Case:
     operations: int | None = None
     # Whether the targets hold for peak memory too. The contenders are then commands.
     compares_memory: bool = False
+    # Whether the peers are alternatives, of which only the fastest is reported.
+    keeps_fastest_peer: bool = False
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,8 @@ class Comparison:
     operations: int | None
     # Rok's and the peer's, in bytes.
     memory: tuple[int, int] | None
+    # What a mean over several cases is against: the peer, or whichever of several was the fastest.
+    rival: str
 
     @property
     def ratio(self) -> float:

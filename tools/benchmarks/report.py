@@ -38,11 +38,11 @@ def row(result: Comparison) -> str:
 
 def summary(results: Sequence[Comparison]) -> str:
     lines = []
-    for peer in dict.fromkeys(result.peer for result in results):
-        ratios = [result.ratio for result in results if result.peer == peer]
+    for rival in dict.fromkeys(result.rival for result in results):
+        ratios = [result.ratio for result in results if result.rival == rival]
         if len(ratios) > 1:
             lines.append(
-                f"Against {peer}: geometric mean {statistics.geometric_mean(ratios):.2f}, least {min(ratios):.2f}."
+                f"Against {rival}: geometric mean {statistics.geometric_mean(ratios):.2f}, least {min(ratios):.2f}."
             )
     return "\n".join(lines)
 

@@ -20,6 +20,7 @@ Group = Callable[[Workspace], Iterable[Case]]
 GROUPS: dict[str, Group] = {
     "language": language.cases,
     "matmul": matmul.cases,
+    "tiny-matmul": matmul.tiny_cases,
     "layers": layers.cases,
     "simd": simd.cases,
     "shapes": shapes.cases,

@@ -1,9 +1,9 @@
-"""Elementwise chains, reductions and the layers of neural networks, against jax.jit and numpy."""
+"""Elementwise chains, reductions and the layers of neural networks, against the faster of jax.jit and numpy."""
 
 import functools
 import math
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -31,7 +31,7 @@ class Kernel:
     # Both take a module like numpy, or jax itself, and then the inputs.
     with_numpy: Callable[..., Any]
     with_jax: Callable[..., Any] | None = None
-    targets: Mapping[str, float] = field(default_factory=lambda: {"jax.jit": 1.0})
+    target: float = 1.0
 
 
 def gelu(x: Array) -> Array:
@@ -70,7 +70,6 @@ KERNELS = [
         {"a": MILLION, "b": MILLION},
         "((a * b + 0.5).tanh() - a).abs()",
         lambda xp, a, b: xp.abs(xp.tanh(a * b + 0.5) - a),
-        targets={"jax.jit": 1.0, "numpy": 2.0},
     ),
     Kernel(
         "softmax, 1024x1024",
@@ -100,7 +99,7 @@ KERNELS = [
         lambda jax, image, weights: jax.lax.conv_general_dilated(
             image, weights, (1, 1), "VALID", dimension_numbers=("NHWC", "HWIO", "NHWC")
         ),
-        targets={"jax.jit": 0.7},
+        target=0.7,
     ),
 ]
 
@@ -108,7 +107,10 @@ KERNELS = [
 def cases(workspace: Workspace) -> Iterator[Case]:
     for kernel in KERNELS:
         yield Case(
-            kernel.name, functools.partial(prepare, workspace, kernel), kernel.targets
+            kernel.name,
+            functools.partial(prepare, workspace, kernel),
+            dict.fromkeys(["jax.jit", "numpy"], kernel.target),
+            keeps_fastest_peer=True,
         )
 
 
@@ -123,12 +125,8 @@ def prepare(workspace: Workspace, kernel: Kernel) -> list[Contender]:
         if kernel.with_jax
         else functools.partial(kernel.with_numpy, jax.numpy)
     )
-    contenders: list[Contender] = [
+    return [
         rok_contender(workspace, inputs, kernel.rok, expected),
         jax_contender(inputs, with_jax, expected),
+        numpy_contender(inputs, functools.partial(kernel.with_numpy, np), expected),
     ]
-    if "numpy" in kernel.targets:
-        contenders.append(
-            numpy_contender(inputs, functools.partial(kernel.with_numpy, np), expected)
-        )
-    return contenders

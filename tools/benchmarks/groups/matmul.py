@@ -86,12 +86,24 @@ PRODUCTS = [
     Product(512, 512, 512, transposed="b"),
     Product(128, 128, 128, batch=16),
     *(Product(size, 0, size, target=0.8) for size in (256, 1024)),
-    *(Product(size, size, size, target=0.8) for size in (4, 8, 13, 16, 17, 25, 32)),
+]
+
+# Apart from the rest, as these mostly measure what a call of OpenBLAS costs beside code made for one shape.
+TINY_PRODUCTS = [
+    Product(size, size, size, target=0.8) for size in (4, 8, 13, 16, 17, 25, 32)
 ]
 
 
 def cases(workspace: Workspace) -> Iterator[Case]:
-    for product in PRODUCTS:
+    return cases_of(PRODUCTS, workspace)
+
+
+def tiny_cases(workspace: Workspace) -> Iterator[Case]:
+    return cases_of(TINY_PRODUCTS, workspace)
+
+
+def cases_of(products: list[Product], workspace: Workspace) -> Iterator[Case]:
+    for product in products:
         operations = 2 * product.batch * product.m * max(product.n, 1) * product.k
         yield Case(
             product.name,
