@@ -45,9 +45,11 @@ lang_items! {
     Debug "debug_trait"
     Display "display_trait"
 
-    /// Holds for every type without a negative impl in it, as does `Sync`.
+    /// Holds for a type whose fields all have it, unless an impl says otherwise. So does `Sync`.
     Send "send_trait"
     Sync "sync_trait"
+    /// A marker, whose impls and derives the compiler checks.
+    Pod "pod_trait"
     Error "error_trait"
     /// `fn drop(ref self)`
     Drop "drop_trait"

@@ -87,6 +87,7 @@ impl Emitter<'_, '_> {
             "size_of" => self.code.constant(Type::I64, layout.size),
             "align_of" => self.code.constant(Type::I64, layout.align),
             "has_pointers" => self.code.boolean(layout.has_pointers),
+            "byte_kinds" => return Ok(self.string(&layout.byte_kinds(self.db, ty))),
             "black_box" => return Ok(self.black_box(&operands[0], &layout)),
             "keep_alive" => return Ok(self.keep_alive(&operands[0], &layout)),
             _ => {
