@@ -44,6 +44,8 @@ pub struct FunctionData {
     pub is_implicit_main: bool,
     /// Declared in an `extern "C"` block, or defined as `extern "C" fn`.
     pub is_c: bool,
+    /// Declared in an `extern "C"` block, with `...` after its parameters.
+    pub is_c_variadic: bool,
     /// The C symbol that it is imported from or exported as.
     pub symbol: Option<Name>,
     pub intrinsic: Option<Name>,

@@ -160,6 +160,7 @@ fn implicit_main(statements: Vec<ast::Stmt>, file: Span) -> ast::Item {
         name: ast::Name { text: "main".into(), span: start },
         generics: ast::Generics::default(),
         parameters: vec![],
+        ellipsis: None,
         throws: Some(ast::Throws { kind: ast::ThrowsKind::Any, span: start }),
         result: None,
         body: Some(ast::Block { statements, tail: None, span }),

@@ -101,6 +101,10 @@ impl Collector<'_> {
         if let Some(variadic) = function.parameters.iter().rev().skip(1).find(|it| it.variadic) {
             self.malformed(variadic.span, "only the last parameter can be variadic", "move it to the end");
         }
+        if let Some(ellipsis) = function.ellipsis.filter(|_| container != Container::Extern) {
+            let help = "a rok function takes any number of arguments of one type with `values: ...T`";
+            self.malformed(ellipsis, "only a function in an `extern` block can take `...`", help);
+        }
         if let Some(abi) = &function.abi {
             self.check_abi(abi);
         }

@@ -75,10 +75,11 @@ impl<'db> Printer<'db> {
             format!("{}{}{ty}{}", when(it.is_ref, "ref "), it.name, self.after_def(it.default))
         };
         format!(
-            "{}fn {name}{}({}){}{}",
+            "{}fn {name}{}({}{}){}{}",
             join(modifiers, "", |(is_set, word)| when(is_set, word).to_owned()),
             self.params(data.site.def),
             list(&data.params, param),
+            when(data.is_c_variadic, if data.params.is_empty() { "..." } else { ", ..." }),
             self.throws(&data.throws),
             self.after_type(" -> ", &data.result)
         )

@@ -102,6 +102,7 @@ impl Lowerer<'_> {
             is_generator,
             is_implicit_main: self.def.role(self.db) == Role::ImplicitMain,
             is_c: is_foreign || function.abi.is_some(),
+            is_c_variadic: is_foreign && function.ellipsis.is_some(),
             symbol: self.symbol(),
             intrinsic: attributes.intrinsic,
             inline: attributes.inline,

@@ -91,6 +91,8 @@ pub struct Function {
     pub generics: Generics,
     /// A receiver is the first, and is named `self`. The parser allows that name nowhere else.
     pub parameters: Vec<Parameter>,
+    /// The `...` that ends the parameters of a variadic C function.
+    pub ellipsis: Option<Span>,
     pub throws: Option<Throws>,
     pub result: Option<Type>,
     pub body: Option<Block>,

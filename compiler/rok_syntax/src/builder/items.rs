@@ -40,7 +40,12 @@ pub(crate) struct Signature {
 }
 
 /// A function's name, generic parameters and parameters.
-pub(crate) type FunctionHead = (Name, Vec<GenericParameter>, Vec<Parameter>);
+pub(crate) type FunctionHead = (Name, Vec<GenericParameter>, Vec<ListedParameter>);
+
+pub(crate) enum ListedParameter {
+    Named(Box<Parameter>),
+    Ellipsis(Token),
+}
 
 pub(crate) enum ImplTarget {
     Inherent(Type),
@@ -96,7 +101,7 @@ impl Builder<'_> {
     pub fn function(
         &mut self,
         modifiers: Vec<Modifier>,
-        (name, generic_parameters, parameters): FunctionHead,
+        (name, generic_parameters, listed): FunctionHead,
         Signature { throws, result }: Signature,
         predicates: Vec<WherePredicate>,
         mut body: Option<Body>,
@@ -109,6 +114,7 @@ impl Builder<'_> {
             (true, false) => Some(Coroutine::Future),
             (true, true) => Some(Coroutine::Stream),
         };
+        let (parameters, ellipsis) = self.parameter_list(listed);
         for late in parameters.iter().skip(1).filter(|parameter| parameter.name.text == "self") {
             self.misplaced(late.span, "`self` must be the first parameter", "move it to the front");
         }
@@ -123,11 +129,26 @@ impl Builder<'_> {
             name,
             generics,
             parameters,
+            ellipsis,
             throws,
             result,
             body,
         };
         ParsedItem { kind: ItemKind::Function(function), inner_attributes }
+    }
+
+    fn parameter_list(&mut self, listed: Vec<ListedParameter>) -> (Vec<Parameter>, Option<Span>) {
+        let (mut parameters, mut ellipsis) = (vec![], None);
+        for parameter in listed {
+            if let Some(early) = ellipsis.take() {
+                self.misplaced(early, "`...` must be the last parameter", "move it to the end");
+            }
+            match parameter {
+                ListedParameter::Named(named) => parameters.push(*named),
+                ListedParameter::Ellipsis(token) => ellipsis = Some(self.span_of(token)),
+            }
+        }
+        (parameters, ellipsis)
     }
 
     pub fn parameter(

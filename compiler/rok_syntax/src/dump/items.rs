@@ -68,6 +68,7 @@ fn function(head: Tree, function: &Function) -> Tree {
         .with(&function.name)
         .generics(&function.generics)
         .group("parameters", &function.parameters)
+        .flag("...", function.ellipsis.is_some())
         .all(&function.throws)
         .group("->", &function.result)
         .all(&function.body)

@@ -114,6 +114,9 @@ impl Retagger<'_> {
     }
 
     fn parameter(&mut self) {
+        if self.eat(Kind::Ellipsis) {
+            return;
+        }
         self.attributes();
         self.drop_reference(habits::RECEIVER);
         self.drop_mut();

@@ -24,6 +24,22 @@ impl Checker<'_> {
         expanded
     }
 
+    /// Gives a variadic C function one more parameter, of any type, for each argument after its own.
+    pub(super) fn extend_to_arguments(&mut self, callee: &mut Callee, args: Vec<Given>) -> Vec<Given> {
+        let mut args = self.expand_spreads(args);
+        for arg in args.iter_mut().filter(|arg| arg.is_collection) {
+            let message = "a call of a variadic C function needs a fixed number of arguments";
+            self.report(
+                Diagnostic::error(codes::ARGUMENTS, arg.site, message).help("spread a tuple instead"),
+            );
+            let error = self.build.error();
+            *arg = self.given(error);
+        }
+        let types = (callee.slots.len()..args.len()).map(|_| self.fresh()).collect();
+        callee.slots.extend(Callee::positional(String::new(), types).slots);
+        args
+    }
+
     fn spread(&mut self, source: hir::ExprId, into: &mut Vec<Given>) {
         const MOST_ELEMENTS: i128 = 256;
         let value = self.value(source);

@@ -45,6 +45,11 @@ impl Checker<'_> {
         }
     }
 
+    /// The type of a variable that C defines.
+    pub(super) fn foreign_variable(&mut self, ty: Ty, site: Site) {
+        self.foreign_type(ty, site, false);
+    }
+
     /// A `str` is converted only where rok calls C.
     pub(super) fn foreign_type(&mut self, ty: Ty, site: Site, takes_str: bool) {
         let ty = self.normalize(ty);
