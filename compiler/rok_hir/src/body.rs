@@ -64,6 +64,8 @@ pub enum ExprKind {
     Tuple(Vec<ExprId>),
     /// `[a, b]`: a `List`, or an array where one is expected.
     List(Vec<ExprId>),
+    /// `b"..."`
+    Bytes(Vec<u8>),
     Repeat {
         element: ExprId,
         length: TypeRef,

@@ -68,6 +68,8 @@ lang_items! {
     IndexSet "index_set_trait"
     /// `fn slice(self, range: R) -> Output`. The type also has a method `len`, and its output may have `step`.
     Sliceable "slice_trait"
+    /// The collections whose negative indices count from the end.
+    Positional "positional_trait"
 
     /// `enum Ordering { Less, Equal, Greater }`
     Ordering "ordering_type"
@@ -99,6 +101,14 @@ lang_items! {
     ListExtend "list_extend"
     /// `fn<T>(list: List<T>) -> Slice<T>`
     ListAsSlice "list_as_slice"
+    /// `fn<T>(list: List<T>) -> u64`: a number that changes whenever elements move.
+    ListVersion "list_version"
+    /// `fn<T>(list: List<T>, version: u64) -> List<T>`: the same list, or a panic if it has another version.
+    ListAtVersion "list_at_version"
+    /// `fn<T>(generator: GenIter<T>)`: runs its pending cleanups, and ends it.
+    CloseGenerator "close_generator"
+    /// `fn<T, E>(generator: TryGenIter<T, E>) throws (E)`
+    CloseTryGenerator "close_try_generator"
     /// `fn<K: Hash + Eq, V, const N: usize>(entries: [(K, V); N]) -> Dict<K, V>`
     DictFromArray "dict_from_array"
     /// `fn<T: Hash + Eq, const N: usize>(elements: [T; N]) -> Set<T>`
@@ -117,6 +127,21 @@ lang_items! {
     BroadcastTwo "broadcast_two"
     /// The same for three.
     BroadcastThree "broadcast_three"
+
+    /// `fn<C: Positional, I: Integer>(collection: C, index: I) -> usize`: the index, counted from the start.
+    PositionIn "position_in"
+    /// `fn(overlaps: bool)`: the panic of a call whose `ref` arguments overlap.
+    ForbidOverlap "forbid_overlap"
+    /// `fn<A, B>(a: A, b: B) -> bool`: whether the two have one type and the same bits.
+    IsIdentical "is_identical"
+    /// `fn<I: Integer, J: Integer>(len: usize, i: I, j: J) -> bool`
+    SamePosition "same_position"
+    /// `fn<C, I, J>(container: C, i: I, j: J) -> bool`: whether two indices name one element. An instance whose
+    /// types meet the bounds of one of the next three calls the first such instead.
+    SameIndex "same_index"
+    SamePositionalIndex "same_positional_index"
+    SameIntegerIndex "same_integer_index"
+    SameKeyIndex "same_key_index"
 
     /// `fn(state: u64, hash: u64) -> u64`: folds the hash of one more field into that of a value.
     HashCombine "hash_combine"

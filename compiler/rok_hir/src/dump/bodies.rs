@@ -28,6 +28,7 @@ impl BodyPrinter<'_> {
                 format!("({}{})", list(elements, expr), when(elements.len() == 1, ","))
             }
             ExprKind::List(elements) => format!("[{}]", list(elements, expr)),
+            ExprKind::Bytes(bytes) => format!("b\"{}\"", bytes.escape_ascii()),
             ExprKind::Set(elements) => format!("{{{},}}", list(elements, expr)),
             ExprKind::Dict(entries) => {
                 format!("{{{}}}", list(entries, |it| format!("{}: {}", expr(&it.0), expr(&it.1))))

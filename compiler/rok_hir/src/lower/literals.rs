@@ -56,10 +56,7 @@ impl Lowerer<'_> {
         let ast::ExprKind::Literal(ast::Literal::Bytes(bytes)) = &expr.kind else {
             return self.literal_value(expr).map_or(ExprKind::Error, ExprKind::Literal);
         };
-        let byte = |&byte: &u8| {
-            ExprKind::Literal(Literal::Integer { value: byte.into(), suffix: Some(Primitive::U8) })
-        };
-        ExprKind::List(bytes.iter().map(|it| self.add(byte(it), expr.span)).collect())
+        ExprKind::Bytes(bytes.clone())
     }
 
     pub fn cfg(&mut self, condition: &ast::Attribute) -> ExprKind {

@@ -1,11 +1,14 @@
 //! The functions of `stdlib/core/intrinsics.rok`, whose comments say what each does.
 
 use rok_hir::{BinaryOp as Written, LangItem, Primitive};
-use rok_ir::{Access, BinaryOp, Op, Type, Value, Values};
+use rok_ir::{Access, Address, BinaryOp, Comparison, Op, Type, Value, Values};
 use rok_types::{Instance, Ty, TyKind, Tys};
 
 use super::{Argument, Emitter, Flow, MemoryKind, Operand, Owner, Pointer};
-use crate::layout::{Layout, POINTER_SIZE};
+use crate::layout::{Layout, POINTER_SIZE, Shape};
+
+/// `is_identical` compares each element with code of its own.
+const LONGEST_COMPARED_ARRAY: u64 = 64;
 
 impl Emitter<'_, '_> {
     pub(super) fn intrinsic(
@@ -27,6 +30,16 @@ impl Emitter<'_, '_> {
             ("caller_location", _) => self.unpacked_location(),
             ("type_name", &[ty]) => Ok(self.string(&ty.display(self.db))),
             ("transmute", &[from, to]) => self.transmute(&operands[0], from, to),
+            ("zero_word", _) => {
+                Ok(Operand::of(&[self.code.address_of(Address::Global(self.session.zero_word()))]))
+            }
+            ("is_identical", &[first, second]) => {
+                let layout = self.layout(first)?;
+                Ok(Operand::of(&[match first == second {
+                    true => self.is_identical(&operands[0], &operands[1], &layout),
+                    false => self.code.boolean(false),
+                }]))
+            }
             ("read_header" | "write_header", &[owner, word]) => {
                 let layout = self.layout(word)?;
                 let address = self.code.element_address(scalars[0], scalars[1], POINTER_SIZE);
@@ -124,11 +137,8 @@ impl Emitter<'_, '_> {
                 return Ok(self.read_or_write(pointer, operands.get(2), layout));
             }
             "allocate" => {
-                let allocate = Op::Allocate {
-                    size: self.size_of_many(scalar(0), layout),
-                    is_scanned: layout.has_pointers,
-                };
-                return Ok(Operand::of(&[self.code.value(allocate, Type::Ptr)]));
+                let size = self.size_of_many(scalar(0), layout);
+                return Ok(Operand::of(&[self.allocate(size, layout)]));
             }
             "offset" => {
                 let offset = Op::ElementAddress {
@@ -211,6 +221,44 @@ impl Emitter<'_, '_> {
         let room = self.stack_room(&Layout { size, align, ..Layout::of_scalars(&[]) });
         self.store(room, operand, &source);
         Ok(self.load(room, &target))
+    }
+
+    /// Compares all but the padding. Which bytes those are depends on the value of a union, and of an enum with
+    /// fields, so no two such values count as identical.
+    fn is_identical(&mut self, first: &Operand, second: &Operand, layout: &Layout) -> Value {
+        let mut tests = vec![];
+        match (&layout.shape, first, second) {
+            (Shape::Fields(fields), ..)
+                if fields.is_sorted_by(|a, b| a.offset + a.layout.size <= b.offset) =>
+            {
+                for (index, field) in fields.iter().enumerate() {
+                    let [first, second] = [first, second].map(|whole| self.field(whole, layout, index));
+                    tests.push(self.is_identical(&first, &second, &field.layout));
+                }
+            }
+            (
+                Shape::Array { element, length: length @ ..=LONGEST_COMPARED_ARRAY },
+                Operand::Memory(first),
+                Operand::Memory(second),
+            ) => {
+                for offset in (0..*length).map(|index| index * element.size) {
+                    let [first, second] = [first, second].map(|array| self.load(array.plus(offset), element));
+                    tests.push(self.is_identical(&first, &second, element));
+                }
+            }
+            (Shape::Opaque | Shape::Variants { .. }, Operand::Scalars(first), Operand::Scalars(second))
+                if !layout.leaves().iter().any(|leaf| leaf.is_mlir())
+                    && (layout.variants().is_empty() || layout.leaves() == layout.tag().as_slice()) =>
+            {
+                for (first, second) in first.iter().zip(second) {
+                    let [first, second] = [first, second].map(|scalar| self.code.as_integer(*scalar));
+                    tests.push(self.code.compare(Comparison::Equal, first, second));
+                }
+            }
+            _ => tests.push(self.code.boolean(false)),
+        }
+        let none_differs = self.code.boolean(true);
+        tests.into_iter().fold(none_differs, |all, test| self.code.binary(BinaryOp::And, all, test))
     }
 
     fn black_box(&mut self, operand: &Operand, layout: &Layout) -> Operand {

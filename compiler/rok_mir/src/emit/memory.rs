@@ -1,6 +1,6 @@
 //! Values as scalars or behind a pointer, and moving them to and from memory.
 
-use rok_ir::{Access, Op, Slot, Type, Value, Values};
+use rok_ir::{Access, BinaryOp, Op, Slot, Type, Value, Values};
 use rok_types::Ty;
 use rok_types::typed::LocalId;
 
@@ -133,8 +133,22 @@ impl Emitter<'_, '_> {
     pub fn heap_room(&mut self, layout: &Layout, owner: Owner) -> Flow<Pointer> {
         self.require_storable(layout)?;
         let size = self.code.constant(Type::I64, layout.size);
-        let base = self.code.value(Op::Allocate { size, is_scanned: layout.has_pointers }, Type::Ptr);
-        Ok(Pointer::new(base, layout, owner))
+        Ok(Pointer::new(self.allocate(size, layout), layout, owner))
+    }
+
+    /// `size` bytes from the collector, for values of this layout. Those that need more alignment than it gives
+    /// start further into a larger object, which a pointer to any of its bytes keeps alive.
+    pub fn allocate(&mut self, size: Value, layout: &Layout) -> Value {
+        let is_scanned = layout.has_pointers;
+        if layout.align <= HEAP_ALIGN {
+            return self.code.value(Op::Allocate { size, is_scanned }, Type::Ptr);
+        }
+        let size = self.code.with_constant(BinaryOp::Add, size, layout.align);
+        let object = self.code.value(Op::Allocate { size, is_scanned }, Type::Ptr);
+        let (zero, address) = (self.code.constant(Type::I64, 0), self.code.as_integer(object));
+        let negated = self.code.binary(BinaryOp::Subtract, zero, address);
+        let padding = self.code.with_constant(BinaryOp::And, negated, layout.align - 1);
+        self.code.element_address(object, padding, 1)
     }
 
     pub fn require_storable(&mut self, layout: &Layout) -> Flow {
@@ -223,7 +237,7 @@ impl Emitter<'_, '_> {
         let index = self.code.read(next);
         let target = self.element_at(array, index, element);
         self.store(target, operand, element);
-        let index = self.code.binary(rok_ir::BinaryOp::Add, index, one);
+        let index = self.code.binary(BinaryOp::Add, index, one);
         self.code.write(next, index);
         let (is_full, done) = (self.code.equals_constant(index, length), self.code.new_block());
         self.code.branch(is_full, done, turn);

@@ -51,6 +51,10 @@ impl Exits {
         Target { join: join.clone(), depth: self.cleanups.len() }
     }
 
+    pub fn has_cleanups(&self) -> bool {
+        !self.cleanups.is_empty()
+    }
+
     pub fn add_label(&mut self, label: LabelId, end: &Join, header: Option<BlockId>) {
         self.labels.insert(label, (self.target(end), header));
     }

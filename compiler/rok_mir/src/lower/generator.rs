@@ -18,14 +18,24 @@ use crate::layout::{HEAP_ALIGN, Layout, Leaf};
 use crate::ssa::{Dominators, add_value, sort_blocks};
 
 const STATE: Leaf = Leaf { offset: 0, size: 4, ty: Type::I32 };
-const CAPTURES_OFFSET: u64 = HEAP_ALIGN;
-/// The state of a generator that has not started is zero, and each `yield` has one of those after it.
-const FINISHED: u64 = u32::MAX as u64;
+/// The state of a generator that has not started is zero. That of one which waits at a `yield` is the number of
+/// the `yield` times this, plus two flags. `stdlib/core/iter/generator.rok` has the same constants.
+const STATES_PER_YIELD: u64 = 4;
+/// The `yield` lies within a `using` or a `finally`.
+const HAS_CLEANUPS: u64 = 1;
+/// Set by the library, so that the next step runs those cleanups and ends.
+const IS_CLOSING: u64 = 2;
+const FINISHED: u64 = 0xFFFF_FFFC;
 
 pub struct Suspension {
-    /// Ends in a branch that either returns or resumes.
+    /// Ends in a branch that either returns or goes on.
     block: BlockId,
-    resume: BlockId,
+    /// Where it goes on, in each state.
+    entries: Vec<(u64, BlockId)>,
+}
+
+fn captures_offset(captures: &Layout) -> u64 {
+    captures.align.max(HEAP_ALIGN)
 }
 
 fn frame_at(address: Value) -> Pointer {
@@ -46,11 +56,11 @@ impl Lowering<'_, '_, '_> {
         let (suspensions, mut code) = (inner.suspensions, inner.out.code.finish_unsorted());
         let state = state.map_err(|_| self.out.unreachable())?;
         add_resumptions(&mut code, state, &suspensions);
-        let size = self.move_to_frame(&mut code, CAPTURES_OFFSET + layout.size)?;
+        let (size, align) = self.move_to_frame(&mut code, &layout)?;
         set_body(self.out.session, function, self.out.owner, code);
-        let frame = Layout { size, align: HEAP_ALIGN, has_pointers: true, ..Layout::of_scalars(&[]) };
+        let frame = Layout { size, align, has_pointers: true, ..Layout::of_scalars(&[]) };
         let frame = self.out.heap_room(&frame, Owner::Temporary)?;
-        self.out.store_fields(frame.plus(CAPTURES_OFFSET), &captured, &layout);
+        self.out.store_fields(frame.plus(captures_offset(&layout)), &captured, &layout);
         Ok(Operand::of(&[self.out.code.address_of(Address::Function(function)), frame.base]))
     }
 
@@ -70,7 +80,7 @@ impl Lowering<'_, '_, '_> {
         self.exits = Exits::of_function(&ended, &thrown);
         let is_new = self.out.code.equals_constant(state, 0);
         self.out.require(is_new, ended.block);
-        let record = self.out.load(frame.plus(CAPTURES_OFFSET), layout);
+        let record = self.out.load(frame.plus(captures_offset(layout)), layout);
         let outcome = self.bind_captures(captures, &[], &record, layout).and_then(|()| self.expression(body));
         self.out.go_to_join(&ended, outcome);
         if let Ok(error) = self.out.enter_join(&thrown) {
@@ -99,17 +109,33 @@ impl Lowering<'_, '_, '_> {
         let either = code.undefined(Type::Bool);
         code.branch(either, pause, resume);
         code.enter(pause);
-        self.suspensions.push(Suspension { block, resume });
-        self.set_state(self.suspensions.len() as u64)?;
+        let has_cleanups = self.exits.has_cleanups();
+        let state = (self.suspensions.len() as u64 + 1) * STATES_PER_YIELD
+            + if has_cleanups { HAS_CLEANUPS } else { 0 };
+        self.set_state(state)?;
         self.out.give_back(&self.frame, Ok(operand), &[]);
         self.out.code.enter(resume);
+        let mut entries = vec![(state, resume)];
+        if has_cleanups {
+            let (close, resume) = (self.out.code.new_block(), self.out.code.new_block());
+            self.out.code.branch(either, close, resume);
+            self.out.code.enter(close);
+            _ = self.leave_function(None);
+            self.out.code.enter(resume);
+            entries = vec![(state, resume), (state | IS_CLOSING, close)];
+        }
+        self.suspensions.push(Suspension { block, entries });
         Ok(Operand::unit())
     }
 
-    /// Gives the size of the frame, of which `used` bytes are taken already.
-    fn move_to_frame(&mut self, body: &mut Body, used: u64) -> Flow<u64> {
-        let mut frame =
-            FrameLayout { address: body.blocks[0].params[0], size: used, homes: FxHashMap::default() };
+    /// Gives the size and the alignment of the frame.
+    fn move_to_frame(&mut self, body: &mut Body, captures: &Layout) -> Flow<(u64, u64)> {
+        let mut frame = FrameLayout {
+            address: body.blocks[0].params[0],
+            size: captures_offset(captures) + captures.size,
+            align: captures.align.max(HEAP_ALIGN),
+            homes: FxHashMap::default(),
+        };
         frame.take_slots(body);
         let tree = Dominators::of(&body.blocks);
         let definers = definers(body);
@@ -142,7 +168,7 @@ impl Lowering<'_, '_, '_> {
             }
         }
         (0..body.blocks.len() as u32).map(BlockId).for_each(|block| frame.rewrite(body, block, &is_stale));
-        Ok(frame.size)
+        Ok((frame.size, frame.align))
     }
 
     fn storage_of(&mut self, ty: Type) -> Flow<(u64, u64)> {
@@ -158,11 +184,12 @@ impl Lowering<'_, '_, '_> {
 fn add_resumptions(body: &mut Body, state: Value, suspensions: &[Suspension]) {
     let Terminator::Branch { then: start, otherwise, .. } = body.blocks[0].terminator.clone() else { return };
     let (mut cases, tree) = (vec![(0, start)], Dominators::of(&body.blocks));
-    for (state, suspension) in (1..).zip(suspensions).filter(|(_, each)| tree.is_reachable(each.block)) {
+    for suspension in suspensions.iter().filter(|each| tree.is_reachable(each.block)) {
         let terminator = &mut body.blocks[suspension.block.index()].terminator;
         let pause = terminator.edges()[0].clone();
         *terminator = Terminator::Jump(pause);
-        cases.push((state, Edge { target: suspension.resume, arguments: Values::new() }));
+        let case = |&(state, target): &(u64, BlockId)| (state, Edge { target, arguments: Values::new() });
+        cases.extend(suspension.entries.iter().map(case));
     }
     body.blocks[0].terminator = Terminator::Switch { value: state, cases, otherwise };
     sort_blocks(&mut body.blocks);
@@ -181,6 +208,7 @@ fn definers(body: &Body) -> Vec<Option<BlockId>> {
 struct FrameLayout {
     address: Value,
     size: u64,
+    align: u64,
     /// Where each value is kept that an earlier call may have computed.
     homes: FxHashMap<Value, Access>,
 }
@@ -188,7 +216,7 @@ struct FrameLayout {
 impl FrameLayout {
     fn reserve(&mut self, size: u64, align: u64) -> u64 {
         let offset = self.size.next_multiple_of(align);
-        self.size = offset + size;
+        (self.size, self.align) = (offset + size, self.align.max(align));
         offset
     }
 

@@ -58,6 +58,10 @@ impl Session<'_> {
         self.read_only(GlobalData { bytes: text.bytes().chain([0]).collect(), pointers: vec![] }, 1)
     }
 
+    pub fn zero_word(&mut self) -> GlobalId {
+        self.read_only(zeroed(POINTER_SIZE), POINTER_SIZE)
+    }
+
     pub fn c_variable(&mut self, symbol: Name, align: u64) -> GlobalId {
         self.data.c_variables.get(&symbol).copied().unwrap_or_else(|| {
             let global =

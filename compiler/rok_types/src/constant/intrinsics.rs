@@ -25,6 +25,8 @@ impl Machine<'_> {
             ("black_box", _, [value]) => Ok(value.clone()),
             ("keep_alive", ..) => Ok(Datum::Unit),
             ("type_name", [ty], _) => Ok(Datum::Str(ty.display(self.db).into())),
+            ("is_identical", [first, second], _) if first != second => Ok(Datum::Bool(false)),
+            ("is_identical", _, [first, second]) => is_identical(first, second).map(Datum::Bool),
             ("transmute", [from, _], [value]) => self.transmute(value, *from, result).ok_or(NEEDS_RUNTIME),
             (_, _, &[Datum::Integer(left), Datum::Integer(right)]) => {
                 integer_pair(name, left, right, number.unwrap_or(Primitive::U64)).ok_or(NEEDS_RUNTIME)
@@ -54,6 +56,21 @@ impl Machine<'_> {
             Primitive::Char => char::from_u32(bits as u32).map(Datum::Char),
             integer => integer.is_integer().then(|| Datum::Integer(wrap(bits.into(), integer))),
         }
+    }
+}
+
+fn is_identical(first: &Datum, second: &Datum) -> Outcome<bool> {
+    match (first, second) {
+        (Datum::Pointer(first), Datum::Pointer(second)) => Ok(first.is_same(second)),
+        (Datum::Unit, Datum::Unit) => Ok(true),
+        (Datum::Aggregate(..) | Datum::Array(_), _) => {
+            let mut parts = first.parts().iter().zip(second.parts());
+            let is_same_variant = first.variant() == second.variant();
+            parts.try_fold(is_same_variant, |so_far, (first, second)| {
+                Ok(so_far && is_identical(first, second)?)
+            })
+        }
+        _ => Ok(first.compare(second)?.is_some_and(std::cmp::Ordering::is_eq)),
     }
 }
 

@@ -56,6 +56,10 @@ impl Pointer {
         Datum::Pointer(Pointer { block: Rc::new(block), offset: 0 })
     }
 
+    pub fn is_same(&self, other: &Pointer) -> bool {
+        Rc::ptr_eq(&self.block, &other.block) && self.offset == other.offset
+    }
+
     fn advance(&self, count: i128, size: usize) -> Outcome<Pointer> {
         let offset = isize::try_from(self.offset as i128 + count * size as i128)
             .ok()
@@ -134,6 +138,12 @@ impl Machine<'_> {
                 String::from_utf8(bytes).map(|text| Datum::Str(text.into())).map_err(|_| NEEDS_RUNTIME)
             }
             ("allocate", _) => Ok(Pointer::to(Block::Cells(RefCell::default()))),
+            // The library writes a null handle only to let go of an element, and never reads it.
+            ("zeroed", []) if ty.has_pointers() => Ok(Datum::Undefined),
+            ("zero_word", []) => {
+                let word = (Scalar(Ty::primitive(Primitive::U64)), Datum::Integer(0));
+                Ok(Pointer::to(Block::Cells(RefCell::new(BTreeMap::from([(0, word)])))))
+            }
             ("offset", [Datum::Pointer(base), count]) => {
                 base.advance(count.integer()?, stride).map(Datum::Pointer)
             }

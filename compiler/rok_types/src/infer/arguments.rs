@@ -312,15 +312,16 @@ impl Checker<'_> {
         targets: &[usize],
         mut values: Vec<ExprId>,
     ) -> Arguments {
+        let mut pinned = Vec::new();
         let mut places: Vec<_> = (0..args.len())
             .map(|position| {
-                callee
-                    .slots
-                    .get(targets[position])
-                    .filter(|slot| slot.is_ref)
-                    .map(|_| self.ref_place(values[position], args[position].is_receiver))
+                callee.slots.get(targets[position]).filter(|slot| slot.is_ref)?;
+                let (place, path) = self.lend(values[position]);
+                pinned.extend(path);
+                Some(self.checked_for_ref(place, values[position], args[position].is_receiver))
             })
             .collect();
+        let checks = self.overlap_checks(&pinned);
         // A receiver that a later argument changes is passed as it is afterwards.
         let is_in_place = targets.is_sorted()
             && args.iter().all(|arg| arg.setup.is_none())
@@ -339,7 +340,7 @@ impl Checker<'_> {
                 *value = self.keep(*value, &mut setup);
             }
         }
-        setup.append(&mut loads);
+        setup.extend(loads.into_iter().chain(checks));
         let mut ordered = Vec::with_capacity(callee.slots.len());
         for (index, slot) in callee.slots.iter().enumerate() {
             let mut mine = (0..args.len())

@@ -1,6 +1,6 @@
 //! Assignment and compound assignment (3.4).
 
-use rok_hir::{self as hir, BinaryOp, ExprKind as Source};
+use rok_hir::{self as hir, BinaryOp, ExprKind as Source, LangItem};
 
 use super::arguments::Given;
 use super::pending::Reason;
@@ -113,28 +113,71 @@ impl Checker<'_> {
             let args = crate::Tys::new(&[ty, self.build.ty(value)]);
             self.solver.may_hold(Predicate::Implements(crate::predicate::TraitRef { def, args }))
         });
+        if in_place.is_some() {
+            return self.assign_in_place(target, op, in_place, value);
+        }
         let place = self.writable(target);
+        let combine = |checker: &mut Self, old, value| {
+            let result = checker.apply_binary(op, old, value);
+            checker.coerce(result, ty)
+        };
+        if place.loads.is_empty() || (self.is_scalar(ty) && !self.may_write(value)) {
+            return self.update(place, value, |checker, place, value| {
+                let result = combine(checker, place, value);
+                checker.build.assign(place, result)
+            });
+        }
+        // As in `p = p + e`, the old value is read before `e` runs.
+        let mut statements = [&place.setup[..], &place.loads].concat();
+        let result = combine(self, place.expr, value);
+        let result = self.keep(result, &mut statements);
+        statements.extend(place.reloads(&self.build));
+        statements.push(self.build.assign(place.expr, result));
+        statements.extend(place.write_backs);
+        self.build.statements(statements)
+    }
+
+    /// Lends the target to `method`, such as `add_assign`.
+    fn assign_in_place(
+        &mut self,
+        target: ExprId,
+        op: BinaryOp,
+        method: Option<hir::DefId>,
+        value: ExprId,
+    ) -> ExprId {
+        let (mut place, _) = self.lend(target);
+        self.diagnostics.extend(place.fault.take());
         self.update(place, value, |checker, place, value| {
-            if in_place.is_some() {
-                let args = vec![checker.given(place), checker.given(value)];
-                let reported = checker.diagnostics.len();
-                let call = checker.call_library(
-                    in_place,
-                    op.symbol(),
-                    args,
-                    Expected::Nothing,
-                    Reason::Operator(op.symbol()),
-                );
-                // `x += x` reads its operand first, and a fault of the place is reported already.
-                let is_repeated = |it: &mut hir::Diagnostic| {
-                    [codes::EXCLUSIVITY, codes::NOT_ASSIGNABLE, codes::CAPTURED].contains(&it.code)
-                };
-                checker.diagnostics.extract_if(reported.., is_repeated).for_each(drop);
-                return call;
-            }
-            let result = checker.apply_binary(op, place, value);
-            let result = checker.coerce(result, ty);
-            checker.build.assign(place, result)
+            let args = vec![checker.given(place), checker.given(value)];
+            let reported = checker.diagnostics.len();
+            let call = checker.call_library(
+                method,
+                op.symbol(),
+                args,
+                Expected::Nothing,
+                Reason::Operator(op.symbol()),
+            );
+            // `x += x` reads its operand first, and a fault of the place is reported already.
+            let is_repeated = |it: &mut hir::Diagnostic| {
+                [codes::EXCLUSIVITY, codes::NOT_ASSIGNABLE, codes::CAPTURED].contains(&it.code)
+            };
+            checker.diagnostics.extract_if(reported.., is_repeated).for_each(drop);
+            call
         })
+    }
+
+    /// Whether evaluating `expr` may change a place, or let other code run that does.
+    fn may_write(&self, expr: ExprId) -> bool {
+        use ExprKind::*;
+        let kind = &self.build.exprs[expr].kind;
+        let mut found = match (kind, self.origins.get(&expr)) {
+            (_, Some(Origin::Indexed { base, .. })) => {
+                self.as_lang_type(self.ty(*base), LangItem::List).is_none()
+            }
+            (Call { .. } | CallValue { .. } | Assign { .. } | Yield(_) | Hatch(_), _) => true,
+            _ => false,
+        };
+        kind.for_each_child(|child| found = found || self.may_write(child));
+        found
     }
 }

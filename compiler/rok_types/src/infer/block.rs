@@ -43,7 +43,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn add_branch(&mut self, join: &mut Join, value: ExprId) -> ExprId {
-        if self.ty(value).is_never() {
+        if self.ty(value).is_never() || self.awaits_result(value) {
             return value;
         }
         join.has_value = true;
@@ -254,10 +254,15 @@ impl Checker<'_> {
         if self.frame().other_results.is_none() {
             return self.coerce(value, result);
         }
-        self.try_coerce(value, result).unwrap_or_else(|| {
+        if self.awaits_result(value) {
+            return value;
+        }
+        let value = self.try_coerce(value, result).unwrap_or_else(|| {
             self.frame().other_results.get_or_insert_default().push(ty);
             // Only a function has a pass of its own for its result. For a closure, this stands until the next round.
             if self.frame().kind == FrameKind::Closure { self.coerce(value, result) } else { value }
-        })
+        });
+        self.assume_shared_result(result);
+        value
     }
 }

@@ -52,6 +52,7 @@ impl Checker<'_> {
                 checker.admits(to, from).then(|| checker.widen(value, to))
             }
             (TyKind::Function(from), TyKind::Function(to)) => checker.coerce_function(value, from, to),
+            _ if checker.is_byte_view(from, to) => Some(checker.view_of_copy(value)),
             _ => checker.unify(from, to).then_some(value),
         })
     }

@@ -1,6 +1,6 @@
 //! List, array, dictionary and set literals.
 
-use rok_hir::{self as hir, LangItem};
+use rok_hir::{self as hir, LangItem, Primitive};
 
 use super::arguments::Given;
 use super::pending::Reason;
@@ -44,6 +44,34 @@ impl Checker<'_> {
             wanted.or_else(|| self.required_item(expected)).unwrap_or_else(|| self.open_element(expected));
         let parts = self.elements(sources, element);
         self.list_of(parts, element)
+    }
+
+    /// An array, but a `Slice` or a `List` where only that is expected.
+    pub(super) fn byte_string(&mut self, bytes: &[u8], expected: Expected) -> ExprId {
+        let byte = Ty::primitive(Primitive::U8);
+        let values = bytes.iter().map(|value| self.build.integer((*value).into(), byte)).collect();
+        let array = self.array_of(values, byte);
+        if self.expected_array(expected).is_some() {
+            array
+        } else if self.expected_arguments(expected, LangItem::Slice).is_some() {
+            self.view_of_copy(array)
+        } else if self.expected_arguments(expected, LangItem::List).is_some() {
+            self.call_lang(LangItem::ListFromArray, vec![array])
+        } else {
+            array
+        }
+    }
+
+    /// Whether a value of `from` is an array of bytes, and `to` a slice of them (1.7.1).
+    pub(super) fn is_byte_view(&mut self, from: Ty, to: Ty) -> bool {
+        let byte = Ty::primitive(Primitive::U8);
+        matches!(from.kind(), TyKind::Array { element, .. } if self.shallow(element) == byte)
+            && self.as_lang_type(to, LangItem::Slice).is_some_and(|args| self.unify(args[0], byte))
+    }
+
+    pub(super) fn view_of_copy(&mut self, array: ExprId) -> ExprId {
+        let list = self.call_lang(LangItem::ListFromArray, vec![array]);
+        self.call_lang(LangItem::ListAsSlice, vec![list])
     }
 
     fn array(&mut self, sources: &[hir::ExprId], element: Ty) -> ExprId {

@@ -48,6 +48,7 @@ impl Checker<'_> {
             Source::Path(path) => self.path_value(path, expected),
             Source::Tuple(elements) => self.tuple(elements, expected),
             Source::List(elements) => self.list(elements, expected),
+            Source::Bytes(bytes) => self.byte_string(bytes, expected),
             Source::Repeat { element, length } => self.repeat(*element, length, expected),
             Source::Dict(entries) => self.dict(entries, expected),
             Source::Set(elements) => self.set(elements, expected),

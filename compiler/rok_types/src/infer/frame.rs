@@ -77,6 +77,8 @@ pub(super) enum Variable {
     Element {
         container: ExprId,
         index: LocalId,
+        /// That of a list, as the loop found it.
+        version: Option<ExprId>,
     },
 }
 
@@ -132,7 +134,9 @@ impl Checker<'_> {
     pub(super) fn variable(&mut self, source: hir::LocalId) -> ExprId {
         match self.variables.get(source).copied() {
             Some(Variable::Local(local)) => self.read_local(local),
-            Some(Variable::Element { container, index }) => self.loop_element(source, container, index),
+            Some(Variable::Element { container, index, version }) => {
+                self.loop_element(source, container, index, version)
+            }
             None => self.build.error(),
         }
     }

@@ -8,6 +8,21 @@ use super::{Checker, Expected};
 use crate::typed::*;
 use crate::{Ty, TyKind, Tys, codes, sum};
 
+/// Whether an expression makes its value, instead of reading it from a place where it can be used again.
+fn is_made_here(body: &hir::Body, expr: hir::ExprId) -> bool {
+    use hir::ExprKind::*;
+    match &body.exprs[expr].kind {
+        Call { .. } | MethodCall { .. } | Generator(_) => true,
+        Try(_, inner) => is_made_here(body, *inner),
+        Block(block) => block.label.is_none() && block.tail.is_some_and(|tail| is_made_here(body, tail)),
+        If { then, otherwise: Some(otherwise), .. } => {
+            is_made_here(body, *then) && is_made_here(body, *otherwise)
+        }
+        Match { arms, .. } => arms.iter().all(|arm| is_made_here(body, arm.body)),
+        _ => false,
+    }
+}
+
 impl Checker<'_> {
     pub(super) fn endless_loop(&mut self, label: LabelId, body: hir::ExprId, expected: Expected) -> ExprId {
         let join = self.join(if expected == Expected::Unused { Expected::Nothing } else { expected });
@@ -69,7 +84,7 @@ impl Checker<'_> {
         {
             return self.counting_loop(label, start, end, is_inclusive, run_body);
         }
-        self.iterator_loop(label, values, run_body)
+        self.iterator_loop(label, values, is_made_here(self.source, iterable), run_body)
     }
 
     /// A range of integers needs no iterator, which keeps such loops quick to compile.
@@ -107,11 +122,16 @@ impl Checker<'_> {
     fn iterator_loop(
         &mut self,
         label: LabelId,
-        values: ExprId,
+        mut values: ExprId,
+        is_owner: bool,
         run_body: impl FnOnce(&mut Self, ExprId) -> Vec<ExprId>,
     ) -> ExprId {
         let ty = self.known_type(values);
         let mut setup = Vec::new();
+        let closer = self.generator_closer(ty).filter(|_| is_owner);
+        if closer.is_some() {
+            values = self.keep(values, &mut setup);
+        }
         let next = self.at(self.site(values), |checker| {
             let is_fallible = !checker.solver.implements(ty, LangItem::IntoIterator)
                 && checker.solver.implements(ty, LangItem::TryIterator);
@@ -145,8 +165,39 @@ impl Checker<'_> {
         let item = self.build.read(item);
         let round = run_body(self, item);
         let round = self.build.statements(round);
-        let repeated = self.loop_while(label, condition, round);
+        let repeated = match closer {
+            Some((item, generics)) => {
+                let close = self.trusted_instance_call(item, generics, vec![values], Ty::unit());
+                self.closing_loop(label, condition, round, close)
+            }
+            None => self.loop_while(label, condition, round),
+        };
         self.build.sequence(setup, repeated)
+    }
+
+    /// The function that closes a value of this type, if it is a generator.
+    fn generator_closer(&self, ty: Ty) -> Option<(LangItem, Tys)> {
+        [
+            (LangItem::Generator, LangItem::CloseGenerator),
+            (LangItem::TryGenerator, LangItem::CloseTryGenerator),
+        ]
+        .into_iter()
+        .find_map(|(kind, closer)| Some((closer, self.as_lang_type(ty, kind)?)))
+    }
+
+    /// A loop that runs `close` if it is left from within `round` (4.11.10).
+    fn closing_loop(&mut self, label: LabelId, condition: ExprId, round: ExprId, close: ExprId) -> ExprId {
+        let (no, yes, mut setup) = (self.build.bool(false), self.build.bool(true), Vec::new());
+        let is_in_round = self.build.store(no, &mut setup);
+        let is_in_round = self.build.read(is_in_round);
+        let (leave, enter) = (self.build.assign(is_in_round, no), self.build.assign(is_in_round, yes));
+        let (round, end) = (self.build.statements(vec![enter, round]), self.build.break_to(label, None));
+        let step = self.build.if_else(condition, round, Some(end), Ty::unit());
+        let body = self.build.statements(vec![leave, step]);
+        let body = self.build.expr(ExprKind::Loop { label, body }, Ty::unit());
+        let cleanup = self.build.if_else(is_in_round, close, None, Ty::unit());
+        let guarded = self.build.expr(ExprKind::Finally { body, cleanup }, Ty::unit());
+        self.build.sequence(setup, guarded)
     }
 
     /// `for ref x in xs`, where `x` stands for `xs[i]` (3.13.3).
@@ -159,8 +210,7 @@ impl Checker<'_> {
     ) -> ExprId {
         let ty = self.known_type(values);
         let is_array = matches!(ty.kind(), TyKind::Array { .. });
-        let is_handle = self.as_lang_type(ty, LangItem::List).is_some()
-            || matches!(ty.kind(), TyKind::Adt(def, _) if def.is_in_stdlib(self.db) && def.name(self.db).as_str() == "SliceMut");
+        let is_list = self.as_lang_type(ty, LangItem::List).is_some();
         let (hir::PatternKind::Binding { local, inner: None }
         | hir::PatternKind::TypeOrBinding { local, .. }) = self.source.patterns[pattern].kind
         else {
@@ -170,7 +220,7 @@ impl Checker<'_> {
                 "`for ref` takes a single name",
             ));
         };
-        if !is_array && !is_handle {
+        if !is_array && !is_list {
             let error = hir::Diagnostic::error(
                 codes::REF,
                 self.site(values),
@@ -179,24 +229,47 @@ impl Checker<'_> {
             self.diagnostics.extend((!ty.has_error()).then_some(error));
             return self.for_body(label, body);
         }
-        let place = if is_array { self.ref_place(values, false) } else { self.container_place(values) };
-        let length = self.call_named_method(place.expr, "len", vec![]);
+        let mut setup = Vec::new();
+        let container =
+            if is_array { self.pin_array(values, &mut setup) } else { self.keep(values, &mut setup) };
+        let version = is_list.then(|| {
+            let version = self.call_lang(LangItem::ListVersion, vec![container]);
+            self.keep(version, &mut setup)
+        });
+        let length = self.call_named_method(container, "len", vec![]);
         let start = self.build.integer(0, Ty::usize());
         let repeated = self.counting_loop(label, start, length, false, |checker, position| {
             let mut statements = Vec::new();
             let index = checker.build.store(position, &mut statements);
             checker.depths.insert(index, checker.frames.len());
-            checker.variables.insert(local, Variable::Element { container: place.expr, index });
+            checker.variables.insert(local, Variable::Element { container, index, version });
             statements.push(checker.for_body(label, body));
             statements
         });
-        let whole = self.with_write_backs(repeated, place.write_backs, Ty::error());
-        self.build.sequence([place.setup, place.loads].concat(), whole)
+        self.build.sequence(setup, repeated)
     }
 
-    pub(super) fn loop_element(&mut self, source: hir::LocalId, container: ExprId, index: LocalId) -> ExprId {
+    /// The array of a `for ref`, which is read and written where it lies at each use of the loop's variable.
+    fn pin_array(&mut self, array: ExprId, setup: &mut Vec<ExprId>) -> ExprId {
+        let place = self.place(array);
+        let is_writable = place.fault.is_none();
+        self.checked_for_ref(place, array, false);
+        let pinned = if is_writable { self.pin(array, setup) } else { None };
+        pinned.unwrap_or_else(|| self.keep(array, setup))
+    }
+
+    pub(super) fn loop_element(
+        &mut self,
+        source: hir::LocalId,
+        mut container: ExprId,
+        index: LocalId,
+        version: Option<ExprId>,
+    ) -> ExprId {
         if self.frames_since(index).iter().any(|frame| frame.kind != FrameKind::Region) {
             return self.loop_element_captured(source);
+        }
+        if let Some(version) = version {
+            container = self.call_lang(LangItem::ListAtVersion, vec![container, version]);
         }
         let index = self.build.read(index);
         self.element(container, index)

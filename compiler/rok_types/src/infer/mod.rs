@@ -23,12 +23,14 @@ mod frame;
 mod habits;
 mod hatch;
 mod index;
+mod lend;
 mod loops;
 mod member;
 mod narrowing;
 mod nesting;
 mod operator;
 mod optional;
+mod overlap;
 mod path;
 mod pattern;
 mod pending;
@@ -105,6 +107,8 @@ struct Checker<'a> {
     error_exits: Option<start::ErrorExits>,
     /// Those of earlier rounds, and what this one adds for the next.
     hints: Hints,
+    /// The variables that stand for results which wait for this one's.
+    lacked_results: Vec<Ty>,
     /// Whether a type was needed before anything had settled it.
     is_stuck: bool,
     is_unsafe: bool,
@@ -135,6 +139,7 @@ impl<'a> Checker<'a> {
             pending: pending::Queue::default(),
             error_exits: None,
             hints,
+            lacked_results: Vec::new(),
             is_stuck: false,
             is_unsafe: false,
             diagnostics: Vec::new(),

@@ -6,6 +6,7 @@ use super::arguments::Given;
 use super::frame::FrameKind;
 use super::pending::Reason;
 use super::{Checker, Expected};
+use crate::build::Builder;
 use crate::impls::{Head, candidate_impls};
 use crate::items::impl_trait_ref;
 use crate::lang::{lang_member, member_named, takes_ref_self};
@@ -17,6 +18,8 @@ use crate::{Ty, Tys, codes};
 pub(super) enum Origin {
     /// `base[index]`, by way of `Index`.
     Indexed { base: ExprId, index: ExprId },
+    /// A temporary that keeps the handle which was read from this place.
+    HandleAt(ExprId),
     /// A variable that an `is` has narrowed.
     Narrowed(ExprId),
     /// The copy that `?.` takes out of a variable, a field or an element.
@@ -29,6 +32,7 @@ pub(super) enum Origin {
 pub(super) struct Place {
     /// Evaluates the containers and the indices, once.
     pub setup: Vec<ExprId>,
+    /// One for each copy, the outermost first. They may run again, to bring the copies up to date.
     pub loads: Vec<ExprId>,
     /// It may be evaluated any number of times.
     pub expr: ExprId,
@@ -42,6 +46,15 @@ pub(super) struct Place {
 impl Place {
     fn of(expr: ExprId) -> Place {
         Place { setup: vec![], loads: vec![], expr, write_backs: vec![], fault: None, is_temporary: false }
+    }
+
+    /// The loads that copy more than the place itself. Once other code has run, they must run again before the
+    /// write-backs, which would otherwise undo what that code did to the rest of each copy.
+    pub fn reloads(&self, build: &Builder) -> &[ExprId] {
+        match self.loads.split_last() {
+            Some((_, outer)) if matches!(build.exprs[self.expr].kind, ExprKind::Local(_)) => outer,
+            _ => &self.loads,
+        }
     }
 
     /// Only a captured variable as a whole may not be assigned. A change to a part is made to a copy (4.6.8).
@@ -131,9 +144,14 @@ impl Checker<'_> {
         place
     }
 
+    /// Whether copies of a container share its elements, so that writing one leaves the container as it is.
+    pub(super) fn is_handle(&self, container: ExprId) -> bool {
+        self.setters_by_ref(self.ty(container)).is_empty()
+    }
+
     /// What an element is written through. A shared handle needs no place of its own.
-    pub(super) fn container_place(&mut self, base: ExprId) -> Place {
-        if !self.setters_by_ref(self.ty(base)).is_empty() {
+    fn container_place(&mut self, base: ExprId) -> Place {
+        if !self.is_handle(base) {
             return self.place(base);
         }
         let mut setup = Vec::new();
@@ -169,9 +187,10 @@ impl Checker<'_> {
         self.call_library(setter, "index_set", args, Expected::Nothing, Reason::Index)
     }
 
-    /// The place for a `ref` argument. A method may change a temporary receiver, to no lasting effect (4.7.5).
-    pub(super) fn ref_place(&mut self, value: ExprId, is_receiver: bool) -> Place {
-        let mut place = if is_receiver { self.place(value).in_part() } else { self.place(value) };
+    /// Reports why `value`, whose place this is, cannot be a `ref` argument. A method may change a temporary
+    /// receiver, to no lasting effect (4.7.5).
+    pub(super) fn checked_for_ref(&mut self, place: Place, value: ExprId, is_receiver: bool) -> Place {
+        let mut place = if is_receiver { place.in_part() } else { place };
         if let Some(mut fault) = place.fault.take().filter(|_| !(is_receiver && place.is_temporary)) {
             if place.is_temporary {
                 fault.message = "`ref` needs a variable, a field or an element".to_owned();
@@ -222,20 +241,5 @@ impl Checker<'_> {
             self.error(codes::NOT_ASSIGNABLE, format!("cannot assign to the static `{name}`"))
                 .help("a static never changes: keep changing state in a variable, and pass it along"),
         )
-    }
-
-    /// Puts the changed copies back after `call`, also when it throws.
-    pub(super) fn with_write_backs(&mut self, call: ExprId, write_backs: Vec<ExprId>, throws: Ty) -> ExprId {
-        if write_backs.is_empty() {
-            return call;
-        }
-        if !self.shallow(throws).is_never() {
-            let cleanup = self.build.statements(write_backs);
-            return self.build.expr(ExprKind::Finally { body: call, cleanup }, self.build.ty(call));
-        }
-        let mut statements = Vec::new();
-        let result = self.keep(call, &mut statements);
-        statements.extend(write_backs);
-        self.build.sequence(statements, result)
     }
 }

@@ -2,10 +2,11 @@
 
 use rok_hir::{self as hir, DefId, DefKind};
 
-use super::Checker;
 use super::queries::{Goal, MOST_PASSES, run};
+use super::{Checker, Expected};
 use crate::generics::{has_untyped_params, identity_args};
 use crate::items::declared_signature;
+use crate::typed::ExprId;
 use crate::{Db, Instance, Ty, Tys};
 
 /// Functions that need each other's results are inferred in turn until nothing changes. Each starts as `None`.
@@ -75,7 +76,39 @@ impl Checker<'_> {
         }
         known_result(self.db, function, environment).unwrap_or_else(|| {
             self.hints.lacked_result = true;
-            self.fresh()
+            let open = self.fresh();
+            self.lacked_results.push(open);
+            open
         })
+    }
+
+    /// What is expected of a call tells nothing about a result that the callee's body decides.
+    pub(super) fn expected_of_call(&self, callee: DefId, expected: Expected) -> Expected {
+        if has_untyped_params(self.db, callee) && infers_result(self.db, callee) {
+            Expected::Nothing
+        } else {
+            expected
+        }
+    }
+
+    /// Whether a value could not be typed for want of such a result. It then adds nothing to the estimate.
+    pub(super) fn awaits_result(&self, value: ExprId) -> bool {
+        !self.lacked_results.is_empty() && self.ty(value).has_error()
+    }
+
+    /// In `if done { 0 } else { other(n - 1) + n }`, only `n` can give the literal its type. So a result that is
+    /// still open is taken to be this function's own, as it is where a function calls itself.
+    pub(super) fn assume_shared_result(&mut self, result: Ty) {
+        for open in self.lacked_results.clone() {
+            let open = self.progress_on(open);
+            let bounds = self.waiting_bounds(open);
+            if self.solver.table.is_unknown(open)
+                && self.solver.table.is_literal(result)
+                && !bounds.is_empty()
+                && self.bounds_allow(&bounds, open, result)
+            {
+                self.unify(open, result);
+            }
+        }
     }
 }

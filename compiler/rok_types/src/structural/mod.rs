@@ -5,8 +5,10 @@
 mod comparison;
 mod construction;
 mod formatting;
+mod same_index;
 
 use rok_hir::{AdtKind, LangItem};
+pub(crate) use same_index::specialize_same_index;
 
 use crate::build::Builder;
 use crate::infer::site_of;
