@@ -1,6 +1,7 @@
 //! Types, inference, traits, patterns, constants and escape-hatch rules.
 
 mod build;
+pub mod c_types;
 mod codes;
 pub mod constant;
 mod display;

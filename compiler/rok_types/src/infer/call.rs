@@ -233,11 +233,14 @@ impl Checker<'_> {
             default: written.default.map(|def| Instance { def, args: function.args }),
         });
         let name = format!("`{}`", function.def.name(self.db));
-        let callee = Callee {
+        let mut callee = Callee {
             name,
             slots: slots.collect(),
             has_receiver: args.first().is_some_and(|it| it.is_receiver),
         };
+        if data.is_c_variadic {
+            args = self.extend_to_arguments(&mut callee, args);
+        }
         let arguments = match args[..] {
             [place] if data.intrinsic.is_some_and(|name| name.as_str() == "address_of") => {
                 Some(self.addressed(place, &callee))

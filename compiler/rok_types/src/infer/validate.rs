@@ -6,7 +6,7 @@ use super::Checker;
 use crate::generics::declared_param;
 use crate::lower::{Wanted, is_extent};
 use crate::typed::*;
-use crate::{Ty, codes, is_raw_pointer};
+use crate::{Ty, c_types, codes, is_raw_pointer};
 
 impl Checker<'_> {
     pub(super) fn validate(&mut self) {
@@ -74,6 +74,14 @@ impl Checker<'_> {
                 })
             }
             ExprKind::Cast(value) => self.cast_fault(operand_type(self, value)?, ty),
+            ExprKind::Call { callee, args }
+                if let Some(fixed) = c_types::fixed_count(self.db, callee.def) =>
+            {
+                args.iter().skip(fixed).find_map(|arg| {
+                    let fault = c_types::fault(self.db, operand_type(self, *arg)?, c_types::Role::Variadic)?;
+                    Some(fault.at(self.site(*arg)))
+                })
+            }
             ExprKind::Call { callee, .. } | ExprKind::Function(callee) => self.dynamic_extent_fault(callee),
             _ => None,
         }

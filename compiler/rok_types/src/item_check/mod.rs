@@ -1,7 +1,7 @@
 //! Checks declarations: everything that can be wrong outside a body.
 
 mod adt;
-mod codes;
+pub(crate) mod codes;
 mod coherence;
 mod derives;
 mod foreign;
@@ -137,7 +137,7 @@ impl Checker<'_> {
         self.stored(ty, written.site, "a constant or a static");
         let is_shared = def.kind(db) == DefKind::Static && !def.is_in_stdlib(db);
         if data.symbol.is_some() {
-            self.foreign_type(ty, written.site, false);
+            self.foreign_variable(ty, written.site);
         } else if is_shared && !self.solver.implements(ty, LangItem::Sync) {
             let message = format!("a static must be `Sync`, and `{}` is not", ty.display(db));
             let help =
