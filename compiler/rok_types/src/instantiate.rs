@@ -10,7 +10,7 @@ use crate::infer::{check_instance, site_of};
 use crate::instance::member_source;
 use crate::lang::takes_ref_self;
 use crate::solve::{Solver, Source};
-use crate::structural::structural_body;
+use crate::structural::{specialize_same_index, structural_body};
 use crate::typed::*;
 use crate::{Db, Ty, TyKind, Tys, check_body, codes, instance_name, resolve_instance, sum};
 
@@ -151,7 +151,7 @@ impl Instantiator<'_> {
     /// `index_set` alone may take `ref self` where its trait does not, which generic code cannot know.
     fn resolve(&mut self, instance: Instance) -> Instance {
         let db = self.solver.db;
-        let resolved = resolve_instance(db, instance);
+        let resolved = resolve_instance(db, specialize_same_index(db, instance));
         if resolved.def != instance.def
             && takes_ref_self(db, resolved.def) != takes_ref_self(db, instance.def)
         {

@@ -210,6 +210,7 @@ impl Checker<'_> {
     ) -> ExprId {
         let data = hir::function_data(self.db, function.def);
         let signature = self.signature(function);
+        let expected = self.expected_of_call(function.def, expected);
         if let (Some(receiver), Some(param)) =
             (args.first_mut().filter(|it| it.is_receiver), signature.params.first())
         {
