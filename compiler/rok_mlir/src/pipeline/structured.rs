@@ -1,12 +1,14 @@
 //! What the pipeline needs to know about a structured `linalg` op, whatever its name.
 
 use super::lowering::Lowering;
-use crate::ir::{AffineMap, Attribute, Block, Op, Result, Value};
+use crate::ir::{AffineMap, Attribute, Block, Builder, Op, Result, Value};
 
 /// Marks a call that has no effects, so that ops may fuse around it.
 pub(crate) const PURE: &str = "rok.pure";
 /// `schedules.mlir` looks for it.
 const TO_GENERALIZE: &str = "rok.generalize";
+/// The `fastmath` flag that allows fused multiply-add.
+const CONTRACT: &str = "contract";
 
 #[derive(Clone, Copy)]
 pub(super) struct Structured {
@@ -82,23 +84,65 @@ impl Structured {
         !is_special && self.op.results().next().is_some()
     }
 
-    /// Lets LLVM vectorize a sum or a product of floats, and fuse a multiplication into a sum. The rest of the
-    /// body stays strict.
-    pub(super) fn allow_reassociation(self) -> Result {
-        if !self.is_reduction() {
-            return Ok(());
-        }
-        let accumulators: Vec<Value> = self.body.arguments().skip(self.inputs().len()).collect();
-        for (accumulator, yielded) in accumulators.into_iter().zip(self.end.operands()) {
-            let step = yielded.produced_by("arith.addf").or(yielded.produced_by("arith.mulf"));
-            let Some(step) = step.filter(|step| step.operands().contains(&accumulator)) else { continue };
-            relax(step, "reassoc,contract")?;
-            for product in step.operands().into_iter().filter_map(|term| term.produced_by("arith.mulf")) {
-                relax(product, "contract")?;
+    /// The float additions and multiplications that each take one more term into a destination.
+    fn steps(self) -> Vec<Op> {
+        let accumulators = self.body.arguments().skip(self.inputs().len());
+        let step = |(accumulator, yielded): (Value, Value)| {
+            let step = yielded.produced_by("arith.addf").or(yielded.produced_by("arith.mulf"))?;
+            matches!(accumulator.uses()[..], [only] if only.op == step).then_some(step)
+        };
+        accumulators.zip(self.end.operands()).filter(|_| self.is_reduction()).filter_map(step).collect()
+    }
+
+    /// Lets a sum of products use fused multiply-add. This comes before other ops fuse in, so that theirs stay strict.
+    pub(super) fn allow_fused_multiply_add(self) -> Result {
+        for sum in self.steps().into_iter().filter(|step| step.name() == "arith.addf") {
+            for product in products_in(sum).filter(|product| product.block() == self.body) {
+                [sum, product]
+                    .into_iter()
+                    .filter(|op| is_strict(*op))
+                    .try_for_each(|op| relax(op, CONTRACT))?;
             }
         }
         Ok(())
     }
+
+    /// Lets LLVM vectorize a sum or a product of floats. The rest of the body stays strict.
+    ///
+    /// LLVM also regroups `x * a * b` inside a fused multiply-add that may be reassociated. So a sum keeps both
+    /// freedoms only where its factors are read from memory, which LLVM sees through once a loop is unrolled.
+    pub(super) fn allow_reassociation(self, may_be_unrolled: bool) -> Result {
+        let is_read = |factor: Value| {
+            factor
+                .produced_by("arith.extf")
+                .map_or(factor, |widening| widening.operand(0))
+                .producer()
+                .is_none()
+        };
+        for step in self.steps().into_iter().filter(|step| is_strict(*step) || has_flags(*step, CONTRACT)) {
+            let keeps_fusing = has_flags(step, CONTRACT)
+                && !may_be_unrolled
+                && products_in(step).flat_map(Op::operands).all(is_read);
+            relax(step, if keeps_fusing { "reassoc,contract" } else { "reassoc" })?;
+        }
+        Ok(())
+    }
+}
+
+/// Builders for where the extents multiply to at most `limit`, and to more. Static extents need only one.
+pub(super) fn branch_on_length(
+    builder: Builder,
+    axes: &[(Value, usize)],
+    limit: i64,
+) -> Result<[Option<Builder>; 2]> {
+    let extents: Vec<_> = axes.iter().map(|(operand, axis)| operand.ty().extents()[*axis]).collect();
+    let known = extents.iter().flatten().copied().fold(1, i64::saturating_mul);
+    if known == 0 || !extents.contains(&None) {
+        return Ok([known <= limit, known > limit].map(|is_taken| is_taken.then_some(builder)));
+    }
+    let length =
+        axes.iter().fold(builder.number(1), |length, (of, axis)| length * builder.extent(*of, *axis));
+    Ok(builder.branch(length.compare("ule", limit)?)?.map(Some))
 }
 
 pub(super) fn mark_to_generalize(op: Op) {
@@ -113,11 +157,20 @@ pub(super) fn generalize_marked(lowering: &mut Lowering, function: Op) -> Result
     if is_any_marked { lowering.transform(function, "generalize_marked") } else { Ok(()) }
 }
 
+fn products_in(sum: Op) -> impl Iterator<Item = Op> {
+    sum.operands().into_iter().filter_map(|term| term.produced_by("arith.mulf"))
+}
+
+pub(super) fn is_strict(op: Op) -> bool {
+    op.attribute("fastmath").is_none() || has_flags(op, "none")
+}
+
+fn has_flags(op: Op, flags: &str) -> bool {
+    op.attribute("fastmath").is_some_and(|written| written.enum_case() == flags)
+}
+
 fn relax(op: Op, flags: &str) -> Result {
-    let is_strict = op.attribute("fastmath").is_none_or(|written| written.to_string().contains("none"));
-    if is_strict {
-        op.set_attribute("fastmath", Attribute::parse(op.context(), &format!("#arith.fastmath<{flags}>"))?);
-    }
+    op.set_attribute("fastmath", Attribute::parse(op.context(), &format!("#arith.fastmath<{flags}>"))?);
     Ok(())
 }
 

@@ -14,7 +14,8 @@ fn walks_in_step(op: Structured) -> bool {
     let is_in_step = |(operand, map): (Value, AffineMap)| {
         let is_identity =
             map.rank() == map.loop_count() && (0..map.rank()).all(|axis| map.plain_loop(axis) == Some(axis));
-        !operand.ty().is_memref() || (is_identity && operand.ty().buffer() == Some(operand.ty()))
+        let is_row_major = operand.ty().is_memref() && operand.ty().buffer() == Some(operand.ty());
+        map.rank() == 0 || (is_identity && is_row_major)
     };
     matches!(op.op.name(), "linalg.generic" | "linalg.fill")
         && op.loop_count() > 1
@@ -26,11 +27,13 @@ fn flatten_one(op: Structured) -> Result {
     let (builder, context) = (Builder::before(op.op), op.op.context());
     let axes: Vec<usize> = (0..op.loop_count()).collect();
     let reassociation = [("reassociation", Attribute::parse(context, &format!("[{axes:?}]"))?)];
+    let is_total = op.destinations().iter().any(|destination| destination.ty().extents().is_empty());
+    let iterators = format!("[#linalg.iterator_type<{}>]", if is_total { "reduction" } else { "parallel" });
     let mut maps = Vec::new();
     for (index, operand) in op.op.operands().into_iter().enumerate() {
-        let is_buffer = operand.ty().is_memref();
-        maps.push(if is_buffer { "affine_map<(i) -> (i)>" } else { "affine_map<(i) -> ()>" });
-        if is_buffer {
+        let has_axes = operand.ty().is_memref() && !operand.ty().extents().is_empty();
+        maps.push(if has_axes { "affine_map<(i) -> (i)>" } else { "affine_map<(i) -> ()>" });
+        if has_axes {
             let line =
                 builder.op("memref.collapse_shape", &[operand], &[line_of(operand.ty())?], &reassociation);
             op.op.set_operand(index, line.result());
@@ -40,8 +43,7 @@ fn flatten_one(op: Structured) -> Result {
     op.op.remove_attribute("linalg.memoized_indexing_maps");
     if op.op.name() == "linalg.generic" {
         op.op.set_attribute("indexing_maps", Attribute::parse(context, &format!("[{}]", maps.join(", ")))?);
-        op.op
-            .set_attribute("iterator_types", Attribute::parse(context, "[#linalg.iterator_type<parallel>]")?);
+        op.op.set_attribute("iterator_types", Attribute::parse(context, &iterators)?);
     }
     Ok(())
 }

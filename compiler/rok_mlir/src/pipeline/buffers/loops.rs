@@ -1,34 +1,64 @@
 //! Turns structured ops into loops that LLVM can vectorize.
 //!
 //! Unlike MLIR's own lowering, this puts the most contiguous loop innermost and keeps a running total out of
-//! memory. An op whose body has effects is left to MLIR, which keeps the written order.
+//! memory. Without optimization, or where the body has effects, the written order stays: such an op is left to
+//! MLIR, unless it is a [long sum](super::long_sums).
 
+use super::long_sums::{LongSum, Pace};
 use crate::ir::{AffineMap, Attribute, Builder, Failed, Op, Result, Type, Value};
-use crate::pipeline::math;
 use crate::pipeline::structured::{Structured, has_effects};
+use crate::pipeline::{Settings, math};
 
-pub(super) fn lower(function: Op, vector_bits: u32) -> Result {
+/// LLVM unrolls a vectorized loop of fewer trips whole.
+const FEWEST_ROLLED: i64 = 256;
+
+pub(super) fn lower(function: Op, settings: &Settings, may_allocate: bool) -> Result {
     function.context().load_dialect("affine");
-    // A body with a structured op in it touches memory, so it counts as having effects.
-    for op in function.descendants().into_iter().filter_map(Structured::new).collect::<Vec<_>>() {
-        if let Some(axes) = op.loop_axes().filter(|_| !has_effects(op.op)) {
-            op.allow_reassociation()?;
-            emit(op, &axes, vector_bits)?;
+    let is_innermost =
+        |op: &Structured| op.op.descendants().into_iter().all(|op| Structured::new(op).is_none());
+    let ops: Vec<_> = function.descendants().into_iter().filter_map(Structured::new).collect();
+    for op in ops.into_iter().filter(is_innermost).collect::<Vec<_>>() {
+        let Some(axes) = op.loop_axes() else { continue };
+        let is_optimized = settings.optimize && !has_effects(op.op);
+        let (pace, order) = if is_optimized {
+            (Pace::Optimized { vector_bits: settings.vector_bits }, loop_order(&accesses(op), &axes))
+        } else {
+            (Pace::Unoptimized, (0..axes.len()).collect())
+        };
+        let mut plain = Some(op);
+        if let Some(sum) = LongSum::recognize(op, &axes, &order, pace) {
+            let long;
+            [plain, long] = sum.separate(op, &axes)?;
+            let order = if may_allocate { order.clone() } else { sum.with_summing_innermost(&order) };
+            long.map_or(Ok(()), |long| emit(long, &axes, &order, pace, Some(&sum)))?;
         }
+        plain.filter(|_| is_optimized).map_or(Ok(()), |plain| emit(plain, &axes, &order, pace, None))?;
     }
     Ok(())
 }
 
 /// One operand, and the map that indexes it.
-type Access = (Value, AffineMap);
+pub(super) type Access = (Value, AffineMap);
 
-fn emit(op: Structured, axes: &[(Value, usize)], vector_bits: u32) -> Result {
-    let accesses: Vec<Access> = op.op.operands().into_iter().zip(op.maps()).collect();
+/// An operand and one of its axes.
+pub(super) type Axis = (Value, usize);
+
+pub(super) fn accesses(op: Structured) -> Vec<Access> {
+    op.op.operands().into_iter().zip(op.maps()).collect()
+}
+
+fn emit(op: Structured, axes: &[Axis], order: &[usize], pace: Pace, long_sum: Option<&LongSum>) -> Result {
+    let accesses = accesses(op);
     let (inputs, destinations) = accesses.split_at(op.inputs().len());
-    let order = loop_order(&accesses, axes);
     let depth_of =
         |(_, map): &Access| order.iter().rposition(|index| moves(*map, *index)).map_or(0, |last| last + 1);
     let (outer, summing) = order.split_at(destinations.iter().map(depth_of).max().unwrap_or(0));
+    let innermost = order.last().map(|index| (*index, known_trips(axes[*index])));
+    let may_be_unrolled =
+        innermost.is_some_and(|(_, trips)| trips.is_some_and(|trips| trips < FEWEST_ROLLED));
+    if matches!(pace, Pace::Optimized { .. }) && !summing.is_empty() {
+        op.allow_reassociation(may_be_unrolled)?;
+    }
     let arguments = op.body.arguments().zip(inputs).filter(|(argument, _)| !argument.uses().is_empty());
     let reads = arguments.map(|(argument, access)| (depth_of(access), argument, *access)).collect();
 
@@ -39,28 +69,30 @@ fn emit(op: Structured, axes: &[(Value, usize)], vector_bits: u32) -> Result {
     let mut places = destinations.iter().map(place).collect::<Result<Vec<_>>>()?;
     let homes = if summing.is_empty() { Vec::new() } else { hold_in_registers(around_sum, &mut places)? };
     summing.iter().try_for_each(|index| nest.enter(*index))?;
-    if let Some(&innermost) = order.last() {
-        let (operand, axis) = axes[innermost];
-        let is_narrow_sum = vector_bits < 512 && !summing.is_empty();
-        if let Some(hint) = interleaving(op, operand.ty().extents()[axis], is_narrow_sum) {
-            let hint = Attribute::parse(op.op.context(), &format!("#llvm.loop_annotation<{hint}>"))?;
-            nest.indices[innermost].block().parent().set_attribute("loop_annotation", hint);
-        }
+    if let (Some((index, trips)), Pace::Optimized { vector_bits }, false) = (innermost, pace, may_be_unrolled)
+        && let Some(hint) = interleaving(op, trips, vector_bits < 512 && !summing.is_empty())
+    {
+        let hint = Attribute::parse(op.op.context(), &format!("#llvm.loop_annotation<{hint}>"))?;
+        nest.indices[index].block().parent().set_attribute("loop_annotation", hint);
     }
     inline_body(op, &nest, &places);
     for (home, register) in homes.iter().zip(&places) {
         home.store(around_sum, register.load(around_sum));
     }
+    if let Some(sum) = long_sum {
+        sum.carry(&nest, destinations, (outer.len(), &places))?;
+    }
     op.op.erase();
     Ok(())
 }
 
+pub(super) fn known_trips((operand, axis): Axis) -> Option<i64> {
+    operand.ty().extents()[axis]
+}
+
 /// The hint for an innermost loop that LLVM would leave as one long chain of dependent ops.
 fn interleaving(op: Structured, trips: Option<i64>, is_narrow_sum: bool) -> Option<&'static str> {
-    const FEWEST_TRIPS: i64 = 256;
-    if trips.is_some_and(|trips| trips < FEWEST_TRIPS) {
-        None
-    } else if op.body.ops().any(math::is_approximated) {
+    if op.body.ops().any(math::is_approximated) {
         // LLVM overlaps too few trips of a loop as large as a polynomial.
         Some("interleave = <count = 4 : i32>")
     } else {
@@ -71,31 +103,38 @@ fn interleaving(op: Structured, trips: Option<i64>, is_narrow_sum: bool) -> Opti
 }
 
 /// The loops emitted so far. Each input is read in the outermost loop that knows its indices.
-struct Nest {
+pub(super) struct Nest {
     builder: Builder,
-    depth: usize,
-    trips: Vec<Value>,
-    indices: Vec<Value>,
+    /// The loops entered, from the outermost. The next three have one entry for each loop, as the op numbers them.
+    pub(super) order: Vec<usize>,
+    pub(super) axes: Vec<Axis>,
+    pub(super) trips: Vec<Value>,
+    pub(super) indices: Vec<Value>,
     /// The depth at which to read each input, and the argument of the body that it becomes.
     reads: Vec<(usize, Value, Access)>,
 }
 
 impl Nest {
-    fn new(builder: Builder, axes: &[(Value, usize)], reads: Vec<(usize, Value, Access)>) -> Result<Nest> {
+    fn new(builder: Builder, axes: &[Axis], reads: Vec<(usize, Value, Access)>) -> Result<Nest> {
         let trips = axes.iter().map(|(operand, axis)| builder.extent(*operand, *axis)).collect();
-        let nest = Nest { builder, depth: 0, trips, indices: vec![builder.index(0); axes.len()], reads };
+        let indices = vec![builder.index(0); axes.len()];
+        let nest = Nest { builder, order: Vec::new(), axes: axes.to_vec(), trips, indices, reads };
         nest.read_inputs()?;
         Ok(nest)
     }
 
     fn enter(&mut self, index: usize) -> Result {
         (self.indices[index], self.builder) = self.builder.repeat(self.trips[index])?;
-        self.depth += 1;
+        self.order.push(index);
         self.read_inputs()
     }
 
+    pub(super) fn loop_at(&self, depth: usize) -> Op {
+        self.indices[self.order[depth]].block().parent()
+    }
+
     fn read_inputs(&self) -> Result {
-        for (_, argument, access) in self.reads.iter().filter(|(depth, ..)| *depth == self.depth) {
+        for (_, argument, access) in self.reads.iter().filter(|(depth, ..)| *depth == self.order.len()) {
             argument.replace_with(Place::of(self.builder, *access, &self.indices)?.load(self.builder));
         }
         Ok(())
@@ -104,13 +143,12 @@ impl Nest {
 
 /// The written order, but for the innermost loop. Only a parallel one is moved there, so each element of a
 /// destination still meets its terms in order.
-fn loop_order(accesses: &[Access], axes: &[(Value, usize)]) -> Vec<usize> {
+fn loop_order(accesses: &[Access], axes: &[Axis]) -> Vec<usize> {
     let last = axes.len().saturating_sub(1);
     let is_parallel = |index: usize| accesses.last().is_some_and(|(_, map)| moves(*map, index));
     let cost = |index: usize| {
-        let (operand, axis) = axes[index];
         let jumps = accesses.iter().filter(|access| jumps(**access, index)).count();
-        (operand.ty().extents()[axis] == Some(1), jumps)
+        (known_trips(axes[index]) == Some(1), jumps)
     };
     let candidates = (0..axes.len()).rev().filter(|index| *index == last || is_parallel(*index));
     let innermost = candidates.min_by_key(|index| cost(*index));
@@ -121,24 +159,32 @@ fn moves_along(map: AffineMap, axis: usize, index: usize) -> bool {
     map.coefficients(axis).is_none_or(|coefficients| coefficients[index] != 0)
 }
 
-fn moves(map: AffineMap, index: usize) -> bool {
+pub(super) fn moves(map: AffineMap, index: usize) -> bool {
     (0..map.rank()).any(|axis| moves_along(map, axis, index))
 }
 
 /// Whether a trip of the loop goes further in the operand than to the next element.
-fn jumps((operand, map): Access, index: usize) -> bool {
+pub(super) fn jumps((operand, map): Access, index: usize) -> bool {
     let strides = operand.ty().strides().unwrap_or_default();
     strides.iter().enumerate().any(|(axis, stride)| *stride != Some(1) && moves_along(map, axis, index))
 }
 
 /// An element of a buffer, or an input that is a scalar.
-struct Place {
+pub(super) struct Place {
     operand: Value,
     indices: Vec<Value>,
 }
 
 impl Place {
-    fn of(builder: Builder, (operand, map): Access, loop_indices: &[Value]) -> Result<Place> {
+    pub(super) fn at(operand: Value, indices: Vec<Value>) -> Place {
+        Place { operand, indices }
+    }
+
+    pub(super) fn element(&self) -> Type {
+        self.operand.ty().element()
+    }
+
+    pub(super) fn of(builder: Builder, (operand, map): Access, loop_indices: &[Value]) -> Result<Place> {
         let index = |axis| match map.plain_loop(axis) {
             Some(index) => Ok(loop_indices[index]),
             None => {
@@ -151,7 +197,7 @@ impl Place {
         Ok(Place { operand, indices: (0..map.rank()).map(index).collect::<Result<_>>()? })
     }
 
-    fn load(&self, builder: Builder) -> Value {
+    pub(super) fn load(&self, builder: Builder) -> Value {
         if !self.operand.ty().is_memref() {
             return self.operand;
         }
@@ -162,7 +208,7 @@ impl Place {
         )
     }
 
-    fn store(&self, builder: Builder, value: Value) {
+    pub(super) fn store(&self, builder: Builder, value: Value) {
         builder.op("memref.store", &[&[value, self.operand], &self.indices[..]].concat(), &[], &[]);
     }
 }

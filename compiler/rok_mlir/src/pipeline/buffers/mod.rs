@@ -2,6 +2,7 @@
 
 mod expansion;
 mod flatten;
+mod long_sums;
 mod loops;
 mod placement;
 
@@ -12,27 +13,39 @@ use rustc_hash::FxHashSet;
 use super::kernels;
 use super::lowering::Lowering;
 use super::parallel::split;
+use super::structured::Structured;
 use super::tensors::CANONICALIZE;
 use crate::ir::{Builder, Op, Result, Value};
 
 pub(super) fn lower(lowering: &mut Lowering, mut with_tensors: Vec<Op>) -> Result {
     lowering.rewrite_each("rok-expand-copies", is_strided_copy, |_, copy| expand_copy(copy))?;
     let with_linalg = lowering.functions_with(|op| op.dialect() == "linalg");
+    let had_tensors: FxHashSet<Op> = with_tensors.iter().copied().collect();
+    let only_buffers: Vec<Op> =
+        with_linalg.iter().copied().filter(|function| !had_tensors.contains(function)).collect();
     if lowering.settings.optimize {
+        // Fusion has done this for the other functions.
+        let ops = only_buffers.iter().flat_map(|function| function.descendants());
+        ops.filter_map(Structured::new).try_for_each(Structured::allow_fused_multiply_add)?;
         lowering
             .rewrite("rok-split-softmaxes", &with_linalg, |_, function| split::split_softmaxes(function))?;
     }
     lowering.rewrite("rok-select-kernels", &with_linalg, kernels::select)?;
     // A kernel may need a temporary buffer in a function that has no tensors.
-    let known: FxHashSet<Op> = with_tensors.iter().copied().collect();
-    with_tensors.extend(with_linalg.iter().filter(|function| !known.contains(function)));
+    with_tensors.extend(only_buffers);
     lowering.rewrite("rok-place-buffers", &with_tensors, placement::place)?;
     if lowering.settings.optimize {
         lowering.rewrite("rok-flatten-loops", &with_linalg, |_, function| flatten::flatten(function))?;
         lowering.rewrite("rok-split-loops", &with_linalg, |_, function| split::split_loops(function))?;
-        lowering.rewrite("rok-order-loops", &with_linalg, |lowering, function| {
-            loops::lower(function, lowering.settings.vector_bits)
-        })?;
+    }
+    lowering.rewrite("rok-order-loops", &with_linalg, |lowering, function| {
+        // A function with no tensors may run on a GPU, which has no heap.
+        let may_allocate = !lowering.settings.has_gpu || had_tensors.contains(&function);
+        loops::lower(function, lowering.settings, may_allocate)?;
+        // For the totals of long sums.
+        placement::place(lowering, function)
+    })?;
+    if lowering.settings.optimize {
         lowering.run(&with_linalg, &[CANONICALIZE])?;
     }
     lowering.rewrite_each("rok-expand-shapes", expansion::is_dynamic_expansion, |_, op| expansion::lower(op))

@@ -2,12 +2,12 @@
 //!
 //! Three loops of the op become the kernel's rows, columns and depth. The others stay as loops around the call.
 
-use super::nest::{Cursor, Layout, Loop, Nest};
-use super::schedule::{self, Kernel};
+use super::nest::{Cursor, Layout, Loop, Nest, enter};
+use super::schedule::{self, Kernel, LONGEST_RUN};
 use crate::ir::{Attribute, Builder, Op, Result, Type, Value};
 use crate::pipeline::lowering::Lowering;
 use crate::pipeline::parallel::split::is_worth_sharing;
-use crate::pipeline::structured::Structured;
+use crate::pipeline::structured::{Structured, branch_on_length, is_strict};
 
 const DESTINATION: usize = 2;
 
@@ -115,11 +115,62 @@ impl Contraction<'_> {
             .then_some(fill)
     }
 
+    fn element(&self) -> Type {
+        self.nest.op.operand(DESTINATION).ty().element()
+    }
+
     fn emit(self, lowering: &mut Lowering) -> Result {
-        let element = self.nest.op.operand(DESTINATION).ty().element();
+        let builder = Builder::before(self.nest.op);
         let overwrites = self.clearing_fill().map(Op::erase).is_some();
-        let (builder, cursors) = self.nest.open()?;
-        let [left, right] = self.factors;
+        let overwrites = builder.integer(Type::integer(builder.context(), 1), overwrites.into());
+        let [short, long] = if self.element().to_string() == "f32" {
+            let outer = self.nest.loops.iter().filter(|outer| !outer.indexes(DESTINATION));
+            let summed: Vec<_> = outer.chain([&self.depth]).flat_map(|each| each.axes.clone()).collect();
+            branch_on_length(builder, &summed, LONGEST_RUN)?
+        } else {
+            [Some(builder), None]
+        };
+        if let Some(builder) = short {
+            let (builder, cursors) = self.nest.open(builder)?;
+            let ([a, b], c) = (self.factor_matrices(builder, &cursors)?, self.result(builder, &cursors)?);
+            schedule::call(lowering, builder, self.kernel(), &[a, b, c, overwrites])?;
+        }
+        if let Some(builder) = long {
+            self.emit_long(lowering, builder, overwrites)?;
+        }
+        self.nest.op.erase();
+        Ok(())
+    }
+
+    /// The loops that sum go innermost, so that one matrix of totals serves them all.
+    fn emit_long(&self, lowering: &mut Lowering, builder: Builder, overwrites: Value) -> Result {
+        let (parallel, summing): (Vec<_>, Vec<_>) =
+            self.nest.loops.iter().cloned().partition(|outer| outer.indexes(DESTINATION));
+        let (outer, cursors) = enter(builder, self.nest.cursors(builder)?, &parallel)?;
+        let (c, context) = (self.result(outer, &cursors)?, builder.context());
+        let extents = [outer.extent(c, 0), outer.extent(c, 1)];
+        let totals = outer.allocate(Type::parse(context, "memref<?x?xf64>")?, &extents);
+        let pending = outer.allocate_on_stack(Type::parse(context, "memref<index>")?);
+        schedule::call_stage(
+            lowering,
+            outer,
+            Kernel::LongMatmul,
+            ".start",
+            &[c, totals, pending, overwrites],
+        )?;
+        let (inner, cursors) = enter(outer, cursors, &summing)?;
+        let [a, b] = self.factor_matrices(inner, &cursors)?;
+        schedule::call(lowering, inner, Kernel::LongMatmul, &[a, b, c, totals, pending])?;
+        schedule::call_stage(lowering, outer, Kernel::LongMatmul, ".finish", &[c, totals])
+    }
+
+    fn result(&self, builder: Builder, cursors: &[Cursor]) -> Result<Value> {
+        cursors[DESTINATION].matrix(builder, &self.rows, &self.columns, Layout::ContiguousRows)
+    }
+
+    /// A and B as the kernel takes them, each copied if it must be.
+    fn factor_matrices(&self, builder: Builder, cursors: &[Cursor]) -> Result<[Value; 2]> {
+        let ([left, right], element) = (self.factors, self.element());
         let view = |factor: Factor, rows, columns, layout| {
             let cursor: &Cursor = &cursors[factor.operand];
             let fits = match layout {
@@ -135,15 +186,10 @@ impl Contraction<'_> {
                 converted(builder, with_known_stride(builder, source, is_transposed)?, element, factor)?;
             Ok(builder.value("memref.cast", &[copy], layout.matrix_of(element)?))
         };
-        let arguments = [
+        Ok([
             view(left, &self.rows, &self.depth, Layout::Strided)?,
             view(right, &self.depth, &self.columns, Layout::ContiguousRows)?,
-            cursors[DESTINATION].matrix(builder, &self.rows, &self.columns, Layout::ContiguousRows)?,
-            builder.integer(Type::integer(builder.context(), 1), overwrites.into()),
-        ];
-        schedule::call(lowering, builder, self.kernel(), &arguments)?;
-        self.nest.op.erase();
-        Ok(())
+        ])
     }
 }
 
@@ -166,7 +212,9 @@ fn factors<'c>(op: Structured) -> Option<[Factor<'c>; 2]> {
     let factors = [factor(0, first)?, factor(1, second)?];
     let op_count = 3 + factors.iter().filter(|factor| factor.conversion.is_some()).count();
     let is_exact = terms.contains(&accumulator) && op.body.ops().count() == op_count;
-    (is_exact && schedule::has_kernels(yielded.ty())).then_some(factors)
+    // The kernels fuse the multiplication into the sum, which one that came from an elementwise op forbids.
+    let may_fuse = !yielded.ty().is_float() || !is_strict(product);
+    (is_exact && may_fuse && schedule::has_kernels(yielded.ty())).then_some(factors)
 }
 
 fn is_conversion(name: &str) -> bool {

@@ -19,7 +19,9 @@ pub(super) fn select(lowering: &mut Lowering, function: Op) -> Result {
     for dialect in ["arith", "memref", "scf"] {
         lowering.context().load_dialect(dialect);
     }
-    function.descendants_named("linalg.softmax").into_iter().try_for_each(softmax::expand)?;
+    for op in function.descendants_named("linalg.softmax") {
+        softmax::expand(op, lowering.settings)?;
+    }
     if lowering.settings.optimize {
         // A contraction may leave a transposition behind.
         for select_one in [contraction::select, transposition::select] {

@@ -11,7 +11,7 @@ pub(super) struct Nest {
 #[derive(Clone)]
 pub(super) struct Loop {
     /// The axes whose extents multiply to the number of trips.
-    axes: Vec<(Value, usize)>,
+    pub(super) axes: Vec<(Value, usize)>,
     /// For each operand, how far one trip moves along each of its axes.
     moves: Vec<Vec<i64>>,
 }
@@ -91,21 +91,31 @@ impl Nest {
     }
 
     /// Emits the loops that were not taken out, and gives the operands as the innermost sees them.
-    pub(super) fn open(&self) -> Result<(Builder, Vec<Cursor>)> {
-        let mut builder = Builder::before(self.op);
-        let mut cursors = (self.op.operands().into_iter().enumerate())
-            .map(|(operand, buffer)| Cursor::new(builder, operand, buffer))
-            .collect::<Result<Vec<_>>>()?;
-        for outer in &self.loops {
-            let (index, inside) = builder.repeat(outer.emit_trips(builder))?;
-            builder = inside;
-            for cursor in &mut cursors {
-                cursor.offset =
-                    builder.add(cursor.offset, builder.multiply(index, cursor.step(builder, outer)));
-            }
-        }
-        Ok((builder, cursors))
+    pub(super) fn open(&self, builder: Builder) -> Result<(Builder, Vec<Cursor>)> {
+        enter(builder, self.cursors(builder)?, &self.loops)
     }
+
+    /// The first element of each operand.
+    pub(super) fn cursors(&self, builder: Builder) -> Result<Vec<Cursor>> {
+        let operands = self.op.operands().into_iter().enumerate();
+        operands.map(|(operand, buffer)| Cursor::new(builder, operand, buffer)).collect()
+    }
+}
+
+/// Emits the loops, one inside another, and gives the cursors as the innermost sees them.
+pub(super) fn enter(
+    mut builder: Builder,
+    mut cursors: Vec<Cursor>,
+    loops: &[Loop],
+) -> Result<(Builder, Vec<Cursor>)> {
+    for outer in loops {
+        let (index, inside) = builder.repeat(outer.emit_trips(builder))?;
+        builder = inside;
+        for cursor in &mut cursors {
+            cursor.offset = builder.add(cursor.offset, builder.multiply(index, cursor.step(builder, outer)));
+        }
+    }
+    Ok((builder, cursors))
 }
 
 /// A position in an operand.

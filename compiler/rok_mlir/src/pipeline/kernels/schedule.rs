@@ -9,6 +9,8 @@ use crate::pipeline::parallel::split::tile_product;
 
 #[derive(Clone, Copy)]
 pub(super) enum Kernel {
+    /// Keeps long sums of `f32` accurate. See [`call_stage`].
+    LongMatmul,
     /// Splits a large product across the pool.
     SharedMatmul,
     /// Cuts any product into blocks for the next two.
@@ -21,6 +23,9 @@ pub(super) enum Kernel {
 
 /// The steps of the sum that one packed panel of B holds. The widest panel then takes 128 KiB of stack.
 const DEPTH: i64 = 512;
+
+/// The most steps that a sum of `f32` takes before it is carried into an `f64`.
+pub(super) const LONGEST_RUN: i64 = 4096;
 
 /// The rows of A that one packed panel of B serves. A multiple of every tile's height.
 const ROW_BLOCK: i64 = 1032;
@@ -37,6 +42,7 @@ const STREAMS: i64 = 8;
 impl Kernel {
     fn name(self) -> String {
         match self {
+            Kernel::LongMatmul => "long_matmul".to_string(),
             Kernel::SharedMatmul => "shared_matmul".to_string(),
             Kernel::Matmul => "matmul".to_string(),
             Kernel::PackedPanel => "packed_panel".to_string(),
@@ -64,6 +70,7 @@ impl Kernel {
                 ("$LANES", registers.lanes),
                 ("$WIDE", registers.widest_tile()),
                 ("$DEPTH", DEPTH),
+                ("$LONGEST_RUN", LONGEST_RUN),
                 ("$ROW_BLOCK", ROW_BLOCK),
                 ("$CACHED", CACHED_BITS / i64::from(element.bits().unwrap_or(32))),
                 ("$FEW_ROWS", FEW_ROWS),
@@ -75,6 +82,11 @@ impl Kernel {
             sizes.iter().fold(text, |text, (name, size)| text.replace(name, &size.to_string()))
         };
         match self {
+            Kernel::LongMatmul => {
+                let text = fill_in(include_str!("long_matmul.mlir"))
+                    .replace("$MATMUL", &Kernel::SharedMatmul.require(lowering, element)?);
+                lowering.require(symbol, &text)
+            }
             Kernel::SharedMatmul => share_product(lowering, &fill_in(SHARED_MATMUL)),
             Kernel::Matmul => {
                 let text = fill_in(include_str!("matmul.mlir"))
@@ -114,8 +126,19 @@ pub(super) fn has_kernels(element: Type) -> bool {
 
 /// Calls the kernel for the element type of the first argument.
 pub(super) fn call(lowering: &mut Lowering, builder: Builder, kernel: Kernel, arguments: &[Value]) -> Result {
+    call_stage(lowering, builder, kernel, "", arguments)
+}
+
+/// Calls a function that comes with the kernel, whose name is the kernel's and then `suffix`.
+pub(super) fn call_stage(
+    lowering: &mut Lowering,
+    builder: Builder,
+    kernel: Kernel,
+    suffix: &str,
+    arguments: &[Value],
+) -> Result {
     let element = arguments.first().ok_or(Failed)?.ty().element();
-    let symbol = kernel.require(lowering, element)?;
+    let symbol = kernel.require(lowering, element)? + suffix;
     builder.call(&symbol, arguments, &[]).set_attribute(BORROWS, Attribute::unit(builder.context()));
     Ok(())
 }

@@ -1,13 +1,21 @@
 //! Expands `linalg.softmax` line by line, so that its three passes find the line in the cache.
 
-use crate::ir::{Attribute, Builder, Op, Result};
+use std::cmp::Ordering;
 
-pub(super) fn expand(softmax: Op) -> Result {
+use crate::ir::{Attribute, Builder, Op, Result};
+use crate::pipeline::Settings;
+
+pub(super) fn expand(softmax: Op, settings: &Settings) -> Result {
     let (input, output) = (softmax.operand(0), softmax.operand(1));
     let element = input.ty().element();
     if !element.is_float() || element != output.ty().element() {
         return Err(softmax.refuse("it needs one floating-point element type"));
     }
+    let bits = element.bits().unwrap_or(32);
+    let work = if bits < 32 { "f32".to_string() } else { element.to_string() };
+    let work_bits = bits.max(32);
+    // Vectorized, a run has many partial sums.
+    let run = if settings.optimize { 8 * settings.vector_bits } else { 16 };
     let along = softmax.attribute("dimension").and_then(Attribute::as_integer).unwrap_or(0) as usize;
     let mut builder = Builder::before(softmax);
     let mut inputs = vec![input, output, builder.extent(input, along)];
@@ -25,8 +33,22 @@ pub(super) fn expand(softmax: Op) -> Result {
     let text = (include_str!("softmax.mlir").replace("$INDICES", &indices.join(", ")))
         .replace("$INPUT", &input.ty().to_string())
         .replace("$OUTPUT", &output.ty().to_string())
-        .replace("$ELEMENT", &element.to_string());
+        .replace("$ELEMENT", &element.to_string())
+        .replace("$WORK", &work)
+        .replace("$RUN", &run.to_string())
+        .replace("$WIDEN", conversion(bits, work_bits))
+        .replace("$NARROW", conversion(work_bits, bits))
+        .replace("$TO_TOTAL", conversion(work_bits, 64))
+        .replace("$FROM_TOTAL", conversion(64, work_bits));
     builder.splice(&inputs, &[], &text)?;
     softmax.erase();
     Ok(())
+}
+
+fn conversion(from_bits: u32, to_bits: u32) -> &'static str {
+    match from_bits.cmp(&to_bits) {
+        Ordering::Less => "arith.extf",
+        Ordering::Equal => "arith.bitcast",
+        Ordering::Greater => "arith.truncf",
+    }
 }

@@ -2,7 +2,7 @@
 
 use super::nest::{Layout, Loop, Nest};
 use super::schedule::{self, Kernel};
-use crate::ir::Result;
+use crate::ir::{Builder, Result};
 use crate::pipeline::lowering::Lowering;
 use crate::pipeline::structured::Structured;
 
@@ -11,7 +11,7 @@ const SHORTEST_SIDE: i64 = 16;
 
 pub(super) fn select(lowering: &mut Lowering, op: Structured) -> Result {
     let Some((nest, along_source, along_copy)) = recognize(op) else { return Ok(()) };
-    let (builder, cursors) = nest.open()?;
+    let (builder, cursors) = nest.open(Builder::before(op.op))?;
     let source = cursors[0].matrix(builder, &along_copy, &along_source, Layout::ContiguousRows)?;
     let copy = cursors[1].matrix(builder, &along_source, &along_copy, Layout::ContiguousRows)?;
     schedule::call(lowering, builder, Kernel::Transpose, &[source, copy])?;

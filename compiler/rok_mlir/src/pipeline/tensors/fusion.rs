@@ -22,7 +22,7 @@ pub(super) fn fuse(lowering: &mut Lowering, functions: &[Op]) -> Result {
 
 fn prepare(lowering: &mut Lowering, function: Op) -> Result {
     for op in function.descendants().into_iter().filter_map(Structured::new) {
-        op.allow_reassociation()?;
+        op.allow_fused_multiply_add()?;
         if has_effects(op.op) {
             // MLIR's fusion would move the effects to the consumer, and repeat or drop them.
             op.op.results().for_each(|result| keep(op.op, result));

@@ -37,7 +37,13 @@ impl Total<'_> {
         };
         let is_only_use = matches!(accumulator.uses()[..], [only] if only.op == step);
         let is_scalar = destination.ty().extents().is_empty() && accumulator.ty().bits().is_some();
-        (is_only_use && is_scalar).then(|| Total { destination, combiner: step.name(), start })
+        // Adding up the chunks in 16 bits would lose most of the digits.
+        let is_too_narrow = step.name() == "arith.addf" && accumulator.ty().bits() < Some(32);
+        (is_only_use && is_scalar && !is_too_narrow).then(|| Total {
+            destination,
+            combiner: step.name(),
+            start,
+        })
     }
 
     /// Gives the first trip of the chunk.
