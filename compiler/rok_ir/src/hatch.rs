@@ -18,6 +18,21 @@ pub struct HatchOp {
     pub regions: Option<Vec<HatchRegion>>,
     /// The functions that holes name by symbol, which must be kept.
     pub functions: Vec<FunctionId>,
+    /// For a `linalg` reduction with a written body, one per result. Empty for any other op.
+    pub neutrals: Vec<Neutral>,
+}
+
+/// The value that an operation can start from without changing its result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Neutral {
+    Zero,
+    One,
+    /// The greatest unsigned integer.
+    AllOnes,
+    /// The least signed integer, or negative infinity.
+    Least,
+    /// The greatest signed integer, or infinity.
+    Greatest,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -6,7 +6,7 @@ use rok_ir::Program;
 use rok_types::{Db, Instance};
 use rustc_hash::FxHashSet;
 
-use crate::session::{Job, Session};
+use crate::session::{Job, Session, blame_callers};
 use crate::{Lowered, optimize, roots, screen};
 
 type Verify<'a> = &'a dyn Fn(&Program) -> Vec<Diagnostic>;
@@ -68,11 +68,11 @@ fn body_affects_callers(db: &dyn Db, function: DefId) -> bool {
 
 fn lower_and_verify(mut session: Session, verify: Verify) -> (Vec<Diagnostic>, FxHashSet<Instance>) {
     session.lower_all();
-    let instances = session.instances().collect();
+    let (db, instances) = (session.db, session.instances().collect());
     let Lowered { program, mut diagnostics } = session.finish();
     let program = optimize::only_hatch_functions(&program);
     if !program.functions.is_empty() {
-        diagnostics.extend(verify(&program));
+        diagnostics.extend(blame_callers(db, verify(&program)));
     }
     (diagnostics, instances)
 }

@@ -33,7 +33,7 @@ pub struct Typed<'a> {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Operand<'a> {
-    /// Absent for a destination that was not written, which is a new tensor of zeros.
+    /// Absent for a destination that was not written, which is a new tensor of the op's neutral element.
     pub value: Option<Value>,
     pub typed: Typed<'a>,
 }
@@ -54,8 +54,8 @@ pub struct Attribute {
 pub enum Region<'a> {
     Written(&'a HatchRegion),
     Empty,
-    /// The body that MLIR gives a named `linalg` op. Where it `follows_signedness`, it must convert the
-    /// elements of each operand as signed or unsigned as their rok type is.
+    /// The body that MLIR gives a named `linalg` op. Where it `follows_signedness`, it must convert,
+    /// divide and compare elements as signed or unsigned as their rok type is.
     Named {
         follows_signedness: bool,
     },

@@ -121,7 +121,7 @@ fn render(
             TyKind::Integer(value) => value.to_string(),
             TyKind::Bool(value) => value.to_string(),
             TyKind::Char(value) => u32::from(value).to_string(),
-            TyKind::Tuple(extents) => {
+            TyKind::Tuple(extents) if extents.iter().all(|extent| is_extent(db, extent)) => {
                 extents.iter().map(|extent| extent_text(db, extent)).collect::<Result<_, _>>()?
             }
             TyKind::Symbol(def, args) => {
@@ -135,6 +135,11 @@ fn render(
         }
     }
     Ok(text)
+}
+
+/// A tuple of anything else is a type, not a shape.
+fn is_extent(db: &dyn Db, part: Ty) -> bool {
+    matches!(part.kind(), TyKind::Integer(_)) || as_lang_type(db, part, LangItem::Dyn).is_some()
 }
 
 fn extent_text(db: &dyn Db, extent: Ty) -> Result<String, String> {

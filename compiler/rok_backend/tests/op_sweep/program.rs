@@ -138,5 +138,6 @@ fn plain_op(name: &str, arguments: Vec<HatchArgument>) -> HatchOp {
         attributes: vec![],
         regions: None,
         functions: vec![],
+        neutrals: vec![],
     }
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rok_diagnostics::Diagnostic;
 use rok_hir::Repr;
-use rok_ir::{Address, FunctionId, Type};
+use rok_ir::{Address, FunctionId, Type, Value};
 use rok_types::typed::{Closure, ExprId, LocalId};
 use rok_types::{Ty, TyKind};
 
@@ -14,10 +14,13 @@ use crate::layout::{Layout, record};
 
 impl<'a, 'db> Lowering<'a, '_, 'db> {
     pub(super) fn closure(&mut self, closure: &Closure, ty: Ty) -> Flow<Operand> {
-        let (captured, layout) = self.capture(&closure.captures, &closure.shared)?;
+        let caller = self.caller_for_closures();
+        let (captured, layout) = self.capture_with(&closure.captures, &closure.shared, caller)?;
         let (function, mut inner) = self.nested_function("closure", ty, closure.body)?;
         if let Some(environment) = inner.frame.environment {
             let record = inner.out.value_of_word(environment, &layout);
+            inner.out.caller =
+                caller.map(|_| inner.out.field(&record, &layout, closure.captures.len()).scalar());
             _ = inner
                 .bind_captures(&closure.captures, &closure.shared, &record, &layout)
                 .and_then(|()| inner.function(&closure.params, closure.body));
@@ -29,11 +32,28 @@ impl<'a, 'db> Lowering<'a, '_, 'db> {
         Ok(Operand::of(&[self.out.code.address_of(Address::Function(function)), environment]))
     }
 
+    /// The place that a closure written here blames for its panics, if not its own.
+    fn caller_for_closures(&self) -> Option<Value> {
+        let session = &self.out.session;
+        let is_in_library = !session.local_files.contains(&self.out.code.span.file);
+        self.out.caller.filter(|_| session.closures_track_caller && is_in_library)
+    }
+
     /// The value of each capture, or the address of its cell, and the layout of their record.
     pub(super) fn capture(
         &mut self,
         captures: &[LocalId],
         shared: &[LocalId],
+    ) -> Flow<(Vec<Operand>, Layout)> {
+        self.capture_with(captures, shared, None)
+    }
+
+    /// The same, with the caller's place last.
+    fn capture_with(
+        &mut self,
+        captures: &[LocalId],
+        shared: &[LocalId],
+        caller: Option<Value>,
     ) -> Flow<(Vec<Operand>, Layout)> {
         let (mut operands, mut layouts) = (vec![], vec![]);
         for &local in captures {
@@ -48,6 +68,8 @@ impl<'a, 'db> Lowering<'a, '_, 'db> {
             operands.push(operand);
             layouts.push(layout);
         }
+        operands.extend(caller.map(|place| Operand::of(&[place])));
+        layouts.extend(caller.map(|_| Layout::of_scalars(&[Type::I64]).into()));
         Ok((operands, record(layouts, Repr::default())))
     }
 

@@ -39,7 +39,8 @@ impl Lowering<'_, '_, '_> {
         };
         let (types, results): (Vec<_>, _) =
             elements.iter().map(|ty| self.mlir_value(*ty, result_span)).collect::<Flow<_>>()?;
-        let op = HatchOp { name, name_span, arguments, results, attributes, regions, functions };
+        let op =
+            HatchOp { name, name_span, arguments, results, attributes, regions, functions, neutrals: vec![] };
         let values = self.out.code.values(Op::Hatch(Box::new(op)), types);
         let layout = self.out.layout(result)?;
         Ok(self.out.assemble(&values.iter().map(|value| Operand::of(&[*value])).collect::<Vec<_>>(), &layout))

@@ -1,9 +1,11 @@
 //! The state of one lowering: the program so far, and the functions that it still needs.
 
+mod blame;
 mod data;
 mod encoding;
 mod errors;
 mod functions;
+mod neutrals;
 
 use std::rc::Rc;
 
@@ -15,6 +17,7 @@ use rok_types::sum::{Route, routes};
 use rok_types::{Db, Instance, Ty, Tys};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use blame::blame_callers;
 pub use data::Constant;
 pub use encoding::scalar_bits;
 pub use errors::Failure;
@@ -28,6 +31,9 @@ use crate::limits::DEEPEST_INSTANTIATION;
 pub struct Session<'db> {
     pub db: &'db dyn Db,
     pub overflow_checks: bool,
+    /// Whether the closures of a library's `#[track_caller]` function blame its caller too. It costs a capture,
+    /// so code that is built for speed relies on inlining instead.
+    pub closures_track_caller: bool,
     pub program: Program,
     pub layouts: Layouts<'db>,
     conventions: FxHashMap<Instance, Rc<Convention>>,
@@ -61,6 +67,7 @@ impl<'db> Session<'db> {
         Session {
             db,
             overflow_checks,
+            closures_track_caller: false,
             program: Program::default(),
             layouts: Layouts::new(db),
             conventions: FxHashMap::default(),
@@ -80,7 +87,7 @@ impl<'db> Session<'db> {
             dispatchers: vec![],
             diagnostics: IndexSet::new(),
             has_hit_limit: false,
-            local_files: rok_hir::local_defs(db).iter().map(|def| def.span(db).file).collect(),
+            local_files: blame::local_files(db),
         }
     }
 
@@ -131,11 +138,11 @@ impl<'db> Session<'db> {
     pub fn finish(mut self) -> Lowered {
         self.lower_all();
         self.complete_data();
-        let mut diagnostics: Vec<_> = self.diagnostics.into_iter().collect();
-        diagnostics.sort_by_key(|diagnostic| diagnostic.primary.as_ref().map(|label| label.place));
+        let diagnostics = blame_callers(self.db, self.diagnostics.into_iter().collect());
         if diagnostics.iter().any(Diagnostic::is_error) {
             return Lowered { program: Program::default(), diagnostics };
         }
+        neutrals::find(&mut self.program);
         let library = |(name, is_static): &(rok_hir::Name, bool)| Library {
             name: name.to_string(),
             is_static: *is_static,

@@ -3,7 +3,7 @@
 use melior::ir::{BlockRef, ValueLike};
 use rok_diagnostics::{Diagnostic, nearest_name};
 use rok_ir::HatchRegion;
-use rok_ops::{Operand, Plan, Region, Site, codes};
+use rok_ops::{Plan, Region, Site, codes};
 
 use super::{Checked, Hatch, Host, attributes, linalg, properties};
 use crate::ir::{Block, GenericOp, Op, Value};
@@ -18,7 +18,8 @@ impl<'c, 'p> Hatch<'c, 'p> {
     ) -> Checked<Op> {
         self.load_dialect(site)?;
         let attributes = attributes::parse(self.context, plan)?;
-        let operands = plan.operands.iter().map(|operand| self.operand(host, block, plan, operand));
+        let operands =
+            (0..plan.operands.len()).map(|position| self.operand(host, block, site, plan, position));
         let results = plan.results.iter().map(|result| self.type_of(result.mlir, plan.span));
         let parts = GenericOp {
             name: plan.name,
@@ -66,14 +67,21 @@ impl<'c, 'p> Hatch<'c, 'p> {
         &self,
         host: &impl Host<'c, 'p>,
         block: Block,
-        plan: &Plan,
-        operand: &Operand<'p>,
+        site: Site,
+        plan: &Plan<'p>,
+        position: usize,
     ) -> Checked<Value> {
+        let operand = &plan.operands[position];
         let value = match operand.value {
             Some(written) => host.value(written).map(|value| Value(value.to_raw())),
             None => {
-                linalg::zeros(block, self.location(plan.span), self.type_of(operand.typed.mlir, plan.span)?)
-                    .ok()
+                let number =
+                    plan.operands[..position].iter().filter(|earlier| earlier.value.is_none()).count();
+                let (ty, neutral) = (
+                    self.type_of(operand.typed.mlir, plan.span)?,
+                    linalg::neutral_of(site.op, number, operand),
+                );
+                linalg::filled(block, self.location(plan.span), ty, neutral).ok()
             }
         };
         value.ok_or_else(|| Diagnostic::bug("an operand has no value").at(operand.typed.written.span).into())

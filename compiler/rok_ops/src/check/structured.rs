@@ -69,7 +69,7 @@ fn wrong_operand_count(call: &Call, inputs: usize, given: usize) -> Diagnostic {
         .note("where the result is a tensor of a static shape, the destination may be left out")
 }
 
-/// Gives each result a destination of zeros, where none was written.
+/// Gives each result a destination, where none was written.
 pub fn supply_destinations(call: &mut Call) -> Checked {
     let Some(position) = destination_position(call).filter(|position| call.operands[*position].is_empty())
     else {
@@ -162,8 +162,9 @@ fn has_named_body(call: &Call) -> bool {
 pub fn named_body<'a>(call: &Call<'a, '_>) -> Option<Region<'a>> {
     let is_cast_written = call.site.op.attributes.iter().any(|attribute| attribute.name == CAST);
     let is_unsigned_by_name = call.facts.contains(&Fact::Computes(Elements::Integers));
-    has_named_body(call)
-        .then_some(Region::Named { follows_signedness: !is_cast_written && !is_unsigned_by_name })
+    let is_signed_by_name = call.attribute("kind").is_some_and(|kind| kind.text.contains("_signed"));
+    let follows_signedness = !is_cast_written && !is_unsigned_by_name && !is_signed_by_name;
+    has_named_body(call).then_some(Region::Named { follows_signedness })
 }
 
 /// MLIR aborts when it builds a body for elements that the body cannot compute with.
