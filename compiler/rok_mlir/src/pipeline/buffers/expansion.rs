@@ -1,15 +1,20 @@
-//! Lowers a `memref.expand_shape` with several dynamic extents, on which MLIR's own lowering crashes.
+//! Lowers a `memref.expand_shape` whose dynamic extents cannot be found by division, as MLIR's own lowering
+//! tries to: there are several, or another extent is zero.
 
 use crate::ir::{Attribute, Builder, Failed, Op, Result};
 
 pub(super) fn is_dynamic_expansion(op: Op) -> bool {
-    op.name() == "memref.expand_shape" && op.operands().len() > 2
+    if op.name() != "memref.expand_shape" {
+        return false;
+    }
+    let dynamic_count = op.operands().len() - 1;
+    dynamic_count > 1 || (dynamic_count == 1 && op.result().ty().extents().contains(&Some(0)))
 }
 
 pub(super) fn lower(expansion: Op) -> Result {
     let (source, result) = (expansion.operand(0).ty(), expansion.result().ty());
     if !source.is_in_default_space() {
-        return Err(expansion.refuse("several dynamic extents need the default memory space"));
+        return Err(expansion.refuse("these dynamic extents need the default memory space"));
     }
     expansion.context().load_dialect("arith");
     let groups = expansion.attribute("reassociation").ok_or(Failed)?.elements();
