@@ -26,6 +26,7 @@ use rok_types::Db;
 pub use dump::dump;
 pub use recheck::Rechecker;
 use session::Session;
+pub use session::blame_callers;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -77,6 +78,7 @@ pub fn program_to_verify(db: &dyn Db) -> Lowered {
 /// Everything that the exported functions reach. The package must have no errors.
 pub fn program_to_build(db: &dyn Db, options: Options) -> Build {
     let mut session = Session::new(db, options.overflow_checks);
+    session.closures_track_caller = !options.optimize || options.overflow_checks;
     roots::add_exports(&mut session, &options.entry);
     if screen::may_have_instance_errors(db) {
         roots::add_every_plain_function(&mut session);

@@ -221,14 +221,15 @@ impl Compilation<'_> {
         if program.functions.is_empty() {
             return Ok(());
         }
-        self.report(&self.timed("verify ops", || self.job.driver.backend().verify(program))?)
+        let found = self.timed("verify ops", || self.job.driver.backend().verify(program))?;
+        self.report(&rok_mir::blame_callers(self.db, found))
     }
 
     pub fn generate(&self, program: &Program, wanted: &[Artifact]) -> Outcome<Vec<(Artifact, Vec<u8>)>> {
         let Job { driver, codegen, .. } = self.job;
         let compiled = driver.backend().compile(program, codegen, wanted);
         compiled.stage_times.iter().try_for_each(|(stage, time)| driver.reporter.stage(stage, *time))?;
-        self.report(&compiled.diagnostics)?;
+        self.report(&rok_mir::blame_callers(self.db, compiled.diagnostics))?;
         Ok(compiled.artifacts)
     }
 
