@@ -65,6 +65,10 @@ impl Catalogue {
         DIALECTS.contains(&dialect) || self.plugin_dialects.contains(dialect)
     }
 
+    pub(crate) fn is_from_plugin(&self, name: &str) -> bool {
+        self.plugin_ops.contains_key(name)
+    }
+
     /// Whether `dialect` comes from a plugin that brought no definitions.
     pub(crate) fn is_undescribed(&self, dialect: &str) -> bool {
         self.plugin_dialects.contains(dialect)

@@ -22,7 +22,7 @@ pub const RESULT_TYPE: Code = Code(414);
 pub const MISSING_DESTINATION: Code = Code(415);
 /// A required attribute is missing.
 pub const MISSING_ATTRIBUTE: Code = Code(420);
-/// The op does not declare this attribute, so MLIR ignores it.
+/// The op does not declare this attribute.
 pub const UNDECLARED_ATTRIBUTE: Code = Code(421);
 /// The attribute's enum has no such case.
 pub const UNKNOWN_CASE: Code = Code(422);

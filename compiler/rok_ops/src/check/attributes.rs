@@ -9,17 +9,16 @@ use super::{Call, Checked, spelling, words};
 use crate::facts::{Fact, facts_of, named_op_for};
 use crate::{Attribute, check_text, codes};
 
-pub fn complete(call: &mut Call, warnings: &mut Vec<Diagnostic>) -> Checked {
+pub fn complete(call: &mut Call) -> Checked {
     for written in &call.site.op.attributes {
         let attribute = verbatim(written)?;
         match call.definition.attribute(&written.name) {
             Some(definition) if definition.kind == AttributeKind::Unit && written.text.trim() == "false" => {}
             Some(definition) => call.attributes.push(declared(call, definition, attribute)?),
-            // Lowering copies attributes unchecked onto other ops, which may declare this one. So it is left out.
-            None => match undeclared(call, written) {
-                Some(warning) => warnings.push(warning),
-                None => call.attributes.push(attribute),
-            },
+            None => {
+                check_undeclared(call, written)?;
+                call.attributes.push(attribute);
+            }
         }
     }
     for fact in call.facts.clone() {
@@ -73,8 +72,9 @@ fn declared(call: &Call, definition: &AttributeDefinition, attribute: Attribute)
     Ok(Attribute { text, expected: Some(expected), is_property: definition.is_property, ..attribute })
 }
 
-/// Absent for an attribute that the op reads all the same, or that is meant for some pass.
-fn undeclared(call: &Call, written: &HatchAttribute) -> Option<Diagnostic> {
+/// Allows an attribute that the op reads all the same, or that is meant for some pass. A plugin's passes may read
+/// any name on its own ops. On MLIR's, lowering would copy it unchecked onto ops that declare it.
+fn check_undeclared(call: &Call, written: &HatchAttribute) -> Checked {
     let segments = [(Trait::OperandSegments, OPERAND_SEGMENTS), (Trait::ResultSegments, RESULT_SEGMENTS)];
     let mut known: Vec<_> =
         call.definition.attributes.iter().map(|attribute| attribute.name.as_str()).collect();
@@ -83,17 +83,18 @@ fn undeclared(call: &Call, written: &HatchAttribute) -> Option<Diagnostic> {
     );
     known.extend(call.fact(|fact| if let Fact::Reads(name) = fact { Some(name) } else { None }));
     if written.name.contains('.') || known.contains(&written.name.as_str()) {
-        return None;
+        return Ok(());
     }
     let help = match nearest_name(&written.name, known.iter().copied()) {
         Some(nearest) => format!("did you mean `{nearest}`?"),
+        None if call.catalogue.is_from_plugin(call.name()) => return Ok(()),
         None if known.is_empty() => "it has no attributes; give one of your own a name with a `.`".into(),
         None => {
             format!("its attributes are `{}`; give one of your own a name with a `.`", known.join("`, `"))
         }
     };
-    let message = format!("`{}` has no attribute `{}`, so this has no effect", call.name(), written.name);
-    Some(Diagnostic::warning(codes::UNDECLARED_ATTRIBUTE, written.name_span, message).help(help))
+    let message = format!("`{}` has no attribute `{}`", call.name(), written.name);
+    Err(Diagnostic::error(codes::UNDECLARED_ATTRIBUTE, written.name_span, message).help(help).into())
 }
 
 fn inherit_facts(call: &mut Call, attribute: &str) {
@@ -120,18 +121,13 @@ fn check_required(call: &Call) -> Checked {
         return Ok(());
     };
     let name = &missing.name;
-    let misspelt =
-        call.site.op.attributes.iter().find(|written| nearest_name(&written.name, [name.as_str()]).is_some());
     let example = words::example(&missing.kind);
-    let mut error = Diagnostic::error(
+    let error = Diagnostic::error(
         codes::MISSING_ATTRIBUTE,
         call.span(),
         format!("`{}` needs the attribute `{name}`", call.name()),
     )
     .note(format!("`{name}` is {}", words::attribute(missing)))
     .help(format!("write `attributes = {{ \"{name}\": __mlir_attr::<{example:?}> }}`"));
-    if let Some(written) = misspelt {
-        error = error.also(written.name_span, format!("did you mean `{name}`?"));
-    }
     Err(error.into())
 }

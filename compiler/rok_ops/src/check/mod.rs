@@ -128,14 +128,14 @@ impl<'a> Call<'a, '_> {
     }
 }
 
-/// Adds warnings to `diagnostics`, and one error where it gives no plan.
+/// Adds one error to `diagnostics` where it gives no plan.
 pub fn plan<'a>(
     catalogue: &Catalogue,
     site: Site<'a>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Plan<'a>> {
     let planned = placement::find(catalogue, site).and_then(|definition| match definition {
-        Some(definition) => plan_catalogued(catalogue, definition, site, diagnostics),
+        Some(definition) => plan_catalogued(catalogue, definition, site),
         None => plan_verbatim(site),
     });
     planned.map_err(|error| diagnostics.push(*error)).ok()
@@ -145,12 +145,11 @@ fn plan_catalogued<'a>(
     catalogue: &Catalogue,
     definition: &OpDefinition,
     site: Site<'a>,
-    warnings: &mut Vec<Diagnostic>,
 ) -> Checked<Plan<'a>> {
     let facts = facts_of(&definition.name).collect();
     let mut call =
         Call { site, catalogue, definition, facts, attributes: vec![], operands: vec![], results: vec![] };
-    attributes::complete(&mut call, warnings)?;
+    attributes::complete(&mut call)?;
     regions::check_body_is_written(&call)?;
     operands::group(&mut call)?;
     constraints::check(&call)?;

@@ -29,6 +29,15 @@ fn each_scope_is_outlined_with_its_attributes_and_outer_values() {
 }
 
 #[test]
+fn an_undeclared_attribute_is_kept_unless_it_is_a_near_miss() {
+    let program = WithPlugin::new("scope", &example("scope").replace("scope.core", "tcore_type"));
+    let module = program.module(&["outline-scope"]);
+    assert!(function(&module, "sum_and_product_scope_0").contains("{tcore_type = \"vector\"}"), "{module}");
+    let misspelt = WithPlugin::new("scope", &example("scope").replace("no_inline", "noinline"));
+    misspelt.rokc("check", &[]).exits(1).says("did you mean `no_inline`?");
+}
+
+#[test]
 fn an_outlined_function_takes_a_name_that_is_free() {
     let taken = "#[inline(never)]\nfn sum_and_product_scope_0() -> i32 { unsafe { __mlir_op::<\"arith.addi\", _>(3, 3) } }\n";
     let program = WithPlugin::new(
