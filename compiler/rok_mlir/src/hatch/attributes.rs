@@ -5,17 +5,22 @@ use rok_ops::{Plan, codes};
 
 use super::Checked;
 use crate::collect_errors;
-use crate::ir::{Attribute, Context, Op};
+use crate::ir::{Attribute, Context, Op, Result};
+use crate::pipeline::flatten_affine_sums;
 
 /// In the order of the plan's attributes.
 pub fn parse<'a>(context: &melior::Context, plan: &'a Plan) -> Checked<Vec<(&'a str, Attribute)>> {
     let parse_one = |attribute: &'a rok_ops::Attribute| {
-        let (parsed, messages) =
-            collect_errors(context, || Attribute::parse(Context(context.to_raw()), &attribute.text));
+        let (parsed, messages) = collect_errors(context, || read(Context(context.to_raw()), &attribute.text));
         let reason = messages.first().map_or("it cannot be read", |message| message.text.trim());
         parsed.map(|parsed| (attribute.name.as_str(), parsed)).map_err(|_| malformed(plan, attribute, reason))
     };
     plan.attributes.iter().map(parse_one).collect()
+}
+
+fn read(context: Context, text: &str) -> Result<Attribute> {
+    let as_written = Attribute::parse(context, text)?;
+    flatten_affine_sums(context, text).map_or(Ok(as_written), |text| Attribute::parse(context, &text))
 }
 
 fn malformed(plan: &Plan, attribute: &rok_ops::Attribute, reason: &str) -> Box<Diagnostic> {

@@ -7,15 +7,22 @@ use rok_ops::{Container, ExtentRule, Plan, Shape};
 
 use super::Hatch;
 use crate::collect_errors;
-use crate::ir::{Attribute, Builder, Op, quoted};
+use crate::ir::{Attribute, Builder, Failed, Location, Op, Result, quoted};
+use crate::pipeline::{MISMATCH, MISMATCH_WORDS};
+
+const STAND_IN: &str = "builtin.unrealized_conversion_cast";
 
 impl Hatch<'_, '_> {
     pub(super) fn add_extent_checks(&self, module: Op) {
-        let built = self.built.borrow();
+        let (built, mut is_declared) = (self.built.borrow(), false);
         for (op, call) in module.descendants().into_iter().filter_map(|op| Some((op, built.get(&op)?))) {
             let Some(text) = checks(op, &call.plan) else { continue };
-            let (outcome, messages) =
-                collect_errors(self.context, || Builder::before(op).splice(&op.operands(), &[], &text));
+            let (outcome, messages) = collect_errors(self.context, || {
+                if !std::mem::replace(&mut is_declared, true) {
+                    declare_mismatch(module)?;
+                }
+                insert(op, &text)
+            });
             if outcome.is_err() {
                 let reason = messages.first().map_or("", |message| &message.text);
                 self.report(
@@ -25,6 +32,29 @@ impl Hatch<'_, '_> {
             }
         }
     }
+}
+
+fn declare_mismatch(module: Op) -> Result {
+    let donor = Op::parse_module(module.context(), &format!("func.func private @{MISMATCH}(index, index)"))?;
+    let declaration = donor.children().next().ok_or(Failed)?;
+    declaration.set_location(Location::support_code(module.context()));
+    declaration.move_to_end(module.body().ok_or(Failed)?);
+    donor.erase();
+    Ok(())
+}
+
+/// Text that is parsed alone can call nothing, so a cast holds the place of each call.
+fn insert(op: Op, checks: &str) -> Result {
+    let start = Builder::before(op).op(STAND_IN, &[], &[], &[]);
+    Builder::before(op).splice(&op.operands(), &[], checks)?;
+    let inserted = std::iter::successors(start.next(), |check| check.next()).take_while(|check| *check != op);
+    for stand_in in inserted.flat_map(|check| check.descendants_named(STAND_IN)) {
+        let call = Builder::before(stand_in).call(MISMATCH, &stand_in.operands(), &[]);
+        call.set_attribute(MISMATCH_WORDS, stand_in.attribute(MISMATCH_WORDS).ok_or(Failed)?);
+        stand_in.erase();
+    }
+    start.erase();
+    Ok(())
 }
 
 /// One axis of one operand, and the affine expression that indexes it.
@@ -125,7 +155,8 @@ impl Checks<'_> {
     fn require_equal(&mut self, first: &Axis, other: &Axis) {
         let holds = format!("{}_agrees", other.extent());
         self.line(format_args!("{holds} = arith.cmpi eq, {}, {} : index", first.extent(), other.extent()));
-        self.assert(&holds, &format!("{} differs from {}", other.describe(), first.describe()));
+        let words = [format!("{} is ", other.describe()), format!(", but {} is ", first.describe())];
+        self.assert(&holds, words, [&other.extent(), &first.extent()]);
     }
 
     /// As MLIR does for static shapes, this tries the first trip of the loops and the last.
@@ -161,12 +192,24 @@ impl Checks<'_> {
                 "{extent}_holds{next} = arith.ori {extent}_holds{number}, {extent}_idle{number} : i1"
             ));
         }
-        self.assert(&format!("{extent}_holds{}", loops.len()), &format!("{} is too small", axis.describe()));
+        self.line(format_args!(
+            "{extent}_outside = arith.select {extent}_start_fits, {extent}_end, {extent}_start : index"
+        ));
+        let words = [format!("{} is ", axis.describe()), ", but the op reaches index ".into()];
+        self.assert(
+            &format!("{extent}_holds{}", loops.len()),
+            words,
+            [&extent, &format!("{extent}_outside")],
+        );
     }
 
-    fn assert(&mut self, condition: &str, fault: &str) {
-        let message = quoted(format!("shape mismatch in `{}`: {fault}", self.name));
-        self.line(format_args!("cf.assert {condition}, {message}"));
+    /// Unless the condition holds, panics with each number after its words.
+    fn assert(&mut self, condition: &str, [head, middle]: [String; 2], [first, second]: [&str; 2]) {
+        let (head, middle) = (quoted(format!("shape mismatch in `{}`: {head}", self.name)), quoted(middle));
+        self.line(format_args!(
+            "scf.if {condition} {{}} else {{\n\
+             {STAND_IN} {first}, {second} : index, index to index {{{MISMATCH_WORDS} = [{head}, {middle}]}}\n}}"
+        ));
         self.count += 1;
     }
 }

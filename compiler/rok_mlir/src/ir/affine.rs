@@ -1,8 +1,8 @@
 //! The affine maps that index the operands of structured ops.
 
-use mlir_sys::{MlirAffineExpr, MlirAffineMap};
+use mlir_sys::MlirAffineMap;
 
-use super::Attribute;
+use super::{AffineExpr, AffineForm, AffineOperator, Attribute};
 
 /// From loop indices to one index per axis.
 #[derive(Clone, Copy)]
@@ -17,15 +17,26 @@ impl AffineMap {
         mlir!(mlirAffineMapGetNumResults(self.0)) as usize
     }
 
-    fn expression(self, axis: usize) -> Option<MlirAffineExpr> {
-        (axis < self.rank()).then(|| mlir!(mlirAffineMapGetResult(self.0, axis as isize)))
+    /// Its dimensions and its symbols.
+    pub(crate) fn input_count(self) -> usize {
+        mlir!(mlirAffineMapGetNumInputs(self.0)) as usize
+    }
+
+    pub(crate) fn results(self) -> impl Iterator<Item = AffineExpr> {
+        (0..self.rank()).filter_map(move |axis| self.expression(axis))
+    }
+
+    fn expression(self, axis: usize) -> Option<AffineExpr> {
+        (axis < self.rank()).then(|| AffineExpr(mlir!(mlirAffineMapGetResult(self.0, axis as isize))))
     }
 
     /// The loop whose index is the axis's, as it is.
     pub(crate) fn plain_loop(self, axis: usize) -> Option<usize> {
-        let expression =
-            self.expression(axis).filter(|expression| mlir!(mlirAffineExprIsADim(*expression)))?;
-        Some(mlir!(mlirAffineDimExprGetPosition(expression)) as usize)
+        if let AffineForm::Dimension(number) = self.expression(axis)?.form() { Some(number) } else { None }
+    }
+
+    pub(crate) fn is_identity(self) -> bool {
+        mlir!(mlirAffineMapIsIdentity(self.0))
     }
 
     /// Whether each axis follows a loop of its own, so that the loops reach every element.
@@ -48,28 +59,20 @@ impl AffineMap {
     }
 }
 
-fn add_terms(expression: MlirAffineExpr, scale: i64, coefficients: &mut [i64]) -> Option<()> {
-    if mlir!(mlirAffineExprIsADim(expression)) {
-        let total = coefficients.get_mut(mlir!(mlirAffineDimExprGetPosition(expression)) as usize)?;
-        *total = total.checked_add(scale)?;
-        return Some(());
+fn add_terms(expression: AffineExpr, scale: i64, coefficients: &mut [i64]) -> Option<()> {
+    match expression.form() {
+        AffineForm::Dimension(number) => {
+            let total = coefficients.get_mut(number)?;
+            *total = total.checked_add(scale)?;
+            Some(())
+        }
+        AffineForm::Constant(0) => Some(()),
+        AffineForm::Binary(AffineOperator::Add, left, right) => {
+            add_terms(left, scale, coefficients).and(add_terms(right, scale, coefficients))
+        }
+        AffineForm::Binary(AffineOperator::Mul, left, right) => {
+            add_terms(left, scale.checked_mul(right.constant()?)?, coefficients)
+        }
+        _ => None,
     }
-    if let Some(value) = constant(expression) {
-        return (value == 0).then_some(());
-    }
-    let is_sum = mlir!(mlirAffineExprIsAAdd(expression));
-    if !is_sum && !mlir!(mlirAffineExprIsAMul(expression)) {
-        return None;
-    }
-    let left = mlir!(mlirAffineBinaryOpExprGetLHS(expression));
-    let right = mlir!(mlirAffineBinaryOpExprGetRHS(expression));
-    if is_sum {
-        add_terms(left, scale, coefficients).and(add_terms(right, scale, coefficients))
-    } else {
-        add_terms(left, scale.checked_mul(constant(right)?)?, coefficients)
-    }
-}
-
-fn constant(expression: MlirAffineExpr) -> Option<i64> {
-    mlir!(mlirAffineExprIsAConstant(expression)).then(|| mlir!(mlirAffineConstantExprGetValue(expression)))
 }

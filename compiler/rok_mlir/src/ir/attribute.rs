@@ -2,7 +2,9 @@
 
 use mlir_sys::MlirAttribute;
 
-use super::{AffineMap, Context, Failed, Result, Type, borrowed, printed, string_ref, with_terminated};
+use super::{
+    AffineMap, Context, Failed, IntegerSet, Result, Type, borrowed, printed, string_ref, with_terminated,
+};
 
 handle!(Attribute, MlirAttribute, nullable);
 
@@ -97,6 +99,11 @@ impl Attribute {
     /// The `y` of `#gpu<dim y>`, or the `add` of `#vector.kind<add>`.
     pub(crate) fn enum_case(self) -> String {
         self.to_string().trim_end_matches('>').rsplit([' ', '<']).next().unwrap_or_default().to_string()
+    }
+
+    pub(crate) fn as_set(self) -> Option<IntegerSet> {
+        mlir!(mlirAttributeIsAIntegerSet(self.0))
+            .then(|| IntegerSet(mlir!(mlirIntegerSetAttrGetValue(self.0))))
     }
 
     pub(crate) fn as_map(self) -> Option<AffineMap> {

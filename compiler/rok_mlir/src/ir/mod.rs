@@ -44,6 +44,7 @@ macro_rules! handle {
 }
 
 mod affine;
+mod affine_expr;
 mod attribute;
 mod builder;
 mod generic;
@@ -54,6 +55,7 @@ mod types;
 mod value;
 
 pub(crate) use affine::AffineMap;
+pub(crate) use affine_expr::{AffineExpr, AffineForm, AffineOperator, IntegerSet};
 pub(crate) use attribute::Attribute;
 pub(crate) use builder::Builder;
 pub(crate) use generic::GenericOp;

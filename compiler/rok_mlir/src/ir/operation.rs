@@ -52,6 +52,11 @@ impl Op {
         mlir!(mlirOperationSetOperand(self.0, index as isize, value.0));
     }
 
+    pub(crate) fn set_operands(self, values: &[Value]) {
+        let raw: Vec<_> = values.iter().map(|value| value.0).collect();
+        mlir!(mlirOperationSetOperands(self.0, raw.len() as isize, raw.as_ptr()));
+    }
+
     pub(crate) fn results(self) -> impl Iterator<Item = Value> {
         let count = mlir!(mlirOperationGetNumResults(self.0));
         (0..count).map(move |index| Value(mlir!(mlirOperationGetResult(self.0, index))))

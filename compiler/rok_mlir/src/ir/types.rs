@@ -74,12 +74,22 @@ impl Type {
 
     /// The strides of a ranked memref. Absent where its layout has none.
     pub(crate) fn strides(self) -> Option<Vec<Option<i64>>> {
+        self.offset_and_strides().map(|(_, strides)| strides)
+    }
+
+    pub(crate) fn offset_and_strides(self) -> Option<(Option<i64>, Vec<Option<i64>>)> {
         let mut strides = vec![0; self.extents().len()];
         let mut offset = 0;
         let found = self.is_memref()
             && mlir!(mlirMemRefTypeGetStridesAndOffset(self.0, strides.as_mut_ptr(), &raw mut offset)).value
                 != 0;
-        found.then(|| strides.into_iter().map(known).collect())
+        found.then(|| (known(offset), strides.into_iter().map(known).collect()))
+    }
+
+    /// The memref of no dimensions that `memref.extract_strided_metadata` gives for this ranked one.
+    pub(crate) fn base_buffer(self) -> Type {
+        let space = mlir!(mlirMemRefTypeGetMemorySpace(self.0));
+        Type(mlir!(mlirMemRefTypeContiguousGet(self.element().0, 0, [].as_ptr(), space)))
     }
 
     /// Of a ranked memref.

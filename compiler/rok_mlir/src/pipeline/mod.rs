@@ -2,7 +2,8 @@
 //!
 //! Each stage runs only on the functions that need it. The main ones: [`tensors`] fuses tensor ops and turns
 //! tensors into buffers, [`buffers`] picks tuned kernels and decides where each buffer lives, [`parallel`] hands
-//! tasks, kernels and loops to the pool, and [`to_llvm`] lowers what is left.
+//! tasks, kernels and loops to the pool, and [`to_llvm`] lowers what is left. [`workarounds`] steers all of them
+//! around the faults of MLIR itself.
 
 mod buffers;
 mod gpu;
@@ -15,11 +16,14 @@ mod prepare;
 mod structured;
 mod tensors;
 mod to_llvm;
+mod workarounds;
 
 use melior::ir::{Location, Module};
 
 use self::lowering::Lowering;
 pub(crate) use self::structured::PURE;
+pub(crate) use self::to_llvm::{MISMATCH, MISMATCH_WORDS};
+pub(crate) use self::workarounds::flatten_affine_sums;
 use crate::ir::{self, Op};
 use crate::{Message, Snapshots, collect_errors, file_location};
 

@@ -1,9 +1,10 @@
 //! Rewrites tensor ops into the `linalg` ones that fuse and bufferize.
 
-use super::{coordinates, padding};
+use super::coordinates;
 use crate::ir::{Builder, Op, Result};
 use crate::pipeline::lowering::Lowering;
 use crate::pipeline::structured::has_effects;
+use crate::pipeline::workarounds::guard_padding;
 
 pub(super) fn decompose(lowering: &mut Lowering, functions: &[Op]) -> Result {
     lowering.rewrite("rok-decompose-tensors", functions, |lowering, function| {
@@ -31,7 +32,7 @@ fn rewrite(op: Op) -> Result {
     match op.name() {
         "tensor.gather" => coordinates::gather(op)?,
         "tensor.scatter" => coordinates::scatter(op)?,
-        "tensor.pad" if has_effects(op) => padding::guard_body(op)?,
+        "tensor.pad" if has_effects(op) => guard_padding(op)?,
         "ub.poison" if op.result().ty().is_tensor() => leave_blank(op),
         "tensor.splat" => fill(op)?,
 

@@ -7,11 +7,11 @@ mod coordinates;
 mod decompose;
 mod fusion;
 mod interop;
-mod padding;
-mod partial_writes;
 mod rest;
 
 use super::lowering::Lowering;
+use super::workarounds;
+pub(super) use super::workarounds::CANONICALIZE;
 use crate::ir::{Op, Result};
 
 /// Marks the allocations that bufferization makes. See [`interop`] for why a user's never have it.
@@ -39,21 +39,21 @@ pub(super) fn bufferize(lowering: &mut Lowering) -> Result<Vec<Op>> {
     lowering.rewrite("rok-isolate-tensors", &functions, |_, function| interop::isolate(function))?;
     lowering.rewrite("rok-rest-tensors", &functions, |_, function| rest::bring_to_rest(function))?;
     functions.retain(|function| function.body().is_some());
-    functions.iter().copied().for_each(partial_writes::protect);
+    functions.iter().copied().for_each(workarounds::protect_partial_writes);
     decompose::decompose(lowering, &functions)?;
     if lowering.settings.optimize {
         fusion::fuse(lowering, &functions)?;
     }
-    lowering.rewrite("rok-protect-buffers", &functions, |_, function| rest::protect(function))?;
+    lowering.rewrite("rok-protect-buffers", &functions, |_, function| {
+        workarounds::copy_captured_destinations(function);
+        rest::protect(function)
+    })?;
     let bufferize = format!(
         "one-shot-bufferize{{allow-return-allocs-from-loops unknown-type-conversion=identity-layout-map \
          buffer-alignment={BUFFER_ALIGNMENT}}}"
     );
     lowering.run(&[lowering.module], &[&bufferize])?;
-    functions.iter().copied().for_each(partial_writes::unprotect);
+    functions.iter().copied().for_each(workarounds::unprotect_partial_writes);
     lowering.run(&functions, &[CANONICALIZE, "cse", CANONICALIZE])?;
     Ok(functions)
 }
-
-/// Leaves the blocks alone: merging them would let tensors cross edges again.
-pub(super) const CANONICALIZE: &str = "canonicalize{region-simplify=disabled}";

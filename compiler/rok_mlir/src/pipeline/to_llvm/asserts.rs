@@ -1,10 +1,16 @@
-//! Turns each `cf.assert` into a rok panic at its place.
+//! Turns each `cf.assert`, and each mismatch of extents, into a rok panic at its place.
 
 use rustc_hash::FxHashMap;
 
 use crate::ir::{Attribute, Builder, Op, Result, Type, Value, quoted};
 use crate::pipeline::lowering::Lowering;
 
+/// A function that is only declared. A call of it, with two indices, stands for a panic that shows them.
+pub(crate) const MISMATCH: &str = "rok.mismatch";
+/// The attribute of such a call that holds the words before each index.
+pub(crate) const MISMATCH_WORDS: &str = "rok.words";
+
+const PANIC_FOR_MISMATCH: &str = "rok.panic_for_mismatch";
 const CHECK: &str = "rok.assert";
 
 const SUPPORT: &str = r#"
@@ -24,15 +30,15 @@ func.func private @rok.assert(
 "#;
 
 pub(super) fn lower(lowering: &mut Lowering) -> Result {
-    let asserts: Vec<Op> = lowering
-        .functions()
-        .into_iter()
-        .flat_map(|function| function.descendants_named("cf.assert"))
-        .collect();
+    let mut asserts: Vec<Op> = lowering.functions().into_iter().flat_map(Op::descendants).collect();
+    asserts.retain(|op| op.name() == "cf.assert" || is_mismatch(*op));
     if asserts.is_empty() {
         return Ok(());
     }
     lowering.context().load_dialect("arith");
+    if asserts.iter().copied().any(is_mismatch) {
+        lowering.require(PANIC_FOR_MISMATCH, include_str!("mismatch.mlir"))?;
+    }
     let mut texts = Texts::default();
     for assert in asserts {
         replace(assert, &mut texts);
@@ -42,16 +48,26 @@ pub(super) fn lower(lowering: &mut Lowering) -> Result {
     Ok(())
 }
 
+fn is_mismatch(op: Op) -> bool {
+    op.name() == "func.call" && op.attribute("callee").and_then(Attribute::as_symbol) == Some(MISMATCH)
+}
+
 fn replace(assert: Op, texts: &mut Texts) {
     let builder = Builder::before(assert);
-    let message = assert.attribute("msg").and_then(Attribute::as_string).unwrap_or_default();
+    let integer = |bits| Type::integer(builder.context(), bits);
+    let (callee, mut arguments, words) = if is_mismatch(assert) {
+        let number = |index| builder.value("arith.index_cast", &[index], integer(64));
+        let words = assert.attribute(MISMATCH_WORDS).map(Attribute::elements).unwrap_or_default();
+        (PANIC_FOR_MISMATCH, assert.operands().into_iter().map(number).collect(), words)
+    } else {
+        (CHECK, assert.operands(), Vec::from_iter(assert.attribute("msg")))
+    };
     let (file, line, column) = assert.location().place().unwrap_or(("", 0, 0));
-    let word = Type::integer(builder.context(), 32);
-    let mut arguments = vec![assert.operand(0)];
-    arguments.extend(texts.address_and_length(builder, message));
-    arguments.extend(texts.address_and_length(builder, file));
-    arguments.extend([line, column].map(|number| builder.integer(word, number.into())));
-    builder.call(CHECK, &arguments, &[]);
+    for text in words.into_iter().map(|text| text.as_string().unwrap_or_default()).chain([file]) {
+        arguments.extend(texts.address_and_length(builder, text));
+    }
+    arguments.extend([line, column].map(|number| builder.integer(integer(32), number.into())));
+    builder.call(callee, &arguments, &[]);
     assert.erase();
 }
 

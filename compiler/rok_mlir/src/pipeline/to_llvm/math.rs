@@ -14,19 +14,9 @@ pub(super) fn lower(lowering: &mut Lowering) -> Result {
     if !holding(lowering, &["math.ipowi", "math.fpowi"]).is_empty() {
         lowering.run(&[lowering.module], &["convert-math-to-funcs"])?;
     }
-    lowering.rewrite_each("rok-expand-clamps", |op| op.name() == "math.clampf", |_, op| expand_clamp(op))?;
     lowering.rewrite_each("rok-test-classes", |op| tested_classes(op).is_some(), |_, op| test_classes(op))?;
     lowering.rewrite_each("rok-call-libm", |op| libm_name(op).is_some(), call_libm)?;
     run_on(lowering, &["math."], &["convert-math-to-llvm"])
-}
-
-/// MLIR's own expansion swaps the bounds.
-fn expand_clamp(clamp: Op) -> Result {
-    let (builder, ty) = (Builder::before(clamp), clamp.result().ty());
-    builder.context().load_dialect("arith");
-    let capped = builder.value("arith.minimumf", &[clamp.operand(0), clamp.operand(2)], ty);
-    clamp.replace_with(&[builder.value("arith.maximumf", &[capped, clamp.operand(1)], ty)]);
-    Ok(())
 }
 
 fn tested_classes(op: Op) -> Option<i64> {

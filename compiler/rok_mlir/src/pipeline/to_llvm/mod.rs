@@ -9,9 +9,11 @@ mod stack;
 mod vectors;
 
 use super::lowering::Lowering;
+use super::workarounds;
 use crate::ir::{Op, Result};
 
-pub(super) use self::stack::inline_scopes;
+pub(crate) use self::asserts::{MISMATCH, MISMATCH_WORDS};
+pub(super) use self::stack::{hoist, inline_scopes};
 
 pub(super) fn lower(lowering: &mut Lowering) -> Result {
     run_on(lowering, &["linalg."], &["convert-linalg-to-loops"])?;
@@ -37,16 +39,16 @@ pub(super) fn lower(lowering: &mut Lowering) -> Result {
 
 /// The conversion folds ops as it goes, and leaves the constants that folding makes for another round.
 fn convert(lowering: &Lowering) -> Result {
-    let mut leftovers = Vec::new();
+    let mut ops = Vec::new();
     for _ in 0..2 {
         lowering.run(&[lowering.module], &["convert-to-llvm", "reconcile-unrealized-casts"])?;
-        leftovers = lowering.module.descendants();
-        leftovers.retain(|op| op.dialect() != "llvm");
-        if leftovers.is_empty() {
-            break;
+        ops = lowering.module.descendants();
+        if ops.iter().all(|op| op.dialect() == "llvm") {
+            return workarounds::place_descriptors(ops);
         }
     }
-    refuse_any(&leftovers)
+    ops.retain(|op| op.dialect() != "llvm");
+    refuse_any(&ops)
 }
 
 const VIEWS: &[&str] =
@@ -63,7 +65,9 @@ fn run_on(lowering: &Lowering, prefixes: &[&str], passes: &[&str]) -> Result {
 
 pub(super) fn lower_affine(lowering: &Lowering) -> Result {
     run_on(lowering, &["affine.linearize", "affine.delinearize"], &["affine-expand-index-ops"])?;
-    run_on(lowering, &["affine."], &["lower-affine"])
+    let functions = holding(lowering, &["affine."]);
+    functions.iter().copied().try_for_each(workarounds::expand_divisions)?;
+    lowering.run(&functions, &["lower-affine"])
 }
 
 fn refuse_any(leftovers: &[Op]) -> Result {

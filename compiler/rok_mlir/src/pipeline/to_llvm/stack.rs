@@ -38,7 +38,7 @@ fn is_alloca(op: Op) -> bool {
 }
 
 /// Moves an alloca of a fixed size to the entry block. Gives whether it is one.
-fn hoist(alloca: Op, entry: Block) -> Result<bool> {
+pub fn hoist(alloca: Op, entry: Block) -> Result<bool> {
     let constant =
         |size: Value| size.produced_by("arith.constant").or(size.produced_by("llvm.mlir.constant"));
     let sizes: Option<Vec<Op>> = alloca.operands().into_iter().map(constant).collect();

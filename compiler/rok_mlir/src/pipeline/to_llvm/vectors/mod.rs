@@ -13,6 +13,7 @@ use self::scan::expand_scan;
 use super::{holding, run_on};
 use crate::ir::Result;
 use crate::pipeline::lowering::Lowering;
+use crate::pipeline::workarounds::{access_in_loop, is_wide_masked_access};
 
 /// With 32-bit indices, a mask for more than 2^31 elements would come out empty.
 const TO_LLVM: &str =
@@ -40,5 +41,6 @@ pub(super) fn lower(lowering: &mut Lowering) -> Result {
         lowering.require("printNewline", include_str!("printing.mlir"))?;
     }
     lowering.rewrite_each("rok-choose-rows", has_dynamic_row, |_, op| choose_rows(op))?;
-    run_on(lowering, &["vector."], &[TO_LLVM])
+    run_on(lowering, &["vector."], &[TO_LLVM])?;
+    lowering.rewrite_each("rok-loop-over-lanes", is_wide_masked_access, |_, op| access_in_loop(op))
 }

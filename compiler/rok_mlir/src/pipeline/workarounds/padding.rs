@@ -4,7 +4,7 @@ use crate::ir::{Attribute, Builder, Failed, Op, Result, Type};
 
 /// MLIR runs the body for every element, then copies the source over the middle. That would show in a body that
 /// has effects, so this one is skipped there.
-pub(super) fn guard_body(pad: Op) -> Result {
+pub fn guard_padding(pad: Op) -> Result {
     let body = pad.body().ok_or(Failed)?;
     let (end, written) = (body.terminator().ok_or(Failed)?, body.ops().collect::<Vec<_>>());
     let (outside, inside) = (Builder::before(pad), Builder::at_start(body)?);

@@ -1,0 +1,62 @@
+//! Tensors that a region updates but does not own.
+//!
+//! Bufferization knows only some regions to run more than once. In the others it updates a tensor from outside in
+//! place, and the next trip sees the change: llvm#141667.
+
+use crate::ir::{Attribute, Builder, Op, Use, Value};
+use crate::pipeline::structured::Structured;
+
+/// Runs just before bufferization. Each such update starts from a copy.
+pub fn copy_captured_destinations(function: Op) {
+    for op in function.descendants() {
+        for destination in destinations(op) {
+            let tensor = op.operand(destination.index);
+            let around = op.ancestors().skip(1).find(|outer| repeats_unnoticed(*outer));
+            if around.is_some_and(|around| may_come_from_outside(tensor, around)) {
+                destination.set(own_copy(Builder::before(op), tensor));
+            }
+        }
+    }
+}
+
+fn repeats_unnoticed(op: Op) -> bool {
+    op.dialect() == "linalg"
+        || matches!(
+            op.name(),
+            "tensor.generate" | "tensor.pad" | "scf.parallel" | "memref.generic_atomic_rmw"
+        )
+}
+
+/// The tensors whose buffers the op may write.
+fn destinations(op: Op) -> impl Iterator<Item = Use> {
+    let count = op.operands().len();
+    let numbers = match op.name() {
+        "tensor.insert" | "tensor.insert_slice" | "vector.transfer_write" | "linalg.softmax" => 1..2,
+        "vector.scatter" => 0..1,
+        "scf.for" | "scf.while" | "scf.forall" => 0..count,
+        _ => Structured::new(op).map_or(count, |op| op.inputs().len())..count,
+    };
+    numbers.filter(move |index| op.operand(*index).ty().is_tensor()).map(move |index| Use { op, index })
+}
+
+fn may_come_from_outside(tensor: Value, around: Op) -> bool {
+    let is_inside = tensor.block().parent().ancestors().any(|outer| outer == around);
+    !is_inside
+        || tensor.producer().is_some_and(|producer| match producer.name() {
+            "tensor.extract_slice"
+            | "tensor.cast"
+            | "tensor.reshape"
+            | "tensor.collapse_shape"
+            | "tensor.expand_shape" => may_come_from_outside(producer.operand(0), around),
+            "scf.if" | "scf.index_switch" | "scf.execute_region" | "arith.select" => true,
+            _ => false,
+        })
+}
+
+fn own_copy(builder: Builder, tensor: Value) -> Value {
+    if let Some(empty) = tensor.produced_by("tensor.empty") {
+        return builder.copy(empty).result();
+    }
+    let segments = ("operandSegmentSizes", Attribute::segments(builder.context(), &[0, 1, 0]));
+    builder.op("bufferization.alloc_tensor", &[tensor], &[tensor.ty()], &[segments]).result()
+}
