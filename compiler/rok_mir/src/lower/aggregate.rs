@@ -1,8 +1,8 @@
 //! Tuples, structs, variants and arrays. A large one is built in place, part by part.
 
-use rok_hir::UnaryOp;
+use rok_hir::{AdtKind, UnaryOp};
 use rok_types::typed::{ExprId, ExprKind, Literal};
-use rok_types::{Ty, constant};
+use rok_types::{Ty, TyKind, constant};
 
 use super::Lowering;
 use crate::emit::{Flow, Operand, Pointer, literal_value};
@@ -22,6 +22,13 @@ impl Lowering<'_, '_, '_> {
         hint: Option<Pointer>,
     ) -> Flow<Operand> {
         let layout = self.out.layout(ty)?;
+        let is_union = matches!(ty.kind(), TyKind::Adt(def, _) if rok_hir::adt_data(self.out.db, def).kind == AdtKind::Union);
+        if is_union && layout.is_in_memory() {
+            // Any field may be read, so the bytes that the given one leaves out must have a value too.
+            let room = self.out.room(&layout, hint);
+            self.out.fill_with_zeros(room, layout.size);
+            return self.record(&layout, fields, Some(room));
+        }
         let Some(shape) = layout.variants().get(variant) else { return self.record(&layout, fields, hint) };
         let room = layout.is_in_memory().then(|| self.out.room(&layout, hint));
         let payload_room = room.map(|room| room.plus(shape.offset));
