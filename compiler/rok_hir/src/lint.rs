@@ -13,6 +13,7 @@ pub enum Lint {
     UnusedMustUse,
     UnusedAssignments,
     Deprecated,
+    IrrefutableLetPatterns,
 }
 
 impl Lint {
@@ -24,13 +25,14 @@ impl Lint {
             Lint::UnusedMustUse => "unused_must_use",
             Lint::UnusedAssignments => "unused_assignments",
             Lint::Deprecated => "deprecated",
+            Lint::IrrefutableLetPatterns => "irrefutable_let_patterns",
         }
     }
 
     fn is_named_by(self, name: Name) -> bool {
         match name.as_str() {
             "all" | "warnings" => true,
-            "unused" => self != Lint::Deprecated,
+            "unused" => !matches!(self, Lint::Deprecated | Lint::IrrefutableLetPatterns),
             other => other == self.name(),
         }
     }

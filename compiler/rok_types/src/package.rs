@@ -3,6 +3,7 @@
 use rok_diagnostics::Diagnostic;
 use rok_hir::DefId;
 
+use crate::generics::has_untyped_params;
 use crate::item_check::{check_item, check_package, overgrown_trait};
 use crate::{Db, check_body, constant, exhaustiveness, lint};
 
@@ -53,6 +54,8 @@ fn body_diagnostics(db: &dyn Db, def: DefId) -> Vec<rok_hir::Diagnostic> {
     }
     if !body.has_errors && def.is_local(db) && !all.iter().any(Diagnostic::is_error) {
         all.extend(lint::check(db, def, body));
+    } else if def.is_local(db) && has_untyped_params(db, def) {
+        all.extend(lint::check_untyped(db, def));
     }
     all
 }

@@ -44,6 +44,13 @@ pub(crate) fn check(db: &dyn Db, owner: DefId, body: &Body) -> Vec<Diagnostic> {
     checker.diagnostics
 }
 
+/// Whether no value can fail a pattern of `body`, which is the typed body of `owner`.
+pub(crate) fn always_matches(db: &dyn Db, owner: DefId, body: &Body, pattern: PatternId) -> bool {
+    let mut shapes = Shapes::new(db, owner, body);
+    let arms = [(shapes.of(pattern), false)];
+    analyse(&mut shapes, &arms, body.patterns[pattern].ty).is_some_and(|report| report.missing.is_empty())
+}
+
 struct Checker<'a> {
     db: &'a dyn Db,
     owner: DefId,
