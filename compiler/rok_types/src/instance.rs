@@ -69,26 +69,37 @@ pub fn instance_kind(db: &dyn Db, instance: Instance) -> InstanceKind {
     }
 }
 
-/// Whether a trait's method has a receiver, and mentions `Self` nowhere else but to name associated types.
+/// Whether a trait's method has a receiver, and mentions `Self` nowhere else but to name associated types or as
+/// its whole result, which can go back into an `any`.
 pub(crate) fn is_dispatchable(db: &dyn Db, method: DefId) -> bool {
     fn mentions_self(ty: Ty) -> bool {
-        let mut found = matches!(ty.kind(), TyKind::Param { index: 0, .. });
+        let mut found = is_self(ty);
         if !matches!(ty.kind(), TyKind::Projection(..)) {
             ty.kind().for_each_child(|child| found |= mentions_self(child));
         }
         found
     }
     let signature = &declared_signature(db, method).value;
+    let result = Some(signature.result).filter(|ty| !is_self(*ty));
     let mut others =
-        signature.params.iter().skip(1).map(|param| param.ty).chain([signature.result, signature.throws]);
+        signature.params.iter().skip(1).map(|param| param.ty).chain(result).chain([signature.throws]);
     rok_hir::function_data(db, method).has_self && !others.any(mentions_self)
+}
+
+/// In the signature of a trait's member.
+pub(crate) fn is_self(ty: Ty) -> bool {
+    matches!(ty.kind(), TyKind::Param { index: 0, .. })
 }
 
 /// What a virtual call runs for a value of the `stored` type, if that type can be in the `any` at all.
 pub fn dispatch_target(db: &dyn Db, instance: Instance, stored: Ty) -> Option<Instance> {
     let (any, others) = instance.args.split_first()?;
-    let target = Instance { def: instance.def, args: [stored].iter().chain(others).copied().collect() };
-    let is_implemented = Solver::closed(db).fits_any(stored, *any) && member_source(db, target).is_some();
+    let (def, mut solver) = (owning_trait(db, instance.def)?, Solver::closed(db));
+    let (of_trait, own) = others.split_at(identity_args(db, def).len() - 1);
+    let args = [stored].iter().chain(of_trait).copied().collect();
+    let of_trait = solver.with_fixed_arguments(TraitRef { def, args }).args;
+    let target = Instance { def: instance.def, args: of_trait.iter().chain(own.iter().copied()).collect() };
+    let is_implemented = solver.fits_any(stored, *any) && member_source(db, target).is_some();
     is_implemented.then(|| resolve_instance(db, target))
 }
 

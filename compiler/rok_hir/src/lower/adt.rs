@@ -10,7 +10,7 @@ use crate::{
     TypeRefKind, Variant, VariantShape, Visibility, codes, lang_item,
 };
 
-const DERIVABLE: [(&str, LangItem); 9] = [
+const DERIVABLE: [(&str, LangItem); 10] = [
     ("Clone", LangItem::Clone),
     ("Copy", LangItem::Copy),
     ("Debug", LangItem::Debug),
@@ -20,6 +20,7 @@ const DERIVABLE: [(&str, LangItem); 9] = [
     ("PartialOrd", LangItem::PartialOrd),
     ("Ord", LangItem::Ord),
     ("Hash", LangItem::Hash),
+    ("Pod", LangItem::Pod),
 ];
 
 impl Lowerer<'_> {

@@ -20,6 +20,7 @@ pub enum Problem {
     TooDeep,
     ContainsItself(Ty),
     Unstorable { container: Option<Ty>, part: Ty },
+    Unpackable { ty: Ty, field: Ty },
     BadMlirType { ty: Ty, reason: String },
     NotConcrete(Ty),
 }
@@ -103,6 +104,9 @@ impl<'db> Layouts<'db> {
 
     fn of_adt(&mut self, ty: Ty, def: DefId) -> Result<Layout, Problem> {
         let data = rok_hir::adt_data(self.db, def);
+        if let Some(&(_, field)) = rok_types::unpackable_fields(self.db, ty).first() {
+            return Err(Problem::Unpackable { ty, field });
+        }
         match data.kind {
             AdtKind::Struct => self.of_struct(ty, def, data.repr),
             AdtKind::Union => Ok(union(self.of_parts(ty)?, data.repr)),

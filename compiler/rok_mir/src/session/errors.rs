@@ -125,6 +125,10 @@ impl Session<'_> {
                     .note(STORABLE_TYPES)
                     .help("keep the value in a variable, a parameter or a small tuple")
             }
+            Problem::Unpackable { ty, field } => {
+                let (message, help) = rok_types::unpackable_message(self.db, ty, field);
+                error(rok_types::MALFORMED_TYPE, message).help(help)
+            }
             Problem::BadMlirType { ty, reason } => {
                 error(codes::BAD_MLIR_TYPE, format!("`{}` is not a valid MLIR type", show(ty))).note(reason)
             }

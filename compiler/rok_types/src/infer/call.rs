@@ -10,9 +10,11 @@ use super::results::infers_result;
 use super::{Checker, Expected};
 use crate::generics::has_untyped_params;
 use crate::impls::trait_members_named;
-use crate::instance::is_dispatchable;
+use crate::instance::is_self;
 use crate::items::declared_signature;
 use crate::lang::owning_trait;
+use crate::predicate::Predicate;
+use crate::solve::{Outcome, Source};
 use crate::typed::*;
 use crate::{FunctionType, Signature, Ty, TyKind, Tys, codes};
 
@@ -57,6 +59,9 @@ impl Checker<'_> {
         let ty = self.known_type(receiver);
         if self.has_field(ty, member.name) && self.candidates(ty, member.name, true).is_empty() {
             let callee = self.field_of(receiver, member.name, member.site);
+            if self.adt_kind(ty) == Some(hir::AdtKind::Union) {
+                self.require_unsafe("reading a field of a union");
+            }
             return self.call_value(callee, args);
         }
         self.call_method(receiver, member, Given::written(self.source, args), expected)
@@ -101,7 +106,7 @@ impl Checker<'_> {
         let Some((def, owner_args)) = found else { return self.abandon_call(&args) };
         if ty.is_any() && !self.is_callable_on_any(def, ty) {
             let message = format!(
-                "`{}` cannot be called on `{}`, because its signature depends on the stored type",
+                "`{}` cannot be called on `{}`, because it depends on the stored type",
                 member.name,
                 self.show(ty)
             );
@@ -121,17 +126,15 @@ impl Checker<'_> {
     fn is_callable_on_any(&mut self, method: DefId, any: Ty) -> bool {
         let Some(of_trait) = owning_trait(self.db, method) else { return true };
         let trait_ref = self.solver.open_trait_ref(of_trait, any);
-        let data = hir::function_data(self.db, method);
-        self.solver.probe(|solver| {
-            if solver.select(trait_ref) != crate::solve::Outcome::Holds(crate::solve::Source::Dynamic) {
-                return true;
-            }
-            let args: Vec<Ty> = trait_ref.args.iter().chain(solver.fresh_args(method).iter().skip(trait_ref.args.len())).collect();
-            let signature = declared_signature(solver.db, method).value.map(|ty| solver.normalize(ty.substitute(&args)));
-            let mut types = signature.params.iter().map(|param| param.ty).chain([signature.result, signature.throws]);
-            let is_unfixed = |ty: Ty| ty.contains(&mut |part| matches!(part.kind(), TyKind::Projection(_, args) if args.first() == Some(&any)));
-            (data.has_body || is_dispatchable(solver.db, method)) && !types.any(is_unfixed)
-        })
+        if self.solver.probe(|it| it.select(trait_ref)) != Outcome::Holds(Source::Dynamic) {
+            return true;
+        }
+        let has_body = hir::function_data(self.db, method).has_body;
+        if self.solver.can_dispatch(method, trait_ref) {
+            return has_body || !is_self(declared_signature(self.db, method).value.result);
+        }
+        // The trait's own body runs, with the `any` as its `Self`.
+        has_body && self.solver.may_hold(Predicate::Implements(trait_ref))
     }
 
     /// Calls a function of the library with arguments that are already checked.

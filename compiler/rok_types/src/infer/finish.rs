@@ -33,6 +33,9 @@ impl Checker<'_> {
         }
         is_tainted |= self.close_nodes();
         self.validate();
+        if !is_tainted {
+            self.check_rethrows(&params, value, throws);
+        }
         let mut body = self.build.finish(params, value, result, throws, self.diagnostics);
         body.diagnostics.extend(hatch_types::check(self.db, &body));
         body.has_errors = is_tainted || body.diagnostics.iter().any(Diagnostic::is_error);

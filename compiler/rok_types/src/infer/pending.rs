@@ -1,10 +1,10 @@
 //! Work that waits for inference variables, and wakes only when one of its own is bound.
 
-use rok_hir::{DefId, Diagnostic, LangItem, Primitive, Site};
+use rok_hir::{DefId, DefKind, Diagnostic, LangItem, Primitive, Site};
 use rustc_hash::FxHashMap;
 
 use super::{Checker, Expected};
-use crate::lang::lang_member;
+use crate::lang::{lang_member, owning_trait};
 use crate::predicate::{Predicate, own_predicates, required_predicates};
 use crate::solve::{Outcome, Snapshot};
 use crate::typed::{ExprId, Instance};
@@ -110,7 +110,18 @@ impl Checker<'_> {
         match task {
             Task::Prove(predicate, reason) => {
                 let predicate = predicate.map(|ty| self.solver.normalize(ty));
-                let outcome = self.solver.prove(predicate);
+                let outcome = match (predicate, reason) {
+                    // An `any` that cannot meet a bound may still have some of the trait's methods called.
+                    (Predicate::Implements(trait_ref), Reason::BoundOf(method))
+                        if self.shallow(trait_ref.self_type()).is_any()
+                            && method.kind(self.db) == DefKind::Function
+                            && owning_trait(self.db, method) == Some(trait_ref.def)
+                            && self.solver.can_dispatch(method, trait_ref) =>
+                    {
+                        self.solver.select(trait_ref).map(|_| ())
+                    }
+                    _ => self.solver.prove(predicate),
+                };
                 if outcome == Outcome::Fails {
                     self.report_unproven(predicate, reason);
                 }

@@ -168,6 +168,9 @@ impl Checker<'_> {
                 cause.def.name(self.db)
             ));
         }
+        if let Some(obstacle) = self.solver.obstacle_to_bound(cause) {
+            error = error.note(obstacle);
+        }
         let help = match reason {
             Reason::Operator("+") if trait_ref.args.iter().any(|arg| self.shallow(arg) == Ty::str()) => {
                 Some("to join a value to text, write an f-string: `f\"text {value}\"`".to_owned())
@@ -189,12 +192,16 @@ impl Checker<'_> {
         let (shown, name) = (self.show(ty), of_trait.name(self.db));
         match (ty.kind(), hir::lang_item_of(self.db, of_trait)) {
             (TyKind::Param { .. }, _) => Some(format!("add the bound `{shown}: {name}`")),
+            (TyKind::Any(_), _) => {
+                Some("narrow the value to a concrete type first, with `is` or a `match`".to_owned())
+            }
+            (_, Some(Send | Sync)) => None,
             (_, Some(Display)) if self.solver.implements(ty, Debug) => {
                 Some("`{value:?}` shows it with `Debug`".to_owned())
             }
             (
                 TyKind::Adt(def, _),
-                Some(PartialEq | Eq | PartialOrd | Ord | Hash | Clone | Copy | Default | Debug),
+                Some(PartialEq | Eq | PartialOrd | Ord | Hash | Clone | Copy | Default | Debug | Pod),
             ) if def.is_local(self.db) => {
                 Some(format!("write `#[derive({name})]` on `{}`", def.name(self.db)))
             }

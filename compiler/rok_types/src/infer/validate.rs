@@ -73,6 +73,7 @@ impl Checker<'_> {
                     )
                 })
             }
+            ExprKind::Construct { .. } => crate::packed::instance_fault(self.db, ty, self.build.site),
             ExprKind::Cast(value) => self.cast_fault(operand_type(self, value)?, ty),
             ExprKind::Call { callee, args }
                 if let Some(fixed) = c_types::fixed_count(self.db, callee.def) =>

@@ -4,8 +4,9 @@ use rok_hir::{AdtData, AdtKind, Diagnostic, Primitive, VariantShape};
 use rustc_hash::FxHashMap;
 
 use super::{Checker, codes};
+use crate::generics::identity_args;
 use crate::items::{declared_fields, declared_type};
-use crate::{Ty, TyKind, discriminants, is_raw_pointer};
+use crate::{Ty, TyKind, discriminants, unpackable_fields, unpackable_message};
 
 impl Checker<'_> {
     pub(super) fn adt(&mut self) {
@@ -16,16 +17,12 @@ impl Checker<'_> {
                 self.written_type(&field.ty);
                 let ty = self.normalize(ty);
                 self.stored(ty, field.ty.site, place);
-                if data.repr.is_packed && self.is_collected(ty) {
-                    let message = format!("a packed struct cannot hold a `{}`", ty.display(self.db));
-                    self.error(
-                        codes::MALFORMED_TYPE,
-                        field.ty.site,
-                        message,
-                        "the collector finds only aligned references",
-                    );
-                }
             }
+        }
+        let ty = Ty::new(TyKind::Adt(self.def, identity_args(self.db, self.def)));
+        for (position, field) in unpackable_fields(self.db, ty) {
+            let (message, help) = unpackable_message(self.db, ty, field);
+            self.error(codes::MALFORMED_TYPE, data.variants[0].fields[position].ty.site, message, help);
         }
         if let Some((message, help)) = form_error(data).or_else(|| repr_error(data)) {
             self.error(codes::MALFORMED_TYPE, data.site, message, help);
@@ -36,21 +33,6 @@ impl Checker<'_> {
             self.computed(ty, *site);
         }
         data.derives.iter().for_each(|&(of_trait, site)| self.derive(data, of_trait, site));
-    }
-
-    /// Whether a value may refer to memory of the collector's.
-    fn is_collected(&self, ty: Ty) -> bool {
-        match ty.kind() {
-            TyKind::Primitive(primitive) => primitive == Primitive::Str,
-            TyKind::Function(function) => !function.is_c,
-            TyKind::Any(_) => true,
-            TyKind::Array { element, .. } => self.is_collected(element),
-            TyKind::Tuple(parts) | TyKind::Sum(parts) => parts.iter().any(|part| self.is_collected(part)),
-            TyKind::Adt(def, args) => {
-                !is_raw_pointer(self.db, ty) && def.is_in_stdlib(self.db) && !args.is_empty()
-            }
-            _ => false,
-        }
     }
 
     fn discriminants(&mut self, data: &AdtData) {

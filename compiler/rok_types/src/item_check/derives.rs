@@ -56,13 +56,17 @@ impl Checker<'_> {
         ty: Ty,
     ) -> Option<(&'static str, &'static str)> {
         match item? {
-            LangItem::Copy if self.solver.implements(ty, LangItem::Drop) => {
-                Some(("the type implements `Drop`", "a resource that is released once cannot be `Copy`"))
+            LangItem::Pod
+                if data.kind == AdtKind::Struct
+                    && !(data.repr.is_c || data.repr.is_transparent || data.repr.is_packed) =>
+            {
+                Some(("its layout is left to the compiler", "add `#[repr(C)]`"))
             }
+            marker @ (LangItem::Copy | LangItem::Pod) => self.marker_obstacle(marker, ty),
             LangItem::Default if data.kind == AdtKind::Enum && data.variants.is_empty() => {
                 Some(("the enum has no variants", "add one"))
             }
-            LangItem::Clone | LangItem::Copy => None,
+            LangItem::Clone => None,
             _ => data
                 .mlir_type
                 .as_ref()

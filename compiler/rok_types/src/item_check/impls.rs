@@ -35,6 +35,7 @@ impl Checker<'_> {
             );
             let needed = needed.iter().map(|predicate| predicate.substitute(&trait_ref.args));
             self.require(needed, data.site, || format!("`{}` requires it", trait_ref.def.name(db)));
+            self.marker_impl(trait_ref, data.site);
             self.members(data, trait_ref);
         }
     }

@@ -1,7 +1,7 @@
 //! Compares the members of an impl with those of its trait.
 
 use rok_diagnostics::nearest_name;
-use rok_hir::{DefId, DefKind, Diagnostic, FunctionData, ImplData, LangItem, Name, Site};
+use rok_hir::{DefId, DefKind, Diagnostic, FunctionData, ImplData, LangItem, Name, Site, Throws};
 use rustc_hash::FxHashMap;
 
 use super::{Checker, codes, unmet};
@@ -10,7 +10,7 @@ use crate::items::{declared_signature, declared_type};
 use crate::lang::members;
 use crate::predicate::{Predicate, TraitRef, implied_predicates, own_predicates, required_predicates};
 use crate::solve::Solver;
-use crate::{Db, Ty, Tys, sum};
+use crate::{Db, Ty, TyKind, Tys, sum};
 
 impl Checker<'_> {
     pub(super) fn members(&mut self, data: &ImplData, trait_ref: TraitRef) {
@@ -100,6 +100,8 @@ fn outline(db: &dyn Db, member: DefId, trait_ref: TraitRef) -> String {
     });
     let throws = if signature.throws.is_never() {
         String::new()
+    } else if data.throws == Throws::Rethrows {
+        " rethrows".to_owned()
     } else {
         format!(" throws ({})", show(signature.throws))
     };
@@ -228,6 +230,24 @@ impl Comparison<'_> {
         let result_site = data.result.as_ref().map_or(data.site, |result| result.site);
         self.same_type(wanted.result, found.result, result_site, "returns")
             .or_else(|| self.throws(wanted.throws, found.throws, data.site))
+            .or_else(|| self.rethrows(data))
+    }
+
+    /// Callers of a `rethrows` method expect no error unless a parameter that the trait gives a function type throws.
+    fn rethrows(&self, data: &FunctionData) -> Option<Diagnostic> {
+        let [wanted, found] = [self.declared, self.member].map(|def| &declared_signature(self.db, def).value);
+        if rok_hir::function_data(self.db, self.declared).throws != Throws::Rethrows
+            || found.throws.is_never()
+        {
+            return None;
+        } else if data.throws != Throws::Rethrows {
+            return self.differs(data.site, "has `throws`, not `rethrows`");
+        }
+        let is_function = |ty: Ty| matches!(ty.kind(), TyKind::Function(it) if !it.throws.is_never());
+        let mut params = data.params.iter().zip(wanted.params.iter().zip(&found.params));
+        let (param, _) =
+            params.find(|(_, (wanted, found))| is_function(found.ty) && !is_function(wanted.ty))?;
+        self.differs(param.site, format!("also rethrows the errors of `{}`", param.name))
     }
 
     /// An impl may throw less than its trait.

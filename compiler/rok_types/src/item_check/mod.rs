@@ -7,6 +7,7 @@ mod derives;
 mod foreign;
 mod functions;
 mod impls;
+mod markers;
 mod members;
 mod recursion;
 mod written;
@@ -15,10 +16,10 @@ use rok_hir::{DefId, DefKind, Diagnostic, LangItem, Site};
 
 use crate::items::{declared_fields, declared_signature, declared_type, impl_trait_ref};
 use crate::predicate::{
-    MOST_SUPERTRAITS, Predicate, implied_predicates, named_trait, own_predicates, with_supertraits,
+    MOST_SUPERTRAITS, Predicate, TraitRef, implied_predicates, named_trait, own_predicates, with_supertraits,
 };
 use crate::solve::Solver;
-use crate::{Db, Ty};
+use crate::{Db, Ty, Tys};
 
 /// What is wrong with the declaration of `def`, which may be of any kind.
 #[salsa::tracked(returns(deref))]
@@ -139,11 +140,26 @@ impl Checker<'_> {
         if data.symbol.is_some() {
             self.foreign_variable(ty, written.site);
         } else if is_shared && !self.solver.implements(ty, LangItem::Sync) {
-            let message = format!("a static must be `Sync`, and `{}` is not", ty.display(db));
-            let help =
-                "make it a `const`, or keep it in a variable and pass it to the functions that need it";
-            self.error(crate::codes::MISSING_IMPL, written.site, message, help);
+            self.unshared_static(ty, written.site);
         }
+    }
+
+    fn unshared_static(&mut self, ty: Ty, site: Site) {
+        let db = self.db;
+        let message = format!("a static must be `Sync`, and `{}` is not", ty.display(db));
+        let mut error = Diagnostic::error(crate::codes::MISSING_IMPL, site, message);
+        let goal = rok_hir::lang_item(db, LangItem::Sync).map(|def| TraitRef { def, args: Tys::new(&[ty]) });
+        if let Some(cause) = goal.map(|goal| self.solver.root_cause(goal)).filter(|it| it.self_type() != ty) {
+            let (part, lacked) = (cause.self_type().display(db), cause.def.name(db));
+            error = error.note(format!("it holds a `{part}`, which is not `{lacked}`"));
+        }
+        let fix = if self.solver.implements(ty, LangItem::Send) {
+            "put it in a `Mutex`"
+        } else {
+            "make it a `const`"
+        };
+        let help = format!("{fix}, or keep it in a variable and pass it to the functions that need it");
+        self.diagnostics.push(error.help(help));
     }
 }
 
@@ -156,8 +172,9 @@ fn unmet(solver: &mut Solver<'_>, predicate: Predicate, site: Site) -> Diagnosti
             let (ty, bound) = (cause.self_type(), cause.as_bound().display(db));
             let is_param = matches!(ty.kind(), crate::TyKind::Param { .. } | crate::TyKind::Projection(..));
             let ty = ty.display(db);
-            error(format!("`{ty}` does not implement `{bound}`"))
-                .maybe_help(is_param.then(|| format!("add the bound `{ty}: {bound}`")))
+            let error = error(format!("`{ty}` does not implement `{bound}`"))
+                .maybe_help(is_param.then(|| format!("add the bound `{ty}: {bound}`")));
+            solver.obstacle_to_bound(cause).into_iter().fold(error, Diagnostic::note)
         }
         Predicate::Equals(computed, wanted) => {
             let found = solver.normalize(computed).display(db);

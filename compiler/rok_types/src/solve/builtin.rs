@@ -3,16 +3,15 @@
 use rok_hir::{DefId, LangItem};
 
 use super::{Solver, Source};
-use crate::generics::{identity_args, written_generics};
-use crate::impls::{Head, candidate_impls};
-use crate::lower::{Wanted, projection_through};
-use crate::predicate::{Predicate, TraitRef, elaborate};
+use crate::generics::written_generics;
+use crate::lower::Wanted;
+use crate::predicate::{Predicate, TraitRef};
 use crate::{Ty, TyKind, Tys, sum};
 
 impl Solver<'_> {
     pub(super) fn prove_builtin(&mut self, trait_ref: TraitRef) -> Option<Source> {
         let self_type = trait_ref.self_type();
-        if self_type.is_any() && self.any_offers(self_type, trait_ref) {
+        if self_type.is_any() && self.any_offers(trait_ref) {
             return Some(Source::Dynamic);
         }
         let needed = self.structural_needs(trait_ref)?;
@@ -56,18 +55,6 @@ impl Solver<'_> {
         }
     }
 
-    fn thread_safety_parts(&mut self, of_trait: DefId, ty: Ty) -> Option<Tys> {
-        let is_declared = candidate_impls(self.db, Some(of_trait), Head::of(ty)).next().is_some();
-        match ty.kind() {
-            _ if is_declared => None,
-            TyKind::Param { .. } | TyKind::Projection(..) => None,
-            TyKind::Adt(def, args) => Some(self.type_arguments(def, args)),
-            TyKind::Tuple(parts) | TyKind::Sum(parts) => Some(parts.map(sum::unlayered)),
-            TyKind::Array { element, .. } => Some(Tys::new(&[element])),
-            _ => Some(Tys::EMPTY),
-        }
-    }
-
     fn type_arguments(&self, def: DefId, args: Tys) -> Tys {
         let params = written_generics(self.db, def).into_iter().flat_map(|generics| &generics.params);
         args.iter()
@@ -75,43 +62,5 @@ impl Solver<'_> {
             .filter(|(_, param)| Wanted::for_param(self.db, param) == Wanted::Type)
             .map(|(arg, _)| arg)
             .collect()
-    }
-
-    /// What the bounds of the `any` type say about `subject`. An argument that they leave out is open.
-    pub fn any_predicates(&mut self, any: Ty, subject: Ty) -> Vec<Predicate> {
-        let TyKind::Any(bounds) = any.kind() else { return vec![] };
-        let mut predicates = Vec::new();
-        for bound in bounds.iter() {
-            let TyKind::Bound { of_trait, args, bindings } = bound.kind() else { continue };
-            let omitted = identity_args(self.db, of_trait).len().saturating_sub(args.len() + 1);
-            let open: Vec<Ty> = (0..omitted).map(|_| self.table.fresh()).collect();
-            let trait_ref = TraitRef {
-                def: of_trait,
-                args: [subject].into_iter().chain(args.iter()).chain(open).collect(),
-            };
-            predicates.push(Predicate::Implements(trait_ref));
-            predicates.extend(bindings.iter().filter_map(|binding| match binding.kind() {
-                TyKind::Binding(member, value) => {
-                    let args = projection_through(self.db, trait_ref, member)?;
-                    Some(Predicate::Equals(Ty::new(TyKind::Projection(member, args)), value))
-                }
-                _ => None,
-            }));
-        }
-        predicates
-    }
-
-    fn any_offers(&mut self, any: Ty, trait_ref: TraitRef) -> bool {
-        let offered =
-            elaborate(self.db, self.any_predicates(any, any)).into_iter().filter_map(Predicate::as_trait_ref);
-        offered.into_iter().any(|it| it.def == trait_ref.def && self.table.unify_all(it.args, trait_ref.args))
-    }
-
-    /// Whether a value of type `ty` may be stored in the `any` type.
-    pub fn fits_any(&mut self, ty: Ty, any: Ty) -> bool {
-        self.probe(|solver| {
-            let needed = solver.any_predicates(any, ty);
-            solver.prove_all(needed)
-        })
     }
 }

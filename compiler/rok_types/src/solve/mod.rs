@@ -2,15 +2,18 @@
 
 mod builtin;
 mod constants;
+mod dynamic;
 mod lookup;
 mod normalize;
 mod select;
 mod table;
+mod thread_safety;
 
 use std::rc::Rc;
 
+use indexmap::IndexMap;
 use rok_hir::{DefId, LangItem};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 pub(crate) use select::Source;
 pub(crate) use table::{Snapshot, Table, VariableKind};
 
@@ -39,7 +42,9 @@ pub(crate) struct Solver<'a> {
     pub undecided: Vec<Predicate>,
     /// Why a constant or an MLIR type came to nothing. Whoever knows the place reports them.
     pub problems: Vec<(rok_diagnostics::Code, String)>,
-    settled: FxHashMap<TraitRef, Outcome<Source>>,
+    settled: IndexMap<TraitRef, Outcome<Source>, FxBuildHasher>,
+    /// The goals of `Send` and `Sync` that are being proved, which hold if they are met again.
+    assumed_goals: Vec<TraitRef>,
     /// Associated types that have come to a value for good.
     projected: FxHashMap<Ty, Ty>,
     depth: u32,
@@ -56,7 +61,8 @@ impl<'a> Solver<'a> {
             assumptions: Rc::new([]),
             undecided: Vec::new(),
             problems: Vec::new(),
-            settled: FxHashMap::default(),
+            settled: IndexMap::default(),
+            assumed_goals: Vec::new(),
             projected: FxHashMap::default(),
             depth: 0,
             steps: 0,
@@ -129,7 +135,9 @@ impl<'a> Solver<'a> {
 
     pub fn prove(&mut self, predicate: Predicate) -> Outcome<()> {
         let holds = match predicate.map(|ty| self.normalize(ty)) {
-            Predicate::Implements(trait_ref) => self.select(trait_ref).map(|_| true),
+            Predicate::Implements(trait_ref) => self
+                .select(trait_ref)
+                .map(|source| source != Source::Dynamic || self.obstacle_to_bound(trait_ref).is_none()),
             Predicate::Equals(computed, value) => {
                 self.reduce(computed).map(|reduced| self.table.unify(reduced, value))
             }

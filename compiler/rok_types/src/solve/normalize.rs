@@ -6,7 +6,7 @@ use super::{Outcome, Solver, Source};
 use crate::generics::generic_params;
 use crate::items::declared_type;
 use crate::lang::member_named;
-use crate::predicate::{Predicate, TraitRef, elaborate};
+use crate::predicate::{Predicate, TraitRef};
 use crate::{Ty, TyKind, Tys};
 
 impl Solver<'_> {
@@ -104,7 +104,7 @@ impl Solver<'_> {
                     );
                 }
                 Source::Assumption => self.assumptions_about(self_type),
-                Source::Dynamic => elaborate(self.db, self.any_predicates(self_type, self_type)),
+                Source::Dynamic => self.offered_by(self_type),
                 Source::Structural | Source::Error => return Outcome::Holds(Ty::error()),
             };
             let value = known.into_iter().find_map(|predicate| match predicate {

@@ -9,6 +9,9 @@ use crate::items::impl_trait_ref;
 use crate::predicate::{Predicate, TraitRef, elaborate, implied_predicates, own_predicates};
 use crate::{Ty, TyKind, Tys};
 
+/// How many fields deep the reason for a missing `Send` or `Sync` is looked for.
+const LONGEST_EXPLANATION: usize = 16;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Source {
     Impl(DefId, Tys),
@@ -40,8 +43,14 @@ impl Solver<'_> {
             return *settled;
         }
         let undecided = self.undecided.len();
-        let outcome =
-            self.attempt(|it| it.descend(|it| it.search(trait_ref)), |it| matches!(it, Outcome::Holds(_)));
+        let search = |solver: &mut Self| {
+            solver.attempt(|it| it.descend(|it| it.search(trait_ref)), |it| matches!(it, Outcome::Holds(_)))
+        };
+        let outcome = if self.is_thread_safety(trait_ref.def) {
+            self.coinductively(trait_ref, search)
+        } else {
+            search(self)
+        };
         let outcome = outcome.map(|source| match source {
             Source::Impl(def, args) => Source::Impl(def, args.map(|arg| self.table.resolve(arg))),
             other => other,
@@ -111,7 +120,7 @@ impl Solver<'_> {
         }
     }
 
-    fn matching_impls(&mut self, trait_ref: TraitRef) -> SmallVec<[DefId; 4]> {
+    pub(super) fn matching_impls(&mut self, trait_ref: TraitRef) -> SmallVec<[DefId; 4]> {
         let self_type = trait_ref.self_type();
         let mut impls: SmallVec<[DefId; 4]> =
             candidate_impls(self.db, Some(trait_ref.def), Head::of(self_type)).collect();
@@ -126,7 +135,7 @@ impl Solver<'_> {
         impls
     }
 
-    fn match_header(&mut self, def: DefId, trait_ref: TraitRef) -> Option<Tys> {
+    pub(super) fn match_header(&mut self, def: DefId, trait_ref: TraitRef) -> Option<Tys> {
         let header =
             impl_trait_ref(self.db, def).value.filter(|header| !header.args.iter().any(Ty::has_error))?;
         let args = self.fresh_args(def);
@@ -134,7 +143,7 @@ impl Solver<'_> {
         self.table.unify_all(header, trait_ref.args).then_some(args)
     }
 
-    fn confirm(&mut self, def: DefId, trait_ref: TraitRef) -> Option<Source> {
+    pub(super) fn confirm(&mut self, def: DefId, trait_ref: TraitRef) -> Option<Source> {
         let args = self.match_header(def, trait_ref)?;
         self.prove_impl_bounds(def, args).then_some(Source::Impl(def, args))
     }
@@ -145,7 +154,13 @@ impl Solver<'_> {
 
     /// The innermost requirement that keeps a type from implementing a trait.
     pub fn root_cause(&mut self, trait_ref: TraitRef) -> TraitRef {
+        self.cause_below(trait_ref, &mut vec![])
+    }
+
+    /// `above` holds the requirements that led here, which a recursive type would lead back to.
+    fn cause_below(&mut self, trait_ref: TraitRef, above: &mut Vec<TraitRef>) -> TraitRef {
         let trait_ref = TraitRef { args: trait_ref.args.map(|arg| self.table.resolve(arg)), ..trait_ref };
+        above.push(trait_ref);
         let specific = self
             .matching_impls(trait_ref)
             .into_iter()
@@ -156,16 +171,17 @@ impl Solver<'_> {
             }
             None => self.structural_needs(trait_ref).unwrap_or_default(),
         };
-        let is_smaller = |it: &TraitRef, solver: &Self| {
-            solver.table.resolve(it.self_type()).size() < trait_ref.self_type().size()
+        let failing: Vec<Predicate> =
+            needed.into_iter().filter(|predicate| !self.may_hold(*predicate)).collect();
+        let mut resolved =
+            failing.into_iter().filter_map(|it| it.map(|ty| self.table.resolve(ty)).as_trait_ref());
+        let follows_fields = self.is_thread_safety(trait_ref.def) && above.len() < LONGEST_EXPLANATION;
+        let is_nearer = |it: &TraitRef| {
+            !above.contains(it) && (follows_fields || it.self_type().size() < trait_ref.self_type().size())
         };
-        match needed
-            .into_iter()
-            .find(|predicate| !self.may_hold(*predicate))
-            .and_then(Predicate::as_trait_ref)
-        {
-            Some(failing) if is_smaller(&failing, self) => self.root_cause(failing),
-            _ => trait_ref,
+        match resolved.find(is_nearer) {
+            Some(failing) => self.cause_below(failing, above),
+            None => trait_ref,
         }
     }
 }

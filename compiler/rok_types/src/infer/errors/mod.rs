@@ -1,5 +1,7 @@
 //! `throw`, `try`, `catch` and `finally` (3.14, 4.14).
 
+mod rethrows;
+
 use rok_hir::{self as hir, Diagnostic, LangItem, TryKind};
 
 use super::frame::{FrameKind, Handler};
