@@ -36,20 +36,19 @@ impl From<Diagnostic> for Failure {
 }
 
 impl Session<'_> {
-    /// An error in a library's code is reported at the user's own call that led to it.
+    /// Adds the calls that led to the error. One in a library's code is later moved to the user's own call.
     pub fn report(&mut self, mut diagnostic: Diagnostic, request: Request) {
-        let mut calls = self.instantiating_calls(request.by);
-        let is_local = |span: &Span| self.local_files.contains(&span.file);
-        let chain = self.origins_of(request.by).map(|origin| origin.request.span);
-        let own_call = std::iter::once(request.span).chain(chain).find(is_local);
-        if let Some(call) = own_call
-            && let Some(inner) = diagnostic.primary.take_if(|primary| !is_local(&primary.place))
+        if self.is_local(request.span)
+            && diagnostic.primary.as_ref().is_some_and(|inner| !self.is_local(inner.place))
         {
-            calls.retain(|label| is_local(&label.place) && label.place != call);
-            diagnostic = diagnostic.at(call).also(inner.place, "found here, in the code that it leads to");
+            diagnostic = diagnostic.also(request.span, "");
         }
-        diagnostic.secondary.extend(calls);
+        diagnostic.secondary.extend(self.instantiating_calls(request.by));
         self.diagnostics.insert(diagnostic);
+    }
+
+    fn is_local(&self, span: Span) -> bool {
+        self.local_files.contains(&span.file)
     }
 
     pub fn report_as_is(&mut self, diagnostic: Diagnostic) {
@@ -83,9 +82,10 @@ impl Session<'_> {
     pub fn instantiating_calls(&self, function: Option<FunctionId>) -> Vec<Label> {
         let mut origins: Vec<_> = self.origins_of(function).collect();
         origins.retain(|origin| !matches!(origin.request.by, Some(by) if self.is_adapter(by)));
-        if origins.len() > INNER_CALLS_SHOWN + OUTER_CALLS_SHOWN {
-            origins.drain(INNER_CALLS_SHOWN..origins.len() - OUTER_CALLS_SHOWN);
-        }
+        let own_call = origins.iter().position(|origin| self.is_local(origin.request.span));
+        let middle = INNER_CALLS_SHOWN..origins.len().saturating_sub(OUTER_CALLS_SHOWN);
+        let mut positions = 0..;
+        origins.retain(|_| positions.next().is_some_and(|at| !middle.contains(&at) || Some(at) == own_call));
         origins.dedup_by_key(|origin| origin.request.span);
         let label = |job: Job, place| {
             let name = shortened(rok_types::instance_name(self.db, job.instance()));
@@ -130,7 +130,11 @@ impl Session<'_> {
                 error(rok_types::MALFORMED_TYPE, message).help(help)
             }
             Problem::BadMlirType { ty, reason } => {
-                error(codes::BAD_MLIR_TYPE, format!("`{}` is not a valid MLIR type", show(ty))).note(reason)
+                let help =
+                    reason.contains("has no MLIR type").then(|| super::blame::ELEMENT_TYPES.to_owned());
+                error(codes::BAD_MLIR_TYPE, format!("`{}` is not a valid type", show(ty)))
+                    .note(format!("it is not a valid MLIR type: {reason}"))
+                    .maybe_help(help)
             }
             Problem::NotConcrete(ty) => {
                 Diagnostic::bug(format!("the type `{}` has no layout", show(ty))).at(span)
