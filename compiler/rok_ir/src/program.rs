@@ -92,6 +92,8 @@ pub struct CSignature {
     /// One per parameter, or none where all are plain.
     pub params: Vec<Passing>,
     pub result: Passing,
+    /// For a call: it tells the callee how many vector registers it uses, as a variadic function needs.
+    pub is_variadic: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

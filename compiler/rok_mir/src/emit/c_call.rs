@@ -1,17 +1,48 @@
 //! Calls of C functions, and the entry points through which C calls rok.
 
-use rok_ir::{Address, BinaryOp, BlockId, Linkage, Op, Terminator, Type, Value, Values};
+use rok_ir::{Address, BinaryOp, BlockId, CSignature, CastOp, Linkage, Op, Terminator, Type, Value, Values};
+use rok_types::c_types::{self, Role};
 use rok_types::{FunctionType, Instance, Ty};
 
+use super::c_classes::EIGHTBYTE;
 use super::c_convention::{CValue, Form};
 use super::{Argument, CConvention, Emitter, Flow, Operand, Owner, Pointer};
 use crate::layout::{Layout, Leaf};
 use crate::session::c_symbol;
 
+/// The functions of `math.h` with several floats, also with an `f` after their name. None is variadic, and LLVM
+/// optimizes a call of one only if it has the standard prototype.
+const MATH_FUNCTIONS: [&str; 11] =
+    ["atan2", "copysign", "fdim", "fma", "fmax", "fmin", "fmod", "hypot", "nextafter", "pow", "remainder"];
+
 impl Emitter<'_, '_> {
+    pub(super) fn c_convention(&mut self, params: &[Ty], result: Ty) -> Flow<CConvention> {
+        self.attempt(|session, _| CConvention::new(session.db, &mut session.layouts, params, result))
+    }
+
+    /// A variadic function may have been declared with fixed parameters. So any function that might be one is
+    /// called as one, which costs an instruction and does no harm to the others.
     pub(super) fn call_imported(&mut self, instance: Instance, arguments: &[Argument]) -> Flow<Operand> {
-        let convention = self.attempt(|session, _| session.c_convention(instance))?;
-        self.call_c_symbol(c_symbol(self.db, instance.def).as_str(), &convention, arguments)
+        let (db, symbol) = (self.db, c_symbol(self.db, instance.def));
+        let mut convention = self.attempt(|session, _| session.c_convention(instance))?;
+        let is_math = |name: &&str| matches!(symbol.as_str().strip_prefix(name), Some("" | "f"));
+        let is_known = instance.def.is_in_stdlib(db) || MATH_FUNCTIONS.iter().any(is_math);
+        let is_variadic = rok_hir::function_data(db, instance.def).is_c_variadic
+            || (convention.has_later_floats() && !is_known);
+        if !is_variadic {
+            return self.call_c_symbol(symbol.as_str(), &convention, arguments);
+        }
+        let callee = self.session.import(symbol.as_str(), &convention, self.code.span);
+        for argument in &arguments[convention.params.len()..] {
+            self.refuse(c_types::fault(db, argument.ty, Role::Variadic))?;
+            self.attempt(|session, _| convention.add_variadic(db, &mut session.layouts, argument.ty))?;
+        }
+        let address = self.code.address_of(Address::Function(callee));
+        self.call_c_address(address, &convention, arguments, true)
+    }
+
+    fn refuse(&mut self, fault: Option<c_types::Fault>) -> Flow {
+        fault.map_or(Ok(()), |fault| Err(self.fail(fault.at(self.code.span))))
     }
 
     pub(super) fn call_c_symbol(
@@ -29,7 +60,7 @@ impl Emitter<'_, '_> {
             return self.call_c(convention, arguments, |arguments| Op::Call { callee, arguments });
         }
         let address = self.code.address_of(Address::Function(callee));
-        self.call_c_address(address, convention, arguments)
+        self.call_c_address(address, convention, arguments, false)
     }
 
     pub(super) fn call_c_pointer(
@@ -38,9 +69,9 @@ impl Emitter<'_, '_> {
         ty: FunctionType,
         arguments: &[Argument],
     ) -> Flow<Operand> {
-        let convention =
-            self.attempt(|session, _| CConvention::new(&mut session.layouts, &ty.params, ty.result))?;
-        self.call_c_address(callee, &convention, arguments)
+        self.refuse(c_types::signature_fault(self.db, &ty.params, ty.result))?;
+        let convention = self.c_convention(&ty.params, ty.result)?;
+        self.call_c_address(callee, &convention, arguments, convention.has_later_floats())
     }
 
     fn call_c_address(
@@ -48,8 +79,9 @@ impl Emitter<'_, '_> {
         callee: Value,
         convention: &CConvention,
         arguments: &[Argument],
+        is_variadic: bool,
     ) -> Flow<Operand> {
-        let c_signature = Some(Box::new(convention.signature.clone()));
+        let c_signature = Some(Box::new(CSignature { is_variadic, ..convention.signature.clone() }));
         self.call_c(convention, arguments, |arguments| Op::CallIndirect { callee, arguments, c_signature })
     }
 
@@ -72,36 +104,49 @@ impl Emitter<'_, '_> {
     }
 
     fn give_to_c(&mut self, operand: &Operand, value: &CValue) -> Values {
-        match &value.form {
+        let own = match &value.form {
             Form::Direct => Values::from_slice(operand.scalars()),
             Form::Text => Values::from_slice(&[self.copy_of_bytes(operand.scalar(), operand.scalars()[1])]),
-            Form::Memory => Values::from_slice(&[self.spill(operand, &value.layout).base]),
-            Form::Registers(types) => {
-                let room = self.room_for_registers(&value.layout);
+            Form::Memory => {
+                let room = self.room_in_eightbytes(&value.layout);
                 self.store(room, operand, &value.layout);
-                Values::from_slice(self.load(room, &Layout::of_scalars(types)).scalars())
+                Values::from_slice(&[room.base])
             }
-        }
+            Form::Registers(leaves) => {
+                let room = self.room_in_eightbytes(&value.layout);
+                self.store(room, operand, &value.layout);
+                leaves.iter().map(|leaf| self.load_leaf(room, *leaf)).collect()
+            }
+        };
+        let promote = |scalar| match value.promoted {
+            Some(Type::F64) => self.code.cast(CastOp::FloatExtend, scalar, Type::F64),
+            Some(integer) => self.code.resize(scalar, integer, value.is_signed),
+            None => scalar,
+        };
+        own.into_iter().map(promote).collect()
     }
 
     fn take_from_c(&mut self, values: &[Value], value: &CValue) -> Flow<Operand> {
         Ok(match &value.form {
+            Form::Direct if value.promoted.is_some() => {
+                Operand::of(&[self.code.resize(values[0], value.own_types()[0], false)])
+            }
             Form::Direct => Operand::of(values),
             Form::Text => self.text_from_c(values[0])?,
             Form::Memory => {
                 self.load(Pointer::new(values[0], &value.layout, Owner::Temporary), &value.layout)
             }
-            Form::Registers(types) => {
-                let room = self.room_for_registers(&value.layout);
-                self.store(room, &Operand::of(values), &Layout::of_scalars(types));
+            Form::Registers(leaves) => {
+                let room = self.room_in_eightbytes(&value.layout);
+                leaves.iter().zip(values).for_each(|(leaf, scalar)| self.store_leaf(room, *leaf, *scalar));
                 self.load(room, &value.layout)
             }
         })
     }
 
-    fn room_for_registers(&mut self, layout: &Layout) -> Pointer {
-        let two_registers = Layout::of_scalars(&[Type::I64, Type::I64]);
-        self.stack_room(&Layout { align: layout.align.max(two_registers.align), ..two_registers })
+    fn room_in_eightbytes(&mut self, layout: &Layout) -> Pointer {
+        let (size, align) = (layout.size.next_multiple_of(EIGHTBYTE), layout.align.max(EIGHTBYTE));
+        self.stack_room(&Layout { size, align, ..layout.clone() })
     }
 
     /// A copy on the heap, with a NUL after it.
@@ -121,8 +166,8 @@ impl Emitter<'_, '_> {
     /// C may change or free its bytes later, and a `str` never changes.
     fn text_from_c(&mut self, start: Value) -> Flow<Operand> {
         let word = Ty::usize();
-        let convention = self.attempt(|session, _| CConvention::new(&mut session.layouts, &[word], word))?;
-        let convention = CConvention { param_types: vec![Type::Ptr], ..convention };
+        let mut convention = self.c_convention(&[word], word)?;
+        convention.param_types = vec![Type::Ptr];
         let argument = Argument { ty: word, operand: Operand::of(&[start]) };
         let length = self.call_c_symbol("strlen", &convention, &[argument])?.scalar();
         Ok(Operand::of(&[self.copy_of_bytes(start, length), length]))

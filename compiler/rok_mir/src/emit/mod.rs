@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod c_call;
+mod c_classes;
 mod c_convention;
 mod call;
 mod cast;

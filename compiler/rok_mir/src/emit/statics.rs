@@ -4,7 +4,7 @@ use rok_hir::DefId;
 use rok_ir::{Address, Type};
 use rok_types::{Instance, Ty, Tys};
 
-use super::{CConvention, Emitter, Flow, Owner, Place, Pointer};
+use super::{Emitter, Flow, Owner, Place, Pointer};
 use crate::layout::{Layout, Leaf, POINTER_SIZE};
 
 impl Emitter<'_, '_> {
@@ -63,8 +63,7 @@ impl Emitter<'_, '_> {
 
     /// The function takes nothing and gives nothing.
     fn call_runtime(&mut self, symbol: &str) -> Flow {
-        let convention =
-            self.attempt(|session, _| CConvention::new(&mut session.layouts, &[], Ty::unit()))?;
+        let convention = self.c_convention(&[], Ty::unit())?;
         self.call_c_symbol(symbol, &convention, &[]).map(drop)
     }
 }

@@ -152,7 +152,12 @@ impl Session<'_> {
             return Err(Diagnostic::unsupported(data.site.span(self.db), feature).into());
         }
         let params: Vec<_> = signature.params.iter().map(|param| param.ty).collect();
-        Ok(CConvention::new(&mut self.layouts, &params, signature.result)?)
+        if !instance.def.is_in_stdlib(self.db)
+            && let Some(fault) = rok_types::c_types::signature_fault(self.db, &params, signature.result)
+        {
+            return Err(fault.at(instance.def.name_site(self.db).span(self.db)).into());
+        }
+        Ok(CConvention::new(self.db, &mut self.layouts, &params, signature.result)?)
     }
 
     fn header(&mut self, job: Job) -> Result<Function, Failure> {
@@ -213,7 +218,7 @@ impl Session<'_> {
         };
         let convention = self.c_convention(instance)?;
         Ok(Function {
-            linkage: Linkage::Exported(convention.signature.clone()),
+            linkage: Linkage::Exported(convention.signature_of_definition()),
             ..c_header(symbol, &convention, span)
         })
     }

@@ -1,12 +1,14 @@
 //! Calls of functions, of addresses and of LLVM's intrinsics.
 
+use melior::dialect::llvm::r#type as llvm;
+use melior::ir::attribute::TypeAttribute;
 use melior::ir::{Type, ValueLike};
 use rok_ir::{CSignature, FunctionId, Value as Name};
 
 use super::body::BodyEmitter;
 use super::builder::NewOp;
 use super::cursor::Cursor;
-
+use super::functions::c_signature;
 use super::{Dialects, Result, Value};
 use crate::pipeline::PURE;
 
@@ -27,9 +29,14 @@ impl<'c> BodyEmitter<'c, '_> {
         let callee = &shared.program.functions[id.index()];
         let (mut arguments, results) = (self.values(arguments)?, shared.types.all(&callee.results));
         let symbol = cursor.symbol(&callee.symbol);
+        // LLVM needs `byval`, `sret` and the extensions at the call as well as on the callee.
+        let as_declared = |call| match c_signature(callee) {
+            Some(signature) => shared.with_c_passing(call, signature, callee.params.len(), results.len()),
+            None => Ok(call),
+        };
         if shared.dialects[id.index()] == Dialects::Structured {
             let call = cursor.op("func.call").operands(&arguments).attribute("callee", symbol);
-            return call.results(&results).append(cursor.block);
+            return as_declared(call)?.results(&results).append(cursor.block);
         }
         // A program may declare a function of the runtime with a signature of its own.
         let is_redeclared =
@@ -39,7 +46,7 @@ impl<'c> BodyEmitter<'c, '_> {
         }
 
         let call = cursor.llvm_call(&arguments).maybe_attribute("callee", (!is_redeclared).then_some(symbol));
-        cursor.append_unpacked(call, &results)
+        cursor.append_unpacked(as_declared(call)?, &results)
     }
 
     pub fn call_indirect(
@@ -53,11 +60,16 @@ impl<'c> BodyEmitter<'c, '_> {
         let has_written_types = arguments.iter().chain(results).any(is_written);
         let (mut operands, results) = (self.values(arguments)?, self.types_of(results));
         let params: Vec<_> = operands.iter().map(|operand| operand.r#type()).collect();
-        if !has_written_types {
+        // A C signature has only types that the `llvm` dialect takes as they are.
+        if !has_written_types || c_signature.is_some() {
             operands.insert(0, self.value(callee)?);
             let call = self.cursor.llvm_call(&operands);
             let Some(signature) = c_signature else { return self.cursor.append_unpacked(call, &results) };
-
+            let variadic_type = signature.is_variadic.then(|| {
+                let result = self.shared.types.packed(&results).unwrap_or(llvm::void(self.shared.context));
+                TypeAttribute::new(llvm::function(result, &params, true))
+            });
+            let call = call.maybe_attribute("var_callee_type", variadic_type);
             let call = self.shared.with_c_passing(call, signature, params.len(), results.len())?;
             return self.cursor.append_unpacked(call, &results);
         }

@@ -30,7 +30,7 @@ fn needs_structure(function: &Function) -> bool {
         || instructions.any(|instruction| matches!(instruction.op, Op::Hatch(_) | Op::If { .. }))
 }
 
-fn c_signature(function: &Function) -> Option<&CSignature> {
+pub(super) fn c_signature(function: &Function) -> Option<&CSignature> {
     match &function.linkage {
         Linkage::Internal => None,
         Linkage::Exported(signature) | Linkage::Imported(signature) => Some(signature),
