@@ -53,7 +53,8 @@ functions! {
     count_devices = c"cuDeviceGetCount"(*mut c_int);
     get_device = c"cuDeviceGet"(*mut c_int, c_int);
     retain_context = c"cuDevicePrimaryCtxRetain"(*mut Handle, c_int);
-    set_context = c"cuCtxSetCurrent"(Handle);
+    push_context = c"cuCtxPushCurrent_v2"(Handle);
+    pop_context = c"cuCtxPopCurrent_v2"(*mut Handle);
     synchronize = c"cuCtxSynchronize"();
     load_module = c"cuModuleLoadData"(*mut Handle, *const c_char);
     get_function = c"cuModuleGetFunction"(*mut Handle, Handle, *const c_char);

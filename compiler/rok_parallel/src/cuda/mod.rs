@@ -3,6 +3,7 @@
 mod driver;
 
 use std::ffi::{c_char, c_int, c_uint};
+use std::ops::Deref;
 use std::ptr::null_mut;
 use std::sync::{LazyLock, OnceLock};
 
@@ -42,18 +43,39 @@ fn open_first_device() -> (Driver, Handle) {
     (driver, context)
 }
 
-/// Each thread has a current context of its own, and any thread of the pool may get here.
-fn driver() -> &'static Driver {
-    let (driver, context) = &*DEVICE;
-    // SAFETY: the context is never released.
-    driver.check(unsafe { (driver.set_context)(*context) }, "use the GPU from this thread");
-    driver
+/// The driver, while our context is on top of this thread's stack of contexts. Any thread may get here, and C
+/// code around us may have a context of its own, which is current again when this is dropped.
+struct InContext(&'static Driver);
+
+impl InContext {
+    fn enter() -> InContext {
+        let (driver, context) = &*DEVICE;
+        // SAFETY: the context is never released.
+        driver.check(unsafe { (driver.push_context)(*context) }, "use the GPU from this thread");
+        InContext(driver)
+    }
+}
+
+impl Deref for InContext {
+    type Target = Driver;
+
+    fn deref(&self) -> &Driver {
+        self.0
+    }
+}
+
+impl Drop for InContext {
+    fn drop(&mut self) {
+        let mut popped = 0;
+        // SAFETY: `enter` pushed a context on this thread, and `popped` is writable.
+        self.check(unsafe { (self.pop_context)(&raw mut popped) }, "restore this thread's GPU context");
+    }
 }
 
 /// Null for no bytes, which the driver would refuse.
 #[unsafe(no_mangle)]
 pub extern "C" fn rok_parallel_device_allocate(size: usize, is_shared_with_host: usize) -> Address {
-    let (driver, mut address) = (driver(), null_mut());
+    let (driver, mut address) = (InContext::enter(), null_mut());
     let status = match (size, is_shared_with_host) {
         (0, _) => Status::SUCCESS,
         // SAFETY: `address` is writable.
@@ -70,7 +92,7 @@ pub extern "C" fn rok_parallel_device_allocate(size: usize, is_shared_with_host:
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rok_parallel_device_free(address: Address) {
     if !address.is_null() {
-        let driver = driver();
+        let driver = InContext::enter();
         // SAFETY: the caller's promise.
         driver.check(unsafe { (driver.free)(address) }, "free memory on the GPU");
     }
@@ -81,7 +103,7 @@ pub unsafe extern "C" fn rok_parallel_device_free(address: Address) {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rok_parallel_device_copy(to: Address, from: Address, size: usize) {
     if size != 0 {
-        let (driver, attempt) = (driver(), format_args!("copy {size} bytes to or from the GPU"));
+        let (driver, attempt) = (InContext::enter(), format_args!("copy {size} bytes to or from the GPU"));
         // SAFETY: the caller's promise.
         unsafe {
             driver.check((driver.copy)(to, from, size), attempt);
@@ -103,13 +125,13 @@ pub unsafe extern "C" fn rok_parallel_device_launch(
     if launch.block_count() == 0 || launch.thread_count() == 0 {
         return;
     }
-    let driver = driver();
+    let driver = InContext::enter();
     let [[gx, gy, gz], [bx, by, bz]] =
         [launch.grid(), launch.block()].map(|sizes| sizes.map(|size| size as c_uint));
     let bytes = launch.workgroup_bytes();
     // SAFETY: the caller's promise.
     unsafe {
-        let kernel = find_kernel(driver, ptx, name);
+        let kernel = find_kernel(&driver, ptx, name);
         if bytes > DEFAULT_WORKGROUP_LIMIT {
             let limit = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
             let status = (driver.set_function_attribute)(kernel, limit, bytes as c_int);

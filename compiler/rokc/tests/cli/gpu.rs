@@ -8,6 +8,7 @@ const PTXAS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/ptxas/nvi
 const MATMUL: &str = include_str!("../../../../examples/gpu_matmul.rok");
 const BLOCK_SUM: &str = include_str!("../../../../rok-tests/cases/hatch/parallel/gpu_block_sum.rok");
 const REDUCTIONS: &str = include_str!("../../../../rok-tests/cases/hatch/parallel/gpu_reductions.rok");
+const FULL_BLOCK: &str = include_str!("../../../../rok-tests/cases/hatch/parallel/gpu_full_block.rok");
 
 /// A program whose kernel stores `work(x)`, with that many bytes of workgroup memory.
 fn kernel(work: &str, workgroup_bytes: u32) -> String {
@@ -58,6 +59,20 @@ fn kernels_assemble() {
 }
 
 #[test]
+fn a_kernel_asks_for_no_more_registers_than_its_block_can_have() {
+    const REGISTERS_OF_A_BLOCK: u32 = 64 << 10;
+    let unknown_size = FULL_BLOCK.replace("idx(32)", "idx(black_box(32))");
+    for (source, level) in [(FULL_BLOCK, "-O0"), (FULL_BLOCK, "-O2"), (&unknown_size, "-O2")] {
+        let sandbox = Sandbox::with(&[("a.ptx", &assembled(source, "sm_80", level))]);
+        let report = sandbox.run(&format!("{PTXAS} --gpu-name=sm_80 --verbose a.ptx")).exits(0).stderr;
+        let used = report.split_once("Used ").and_then(|(_, rest)| rest.split_once(" registers")).unwrap().0;
+        assert!(used.parse::<u32>().unwrap() * 1024 <= REGISTERS_OF_A_BLOCK, "{report}");
+    }
+    // A smaller block leaves more for each thread.
+    assert!(assembled(MATMUL, "sm_80", "-O2").contains(".maxntid 256"));
+}
+
+#[test]
 fn math_is_inlined_and_a_panic_is_a_trap() {
     let work = r#"if x < 0.0 { panic(f"{x} is negative"); }
         __mlir_op::<"math.erf", f32>(__mlir_op::<"math.exp", f32>(__mlir_op::<"math.log", f32>(x.sqrt())))
@@ -91,6 +106,37 @@ fn what_a_device_cannot_do_is_an_error_at_the_call() {
 }
 
 #[test]
+fn a_type_that_a_device_lacks_is_an_error_at_the_call() {
+    let op = |name: &str, ty: &str, operand: &str| {
+        format!("__mlir_op::<{name:?}, __mlir_type<{ty:?}>>({operand})")
+    };
+    let load = |buffer: String| format!("__mlir_op::<\"memref.load\", f32>({buffer})");
+    let cell = op("memref.alloca", "memref<f32>", "");
+    let in_space = |space: u32| load(op("memref.memory_space_cast", &format!("memref<f32, {space}>"), &cell));
+    for (work, words) in [
+        (in_space(2), "address space 2"),
+        (in_space(4), "address space 4"),
+        (load(op("memref.alloca", "memref<f32, 3>", "")), "stack memory"),
+        (
+            format!(
+                "__mlir_op::<\"arith.truncf\", f32>({})",
+                op("math.absf", "f128", &op("arith.extf", "f128", "x"))
+            ),
+            "no `f128`",
+        ),
+        (format!("__mlir_op::<\"arith.sitofp\", f32>({})", op("arith.fptosi", "i128", "x")), "over 64 bits"),
+    ] {
+        let sandbox = Sandbox::with(&[("a.rok", &kernel(&work, 0))]);
+        sandbox.run("rokc build a.rok --gpu=sm_80").exits(1).says(words).says("a.rok:12:");
+    }
+    for space in ["\"odd\"", "270"] {
+        let work = load(op("memref.memory_space_cast", &format!("memref<f32, {space}>"), &cell));
+        let sandbox = Sandbox::with(&[("a.rok", &kernel(&work, 0))]);
+        sandbox.run("rokc build a.rok").exits(1).says("a number below 256").says("a.rok:5:");
+    }
+}
+
+#[test]
 fn a_kernel_cannot_call_a_function_value_of_the_host() {
     let source = r#"use rok::bare::mlir::{__mlir_op, __mlir_type};
         type I = __mlir_type<"index">;
@@ -117,8 +163,10 @@ fn ptx_needs_a_known_chip() {
 
 fn built_with_stand_in(source: &str) -> Sandbox {
     let sandbox = Sandbox::with(&[("a.rok", source), ("driver.c", include_str!("stand_in_driver.c"))]);
-    sandbox.run("cc -Wall -Werror -shared -fPIC driver.c -o libcuda.so.1").exits(0);
-    sandbox.run("rokc build a.rok --gpu=sm_80 -o a").exits(0);
+    sandbox.run("cc -Wall -Werror -shared -fPIC driver.c -Wl,-soname,libcuda.so.1 -o libcuda.so.1").exits(0);
+    sandbox.run("ln -s libcuda.so.1 libcuda.so").exits(0);
+    let link = if source.contains("fn cuCtx") { " -L . -l cuda" } else { "" };
+    sandbox.run(&format!("rokc build a.rok --gpu=sm_80 -o a{link}")).exits(0);
     sandbox
 }
 
@@ -153,6 +201,44 @@ fn the_driver_is_called_in_the_documented_order() {
 }
 
 #[test]
+fn the_context_of_the_c_code_around_stays_current() {
+    let declarations = r#"use rok::bare::ptr::{Ptr, addr_of};
+        extern "C" {
+            fn cuCtxPushCurrent_v2(context: usize) -> i32;
+            fn cuCtxGetCurrent(context: Ptr<usize>) -> i32;
+        }
+        fn main() { unsafe {
+            let current = 0usize;
+            _ = cuCtxPushCurrent_v2(77);
+            use_gpu();
+            _ = cuCtxGetCurrent(addr_of(ref current));
+            println(current);
+        } }"#;
+    let sandbox = built_with_stand_in(&(kernel("x", 0).replace("fn main", "fn use_gpu") + declarations));
+    run(&sandbox, &[]).prints("2.5\n77\n");
+}
+
+#[test]
+fn the_folder_for_a_real_gpu_tells_agreement_from_difference_and_from_no_driver() {
+    let sandbox = built_with_stand_in(BLOCK_SUM);
+    let build = || {
+        let mut command = sandbox.command(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tools/test-gpu"));
+        sandbox.finish(command.arg("folder").env("ROKC", env!("CARGO_BIN_EXE_rokc")), "")
+    };
+    let run_folder = || {
+        sandbox.finish(sandbox.command("sh").arg("folder/run").env("LD_LIBRARY_PATH", sandbox.path("")), "")
+    };
+    build().exits(0).shows("gpu_matmul").shows("gpu_full_block");
+    build().exits(1).says("not empty");
+    // The stand-in runs no kernel, so only a program that is built for the CPU can agree.
+    sandbox.run("rokc build a.rok -o on_cpu").exits(0);
+    std::fs::copy(sandbox.path("on_cpu"), sandbox.path("folder/gpu_block_sum.O2")).unwrap();
+    run_folder().exits(1).shows("FAIL gpu_block_sum.O0").shows("ok   gpu_block_sum.O2").shows("1 passed");
+    sandbox.write("libcuda.so.1", "not a library");
+    run_folder().exits(2).says("Nothing was tested").says("cannot load NVIDIA's driver");
+}
+
+#[test]
 fn each_failure_of_the_driver_ends_the_program_with_its_reason() {
     let sandbox = built_with_stand_in(BLOCK_SUM);
     for (failure, words) in [
@@ -161,7 +247,8 @@ fn each_failure_of_the_driver_ends_the_program_with_its_reason() {
         ("cuDeviceGetCount:4", "cannot count the GPUs"),
         ("cuDeviceGet:101", "cannot open the GPU"),
         ("cuDevicePrimaryCtxRetain:2", "cannot open the GPU"),
-        ("cuCtxSetCurrent:4", "cannot use the GPU"),
+        ("cuCtxPushCurrent_v2:4", "cannot use the GPU"),
+        ("cuCtxPopCurrent_v2:4", "cannot restore"),
         (
             "cuMemAlloc_v2:2",
             "cannot allocate 1024 bytes on the GPU: out of memory (CUDA_ERROR_OUT_OF_MEMORY)",

@@ -10,7 +10,8 @@
 enum { INVALID_VALUE = 1, OUT_OF_MEMORY = 2, NOT_INITIALIZED = 3, INVALID_CONTEXT = 201, NOT_FOUND = 500 };
 
 static int is_initialized, the_context, the_function;
-static _Thread_local void *current;
+static _Thread_local void *contexts[4];
+static _Thread_local int depth;
 static struct { char *start; size_t size; } blocks[16];
 static int block_count;
 
@@ -24,7 +25,7 @@ static int injected(const char *name) {
     fprintf(stderr, "%s", __func__), fprintf(stderr, __VA_ARGS__), fprintf(stderr, "\n");            \
     if (injected(__func__)) return injected(__func__)
 #define NEED(condition, code) if (!(condition)) return code
-#define NEED_CONTEXT NEED(current == &the_context, INVALID_CONTEXT)
+#define NEED_CONTEXT NEED(depth && contexts[depth - 1] == &the_context, INVALID_CONTEXT)
 
 // The number of the live block that starts here, or -1 for the host's memory.
 static int block_at(const void *address) {
@@ -68,10 +69,22 @@ int cuDevicePrimaryCtxRetain(void **context, int device) {
     return 0;
 }
 
-// Not logged, as it comes before every other call.
-int cuCtxSetCurrent(void *context) {
-    current = context;
+// These are not logged, as they come around every other call.
+int cuCtxPushCurrent_v2(void *context) {
+    NEED(depth < 4, INVALID_VALUE);
+    contexts[depth++] = context;
     return injected(__func__);
+}
+
+int cuCtxPopCurrent_v2(void **context) {
+    NEED(depth, INVALID_CONTEXT);
+    *context = contexts[--depth];
+    return injected(__func__);
+}
+
+int cuCtxGetCurrent(void **context) {
+    *context = depth ? contexts[depth - 1] : NULL;
+    return 0;
 }
 
 int cuCtxSynchronize(void) {

@@ -9,6 +9,8 @@ use crate::pipeline::parallel::{Record, outline};
 /// The region's arguments before its buffers.
 const COORDINATES: usize = 12;
 const ALIGNMENT: i64 = 64;
+/// In a block. The runtime refuses a launch with more.
+const MOST_THREADS: i64 = 1024;
 const DYNAMIC_MEMORY: &str = "gpu.dynamic_shared_memory";
 
 pub(super) fn is_own_memory(op: Op) -> bool {
@@ -24,7 +26,7 @@ pub(super) fn lower(lowering: &mut Lowering, op: Op, number: usize, reserved: i6
     let kernel = outline(lowering, &format!("rok.kernel.{number}"), body, &[])?;
     let environment = kernel.environment_on_stack(builder);
     if lowering.settings.has_gpu {
-        let [ptx, name] = device::declare_kernel(lowering, op, &kernel)?;
+        let [ptx, name] = device::declare_kernel(lowering, op, &kernel, launch.most_threads())?;
         lowering.perform(builder, "device_launch", &[ptx, name, environment, sizes])
     } else {
         lowering.perform(builder, "launch", &[kernel.address(builder)?, environment, sizes])
@@ -67,6 +69,13 @@ impl Launch {
                 .ok_or_else(|| op.refuse("`workgroup_attributions` counts buffers that its region lacks"))?,
         );
         Ok(Launch { op, sizes: operands, dynamic_bytes, reserved, workgroup, private })
+    }
+
+    /// How many threads a block may have: its own number, if that is a constant.
+    fn most_threads(&self) -> i64 {
+        let count =
+            self.sizes[3..].iter().try_fold(1, |count: i64, size| count.checked_mul(constant(*size)?));
+        count.filter(|count| (1..=MOST_THREADS).contains(count)).unwrap_or(MOST_THREADS)
     }
 
     /// Where each workgroup buffer starts, and last where the dynamic memory does.
@@ -112,4 +121,16 @@ impl Launch {
         }
         Ok(())
     }
+}
+
+/// The value of an integer that is known, and that no cast on its way can have changed.
+fn constant(value: Value) -> Option<i64> {
+    let op = value.producer()?;
+    let number = match op.name() {
+        "arith.constant" | "index.constant" | "llvm.mlir.constant" => op.attribute("value")?.as_integer()?,
+        "arith.index_cast" | "arith.index_castui" | "index.casts" | "index.castu" => constant(op.operand(0))?,
+        _ => return None,
+    };
+    let is_wide = value.ty() == Type::index(op.context()) || value.ty().bits().is_some_and(|bits| bits >= 16);
+    (is_wide && (0..=MOST_THREADS).contains(&number)).then_some(number)
 }

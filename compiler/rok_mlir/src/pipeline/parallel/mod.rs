@@ -22,7 +22,8 @@ use crate::ir::{Builder, Context, Failed, Op, Result};
 
 /// Runs before bufferization, which would take a task for ended where its op ends.
 pub(super) fn outline_tasks_and_kernels(lowering: &mut Lowering) -> Result {
-    if lowering.functions_with(|op| matches!(op.dialect(), "async" | "gpu")).is_empty() {
+    let has_gpu_space = retype::check_address_spaces(lowering)?;
+    if !has_gpu_space && lowering.functions_with(|op| matches!(op.dialect(), "async" | "gpu")).is_empty() {
         return Ok(());
     }
     load_dialects(lowering.context());

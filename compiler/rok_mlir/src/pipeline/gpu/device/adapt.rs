@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::math;
-use crate::ir::{Attribute, Block, Builder, Op, Result, Value};
+use crate::ir::{Attribute, Block, Builder, Op, Result, Type, Value};
 
 pub(super) fn adapt(definition: Op) -> Result {
     if definition.name() != "llvm.func" {
@@ -65,6 +65,9 @@ pub(super) fn obstacle(op: Op, target: Option<Op>) -> Option<String> {
         let of = op.results().next().map(|result| format!(" of `{}`", result.ty())).unwrap_or_default();
         return Some(format!("`{function}`{of} is not supported yet"));
     }
+    if let Some(missing) = missing_type(op).or_else(|| missing_instruction(op)) {
+        return Some(missing);
+    }
     let (target, symbol) = (target?, target?.symbol()?);
     if target.name() != "llvm.func" {
         let is_constant = target.attribute("constant").is_some()
@@ -81,4 +84,46 @@ pub(super) fn obstacle(op: Op, target: Option<Op>) -> Option<String> {
         }
         _ => format!("there is no `{symbol}`, which this reaches"),
     })
+}
+
+/// The numbers of the global and the workgroup address space. A kernel can read and write both.
+const ADDRESS_SPACES: [&str; 2] = ["1", "3"];
+
+fn missing_type(op: Op) -> Option<String> {
+    op.results().find_map(|result| {
+        let text = result.ty().to_string();
+        let mut spaces = text.split("ptr<").skip(1).filter_map(|rest| Some(rest.split_once('>')?.0));
+        if let Some(space) = spaces.find(|space| !ADDRESS_SPACES.contains(space)) {
+            return Some(format!(
+                "a kernel cannot use address space {space}; name a `#gpu.address_space`, or none"
+            ));
+        }
+        let float = ["f80", "f128"].into_iter().find(|float| text.contains(float))?;
+        Some(format!("there is no `{float}`; use an `f64`"))
+    })
+}
+
+/// LLVM would abort on these, or give code that does something else.
+fn missing_instruction(op: Op) -> Option<String> {
+    let types = || op.operands().into_iter().chain(op.results()).map(|value| value.ty());
+    let is_placed = |ty: Type| ty.to_string().starts_with("!llvm.ptr<");
+    match op.name() {
+        "llvm.alloca" if types().any(is_placed) => {
+            Some("stack memory has no address space; take a buffer as an argument of the region".into())
+        }
+        "llvm.addrspacecast" if types().all(is_placed) && op.operand(0).ty() != op.result().ty() => {
+            Some("memory in one address space is not in another".into())
+        }
+        "llvm.fptosi" | "llvm.fptoui" | "llvm.sitofp" | "llvm.uitofp"
+            if types().any(|ty| ty.element().bits().is_some_and(|bits| bits > 64)) =>
+        {
+            Some("converting between a float and an integer of over 64 bits is not supported yet".into())
+        }
+        "llvm.call_intrinsic" => {
+            let name = op.attribute("intrin")?.as_string()?;
+            name.starts_with("llvm.x86.")
+                .then(|| format!("there is no `{name}`, which is an x86 instruction"))
+        }
+        _ => None,
+    }
 }

@@ -11,6 +11,8 @@ use crate::pipeline::parallel::Outlined;
 
 /// Marks a kernel, with the type of its environment.
 const ENVIRONMENT: &str = "rok.environment";
+/// How many threads a block of the kernel may have.
+const MOST_THREADS: &str = "rok.most_threads";
 const PTX: &str = "rok.ptx";
 
 /// PTX allows no `.` in a name.
@@ -19,7 +21,12 @@ fn entry_name(kernel: Op) -> String {
 }
 
 /// Gives the addresses of the program's PTX and of the kernel's name in it.
-pub(super) fn declare_kernel(lowering: &mut Lowering, launch: Op, kernel: &Outlined) -> Result<[Value; 2]> {
+pub(super) fn declare_kernel(
+    lowering: &mut Lowering,
+    launch: Op,
+    kernel: &Outlined,
+    most_threads: i64,
+) -> Result<[Value; 2]> {
     if kernel.captured.iter().any(|value| is_on_host(*value)) {
         return Err(launch.refuse(
             "it reads an array, a large struct, a tensor or a buffer that is in the host's memory; copy that \
@@ -27,6 +34,9 @@ pub(super) fn declare_kernel(lowering: &mut Lowering, launch: Op, kernel: &Outli
         ));
     }
     kernel.function.set_attribute(ENVIRONMENT, Attribute::of_type(kernel.environment.ty));
+    kernel
+        .function
+        .set_attribute(MOST_THREADS, Attribute::integer(Type::integer(launch.context(), 64), most_threads));
     let (builder, name) = (Builder::before(launch), entry_name(kernel.function));
     let mut address = |symbol: &str, text: &str| {
         lowering.require(symbol, &format!("llvm.mlir.global private constant @{symbol}(\"{text}\\00\")"))?;
@@ -68,15 +78,18 @@ pub(in crate::pipeline) fn copy_kernels(host: Op) -> Result<Option<Op>> {
     }
 }
 
-/// The driver copies the environment to the device, as the one parameter of this function.
+/// The driver copies the environment to the device, as the one parameter of this function. Without `.maxntid`
+/// it may give each thread more registers than a whole block can have, and the launch would fail.
 fn entry(kernel: Op) -> Result<String> {
     let (symbol, name) = (kernel.symbol().ok_or(Failed)?, entry_name(kernel));
     let environment = kernel.attribute(ENVIRONMENT).and_then(Attribute::as_type).ok_or(Failed)?;
+    let threads = kernel.attribute(MOST_THREADS).and_then(Attribute::as_integer).ok_or(Failed)?;
     let is_empty = environment == Type::parse(kernel.context(), "!llvm.struct<()>")?;
     let ty = if is_empty { "i8".to_string() } else { environment.to_string() };
     Ok(format!(
         "llvm.func @{symbol}(!llvm.ptr)
-         llvm.func ptx_kernelcc @{name}(%environment: {ty}) attributes {{convergent}} {{
+         llvm.func ptx_kernelcc @{name}(%environment: {ty})
+             attributes {{convergent, nvvm.maxntid = array<i32: {threads}>}} {{
            %one = llvm.mlir.constant(1 : i64) : i64
            %copy = llvm.alloca %one x {ty} : (i64) -> !llvm.ptr
            llvm.store %environment, %copy : {ty}, !llvm.ptr
