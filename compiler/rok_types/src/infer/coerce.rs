@@ -37,6 +37,7 @@ impl Checker<'_> {
         }
         self.at(self.site(value), |checker| match (from.kind(), to.kind()) {
             (TyKind::Error, _) => checker.unify(from, to).then_some(value),
+            _ if let Some(slice) = checker.as_byte_slice(value, to) => checker.try_coerce(slice, to),
             (_, TyKind::Sum(_) | TyKind::Any(_))
                 if checker.solver.table.is_unknown(from)
                     && !sum::terms(to).iter().any(|it| it.is_variable()) =>
@@ -52,7 +53,6 @@ impl Checker<'_> {
                 checker.admits(to, from).then(|| checker.widen(value, to))
             }
             (TyKind::Function(from), TyKind::Function(to)) => checker.coerce_function(value, from, to),
-            _ if checker.is_byte_view(from, to) => Some(checker.view_of_copy(value)),
             _ => checker.unify(from, to).then_some(value),
         })
     }

@@ -51,27 +51,25 @@ impl Checker<'_> {
         let byte = Ty::primitive(Primitive::U8);
         let values = bytes.iter().map(|value| self.build.integer((*value).into(), byte)).collect();
         let array = self.array_of(values, byte);
-        if self.expected_array(expected).is_some() {
-            array
-        } else if self.expected_arguments(expected, LangItem::Slice).is_some() {
-            self.view_of_copy(array)
-        } else if self.expected_arguments(expected, LangItem::List).is_some() {
-            self.call_lang(LangItem::ListFromArray, vec![array])
-        } else {
-            array
+        if let Some(slice) = self.expected_type(expected).and_then(|ty| self.as_byte_slice(array, ty)) {
+            return slice;
         }
+        let is_list = self.expected_array(expected).is_none()
+            && self.expected_arguments(expected, LangItem::List).is_some();
+        if is_list { self.call_lang(LangItem::ListFromArray, vec![array]) } else { array }
     }
 
-    /// Whether a value of `from` is an array of bytes, and `to` a slice of them (1.7.1).
-    pub(super) fn is_byte_view(&mut self, from: Ty, to: Ty) -> bool {
-        let byte = Ty::primitive(Primitive::U8);
-        matches!(from.kind(), TyKind::Array { element, .. } if self.shallow(element) == byte)
-            && self.as_lang_type(to, LangItem::Slice).is_some_and(|args| self.unify(args[0], byte))
-    }
-
-    pub(super) fn view_of_copy(&mut self, array: ExprId) -> ExprId {
-        let list = self.call_lang(LangItem::ListFromArray, vec![array]);
-        self.call_lang(LangItem::ListAsSlice, vec![list])
+    /// A view of a copy of `value`, if that is an array of bytes and `to` takes a slice but no array (1.7.1).
+    pub(super) fn as_byte_slice(&mut self, value: ExprId, to: Ty) -> Option<ExprId> {
+        let TyKind::Array { element, .. } = self.ty(value).kind() else { return None };
+        if self.shallow(element) != Ty::primitive(Primitive::U8) {
+            return None;
+        }
+        let wanted = self.expected_arguments(Expected::Type(to), LangItem::Slice)?;
+        (self.expected_array(Expected::Type(to)).is_none() && self.unify(wanted[0], element)).then(|| {
+            let list = self.call_lang(LangItem::ListFromArray, vec![value]);
+            self.call_lang(LangItem::ListAsSlice, vec![list])
+        })
     }
 
     fn array(&mut self, sources: &[hir::ExprId], element: Ty) -> ExprId {
