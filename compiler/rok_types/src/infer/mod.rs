@@ -78,6 +78,10 @@ struct Hints {
     widening_loops: FxHashSet<(LabelId, Site)>,
     /// Whether it called a function whose result waits for this one's.
     lacked_result: bool,
+    /// Such a function, or one that a literal in a callee's result waits for.
+    awaited: Option<Instance>,
+    /// Whether nothing but its default gave the result, a literal, its type.
+    is_result_defaulted: bool,
 }
 
 impl Hints {

@@ -1,32 +1,44 @@
 //! The result types that functions leave to their bodies (4.3.4).
 
-use rok_hir::{self as hir, DefId, DefKind};
+use rok_hir::{self as hir, DefId, DefKind, Primitive};
 
 use super::queries::{Goal, MOST_PASSES, run};
 use super::{Checker, Expected};
 use crate::generics::{has_untyped_params, identity_args};
 use crate::items::declared_signature;
+use crate::solve::VariableKind;
 use crate::typed::ExprId;
 use crate::{Db, Instance, Ty, Tys};
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Estimate {
+    ty: Ty,
+    /// Where the type is only the default of a literal: a function of the cycle that may yet choose another.
+    awaited: Option<Instance>,
+}
+
 /// Functions that need each other's results are inferred in turn until nothing changes. Each starts as `None`.
 #[salsa::tracked(returns(copy), cycle_initial = |_, _, _, _, _, _| None, cycle_fn = next_estimate)]
-fn inferred_result(db: &dyn Db, def: DefId, args: Tys, environment: Option<DefId>) -> Option<Ty> {
+fn inferred_result(db: &dyn Db, def: DefId, args: Tys, environment: Option<DefId>) -> Option<Estimate> {
     let (body, hints) = run(db, Instance { def, args }, environment, Goal::ResultType);
-    Some(body.result).filter(|result| !hints.lacked_result || !(result.is_never() || result.has_error()))
+    let ty = Some(body.result)
+        .filter(|result| !hints.lacked_result || !(result.is_never() || result.has_error()))?;
+    let is_default =
+        hints.is_result_defaulted && matches!(ty.as_primitive(), Some(Primitive::I32 | Primitive::F64));
+    Some(Estimate { ty, awaited: hints.awaited.filter(|_| is_default) })
 }
 
 /// An error type would go round the cycle and hide its own cause, so the bodies are checked against the estimate.
 fn next_estimate(
     _: &dyn Db,
     cycle: &salsa::Cycle,
-    last: &Option<Ty>,
-    next: Option<Ty>,
+    last: &Option<Estimate>,
+    next: Option<Estimate>,
     _: DefId,
     _: Tys,
     _: Option<DefId>,
-) -> Option<Ty> {
-    next.filter(|next| !next.has_error() && cycle.iteration() < MOST_PASSES).or(*last)
+) -> Option<Estimate> {
+    next.filter(|next| !next.ty.has_error() && cycle.iteration() < MOST_PASSES).or(*last)
 }
 
 /// Such a function may have no way out, and so the result `!` (4.3.7).
@@ -52,20 +64,25 @@ pub(super) fn infers_result(db: &dyn Db, def: DefId) -> bool {
         && hir::entry_point(db) != Some(def)
 }
 
-fn known_result(db: &dyn Db, Instance { def, args }: Instance, environment: Option<DefId>) -> Option<Ty> {
+fn known_result(
+    db: &dyn Db,
+    Instance { def, args }: Instance,
+    environment: Option<DefId>,
+) -> Option<Estimate> {
     if !infers_result(db, def) {
-        Some(declared_signature(db, def).value.result.substitute(&args))
+        Some(Estimate { ty: declared_signature(db, def).value.result.substitute(&args), awaited: None })
     } else if has_untyped_params(db, def) {
         inferred_result(db, def, args, environment)
     } else {
-        Some(inferred_result(db, def, identity_args(db, def), None)?.substitute(&args))
+        let generic = inferred_result(db, def, identity_args(db, def), None)?;
+        Some(Estimate { ty: generic.ty.substitute(&args), ..generic })
     }
 }
 
 /// The result type of a function, written or inferred, with the arguments put in.
 /// Functions that give only each other's results have `()`.
 pub(crate) fn result_type(db: &dyn Db, function: Instance, environment: Option<DefId>) -> Ty {
-    known_result(db, function, environment).unwrap_or_else(Ty::unit)
+    known_result(db, function, environment).map_or_else(Ty::unit, |estimate| estimate.ty)
 }
 
 impl Checker<'_> {
@@ -74,12 +91,22 @@ impl Checker<'_> {
         if self.goal == Goal::Body {
             return result_type(self.db, function, environment);
         }
-        known_result(self.db, function, environment).unwrap_or_else(|| {
-            self.hints.lacked_result = true;
-            let open = self.fresh();
-            self.lacked_results.push(open);
-            open
-        })
+        let (open, awaited) = match known_result(self.db, function, environment) {
+            Some(Estimate { ty, awaited: None }) => return ty,
+            Some(Estimate { ty, awaited: Some(awaited) }) => {
+                let is_float = ty.as_primitive().is_some_and(Primitive::is_float);
+                let kind = if is_float { VariableKind::Float } else { VariableKind::Integer };
+                (self.solver.table.fresh_of(kind), awaited)
+            }
+            None => {
+                let open = self.fresh();
+                self.hints.lacked_result = true;
+                self.lacked_results.push(open);
+                (open, function)
+            }
+        };
+        self.hints.awaited = self.hints.awaited.or((awaited != self.subject).then_some(awaited));
+        open
     }
 
     /// What is expected of a call tells nothing about a result that the callee's body decides.
@@ -110,5 +137,6 @@ impl Checker<'_> {
                 self.unify(open, result);
             }
         }
+        self.hints.is_result_defaulted = self.solver.table.is_literal(result);
     }
 }
