@@ -1,26 +1,69 @@
 //! Keeps indexed memory visible to the collector.
 //!
-//! For `a[i - k]` in a loop, LLVM may keep only `a - k`, which points outside the buffer. A call may then
-//! collect it. So wherever an indexed address is still to be used, its base gets an empty use after each
-//! call. This runs after the optimizer, and leaves loops that make no call as they are.
+//! For `a[i - k]` in a loop, LLVM may keep only `a - k`, which points outside the buffer. So wherever an indexed
+//! address is still to be used, its base must have a use to come as well, and this gives it an empty one. It runs
+//! after the optimizer, so it hinders no vectorization.
+//!
+//! With one thread only a call can collect, and the uses go after calls. With several, a collection may stop a
+//! thread at any instruction, and they go after the last access: for a loop, on a way out of it.
 
-use inkwell::llvm_sys::LLVMOpcode::{LLVMAlloca, LLVMCall, LLVMGetElementPtr, LLVMICmp, LLVMPHI, LLVMSelect};
+use std::collections::VecDeque;
+
+use inkwell::llvm_sys::LLVMOpcode::{LLVMCall, LLVMGetElementPtr, LLVMICmp, LLVMPHI, LLVMSelect};
 use inkwell::module::Module;
 use inkwell::values::FunctionValue;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::raw::{Block, Value, add_empty_uses};
+use crate::base_pointers::Bases;
+use crate::raw::{Block, EmptyUses, Value};
 
-/// How many values to look through for the one base behind a choice of addresses.
-const SEARCH_LIMIT: usize = 64;
+/// The position in a block up to which a value is needed, if a later block needs it.
+const BEYOND: usize = usize::MAX;
 
 pub fn keep_bases_alive(module: &Module) {
+    let has_threads = module.get_functions().any(|function| brings_threads(function.get_name().to_bytes()));
+    let uses = EmptyUses::new(module);
     for function in module.get_functions() {
+        let instructions = || Block::all_of(function).flat_map(Block::instructions);
+        if !has_threads && !instructions().any(may_collect) {
+            continue;
+        }
+        let needs = needs_by_base(instructions().collect());
         let flow = Flow::of(function);
-        if flow.calls.iter().any(|calls| !calls.is_empty()) {
-            add_empty_uses(module, &flow.empty_uses());
+        for (base, needs) in needs {
+            let range = flow.live_range(base, &needs);
+            if has_threads { range.keep_throughout(&uses) } else { range.keep_across_calls(&uses) }
         }
     }
+}
+
+/// Rok code runs on another thread only in the pool, or when C calls it.
+fn brings_threads(symbol: &[u8]) -> bool {
+    symbol.starts_with(b"rok_parallel_") || symbol == b"rok_enter"
+}
+
+fn may_collect(instruction: Value) -> bool {
+    instruction.opcode() == Some(LLVMCall)
+        && !instruction.operands().next_back().is_some_and(Value::is_intrinsic)
+}
+
+/// Each base with the instructions that use an address indexed from it, in a repeatable order.
+fn needs_by_base(instructions: Vec<Value>) -> Vec<(Value, Vec<Value>)> {
+    let (mut bases, mut numbers) = (Bases::default(), FxHashMap::default());
+    let mut needs: Vec<(Value, Vec<Value>)> = Vec::new();
+    for instruction in instructions {
+        if matches!(instruction.opcode(), Some(LLVMGetElementPtr | LLVMPHI | LLVMSelect | LLVMICmp)) {
+            continue;
+        }
+        for base in instruction.operands().filter_map(|address| bases.hideable(address)) {
+            let number = *numbers.entry(base).or_insert_with(|| {
+                needs.push((base, vec![]));
+                needs.len() - 1
+            });
+            needs[number].1.push(instruction);
+        }
+    }
+    needs
 }
 
 #[derive(Clone, Copy)]
@@ -29,136 +72,127 @@ struct Place {
     position: usize,
 }
 
+struct Node<'m> {
+    block: Block<'m>,
+    instructions: Vec<Value<'m>>,
+    /// The positions of the calls that may collect.
+    calls: Vec<usize>,
+    predecessors: Vec<usize>,
+    successors: Vec<usize>,
+}
+
 struct Flow<'m> {
-    instructions: Vec<(Value<'m>, Place)>,
-    predecessors: Vec<Vec<usize>>,
-    /// For each block, the calls that may collect, with their positions.
-    calls: Vec<Vec<(usize, Value<'m>)>>,
+    nodes: Vec<Node<'m>>,
+    places: FxHashMap<Value<'m>, Place>,
 }
 
 impl<'m> Flow<'m> {
     fn of(function: FunctionValue<'m>) -> Self {
-        let blocks: Vec<_> = Block::all_of(function).collect();
-        let numbers: FxHashMap<_, _> = blocks.iter().copied().zip(0usize..).collect();
-        let mut flow = Self {
-            instructions: vec![],
-            predecessors: vec![vec![]; blocks.len()],
-            calls: vec![vec![]; blocks.len()],
+        let numbers: FxHashMap<_, _> = Block::all_of(function).zip(0usize..).collect();
+        let node = |block: Block<'m>| {
+            let instructions: Vec<_> = block.instructions().collect();
+            let calls =
+                (0..instructions.len()).filter(|position| may_collect(instructions[*position])).collect();
+            let successors = block.successors().iter().map(|successor| numbers[successor]).collect();
+            Node { block, instructions, calls, predecessors: vec![], successors }
         };
-        for (block, source) in blocks.into_iter().enumerate() {
-            source
-                .successors()
-                .iter()
-                .for_each(|successor| flow.predecessors[numbers[successor]].push(block));
-            for (position, instruction) in source.instructions().enumerate() {
-                flow.instructions.push((instruction, Place { block, position }));
-                flow.calls[block].extend(may_collect(instruction).then_some((position, instruction)));
+        let mut nodes: Vec<_> = Block::all_of(function).map(node).collect();
+        let mut places = FxHashMap::default();
+        for block in 0..nodes.len() {
+            for successor in nodes[block].successors.clone() {
+                nodes[successor].predecessors.push(block);
             }
+            let positions = (0..).map(|position| Place { block, position });
+            places.extend(nodes[block].instructions.iter().copied().zip(positions));
         }
-        flow
+        Self { nodes, places }
     }
 
-    /// Pairs of a call and a base that must outlive it.
-    fn empty_uses(&self) -> Vec<(Value<'m>, Value<'m>)> {
-        let definitions: FxHashMap<_, _> = self.instructions.iter().copied().collect();
-        let mut uses = Vec::new();
-        for (base, needs) in self.needs_by_base() {
-            let definition = definitions.get(&base).copied();
-            for (block, end) in self.live_range(definition, needs) {
-                let calls = &self.calls[block];
-                let last = calls[..calls.partition_point(|(position, _)| *position < end)].last();
-                let follows_definition =
-                    |position| definition.is_none_or(|at| at.block != block || at.position < position);
-                uses.extend(
-                    last.filter(|(position, _)| follows_definition(*position)).map(|(_, call)| (*call, base)),
-                );
+    fn live_range(&self, base: Value<'m>, needs: &[Value<'m>]) -> LiveRange<'_, 'm> {
+        let needs: Vec<_> = needs.iter().map(|need| self.places[need]).collect();
+        let definition = self.places.get(&base).copied();
+        let mut range = LiveRange { nodes: &self.nodes, base, definition, ends: FxHashMap::default(), needs };
+        let mut pending = range.needs.clone();
+        while let Some(Place { block, position }) = pending.pop() {
+            let is_new = !range.ends.contains_key(&block);
+            range.ends.entry(block).and_modify(|end| *end = position.max(*end)).or_insert(position);
+            if is_new && !range.is_defined_in(block) {
+                let predecessors = self.nodes[block].predecessors.iter();
+                pending.extend(predecessors.map(|block| Place { block: *block, position: BEYOND }));
             }
         }
-        uses
+        range
+    }
+}
+
+/// The code between the definition of a base and its needs.
+struct LiveRange<'f, 'm> {
+    nodes: &'f [Node<'m>],
+    base: Value<'m>,
+    /// Absent for a parameter.
+    definition: Option<Place>,
+    /// In the order of the code.
+    needs: Vec<Place>,
+    /// Each block of the range, with the position up to which the base is needed.
+    ends: FxHashMap<usize, usize>,
+}
+
+impl<'m> LiveRange<'_, 'm> {
+    fn is_defined_in(&self, block: usize) -> bool {
+        self.definition.is_some_and(|at| at.block == block)
     }
 
-    /// Each base with the places that use an address indexed from it, in a repeatable order.
-    fn needs_by_base(&self) -> Vec<(Value<'m>, Vec<Place>)> {
-        let mut numbers = FxHashMap::default();
-        let mut needs: Vec<(Value, Vec<Place>)> = Vec::new();
-        for (instruction, place) in &self.instructions {
-            if matches!(instruction.opcode(), Some(LLVMGetElementPtr | LLVMPHI | LLVMSelect | LLVMICmp)) {
+    fn keep_across_calls(&self, uses: &EmptyUses<'m>) {
+        for (&block, &end) in &self.ends {
+            let Node { calls, instructions, .. } = &self.nodes[block];
+            let follows_definition =
+                |call: &&usize| self.definition.is_none_or(|at| at.block != block || at.position < **call);
+            if let Some(call) =
+                calls[..calls.partition_point(|call| *call < end)].last().filter(follows_definition)
+            {
+                uses.add_after(instructions[*call], self.base);
+            }
+        }
+    }
+
+    /// A value is live wherever some path leads to a use of it, so one use serves every need that reaches it.
+    fn keep_throughout(&self, uses: &EmptyUses<'m>) {
+        let mut reaches_use = FxHashSet::default();
+        let is_last = |need: &&Place| self.ends[&need.block] == need.position;
+        for need in self.needs.iter().filter(is_last).chain(self.needs.iter().rev()) {
+            if reaches_use.contains(&need.block) {
                 continue;
             }
-            for base in instruction.operands().filter_map(hideable_base) {
-                let number = *numbers.entry(base).or_insert_with(|| {
-                    needs.push((base, vec![]));
-                    needs.len() - 1
-                });
-                needs[number].1.push(*place);
+            let exit = if is_last(&need) { None } else { self.way_out(need.block) };
+            if let Some((from, to)) = exit {
+                let predecessors = self.nodes[to].predecessors.iter().map(|block| self.nodes[*block].block);
+                uses.add_on_edge(self.nodes[from].block, self.nodes[to].block, predecessors, self.base);
+            } else {
+                uses.add_after(self.nodes[need.block].instructions[need.position], self.base);
+            }
+            let mut pending = vec![exit.map_or(need.block, |(from, _)| from)];
+            while let Some(block) = pending.pop() {
+                if reaches_use.insert(block) && !self.is_defined_in(block) {
+                    pending.extend(&self.nodes[block].predecessors);
+                }
             }
         }
-        needs
     }
 
-    /// The blocks between a definition and its needs, each with the position up to which it is needed.
-    fn live_range(&self, definition: Option<Place>, needs: Vec<Place>) -> FxHashMap<usize, usize> {
-        let mut ends = FxHashMap::default();
-        let mut pending = needs;
-        while let Some(Place { block, position }) = pending.pop() {
-            let is_new = !ends.contains_key(&block);
-            ends.entry(block).and_modify(|end| *end = position.max(*end)).or_insert(position);
-            if is_new && definition.is_none_or(|at| at.block != block) {
-                let exits = self.predecessors[block]
-                    .iter()
-                    .map(|block| Place { block: *block, position: usize::MAX });
-                pending.extend(exits);
+    /// The nearest edge beyond which the base is not needed. An endless loop has none.
+    fn way_out(&self, start: usize) -> Option<(usize, usize)> {
+        let mut seen = FxHashSet::from_iter([start]);
+        let mut pending = VecDeque::from([start]);
+        while let Some(from) = pending.pop_front() {
+            for &to in &self.nodes[from].successors {
+                if !self.ends.contains_key(&to) || self.is_defined_in(to) {
+                    return Some((from, to));
+                }
+                pending.extend(seen.insert(to).then_some(to));
             }
         }
-        ends
+        None
     }
-}
-
-fn may_collect(instruction: Value) -> bool {
-    instruction.opcode() == Some(LLVMCall)
-        && !instruction.operands().next_back().is_some_and(Value::is_intrinsic)
-}
-
-/// The collector's pointer that an address is computed from, unless the address plainly lies within it.
-fn hideable_base(address: Value) -> Option<Value> {
-    let (start, is_indexed) = strip_offsets(address);
-    let base = match start.opcode() {
-        Some(LLVMPHI | LLVMSelect) if start.is_pointer() => only_source(start).unwrap_or(start),
-        _ => start,
-    };
-    let is_collected = base.is_pointer() && !base.is_constant() && base.opcode() != Some(LLVMAlloca);
-    (is_collected && (is_indexed || base != start)).then_some(base)
-}
-
-/// Also tells whether any offset may be negative or unknown.
-fn strip_offsets(mut address: Value) -> (Value, bool) {
-    let mut is_indexed = false;
-    while address.opcode() == Some(LLVMGetElementPtr) {
-        let mut operands = address.operands();
-        let Some(base) = operands.next() else { break };
-        is_indexed |= !operands.all(Value::is_non_negative_constant);
-        address = base;
-    }
-    (address, is_indexed)
-}
-
-/// The one pointer that every alternative of a choice comes from, as with a pointer that walks a buffer.
-fn only_source(choice: Value) -> Option<Value> {
-    let mut source = None;
-    let mut seen = FxHashSet::default();
-    let mut pending = vec![choice];
-    while let Some(next) = pending.pop() {
-        let (value, _) = strip_offsets(next);
-        match value.opcode() {
-            _ if !seen.insert(value) => {}
-            _ if seen.len() > SEARCH_LIMIT => return None,
-            Some(LLVMPHI) => pending.extend(value.operands()),
-            Some(LLVMSelect) => pending.extend(value.operands().skip(1)),
-            _ if source.replace(value).is_some() => return None,
-            _ => {}
-        }
-    }
-    source
 }
 
 #[cfg(test)]
@@ -166,20 +200,24 @@ mod tests {
     use inkwell::context::Context;
     use inkwell::memory_buffer::MemoryBuffer;
 
-    /// Runs the pass on a loop that reads `a[i - k]` and then runs `rest`, and gives what it keeps alive.
-    fn kept(rest: &str) -> Vec<String> {
+    const THREADS: &str = "declare void @rok_enter(ptr)";
+    const OF_A: &str = "%hidden = getelementptr i64, ptr %a, i64 %minus_k";
+    const BRANCH: &str = "br i1 %x, label %loop, label %done";
+
+    /// Runs the pass on a loop that reads from `%hidden` on, and gives each block's uses and the whole result.
+    fn kept(declarations: &str, start: &str, end: &str) -> (Vec<String>, String) {
         let text = format!(
-            "declare void @collect()
-             define void @f(ptr %a, i64 %minus_k) {{
+            "{declarations}
+             declare void @collect()
+             define void @f(ptr %a, ptr %b, i1 %which, i64 %minus_k) {{
              entry:
-               %hidden = getelementptr i64, ptr %a, i64 %minus_k
+               {start}
                br label %loop
              loop:
                %p = phi ptr [%hidden, %entry], [%next, %loop]
                %x = load volatile i1, ptr %p
-               {rest}
                %next = getelementptr i8, ptr %p, i64 8
-               br i1 %x, label %loop, label %done
+               {end}
              done:
                call void @collect()
                ret void
@@ -191,20 +229,47 @@ mod tests {
         super::keep_bases_alive(&module);
         module.verify().unwrap();
         let printed = module.print_to_string().to_string();
-        printed
-            .lines()
-            .filter_map(|line| line.split_once(r#"call void asm sideeffect "", "r""#))
-            .map(|(_, used)| used.into())
-            .collect()
+        let (mut block, mut uses) = ("", vec![]);
+        for line in printed.lines() {
+            if let Some((_, used)) = line.split_once(r#"call void asm sideeffect "", "r""#) {
+                uses.push(format!("{block} {used}"));
+            } else if !line.starts_with(' ') {
+                block = line.split(' ').next().unwrap();
+            }
+        }
+        (uses, printed)
     }
 
     #[test]
     fn a_base_outlives_a_call_in_its_loop() {
-        assert_eq!(kept("call void @collect()"), ["(ptr %a)"]);
+        assert_eq!(kept("", OF_A, &format!("call void @collect()\n{BRANCH}")).0, ["loop: (ptr %a)"]);
     }
 
     #[test]
-    fn a_loop_without_calls_is_left_alone() {
-        assert!(kept("").is_empty());
+    fn with_one_thread_a_loop_without_calls_is_left_alone() {
+        assert!(kept("", OF_A, BRANCH).0.is_empty());
+    }
+
+    #[test]
+    fn with_threads_a_base_outlives_its_loop_from_outside_it() {
+        let (uses, code) = kept(THREADS, OF_A, BRANCH);
+        assert_eq!(uses, ["done: (ptr %0)"]);
+        assert!(code.contains("%0 = phi ptr [ %a, %loop ]"), "{code}");
+    }
+
+    #[test]
+    fn an_endless_loop_holds_the_use_itself() {
+        assert_eq!(kept(THREADS, OF_A, "br label %loop").0, ["loop: (ptr %a)"]);
+    }
+
+    #[test]
+    fn a_choice_of_addresses_keeps_the_chosen_base() {
+        let start = "%in_a = getelementptr i64, ptr %a, i64 %minus_k
+                     %in_b = getelementptr i64, ptr %b, i64 %minus_k
+                     %hidden = select i1 %which, ptr %in_a, ptr %in_b";
+        let (uses, code) = kept(THREADS, start, BRANCH);
+        assert_eq!(uses, ["loop: (ptr %1)"]);
+        assert!(code.contains("%0 = select i1 %which, ptr %a, ptr %b"), "{code}");
+        assert!(code.contains("%1 = phi ptr [ %0, %entry ], [ %1, %loop ]"), "{code}");
     }
 }

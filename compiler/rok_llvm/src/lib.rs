@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code, reason = "inkwell leaves parts of LLVM's C API unwrapped")]
 
+mod base_pointers;
 pub mod codes;
 mod compile;
 mod cpu;

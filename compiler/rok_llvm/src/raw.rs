@@ -1,16 +1,17 @@
-//! Read-only views of LLVM IR. inkwell's own views panic on types that it does not know.
+//! Views of LLVM IR, and the few edits that keep bases alive. inkwell's own views panic on types that it does not know.
 
 use std::iter::successors;
 use std::marker::PhantomData;
 
 use inkwell::AddressSpace;
+use inkwell::builder::Builder;
 use inkwell::llvm_sys::core as llvm;
 use inkwell::llvm_sys::prelude::{LLVMBasicBlockRef, LLVMValueRef};
 use inkwell::llvm_sys::{LLVMOpcode, LLVMTypeKind};
 use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::Module;
-use inkwell::types::AsTypeRef;
-use inkwell::values::{AsValueRef, FunctionValue};
+use inkwell::types::{AsTypeRef, FunctionType};
+use inkwell::values::{AsValueRef, FunctionValue, PointerValue};
 
 /// A value of a module that outlives `'m`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -60,6 +61,25 @@ impl<'m> Value<'m> {
         (0..count as u32).filter_map(move |index| Self::new(unsafe { llvm::LLVMGetOperand(self.0, index) }))
     }
 
+    /// The new operand has the type of the old, and is defined wherever that is.
+    pub fn set_operand(self, index: usize, operand: Self) {
+        // SAFETY: both values are alive, and callers take the index from `operands`.
+        unsafe { llvm::LLVMSetOperand(self.0, index as u32, operand.0) }
+    }
+
+    /// Puts a copy of an instruction just before it.
+    pub fn duplicate(self) -> Self {
+        // SAFETY: the instruction is alive and in a block, which then owns the copy.
+        unsafe {
+            let copy = llvm::LLVMInstructionClone(self.0);
+            let builder = llvm::LLVMCreateBuilderInContext(llvm::LLVMGetTypeContext(llvm::LLVMTypeOf(copy)));
+            llvm::LLVMPositionBuilderBefore(builder, self.0);
+            llvm::LLVMInsertIntoBuilder(builder, copy);
+            llvm::LLVMDisposeBuilder(builder);
+            Self(copy, PhantomData)
+        }
+    }
+
     pub fn is_constant(self) -> bool {
         // SAFETY: the value is alive.
         unsafe { llvm::LLVMIsConstant(self.0) != 0 }
@@ -74,9 +94,14 @@ impl<'m> Value<'m> {
         }
     }
 
+    /// In the default address space, where the collector's memory is.
     pub fn is_pointer(self) -> bool {
-        // SAFETY: the value is alive.
-        unsafe { llvm::LLVMGetTypeKind(llvm::LLVMTypeOf(self.0)) == LLVMTypeKind::LLVMPointerTypeKind }
+        // SAFETY: the value is alive, and only a pointer type is asked for its address space.
+        unsafe {
+            let ty = llvm::LLVMTypeOf(self.0);
+            llvm::LLVMGetTypeKind(ty) == LLVMTypeKind::LLVMPointerTypeKind
+                && llvm::LLVMGetPointerAddressSpace(ty) == 0
+        }
     }
 
     pub fn is_intrinsic(self) -> bool {
@@ -85,19 +110,66 @@ impl<'m> Value<'m> {
     }
 }
 
-/// Makes each pointer live just after its call, with empty assembly. `llvm.fake.use` would not do: the code
-/// generator lifts it out of loops.
-pub fn add_empty_uses<'m>(module: &'m Module, uses: &[(Value<'m>, Value<'m>)]) {
-    let context = module.get_context();
-    let ty = context.void_type().fn_type(&[context.ptr_type(AddressSpace::default()).into()], false);
-    let assembly = context.create_inline_asm(ty, String::new(), "r".into(), true, false, None, false);
-    let builder = context.create_builder();
-    let (builder, ty, assembly) = (builder.as_mut_ptr(), ty.as_type_ref(), assembly.as_value_ref());
-    for (call, Value(value, _)) in uses {
-        // SAFETY: a call is never last in its block, and the assembly takes one pointer.
+/// Makes pointers live at chosen places, with empty assembly. `llvm.fake.use` would not do: the code generator
+/// lifts it out of loops.
+pub struct EmptyUses<'m> {
+    builder: Builder<'m>,
+    ty: FunctionType<'m>,
+    assembly: PointerValue<'m>,
+}
+
+impl<'m> EmptyUses<'m> {
+    pub fn new(module: &Module<'m>) -> Self {
+        let context = module.get_context();
+        let ty = context.void_type().fn_type(&[context.ptr_type(AddressSpace::default()).into()], false);
+        let assembly = context.create_inline_asm(ty, String::new(), "r".into(), true, false, None, false);
+        Self { builder: context.create_builder(), ty, assembly }
+    }
+
+    /// Or just before it, if it ends its block. It is not a `phi`.
+    pub fn add_after(&self, instruction: Value<'m>, pointer: Value<'m>) {
+        // SAFETY: the instruction is alive.
+        let next = Value::new(unsafe { llvm::LLVMGetNextInstruction(instruction.0) });
+        self.add_before(next.unwrap_or(instruction), pointer.0);
+    }
+
+    /// The use is in `to`, through a `phi`, since the pointer may not exist on the other ways there.
+    pub fn add_on_edge(
+        &self,
+        from: Block<'m>,
+        to: Block<'m>,
+        predecessors: impl Iterator<Item = Block<'m>>,
+        pointer: Value<'m>,
+    ) {
+        let is_body = |instruction: &Value| instruction.opcode() != Some(LLVMOpcode::LLVMPHI);
+        let Some(first) = to.instructions().find(is_body) else { return };
+        let builder = self.builder.as_mut_ptr();
+        // SAFETY: the `phi` goes after the others, and gets one value of its type for each incoming edge.
         unsafe {
-            llvm::LLVMPositionBuilderBefore(builder, llvm::LLVMGetNextInstruction(call.0));
-            llvm::LLVMBuildCall2(builder, ty, assembly, [*value].as_mut_ptr(), 1, c"".as_ptr());
+            let ty = llvm::LLVMTypeOf(pointer.0);
+            llvm::LLVMPositionBuilderBefore(builder, first.0);
+            let phi = llvm::LLVMBuildPhi(builder, ty, c"".as_ptr());
+            for mut block in predecessors {
+                let mut value = if block == from { pointer.0 } else { llvm::LLVMGetPoison(ty) };
+                llvm::LLVMAddIncoming(phi, &raw mut value, &raw mut block.0, 1);
+            }
+            self.add_before(first, phi);
+        }
+    }
+
+    fn add_before(&self, instruction: Value<'m>, mut pointer: LLVMValueRef) {
+        let (builder, ty) = (self.builder.as_mut_ptr(), self.ty.as_type_ref());
+        // SAFETY: the assembly takes one pointer.
+        unsafe {
+            llvm::LLVMPositionBuilderBefore(builder, instruction.0);
+            llvm::LLVMBuildCall2(
+                builder,
+                ty,
+                self.assembly.as_value_ref(),
+                &raw mut pointer,
+                1,
+                c"".as_ptr(),
+            );
         }
     }
 }
