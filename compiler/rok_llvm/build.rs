@@ -38,7 +38,9 @@ fn build_archive(name: &str, target: &Path) -> Result<PathBuf, Box<dyn Error>> {
 fn merge_into_object(archive: &Path, entry: &str, object: &Path) -> Result<(), Box<dyn Error>> {
     let mut linker = Command::new("cc");
     linker.args(["-r", "-nostdlib", "-Wl,--strip-debug", "-u", entry]);
-    run(linker.arg(archive).arg("-o").arg(object))
+    run(linker.arg(archive).arg("-o").arg(object))?;
+    // The program, or a library that it links, may use a bdwgc of its own.
+    run(Command::new("objcopy").args(["--wildcard", "--localize-symbol=GC_*"]).arg(object))
 }
 
 fn run(command: &mut Command) -> Result<(), Box<dyn Error>> {

@@ -6,32 +6,11 @@ use std::process::Command;
 
 const SOURCE_CRATE: &str = "bdwgc-alloc-sys";
 
-const DEFINES: &[&str] = &[
-    // A `str` or a `Slice` points into the middle of its buffer.
-    "ALL_INTERIOR_POINTERS",
-    // Padding for pointers just past the end would double the size of a 16-byte object.
-    "DONT_ADD_BYTE_AT_END",
-    "GC_THREADS",
-    "THREAD_LOCAL_ALLOC",
-    "GC_BUILTIN_ATOMIC",
-    "GC_NO_THREAD_REDIRECTS",
-    "LARGE_CONFIG",
-    "USE_MMAP",
-    "NO_EXECUTE_PERMISSION",
-    // What rok never uses is left out, as every program links what remains.
-    "GC_DISABLE_INCREMENTAL",
-    "IGNORE_DYNAMIC_LOADING",
-    "NO_DEBUGGING",
-];
-
 fn main() -> Result<(), Box<dyn Error>> {
-    println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rerun-if-changed=src/bdwgc.c");
     let source = source_crate_directory()?.join("vendor/bdwgc");
     let mut build = cc::Build::new();
-    for name in DEFINES {
-        build.define(name, None);
-    }
-    build.file(source.join("extra/gc.c")).include(source.join("include"));
+    build.file("src/bdwgc.c").include(source.join("include")).include(source);
     build.opt_level(2).debug(false).pic(true).warnings(false).try_compile("gc")?;
     Ok(())
 }

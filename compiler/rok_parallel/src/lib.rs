@@ -13,8 +13,10 @@ pub mod gpu;
 pub mod loops;
 pub mod tasks;
 
+mod per_process;
 mod pool;
 mod runtime;
+mod waits;
 
 use std::ffi::c_void;
 

@@ -3,16 +3,22 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::thread::{self, Thread};
+use std::thread;
 
-use crate::{Environment, gpu, pool};
+use crate::per_process::PerProcess;
+use crate::{Environment, gpu, pool, waits};
 
 /// The last trips usually end sooner than a thread that slept would wake.
 const YIELDS_BEFORE_SLEEP: usize = 200;
 
-/// Helpers that no thread has taken up yet. While the pool is busy, more of them would only pile up.
-static QUEUED_HELPERS: AtomicUsize = AtomicUsize::new(0);
-static RUNNING_LOOPS: AtomicUsize = AtomicUsize::new(0);
+static COUNTS: PerProcess<Counts> = PerProcess::new();
+
+#[derive(Default)]
+struct Counts {
+    /// Helpers that no thread has taken up yet. While the pool is busy, more of them would only pile up.
+    queued_helpers: AtomicUsize,
+    running_loops: AtomicUsize,
+}
 
 /// Runs `body` once for each number below `count`, and returns when all have ended.
 ///
@@ -29,7 +35,7 @@ pub unsafe extern "C" fn rok_parallel_for(
 }
 
 pub(crate) fn are_any_running() -> bool {
-    RUNNING_LOOPS.load(Relaxed) != 0
+    COUNTS.get().running_loops.load(Relaxed) != 0
 }
 
 /// # Safety
@@ -45,22 +51,22 @@ pub(crate) unsafe fn share(count: usize, body: &dyn Fn(usize)) {
         count,
         next: AtomicUsize::new(0),
         ended: AtomicUsize::new(0),
-        owner: thread::current(),
     });
-    RUNNING_LOOPS.fetch_add(1, Relaxed);
-    let idle = (pool::size() - 1).saturating_sub(QUEUED_HELPERS.load(Relaxed));
-    (0..idle.min(count - 1)).for_each(|_| call_helper(Arc::clone(&shared)));
+    let counts = COUNTS.get();
+    counts.running_loops.fetch_add(1, Relaxed);
+    let idle = (pool::size() - 1).saturating_sub(counts.queued_helpers.load(Relaxed));
+    (0..idle.min(count - 1)).for_each(|_| call_helper(Arc::clone(&shared), counts));
     shared.take_trips();
     shared.wait();
-    RUNNING_LOOPS.fetch_sub(1, Relaxed);
+    counts.running_loops.fetch_sub(1, Relaxed);
 }
 
-fn call_helper(shared: Arc<Loop>) {
-    QUEUED_HELPERS.fetch_add(1, Relaxed);
+fn call_helper(shared: Arc<Loop>, counts: &'static Counts) {
+    counts.queued_helpers.fetch_add(1, Relaxed);
     pool::spawn(move || {
-        QUEUED_HELPERS.fetch_sub(1, Relaxed);
+        counts.queued_helpers.fetch_sub(1, Relaxed);
         if shared.take_trips() {
-            shared.owner.unpark();
+            waits::announce(|| ());
         }
     });
 }
@@ -70,7 +76,6 @@ struct Loop {
     count: usize,
     next: AtomicUsize,
     ended: AtomicUsize,
-    owner: Thread,
 }
 
 // SAFETY: `share` asks for a body that any thread may call.
@@ -93,9 +98,8 @@ impl Loop {
     }
 
     fn wait(&self) {
-        let mut yields = 0..YIELDS_BEFORE_SLEEP;
-        while self.ended.load(Acquire) != self.count {
-            if yields.next().is_some() { thread::yield_now() } else { thread::park() }
-        }
+        let has_ended = || self.ended.load(Acquire) == self.count;
+        (0..YIELDS_BEFORE_SLEEP).take_while(|_| !has_ended()).for_each(|_| thread::yield_now());
+        waits::for_work(has_ended);
     }
 }

@@ -1,15 +1,39 @@
-//! What this crate uses of `rok_runtime` and of the collector in it.
+//! What this crate uses of `rok_runtime`.
 
 use std::ffi::c_void;
 
 unsafe extern "C" {
     pub safe fn rok_alloc(size: usize) -> *mut c_void;
-    pub safe fn rok_expect_threads(after_main: extern "C" fn());
-    pub safe fn rok_adopt_thread();
-    safe fn rok_out_of_memory() -> !;
+    pub safe fn rok_expect_pool(tasks: &'static Tasks) -> bool;
+    pub safe fn rok_count_threads() -> usize;
+    pub safe fn rok_fork_depth() -> usize;
+    safe fn rok_alloc_root(size: usize) -> *mut c_void;
+    fn rok_free(object: *mut c_void);
+    fn rok_enter(frame: *mut usize);
+    fn rok_leave(frame: *mut usize);
     fn rok_fail(message: *const u8, length: usize) -> !;
-    safe fn GC_malloc_uncollectable(size: usize) -> *mut c_void;
-    fn GC_free(object: *mut c_void);
+}
+
+/// `rok_runtime` has the same definition.
+#[repr(C)]
+pub struct Tasks {
+    pub wait_for_all: extern "C" fn(),
+    pub are_any_unfinished: extern "C" fn() -> bool,
+}
+
+/// Lets `job` run rok code. What it captures is not scanned.
+pub fn inside_rok(job: impl FnOnce()) {
+    #[inline(never)]
+    fn in_own_frame(job: impl FnOnce()) {
+        job();
+    }
+    let mut frame = 0;
+    // SAFETY: the calls match, and the job's frames are below this one.
+    unsafe {
+        rok_enter(&raw mut frame);
+        in_own_frame(job);
+        rok_leave(&raw mut frame);
+    }
 }
 
 /// Ends the program with exit code 101.
@@ -37,10 +61,7 @@ unsafe impl<T: Sync> Send for Root<T> {}
 
 impl<T> Root<T> {
     pub fn new(value: &'static T) -> Self {
-        let cell = GC_malloc_uncollectable(size_of::<&T>()).cast::<&T>();
-        if cell.is_null() {
-            rok_out_of_memory();
-        }
+        let cell = rok_alloc_root(size_of::<&T>()).cast::<&T>();
         // SAFETY: the cell has room for a reference.
         unsafe { cell.write(value) };
         Self(cell)
@@ -55,6 +76,6 @@ impl<T> Root<T> {
 impl<T> Drop for Root<T> {
     fn drop(&mut self) {
         // SAFETY: the cell is from the collector, and this is its only owner.
-        unsafe { GC_free(self.0.cast()) }
+        unsafe { rok_free(self.0.cast()) }
     }
 }

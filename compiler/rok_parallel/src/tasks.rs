@@ -1,35 +1,43 @@
 //! The tasks and groups of the `async` dialect. Both live on the collector's heap.
 
+use std::collections::VecDeque;
 use std::ffi::c_void;
 use std::iter::successors;
-use std::ptr::{from_ref, null_mut};
+use std::ptr::{self, from_ref, null_mut};
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicIsize, AtomicPtr, AtomicUsize};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::runtime::{Root, collected, fail, rok_alloc};
+use crate::per_process::PerProcess;
+use crate::runtime::{Root, Tasks, collected, fail, rok_alloc};
+use crate::waits::{self, announce};
 use crate::{Environment, Region, loops, pool};
 
-static UNFINISHED: AtomicUsize = AtomicUsize::new(0);
+pub(crate) static FOR_RUNTIME: Tasks = Tasks { wait_for_all, are_any_unfinished };
+static BACKLOG: PerProcess<Backlog> = PerProcess::new();
 
-/// Held to make a change that a thread may be waiting for.
-static CHANGING: Mutex<()> = Mutex::new(());
-static CHANGED: Condvar = Condvar::new();
-
-fn lock() -> MutexGuard<'static, ()> {
-    CHANGING.lock().unwrap_or_else(PoisonError::into_inner)
+#[derive(Default)]
+struct Backlog {
+    /// The pool has a job for each of these, which takes the first.
+    queue: Mutex<VecDeque<Root<Task>>>,
+    unfinished: AtomicUsize,
 }
 
-fn announce<T>(change: impl FnOnce() -> T) -> T {
-    let _guard = lock();
-    CHANGED.notify_all();
-    change()
-}
-
-fn wait_until(holds: impl Fn() -> bool) {
-    if !holds() {
-        drop(CHANGED.wait_while(lock(), |()| !holds()));
+impl Backlog {
+    fn queue(&self) -> MutexGuard<'_, VecDeque<Root<Task>>> {
+        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
+
+    fn take_next(&self) -> Option<Root<Task>> {
+        self.queue().pop_front()
+    }
+}
+
+/// Gives whether there was a task to start. A sleeping worker may be waiting for what it adds to a group.
+pub(crate) fn start_next_on_spare() -> bool {
+    let mut queued = std::iter::from_fn(|| BACKLOG.get().take_next());
+    let next = queued.find(|task| !task.get().environment.load(Acquire).is_null());
+    next.map(|task| pool::spawn_spare(move || task.get().run_unless_taken())).is_some()
 }
 
 pub struct Task {
@@ -37,6 +45,8 @@ pub struct Task {
     /// Null once a thread has taken the task, so that an ended task keeps nothing alive.
     environment: AtomicPtr<c_void>,
     has_ended: AtomicBool,
+    /// That of the process which spawned it.
+    backlog: &'static Backlog,
 }
 
 impl Task {
@@ -49,7 +59,7 @@ impl Task {
         unsafe { (self.body)(environment) };
         announce(|| {
             self.has_ended.store(true, Release);
-            UNFINISHED.fetch_sub(1, Release);
+            self.backlog.unfinished.fetch_sub(1, Release);
         });
     }
 }
@@ -64,25 +74,32 @@ pub extern "C" fn rok_parallel_allocate(size: usize) -> *mut c_void {
 /// `body` may be called once with `environment`, which is from [`rok_parallel_allocate`], on any thread.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rok_parallel_spawn(body: Region, environment: Environment) -> &'static Task {
-    let task = collected(Task { body, environment: environment.into(), has_ended: false.into() });
-    UNFINISHED.fetch_add(1, Relaxed);
+    let backlog = BACKLOG.get();
+    let task = collected(Task { body, environment: environment.into(), has_ended: false.into(), backlog });
+    backlog.unfinished.fetch_add(1, Relaxed);
     let root = Root::new(task);
-    pool::spawn(move || root.get().run_unless_taken());
+    backlog.queue().push_back(root);
+    pool::spawn(|| backlog.take_next().iter().for_each(|task| task.get().run_unless_taken()));
     task
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rok_parallel_await(task: &Task) {
     // If every worker slept here, none would be left to run the task. Other threads leave it to the pool, which
-    // takes a long chain of tasks from its start instead of recursing from its end.
-    if pool::is_worker() {
+    // takes a long chain of tasks from its start instead of recursing from its end. After a `fork`, the child's
+    // pool knows nothing of the parent's tasks.
+    if pool::is_worker() || !ptr::eq(task.backlog, BACKLOG.get()) {
         task.run_unless_taken();
     }
-    wait_until(|| task.has_ended.load(Acquire));
+    waits::for_work(|| task.has_ended.load(Acquire));
 }
 
-pub(crate) extern "C" fn wait_for_all() {
-    wait_until(|| UNFINISHED.load(Acquire) == 0);
+extern "C" fn wait_for_all() {
+    waits::for_work(|| !are_any_unfinished());
+}
+
+extern "C" fn are_any_unfinished() -> bool {
+    BACKLOG.get().unfinished.load(Acquire) != 0
 }
 
 pub struct Group {
@@ -116,8 +133,9 @@ pub extern "C" fn rok_parallel_add_to_group(task: &'static Task, group: &Group) 
 #[unsafe(no_mangle)]
 pub extern "C" fn rok_parallel_await_all(group: &Group) {
     let is_full = || group.added.load(Acquire) >= group.size;
-    wait_until(|| is_full() || (UNFINISHED.load(Acquire) == 0 && !loops::are_any_running()));
-    if !is_full() {
+    // The second test ends the wait even while another thread is busy with what has nothing to do with tasks.
+    let is_settled = || is_full() || !(are_any_unfinished() || loops::are_any_running());
+    if !waits::for_group(is_settled) || !is_full() {
         let (size, added) = (group.size, group.added.load(Relaxed));
         fail(&format!("panic: `async.await_all` would never end: a group of size {size} was given {added}"));
     }

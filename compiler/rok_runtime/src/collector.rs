@@ -1,4 +1,4 @@
-//! Allocation from bdwgc, with a free list of our own for each small size.
+//! Allocation from bdwgc, which runs on one thread at a time. Small objects come from each thread's free lists.
 
 use core::ffi::{CStr, c_char, c_int, c_ulong, c_void};
 use core::ptr::null_mut;
@@ -6,8 +6,10 @@ use core::sync::atomic::Ordering::Relaxed;
 use core::sync::atomic::{AtomicBool, AtomicUsize};
 
 use crate::fatal::rok_out_of_memory;
+use crate::free_lists::FreeList;
 use crate::global::Global;
-use crate::threads;
+use crate::lock::Lock;
+use crate::{process, statics, syscalls, threads, world};
 
 type WarningHandler = unsafe extern "C" fn(*const c_char, c_ulong);
 
@@ -17,10 +19,13 @@ unsafe extern "C" {
     safe fn GC_set_no_dls(is_on: c_int);
     safe fn GC_set_free_space_divisor(divisor: c_ulong);
     safe fn GC_set_min_bytes_allocd(bytes: usize);
-    safe fn GC_set_start_callback(callback: extern "C" fn());
+    safe fn GC_set_on_collection_event(handler: extern "C" fn(c_int));
+    safe fn GC_set_push_other_roots(push: extern "C" fn());
+    fn GC_set_stackbottom(thread: *mut c_void, top: *const *mut usize);
     safe fn GC_set_warn_proc(handler: WarningHandler);
     safe fn GC_expand_hp(bytes: usize) -> c_int;
     safe fn GC_malloc_kind(size: usize, kind: c_int) -> *mut c_void;
+    safe fn GC_malloc_uncollectable(size: usize) -> *mut c_void;
     safe fn GC_base(inside: *mut c_void) -> *mut c_void;
     fn GC_general_register_disappearing_link(link: *mut *mut c_void, object: *const c_void) -> c_int;
     fn GC_free(object: *mut c_void);
@@ -30,29 +35,33 @@ unsafe extern "C" {
 }
 
 const GC_NO_MEMORY: c_int = 2;
+const GC_EVENT_START: c_int = 0;
+const GC_EVENT_MARK_START: c_int = 1;
+const GC_EVENT_RECLAIM_END: c_int = 4;
 
 /// Sizes are multiples of this, which is also the alignment of every object.
 const GRANULE: usize = 16;
-const LARGEST_SMALL_SIZE: usize = 256;
-const SIZE_CLASSES: usize = LARGEST_SMALL_SIZE / GRANULE + 1;
+const LARGEST_SMALL_SIZE: usize = 512;
+pub(crate) const SIZE_CLASSES: usize = LARGEST_SMALL_SIZE / GRANULE + 1;
 pub const CACHE_LINE: usize = 64;
 const PAGE: usize = 4096;
 const LEAST_STAGGER: usize = 16 * CACHE_LINE;
 /// Each collection has a fixed cost, so a program with little live data waits for this much garbage.
 const LEAST_BYTES_BETWEEN_COLLECTIONS: usize = 4 << 20;
+/// Each further thread adds to that cost, and has its own blocks to fill.
+const BYTES_PER_THREAD: usize = 512 << 10;
 const MOST_FUTILE_COLLECTIONS: usize = 8;
 
 /// The values are bdwgc's own kinds.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+pub(crate) enum Kind {
     Atomic = 0,
     Scanned = 1,
 }
 
-/// By kind, then by size in granules. Each free object starts with the address of the next.
-/// They stay empty once there are several threads, each of which then has lists of its own in bdwgc.
-static FREE_LISTS: [[Global<*mut c_void>; SIZE_CLASSES]; 2] =
-    [const { [const { Global::new(null_mut()) }; SIZE_CLASSES] }; 2];
+/// Held for every call of bdwgc.
+pub(crate) static LOCK: Lock = Lock::new();
+static HAS_STARTED: Global<bool> = Global::new(false);
 
 static IS_HEAP_AT_LIMIT: AtomicBool = AtomicBool::new(false);
 /// How many in a row have each made room for less than a hundredth of the heap.
@@ -64,14 +73,32 @@ static STAGGERED_COUNT: AtomicUsize = AtomicUsize::new(0);
 static STRESS_PERIOD: Global<usize> = Global::new(0);
 static STRESSED_COUNT: AtomicUsize = AtomicUsize::new(0);
 
-pub fn start() {
+/// Runs `action`, which may call bdwgc and so collect.
+fn with_heap<T>(action: impl FnOnce() -> T) -> T {
+    LOCK.hold(|| {
+        // SAFETY: the calling thread's rok frames are below that address.
+        unsafe { GC_set_stackbottom(null_mut(), threads::current().stack_top.as_ptr()) };
+        action()
+    })
+}
+
+/// The caller holds the lock.
+pub(crate) fn start_once(stack_top: *mut usize) {
+    if HAS_STARTED.get() {
+        return;
+    }
+    HAS_STARTED.set(true);
+    process::choose_hash_keys();
+    // SAFETY: the address is in the calling thread's stack.
+    unsafe { GC_set_stackbottom(null_mut(), &raw const stack_top) };
     GC_set_warn_proc(note_warning);
     // Let the heap grow to about three times the live data: marking is most of the collector's cost.
     GC_set_free_space_divisor(1);
     GC_set_no_dls(1);
     GC_init();
-    crate::statics::add_as_roots();
-    GC_set_start_callback(before_collection);
+    statics::add_as_roots();
+    GC_set_push_other_roots(world::push_roots);
+    GC_set_on_collection_event(on_event);
     STRESS_PERIOD.set(stress_period().unwrap_or(0));
     if STRESS_PERIOD.get() == 0 {
         GC_set_min_bytes_allocd(LEAST_BYTES_BETWEEN_COLLECTIONS);
@@ -95,22 +122,28 @@ unsafe extern "C" fn note_warning(message: *const c_char, _: c_ulong) {
     }
 }
 
+extern "C" fn on_event(event: c_int) {
+    match event {
+        GC_EVENT_START => {
+            give_up_if_futile();
+            GC_set_min_bytes_allocd(
+                LEAST_BYTES_BETWEEN_COLLECTIONS + threads::others().count() * BYTES_PER_THREAD,
+            );
+        }
+        GC_EVENT_MARK_START => world::stop(),
+        // Not as soon as marking ends: until weak references are cleared, a thread could read a dead one.
+        GC_EVENT_RECLAIM_END => world::resume(),
+        _ => {}
+    }
+}
+
 /// At its limit, bdwgc would go on collecting the whole heap for each few objects, for minutes.
-extern "C" fn before_collection() {
-    forget_free_lists();
+fn give_up_if_futile() {
     if !IS_HEAP_AT_LIMIT.load(Relaxed) || GC_get_bytes_since_gc() > GC_get_heap_size() / 100 {
         FUTILE_COLLECTIONS.store(0, Relaxed);
     } else if FUTILE_COLLECTIONS.fetch_add(1, Relaxed) == MOST_FUTILE_COLLECTIONS {
         rok_out_of_memory();
     }
-}
-
-/// The collector does not follow links through atomic objects, so it is about to reclaim these.
-pub fn forget_free_lists() {
-    for list in FREE_LISTS.iter().flatten().filter(|list| !list.get().is_null()) {
-        list.set(null_mut());
-    }
-    crate::tensors::forget_slab();
 }
 
 /// Zeroed memory that the collector scans for pointers. Never null.
@@ -125,22 +158,36 @@ pub extern "C" fn rok_alloc_atomic(size: usize) -> *mut c_void {
     allocate(size, Kind::Atomic)
 }
 
-/// Whether memory may be set aside in a global, for later allocations that the collector does not see.
-pub fn may_cache() -> bool {
-    STRESS_PERIOD.get() == 0 && !threads::are_several()
+/// Zeroed memory that the collector scans, and keeps until [`rok_free`]. Never null.
+#[unsafe(no_mangle)]
+pub extern "C" fn rok_alloc_root(size: usize) -> *mut c_void {
+    or_out_of_memory(with_heap(|| GC_malloc_uncollectable(size)))
 }
 
 /// # Safety
 /// `inside` points into an object of the collector's, which is not used again.
-pub unsafe fn free(inside: *mut c_void) {
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rok_free(inside: *mut c_void) {
     // SAFETY: the caller's promise.
-    unsafe { GC_free(GC_base(inside)) }
+    LOCK.hold(|| unsafe { GC_free(GC_base(inside)) });
+}
+
+pub(crate) fn is_under_stress() -> bool {
+    STRESS_PERIOD.get() != 0
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rok_collect() {
+    collect();
+    // A loop of collections would otherwise leave the other threads no time to run.
+    if threads::rok_count_threads() > 1 {
+        syscalls::pause();
+    }
+}
+
+fn collect() {
     FUTILE_COLLECTIONS.store(0, Relaxed);
-    GC_gcollect();
+    with_heap(|| GC_gcollect());
 }
 
 /// A cell that holds `target` without keeping it alive, and holds null once it has been collected.
@@ -151,66 +198,63 @@ pub extern "C" fn rok_collect() {
 pub unsafe extern "C" fn rok_weak_new(target: *mut c_void) -> *mut *mut c_void {
     let cell = rok_alloc_atomic(size_of::<*mut c_void>()).cast::<*mut c_void>();
     // SAFETY: the caller's promise, and the cell has room for a pointer.
-    let status = unsafe {
+    let status = with_heap(|| unsafe {
         cell.write(target);
         GC_general_register_disappearing_link(cell, GC_base(target))
-    };
+    });
     if status == GC_NO_MEMORY { rok_out_of_memory() } else { cell }
 }
 
 #[inline(always)]
 fn allocate(size: usize, kind: Kind) -> *mut c_void {
-    if size <= LARGEST_SMALL_SIZE {
-        let list = &FREE_LISTS[kind as usize][size.div_ceil(GRANULE)];
-        let object = list.get();
-        if !object.is_null() {
-            return take_first(object, list);
-        }
-    }
-    allocate_slowly(size, kind)
+    list_for(size, kind).and_then(FreeList::pop).unwrap_or_else(|| allocate_slowly(size, kind))
 }
 
 #[inline(always)]
-fn take_first(object: *mut c_void, list: &Global<*mut c_void>) -> *mut c_void {
-    // SAFETY: a free object has room for its link, which is the only word that is not already zero.
-    list.set(unsafe { object.cast::<*mut c_void>().replace(null_mut()) });
-    object
+fn list_for(size: usize, kind: Kind) -> Option<&'static FreeList> {
+    (size <= LARGEST_SMALL_SIZE)
+        .then(|| &threads::current().free_lists.objects[kind as usize][size.div_ceil(GRANULE)])
 }
 
 #[inline(never)]
 fn allocate_slowly(size: usize, kind: Kind) -> *mut c_void {
-    if STRESS_PERIOD.get() != 0 {
+    if is_under_stress() {
         return allocate_under_stress(size, kind);
     }
-    if size > PAGE / 3 {
-        return allocate_staggered(size, kind);
+    match list_for(size, kind) {
+        Some(list) => refill(list, size.max(1).next_multiple_of(GRANULE), kind),
+        None if size > PAGE / 3 => allocate_staggered(size, kind),
+        None => allocate_one(size, kind),
     }
-    if size == 0 || size > LARGEST_SMALL_SIZE || threads::are_several() {
-        return or_out_of_memory(GC_malloc_kind(size, kind as c_int));
-    }
-    let granules = size.div_ceil(GRANULE);
-    let mut first = null_mut();
-    // SAFETY: the size is a positive multiple of the granule, and `first` is writable.
-    unsafe { GC_generic_malloc_many(granules * GRANULE, kind as c_int, &raw mut first) };
-    take_first(or_out_of_memory(first), &FREE_LISTS[kind as usize][granules])
 }
 
-/// bdwgc starts each large object on a page, where the rows of a matrix would all compete for the same few
+/// Fills an empty list with objects of a size that is a positive multiple of the granule, and takes the first.
+pub(crate) fn refill(list: &FreeList, size: usize, kind: Kind) -> *mut c_void {
+    // SAFETY: the size is as bdwgc needs it, and the list is the calling thread's.
+    with_heap(|| unsafe { GC_generic_malloc_many(size, kind as c_int, list.as_ptr()) });
+    list.pop().unwrap_or_else(|| rok_out_of_memory())
+}
+
+fn allocate_one(size: usize, kind: Kind) -> *mut c_void {
+    or_out_of_memory(with_heap(|| GC_malloc_kind(size, kind as c_int)))
+}
+
+/// Large objects tend to start on a page, where the rows of a matrix would all compete for the same few
 /// sets of the cache. So each starts a little further into the room that is left on its last page.
 fn allocate_staggered(size: usize, kind: Kind) -> *mut c_void {
     let Some(padded) = size.saturating_add(LEAST_STAGGER).checked_next_multiple_of(PAGE) else {
         rok_out_of_memory()
     };
     let offset = STAGGERED_COUNT.fetch_add(1, Relaxed) % ((padded - size) / CACHE_LINE) * CACHE_LINE;
-    or_out_of_memory(GC_malloc_kind(padded, kind as c_int)).wrapping_byte_add(offset)
+    allocate_one(padded, kind).wrapping_byte_add(offset)
 }
 
 /// Leaves the free lists empty, so that every allocation comes here and is counted.
 fn allocate_under_stress(size: usize, kind: Kind) -> *mut c_void {
     if (STRESSED_COUNT.fetch_add(1, Relaxed) + 1).is_multiple_of(STRESS_PERIOD.get()) {
-        rok_collect();
+        collect();
     }
-    let object = or_out_of_memory(GC_malloc_kind(size, kind as c_int));
+    let object = allocate_one(size, kind);
     if kind == Kind::Atomic {
         // SAFETY: the object has `size` bytes. Spoiling them exposes any reader of their last owner.
         unsafe { object.write_bytes(0xA5, size) };

@@ -1,63 +1,56 @@
-//! Calls into a shared library, from any thread of a program that is not rok.
-//!
-//! One call runs at a time, as the rest of the runtime assumes. The collector knows a thread only during
-//! its call, and sees only the stack of that call and this library's own statics.
+//! The runtime's ties to what is around it: the thread pool of `rok_parallel`, and the host of a shared library.
 
-use core::ffi::{c_int, c_void};
-use core::ptr::null_mut;
+use core::mem::zeroed;
+use core::ptr::{from_ref, null_mut};
+use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use core::sync::atomic::{AtomicBool, AtomicPtr};
 
-use crate::global::Global;
-use crate::threads::{GC_allow_register_threads, GC_register_my_thread, StackBase};
-use crate::{collector, process};
+use crate::process;
 
-unsafe extern "C" {
-    fn GC_set_stackbottom(thread: *mut c_void, base: *const StackBase);
-    fn GC_unregister_my_thread() -> c_int;
+/// `rok_parallel` has the same definition.
+#[repr(C)]
+pub struct Tasks {
+    wait_for_all: extern "C" fn(),
+    are_any_unfinished: extern "C" fn() -> bool,
 }
 
-/// Recursive, because rok may call C that calls back.
-static mut TURN: libc::pthread_mutex_t = libc::PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-static DEPTH: Global<usize> = Global::new(0);
-static HAS_STARTED: Global<bool> = Global::new(false);
+static TASKS: AtomicPtr<Tasks> = AtomicPtr::new(null_mut());
+static STAYS_LOADED: AtomicBool = AtomicBool::new(false);
 
-/// # Safety
-/// `frame` is in the caller's stack frame, which holds no pointer from the collector. The caller calls
-/// [`rok_leave`] before it returns.
+/// Called before the pool starts its threads. Gives whether the process belongs to a host.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn rok_enter(frame: *mut c_void) {
-    let base = StackBase(frame);
-    // SAFETY: the mutex is initialized, and while it is held no other call is starting or ending.
-    unsafe {
-        libc::pthread_mutex_lock(&raw mut TURN);
-        if !HAS_STARTED.get() {
-            start(&base);
-        } else if DEPTH.get() == 0 {
-            GC_register_my_thread(&raw const base);
-        }
-    }
-    DEPTH.set(DEPTH.get() + 1);
+pub extern "C" fn rok_expect_pool(tasks: &'static Tasks) -> bool {
+    TASKS.store(from_ref(tasks).cast_mut(), Release);
+    stay_loaded();
+    !process::is_executable()
 }
 
-/// # Safety
-/// It matches a call of [`rok_enter`] on this thread.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn rok_leave() {
-    DEPTH.set(DEPTH.get() - 1);
-    // SAFETY: this thread holds the mutex, and is registered until its outermost call ends.
-    unsafe {
-        if DEPTH.get() == 0 {
-            GC_unregister_my_thread();
-        }
-        libc::pthread_mutex_unlock(&raw mut TURN);
+fn tasks() -> Option<&'static Tasks> {
+    // SAFETY: it is null, or was a `&'static`.
+    unsafe { TASKS.load(Acquire).as_ref() }
+}
+
+/// Waits for the work that `main` left behind.
+pub fn wait_for_tasks() {
+    if let Some(tasks) = tasks() {
+        (tasks.wait_for_all)();
     }
 }
 
-/// Starting the collector registers the calling thread.
-fn start(base: &StackBase) {
-    HAS_STARTED.set(true);
-    process::start_without_arguments();
-    // SAFETY: before the collector starts, a null thread means the one that will start it.
-    unsafe { GC_set_stackbottom(null_mut(), base) };
-    collector::start();
-    GC_allow_register_threads();
+pub(crate) fn has_unfinished_tasks() -> bool {
+    tasks().is_some_and(|tasks| (tasks.are_any_unfinished)())
+}
+
+/// Makes `dlclose` leave this library in memory, since a thread or a signal handler is about to need its code.
+pub(crate) fn stay_loaded() {
+    if process::is_executable() || STAYS_LOADED.swap(true, Relaxed) {
+        return;
+    }
+    // SAFETY: the structure is valid when zeroed, and `dladdr` gives it the name of a loaded object.
+    unsafe {
+        let mut library: libc::Dl_info = zeroed();
+        if libc::dladdr((&raw const STAYS_LOADED).cast(), &raw mut library) != 0 {
+            libc::dlopen(library.dli_fname, libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_NODELETE);
+        }
+    }
 }

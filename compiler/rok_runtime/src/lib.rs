@@ -1,8 +1,8 @@
 //! What compiled programs link: collector glue, panics, I/O and number formatting.
 //!
 //! Built with `panic=abort` as a static library, this crate uses no `std` and defines C's `main`.
-//! Any other build is only for lints and unit tests. A program has one thread until `rok_parallel`
-//! starts more, and pays for no lock until then. See [`threads`].
+//! Any other build is only for lints and unit tests. Any thread may run rok code, between the calls that
+//! [`threads`] describes.
 //!
 //! A function that can fail returns a negated `errno`.
 
@@ -11,11 +11,13 @@
 
 extern crate alloc;
 
+pub mod atomics;
 pub mod collector;
 pub mod embedding;
 pub mod fatal;
 pub mod files;
 pub mod floats;
+pub mod fork;
 pub mod harness;
 pub mod memref;
 pub mod overflow;
@@ -29,5 +31,9 @@ pub mod threads;
 pub mod unicode;
 
 mod buffer;
+mod free_lists;
 mod global;
+mod lock;
 mod statics;
+mod syscalls;
+mod world;

@@ -1,12 +1,14 @@
 //! The size of the stack, and the report when a program runs out of it.
 
+use core::cell::UnsafeCell;
 use core::ffi::{c_int, c_void};
 use core::mem::zeroed;
-use core::ptr::null_mut;
+use core::ptr::{null, null_mut};
 
 use crate::fatal::fail;
 use crate::global::Global;
 use crate::streams::{flush_before_failing, write_to_stderr};
+use crate::threads;
 
 /// Arrays are values and live on the stack. Linux leaves at least twice this much for it to grow into.
 const LEAST_STACK_SIZE: libc::rlim_t = 64 << 20;
@@ -16,7 +18,36 @@ const GREATEST_STACK_SIZE: libc::rlim_t = 1 << 40;
 const OVERSHOOT: usize = 16 << 20;
 /// On any thread, a fault this near the stack pointer is an overflow.
 const PROBE_REACH: usize = 4096;
-const HANDLER_STACK_SIZE: usize = 64 << 10;
+
+/// Where a thread's signal handlers run, since the report of an overflow finds no room on its own stack.
+#[repr(transparent)]
+pub struct HandlerStack(UnsafeCell<[u8; 64 << 10]>);
+
+impl HandlerStack {
+    /// Gives it to the calling thread, unless that has one.
+    pub fn install(&self) {
+        if handler_stack().ss_flags & libc::SS_DISABLE != 0 {
+            let stack = libc::stack_t { ss_sp: self.0.get().cast(), ss_flags: 0, ss_size: size_of::<Self>() };
+            // SAFETY: the memory lasts until `uninstall`, and has no other use.
+            unsafe { libc::sigaltstack(&raw const stack, null_mut()) };
+        }
+    }
+
+    pub fn uninstall(&self) {
+        let stack = handler_stack();
+        if stack.ss_sp == self.0.get().cast() {
+            // SAFETY: disabling the stack has no preconditions.
+            unsafe { libc::sigaltstack(&libc::stack_t { ss_flags: libc::SS_DISABLE, ..stack }, null_mut()) };
+        }
+    }
+}
+
+fn handler_stack() -> libc::stack_t {
+    let mut stack = libc::stack_t { ss_sp: null_mut(), ss_flags: 0, ss_size: 0 };
+    // SAFETY: `stack` is writable.
+    unsafe { libc::sigaltstack(null(), &raw mut stack) };
+    stack
+}
 
 static STACK_TOP: Global<usize> = Global::new(0);
 static STACK_SIZE: Global<usize> = Global::new(0);
@@ -25,26 +56,13 @@ pub fn guard_stack() {
     let marker = 0u8;
     STACK_TOP.set((&raw const marker).addr());
     STACK_SIZE.set(raise_stack_limit().min(GREATEST_STACK_SIZE) as usize);
-    give_handler_a_stack();
+    threads::current().handler_stack.install();
     // SAFETY: the structure is valid when zeroed.
     unsafe {
         let mut action: libc::sigaction = zeroed();
         action.sa_sigaction = on_fault as *const () as usize;
         action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK;
         libc::sigaction(libc::SIGSEGV, &raw const action, null_mut());
-    }
-}
-
-/// Each thread needs its own.
-pub fn give_handler_a_stack() {
-    // SAFETY: the handler's stack is never freed.
-    unsafe {
-        let stack = libc::stack_t {
-            ss_sp: libc::malloc(HANDLER_STACK_SIZE),
-            ss_flags: 0,
-            ss_size: HANDLER_STACK_SIZE,
-        };
-        libc::sigaltstack(&raw const stack, null_mut());
     }
 }
 

@@ -4,7 +4,7 @@ use core::ffi::{c_char, c_int};
 use core::ptr::null;
 
 use crate::global::Global;
-use crate::{collector, overflow, streams};
+use crate::{overflow, streams};
 
 static ARGUMENTS: Global<*const *const c_char> = Global::new(null());
 
@@ -12,22 +12,18 @@ static ARGUMENTS: Global<*const *const c_char> = Global::new(null());
 #[unsafe(export_name = "rok_hash_keys")]
 static HASH_KEYS: Global<[u64; 2]> = Global::new([0; 2]);
 
-pub fn start(arguments: *const *const c_char) {
+/// A shared library leaves all this to its host.
+pub fn start_executable(arguments: *const *const c_char) {
     ARGUMENTS.set(arguments);
-    choose_hash_keys();
     streams::start();
-    collector::start();
-    // The collector probes memory with a fault handler of its own while it starts.
     overflow::guard_stack();
 }
 
-/// For a shared library, which leaves the streams and the signals to its host.
-pub fn start_without_arguments() {
-    ARGUMENTS.set(const { &null() });
-    choose_hash_keys();
+pub fn is_executable() -> bool {
+    !ARGUMENTS.get().is_null()
 }
 
-fn choose_hash_keys() {
+pub fn choose_hash_keys() {
     // SAFETY: Linux gives every process sixteen random bytes, at the address in `AT_RANDOM`.
     let [low, high] = unsafe { (libc::getauxval(libc::AT_RANDOM) as *const [u64; 2]).read_unaligned() };
     // libc takes its stack canary from the same bytes, so a hash must not give them away.
@@ -50,7 +46,7 @@ pub extern "C" fn rok_exit(code: c_int) -> ! {
 /// C's `argv`, which ends with a null pointer.
 #[unsafe(no_mangle)]
 pub extern "C" fn rok_arguments() -> *const *const c_char {
-    ARGUMENTS.get()
+    if is_executable() { ARGUMENTS.get() } else { const { &null() } }
 }
 
 /// The nanoseconds on the Linux clock with that number.

@@ -4,7 +4,7 @@ use core::alloc::{GlobalAlloc, Layout};
 use core::ffi::{c_char, c_int};
 
 use crate::fatal::{fail, rok_out_of_memory};
-use crate::{process, threads};
+use crate::{embedding, process, threads};
 
 unsafe extern "C" {
     safe fn rok_main() -> c_int;
@@ -12,9 +12,12 @@ unsafe extern "C" {
 
 #[unsafe(no_mangle)]
 extern "C" fn main(_count: c_int, arguments: *const *const c_char) -> c_int {
-    process::start(arguments);
+    let mut frame = 0usize;
+    // SAFETY: `rok_main` has a frame of its own, and this function never returns.
+    unsafe { threads::rok_enter(&raw mut frame) };
+    process::start_executable(arguments);
     let code = rok_main();
-    threads::finish();
+    embedding::wait_for_tasks();
     process::rok_exit(code)
 }
 

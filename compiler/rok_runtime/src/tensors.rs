@@ -1,55 +1,53 @@
 //! The buffers of tensors.
 //!
-//! bdwgc takes longer to allocate a kilobyte than a kernel takes to fill it. So small buffers are cut one after
-//! another from a slab, which lives while any of them does.
+//! Each is an object of its own, so that one that is kept holds no other in memory. Small ones come from free
+//! lists, because bdwgc takes longer to allocate a kilobyte than a kernel takes to fill it.
 
 use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
 use core::ffi::c_void;
-use core::ptr::null_mut;
 
-use crate::collector::{self, CACHE_LINE, rok_alloc_atomic};
-use crate::global::Global;
+use crate::collector::{self, CACHE_LINE, Kind, rok_alloc_atomic};
+use crate::free_lists::FreeList;
+use crate::threads;
 
-const LARGEST_IN_SLAB: usize = 8 << 10;
+const LARGEST_SMALL_SIZE: usize = 8 << 10;
+pub const SIZE_CLASSES: usize = LARGEST_SMALL_SIZE / CACHE_LINE + 1;
 
-/// Enough to make allocation cheap, and few enough that one survivor does not hold much memory.
-const BUFFERS_PER_SLAB: usize = 16;
-
-/// The part of the latest slab that is still free. It stays empty unless `may_cache`.
-static NEXT: Global<*mut c_void> = Global::new(null_mut());
-static ROOM: Global<usize> = Global::new(0);
-
-/// The collector may be about to reclaim the slab.
-pub fn forget_slab() {
-    if ROOM.get() != 0 {
-        ROOM.set(0);
-    }
+/// The list for a small buffer, and the size of those in it.
+fn list_for(size: usize) -> Option<(&'static FreeList, usize)> {
+    let lines = size.max(1).div_ceil(CACHE_LINE);
+    let list = threads::current().free_lists.tensors.get(lines).filter(|_| !collector::is_under_stress())?;
+    Some((list, lines * CACHE_LINE))
 }
 
 /// Memory that holds no pointers, is not zeroed, and is aligned to a cache line. Never null.
 #[unsafe(no_mangle)]
 pub extern "C" fn rok_tensor_allocate(size: usize) -> *mut c_void {
-    if size > LARGEST_IN_SLAB || !collector::may_cache() {
-        return allocate_aligned(size);
-    }
-    let size = size.max(1).next_multiple_of(CACHE_LINE);
-    if ROOM.get() < size {
-        NEXT.set(allocate_aligned(size * BUFFERS_PER_SLAB));
-        ROOM.set(size * BUFFERS_PER_SLAB);
-    }
-    let buffer = NEXT.get();
-    NEXT.set(buffer.wrapping_byte_add(size));
-    ROOM.set(ROOM.get() - size);
-    // Fresh memory has left the cache since it was last used, and the next buffer is likely of this size.
-    for offset in (0..size.min(ROOM.get())).step_by(CACHE_LINE) {
-        // SAFETY: a prefetch accepts any address.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(NEXT.get().wrapping_byte_add(offset).cast()) };
+    let Some((list, size)) = list_for(size) else {
+        let object = rok_alloc_atomic(size.saturating_add(CACHE_LINE));
+        return object.map_addr(|address| address.next_multiple_of(CACHE_LINE));
+    };
+    let buffer = list.pop().unwrap_or_else(|| refill(list, size));
+    if !list.first().is_null() {
+        // Fresh memory has left the cache since it was last used, and the next buffer is likely of this size.
+        for offset in (0..size).step_by(CACHE_LINE) {
+            // SAFETY: a prefetch accepts any address.
+            unsafe { _mm_prefetch::<_MM_HINT_T0>(list.first().wrapping_byte_add(offset).cast()) };
+        }
     }
     buffer
 }
 
-fn allocate_aligned(size: usize) -> *mut c_void {
-    rok_alloc_atomic(size.saturating_add(CACHE_LINE)).map_addr(|address| address.next_multiple_of(CACHE_LINE))
+/// Objects of one size are laid end to end from the start of a block, which aligns these. Only the lone object
+/// that bdwgc gives when it has had to collect may be of a larger size.
+#[inline(never)]
+fn refill(list: &FreeList, size: usize) -> *mut c_void {
+    loop {
+        let buffer = collector::refill(list, size, Kind::Atomic);
+        if buffer.addr().is_multiple_of(CACHE_LINE) {
+            return buffer;
+        }
+    }
 }
 
 /// Makes a buffer available again before the next collection, while it is still in the cache.
@@ -58,13 +56,11 @@ fn allocate_aligned(size: usize) -> *mut c_void {
 /// The buffer is from [`rok_tensor_allocate`] with this size, and is not used again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rok_tensor_free(buffer: *mut c_void, size: usize) {
-    if size > LARGEST_IN_SLAB {
-        // SAFETY: the caller's promise, and a buffer this large has an object to itself.
-        return unsafe { collector::free(buffer) };
-    }
-    let size = size.max(1).next_multiple_of(CACHE_LINE);
-    if ROOM.get() != 0 && buffer.wrapping_byte_add(size) == NEXT.get() {
-        NEXT.set(buffer);
-        ROOM.set(ROOM.get() + size);
+    // SAFETY: the caller's promise.
+    unsafe {
+        match list_for(size) {
+            Some((list, _)) => list.push(buffer),
+            None => collector::rok_free(buffer),
+        }
     }
 }

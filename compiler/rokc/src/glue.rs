@@ -2,8 +2,8 @@
 
 use rok_diagnostics::Span;
 use rok_ir::{
-    Block, Body, CSignature, Function, FunctionId, Inline, Instruction, Linkage, Op, Program, Terminator,
-    Type, Value, Values,
+    Block, Body, CSignature, Function, FunctionId, Inline, Instruction, Linkage, Op, Program, Slot, SlotId,
+    Terminator, Type, Value, Values,
 };
 
 /// Builds a body of one block.
@@ -57,4 +57,36 @@ pub fn c_function(symbol: &str, params: &[Type], results: &[Type], body: Option<
         instantiated_by: vec![],
         body,
     }
+}
+
+/// Makes each function that C may call, by name or through a pointer, announce its thread to the runtime.
+pub fn guard_c_entries(program: &mut Program) {
+    let entries: Vec<_> =
+        (0..program.functions.len()).filter(|index| is_c_entry(&program.functions[*index])).collect();
+    if entries.is_empty() {
+        return;
+    }
+    let [enter, leave] =
+        ["rok_enter", "rok_leave"].map(|symbol| add(program, c_function(symbol, &[Type::Ptr], &[], None)));
+    for index in entries {
+        // The collector scans the stack below the guard's frame, so the body must keep a frame of its own.
+        let mut inner = Function { inline: Inline::Never, ..program.functions[index].clone() };
+        inner.symbol += ".body";
+        let callee = add(program, inner);
+        let entry = &mut program.functions[index];
+        let mut guard = Glue::new(&entry.params, entry.span);
+        guard.body.slots.push(Slot { size: 8, align: 8 });
+        let frame = guard.push(Op::SlotAddress(SlotId(0)), &[Type::Ptr]);
+        guard.push(Op::Call { callee: enter, arguments: frame.clone() }, &[]);
+        let results = guard.push(Op::Call { callee, arguments: guard.params.clone() }, &entry.results);
+        guard.push(Op::Call { callee: leave, arguments: frame }, &[]);
+        entry.body = Some(guard.returning(results));
+    }
+}
+
+/// Only the runtime's own `main` calls the other exports.
+fn is_c_entry(function: &Function) -> bool {
+    matches!(function.linkage, Linkage::Exported(_))
+        && function.symbol != "rok_main"
+        && !function.symbol.starts_with("rok_entry.")
 }

@@ -6,6 +6,7 @@ mod explaining;
 mod failures;
 mod gpu;
 mod harness;
+mod hosts;
 mod language_server;
 mod lowering;
 mod native;

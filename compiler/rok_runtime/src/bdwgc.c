@@ -1,0 +1,50 @@
+// The bdwgc collector, configured for rok.
+
+// A `str` or a `Slice` points into the middle of its buffer.
+#define ALL_INTERIOR_POINTERS
+// Padding for pointers just past the end would double the size of a 16-byte object.
+#define DONT_ADD_BYTE_AT_END
+#define LARGE_CONFIG
+#define NO_EXECUTE_PERMISSION
+
+// bdwgc's own thread support takes over two signals, which a library may not do, so `world.rs` stands in for it.
+// Without that support, the usual way to clear dead frames assumes that there is only one stack.
+#define ALWAYS_SMALL_CLEAR_STACK
+
+// What rok never uses is left out, as every program links what remains.
+#define GC_DISABLE_INCREMENTAL
+#define IGNORE_DYNAMIC_LOADING
+#define NO_DEBUGGING
+
+// Finding a free block takes longer than a kernel takes to fill 4 KB, so one block holds several small tensors.
+#define BLOCK_SIZE 32768
+#define HBLKSIZE BLOCK_SIZE
+#define GET_MEM(size) map_blocks(size)
+
+// `extra/gc.c` starts with the same definitions, which the header needs.
+#define GC_SINGLE_OBJ_BUILD
+#define GC_INNER STATIC
+#define GC_EXTERN GC_INNER
+#include "private/gc_priv.h"
+
+// The heap grows by at least and at most this many blocks at a time. bdwgc's numbers are for blocks of 4 KB.
+#undef MINHINCR
+#undef MAXHINCR
+#define MINHINCR ((256 << 10) / BLOCK_SIZE)
+#define MAXHINCR ((16 << 20) / BLOCK_SIZE)
+
+#include <stdint.h>
+#include <sys/mman.h>
+
+// `mmap` aligns only to a page. Linux maps downwards, so the highest fit adjoins the mapping before it.
+static void *map_blocks(size_t size) {
+    size_t padded = SIZET_SAT_ADD(size, BLOCK_SIZE);
+    char *start = mmap(NULL, padded, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED) return NULL;
+    size_t after = (uintptr_t)start % BLOCK_SIZE, before = BLOCK_SIZE - after;
+    munmap(start, before);
+    if (after != 0) munmap(start + before + size, after);
+    return start + before;
+}
+
+#include "extra/gc.c"

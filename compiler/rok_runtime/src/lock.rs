@@ -1,0 +1,51 @@
+//! A mutex that guards no data of its own, so that C code and `fork` handlers can hold it.
+
+use core::cell::UnsafeCell;
+
+pub struct Lock(UnsafeCell<libc::pthread_mutex_t>);
+
+// SAFETY: a mutex is made to be shared.
+unsafe impl Sync for Lock {}
+
+impl Lock {
+    pub const fn new() -> Self {
+        Self(UnsafeCell::new(libc::PTHREAD_MUTEX_INITIALIZER))
+    }
+
+    pub fn acquire(&'static self) {
+        // SAFETY: the mutex is initialized, and never moves.
+        unsafe { libc::pthread_mutex_lock(self.0.get()) };
+    }
+
+    /// # Safety
+    /// The calling thread holds the lock.
+    pub unsafe fn release(&'static self) {
+        // SAFETY: the caller's promise.
+        unsafe { libc::pthread_mutex_unlock(self.0.get()) };
+    }
+
+    pub fn hold<T>(&'static self, action: impl FnOnce() -> T) -> T {
+        self.acquire();
+        let result = action();
+        // SAFETY: it was acquired above.
+        unsafe { self.release() };
+        result
+    }
+}
+
+/// Like `std::sync::Once`, but it also works in a child that was forked during the action.
+pub struct Once(UnsafeCell<libc::pthread_once_t>);
+
+// SAFETY: only `pthread_once` touches the cell.
+unsafe impl Sync for Once {}
+
+impl Once {
+    pub const fn new() -> Self {
+        Self(UnsafeCell::new(libc::PTHREAD_ONCE_INIT))
+    }
+
+    pub fn call(&'static self, action: extern "C" fn()) {
+        // SAFETY: the cell is initialized, and never moves.
+        unsafe { libc::pthread_once(self.0.get(), action) };
+    }
+}
