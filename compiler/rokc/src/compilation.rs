@@ -211,9 +211,10 @@ impl Compilation<'_> {
         let (overflow_checks, verify_each) =
             (self.job.arguments.overflow_checks(), self.job.codegen.verify_each);
         let options = Options { optimize, overflow_checks, verify_each, entry };
-        let built = self.timed("lower to MIR", || rok_mir::program_to_build(self.db, options))?;
+        let mut built = self.timed("lower to MIR", || rok_mir::program_to_build(self.db, options))?;
         self.report(&built.diagnostics)?;
         self.verify(&built.to_verify)?;
+        crate::glue::guard_c_entries(&mut built.program);
         Ok(built.program)
     }
 
