@@ -26,9 +26,17 @@ pub fn compile_kernels(unit: &mut Unit, chip: &str) -> Outcome<Vec<u8>> {
         kernels.map(|module| Module::new(module.as_ptr().cast()))
     };
     let Some(module) = module else { return Ok(Vec::new()) };
+    // Kernels are small, and no test runs their code, so they are verified in every build.
+    let verify = || {
+        module
+            .verify()
+            .map_err(|fault| bug(format!("the kernels' LLVM IR is invalid: {}", fault.to_string_lossy())))
+    };
+    verify()?;
     // At every level: a call or a stack slot costs far more on a device, and no debugger follows it there.
     let optimized = module.run_passes("default<O3>", &machine, PassBuilderOptions::create());
     optimized.map_err(|error| bug(error.to_string_lossy()))?;
+    verify()?;
     let ptx = generate(&module, &machine, FileType::Assembly)?;
     refuse_unresolved(&String::from_utf8_lossy(&ptx))?;
     unit.embed_ptx(&ptx)?;

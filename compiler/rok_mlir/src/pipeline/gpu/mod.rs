@@ -46,7 +46,6 @@ pub(super) fn lower(lowering: &mut Lowering) -> Result {
         }
         op.replace_with(&results);
     }
-    lowering.report("rok-outline-kernels", &[lowering.module]);
     Ok(())
 }
 

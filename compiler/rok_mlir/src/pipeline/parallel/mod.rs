@@ -27,9 +27,12 @@ pub(super) fn outline_tasks_and_kernels(lowering: &mut Lowering) -> Result {
         return Ok(());
     }
     load_dialects(lowering.context());
+    // One pass: the module is not valid again until every op with a changed type is gone.
     retype::erase_handles_and_address_spaces(lowering)?;
     tasks::lower(lowering)?;
-    gpu::lower(lowering)
+    gpu::lower(lowering)?;
+    lowering.report("rok-outline-tasks-and-kernels", &[lowering.module]);
+    Ok(())
 }
 
 pub(super) fn share_loops(lowering: &mut Lowering) -> Result {

@@ -37,7 +37,6 @@ pub(super) fn lower(lowering: &mut Lowering) -> Result {
         };
         op.replace_with(&results);
     }
-    lowering.report("rok-outline-tasks", &[lowering.module]);
     Ok(())
 }
 
