@@ -1,6 +1,6 @@
-//! Tests that cannot fail: the pattern of an `if let`, a `while let` or a `let .. else`, and `is`.
+//! Tests that cannot fail: the pattern of an `if let`, a `while let` or a `let .. else`, and `is` in a condition.
 
-use rok_hir::{self as hir, DefId, Diagnostic, Lint, Site};
+use rok_hir::{self as hir, BinaryOp, DefId, Diagnostic, Lint, Site};
 use rustc_hash::FxHashMap;
 
 use super::IRREFUTABLE;
@@ -50,10 +50,6 @@ fn written_tests(body: &hir::Body) -> FxHashMap<Site, (Test, Option<hir::Pattern
         let (condition, test) = match &expr.kind {
             hir::ExprKind::If { condition, .. } => (*condition, Test::If),
             hir::ExprKind::While { condition, .. } => (*condition, Test::While),
-            hir::ExprKind::Is(..) => {
-                tests.insert(expr.site, (Test::Is, None));
-                continue;
-            }
             hir::ExprKind::Block(block) => {
                 for statement in &block.statements {
                     if let hir::Statement::Let { pattern, ty, otherwise: Some(_), .. } = statement {
@@ -67,8 +63,19 @@ fn written_tests(body: &hir::Body) -> FxHashMap<Site, (Test, Option<hir::Pattern
             }
             _ => continue,
         };
-        if let hir::ExprKind::Let { pattern, .. } = body.exprs[condition].kind {
-            tests.insert(body.exprs[condition].site, (test, Some(pattern)));
+        // Outside a condition, `is` may be meant as a question about the static type (2.2.5).
+        let mut terms = vec![condition];
+        while let Some(term) = terms.pop() {
+            let hir::Expr { ref kind, site } = body.exprs[term];
+            match *kind {
+                hir::ExprKind::Let { pattern, .. } => _ = tests.insert(site, (test, Some(pattern))),
+                hir::ExprKind::Is(..) => _ = tests.insert(site, (Test::Is, None)),
+                hir::ExprKind::Binary(BinaryOp::And | BinaryOp::Or, left, right) => {
+                    terms.extend([left, right])
+                }
+                hir::ExprKind::Unary(_, operand) => terms.push(operand),
+                _ => {}
+            }
         }
     }
     tests

@@ -58,12 +58,15 @@ pub(super) struct Walk<'a> {
     /// When each loop around the current point began, outermost first.
     loops: Vec<u32>,
     writes: Vec<Write>,
+    /// The expressions whose values are dropped.
+    statements: FxHashSet<ExprId>,
     copies: FxHashMap<LocalId, bool>,
 }
 
 impl<'a> Walk<'a> {
     pub fn through(db: &'a dyn Db, body: &'a Body, depth: u32) -> Self {
-        let (bound_at, sources, written, last_reads, escaped, loops, writes, copies) = Default::default();
+        let (bound_at, sources, written, last_reads, escaped, loops, writes, statements, copies) =
+            Default::default();
         let mut walk = Walk {
             db,
             body,
@@ -76,6 +79,7 @@ impl<'a> Walk<'a> {
             escaped,
             loops,
             writes,
+            statements,
             copies,
         };
         for expr in body.exprs.values() {
@@ -148,6 +152,11 @@ impl<'a> Walk<'a> {
                 self.assign(target, place, value)
             }
             ExprKind::Call { callee, ref args } => self.call(id, callee, args),
+            ExprKind::Block { ref statements, tail, .. } => {
+                let dropped_tail = tail.filter(|_| self.statements.contains(&id));
+                self.statements.extend(statements.iter().copied().chain(dropped_tail));
+                kind.for_each_child(|child| self.expr(child));
+            }
             ExprKind::Loop { body, .. } => {
                 self.loops.push(now);
                 self.expr(body);
@@ -176,8 +185,8 @@ impl<'a> Walk<'a> {
     fn call(&mut self, id: ExprId, callee: Instance, args: &[ExprId]) {
         let (db, mut changed) = (self.db, vec![]);
         let data = rok_hir::function_data(db, callee.def);
-        // A call with a result may be made for that, and `using` calls `drop` whether or not the change is wanted.
-        let is_for_changes = self.body.exprs[id].ty == Ty::unit()
+        // A call may be made only for its result, and `using` calls `drop` whether or not the change is wanted.
+        let is_for_changes = (self.body.exprs[id].ty == Ty::unit() || self.statements.contains(&id))
             && Some(callee.def) != lang_member(db, LangItem::Drop, "drop");
         for (position, &arg) in args.iter().enumerate() {
             let (operand, is_ref) = match self.body.exprs[arg].kind {
