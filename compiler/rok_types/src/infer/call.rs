@@ -10,7 +10,7 @@ use super::results::infers_result;
 use super::{Checker, Expected};
 use crate::generics::has_untyped_params;
 use crate::impls::trait_members_named;
-use crate::instance::is_self;
+use crate::instance::{is_dispatchable, is_self};
 use crate::items::declared_signature;
 use crate::lang::owning_trait;
 use crate::predicate::Predicate;
@@ -130,8 +130,9 @@ impl Checker<'_> {
             return true;
         }
         let has_body = hir::function_data(self.db, method).has_body;
-        if self.solver.can_dispatch(method, trait_ref) {
-            return has_body || !is_self(declared_signature(self.db, method).value.result);
+        if is_dispatchable(self.db, method) {
+            let returns_self = is_self(declared_signature(self.db, method).value.result);
+            return (has_body || !returns_self) && self.solver.can_dispatch(method, trait_ref);
         }
         // The trait's own body runs, with the `any` as its `Self`.
         has_body && self.solver.may_hold(Predicate::Implements(trait_ref))
@@ -298,7 +299,7 @@ impl Checker<'_> {
         if args.iter().any(may_throw) { declared } else { Ty::never() }
     }
 
-    /// Whether a function value is a closure literal with nothing in it that throws.
+    /// Whether a function value has a type that throws only because its place wants one.
     fn never_throws(&self, value: ExprId) -> bool {
         self.origins.get(&value) == Some(&super::place::Origin::QuietClosure)
     }

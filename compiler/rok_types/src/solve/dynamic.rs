@@ -4,7 +4,7 @@ use rok_hir::{DefId, DefKind, LangItem};
 
 use super::{Outcome, Solver, Source};
 use crate::generics::identity_args;
-use crate::instance::is_dispatchable;
+use crate::instance::{is_dispatchable, is_self};
 use crate::items::{declared_signature, impl_self_type};
 use crate::lang::{member_named, members};
 use crate::lower::projection_through;
@@ -135,6 +135,12 @@ impl Solver<'_> {
             }
             let own_args = solver.fresh_args(method).iter().skip(trait_ref.args.len());
             let args: Vec<Ty> = trait_ref.args.iter().chain(own_args).collect();
+            let bounds = own_predicates(solver.db, method).value.iter().filter_map(|it| it.as_trait_ref());
+            let mut on_self = bounds.filter(|bound| is_self(bound.self_type()));
+            if !on_self.all(|it| solver.holds_for_stored(TraitRef { args: it.args.substitute(&args), ..it }))
+            {
+                return false;
+            }
             let signature = &declared_signature(solver.db, method).value;
             let params = signature.params.iter().map(|param| param.ty);
             params.chain([signature.result, signature.throws]).all(|ty| {
