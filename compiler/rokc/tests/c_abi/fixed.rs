@@ -12,6 +12,10 @@ const LIBRARY: &str = r#"
     #[repr(C)] struct Owner { class: i32; nothing: Nothing; part: Ptr<Part> | none; }
     #[repr(C)] struct Part { owner: Owner; int: Pair; }
     #[repr(C)] enum Large { Small = 1, Big = 5_000_000_000 }
+    #[repr(transparent)] struct Link { next: Ptr<Link>; }
+    #[repr(transparent)] struct Step { run: extern "C" fn(Step) -> Step; }
+    #[repr(C)] struct Growing<T> { next: Ptr<Growing<(T, T)>>; }
+    #[export_name("circular")] extern "C" fn circular(_link: Link, _step: Step, _growing: Growing<i32>) {}
     struct State { names: List<str>; }
 
     #[export_name("delete")]

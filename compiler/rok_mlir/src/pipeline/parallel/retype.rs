@@ -24,7 +24,7 @@ pub(super) fn check_address_spaces(lowering: &Lowering) -> Result<bool> {
             let last = text.rsplit_once(", ").and_then(|(_, last)| last.split([' ', '>']).next());
             if text.contains(GPU_SPACE) {
                 has_gpu_space = true;
-            } else if !last.and_then(|it| it.parse::<u32>().ok()).is_some_and(|it| it < SPECIAL_SPACES) {
+            } else if last.and_then(|it| it.parse::<u32>().ok()).is_none_or(|it| it >= SPECIAL_SPACES) {
                 return Err(op.refuse(&format!(
                     "the memory space of `{ty}` must be a `#gpu.address_space` or a number below {SPECIAL_SPACES}"
                 )));

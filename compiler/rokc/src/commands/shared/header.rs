@@ -20,6 +20,9 @@ const RESERVED_IN_CPP: &str = "and and_eq bitand bitor catch class co_await co_r
 
 /// A generic struct can point to ever larger instances of itself. Those beyond this are `void`.
 const LARGEST_POINTEE: u32 = 16;
+/// It can also hold functions that take them, and then its header would never end.
+const LARGEST_TYPE: u32 = 256;
+const MOST_TYPES_OF_ONE_FUNCTION: usize = 20_000;
 
 pub fn of_package(db: &dyn Db, package: &str) -> Result<String, Box<Diagnostic>> {
     let (for_c, for_cpp) = (contents(db, false)?, contents(db, true)?);
@@ -32,8 +35,8 @@ pub fn of_package(db: &dyn Db, package: &str) -> Result<String, Box<Diagnostic>>
 }
 
 fn contents(db: &dyn Db, is_cpp: bool) -> Result<String, Box<Diagnostic>> {
-    let (named, defined, declarations, definitions) = Default::default();
-    let mut header = Header { db, is_cpp, named, defined, declarations, definitions };
+    let (named, defined, open, declarations, definitions) = Default::default();
+    let mut header = Header { db, is_cpp, named, defined, open, types_left: 0, declarations, definitions };
     let mut prototypes = String::new();
     for function in rok_hir::local_defs(db).iter().copied().filter(|def| def.kind(db) == DefKind::Function) {
         let data = function_data(db, function);
@@ -55,6 +58,9 @@ struct Header<'db> {
     /// The structs and unions that are declared.
     named: IndexSet<Ty>,
     defined: IndexSet<Ty>,
+    /// The types that are being spelled, outermost first.
+    open: Vec<Ty>,
+    types_left: usize,
     declarations: String,
     definitions: String,
 }
@@ -64,6 +70,7 @@ impl Header<'_> {
     fn prototype(&mut self, def: DefId, symbol: &str) -> Option<String> {
         let signature = instance_signature(self.db, Instance { def, args: Tys::EMPTY });
         let first_new = self.named.len();
+        self.types_left = MOST_TYPES_OF_ONE_FUNCTION;
         let names = function_data(self.db, def).params.iter().map(|param| param.name.as_str());
         let declare = |(param, name): (&rok_types::ParamType, &str)| {
             Some(format!("{} /* {name} */", self.declare(param.ty, "")?))
@@ -86,7 +93,18 @@ impl Header<'_> {
 
     /// C writes a type around the declarator, which holds the name if there is one.
     fn declare(&mut self, ty: Ty, declarator: &str) -> Option<String> {
-        let ty = self.unwrapped(ty);
+        self.types_left = self.types_left.checked_sub(1).filter(|_| ty.size() <= LARGEST_TYPE)?;
+        // A transparent struct has no name in C, and only one that is a pointer can lead back to itself.
+        if self.open.contains(&ty) {
+            return Some(format!("void *{declarator}"));
+        }
+        self.open.push(ty);
+        let declared = self.spell(self.unwrapped(ty), declarator);
+        self.open.pop();
+        declared
+    }
+
+    fn spell(&mut self, ty: Ty, declarator: &str) -> Option<String> {
         let base = match ty.kind() {
             _ if rok_types::mlir_type_of(self.db, ty).is_some() => self.mlir_name(ty)?,
             TyKind::Primitive(Primitive::Str) => return Some(format!("const char *{declarator}")),
