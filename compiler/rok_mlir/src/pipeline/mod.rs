@@ -6,6 +6,7 @@
 //! around the faults of MLIR itself.
 
 mod buffers;
+mod conversions;
 mod gpu;
 mod kernels;
 mod lowering;
@@ -84,6 +85,7 @@ fn with_failures<'c, T>(
 }
 
 fn run(lowering: &mut Lowering) -> ir::Result {
+    conversions::run(lowering)?;
     prepare::run(lowering)?;
     parallel::outline_tasks_and_kernels(lowering)?;
     let with_tensors = tensors::bufferize(lowering)?;
