@@ -35,6 +35,11 @@ impl AffineMap {
         if let AffineForm::Dimension(number) = self.expression(axis)?.form() { Some(number) } else { None }
     }
 
+    /// Whether it gives its last dimensions, in order.
+    pub(crate) fn is_minor_identity(self) -> bool {
+        mlir!(mlirAffineMapIsMinorIdentity(self.0))
+    }
+
     pub(crate) fn is_identity(self) -> bool {
         mlir!(mlirAffineMapIsIdentity(self.0))
     }

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Settings;
+use super::workarounds::{CANONICALIZE, erase_after_mismatches, expand_ambiguous_views};
 use crate::ir::{Context, Failed, Location, Op, Pipeline, Result};
 
 pub(super) struct Lowering<'a> {
@@ -39,7 +40,15 @@ impl<'a> Lowering<'a> {
         let Some(&anchor) = ops.first() else { return Ok(()) };
         for pass in passes {
             let pipeline = Pipeline::parse(anchor, pass)?;
-            ops.iter().try_for_each(|op| pipeline.run(*op))?;
+            for &op in ops {
+                if *pass == CANONICALIZE {
+                    expand_ambiguous_views(op)?;
+                    pipeline.run(op)?;
+                    erase_after_mismatches(op);
+                } else {
+                    pipeline.run(op)?;
+                }
+            }
             self.report(pass.split('{').next().unwrap_or(pass), ops);
             self.stop_if_invalid()?;
         }

@@ -46,6 +46,7 @@ pub(super) fn bufferize(lowering: &mut Lowering) -> Result<Vec<Op>> {
     }
     lowering.rewrite("rok-protect-buffers", &functions, |_, function| {
         workarounds::copy_captured_destinations(function);
+        workarounds::copy_gathered_slices(function);
         rest::protect(function)
     })?;
     let bufferize = format!(

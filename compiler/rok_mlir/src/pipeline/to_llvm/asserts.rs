@@ -48,7 +48,7 @@ pub(super) fn lower(lowering: &mut Lowering) -> Result {
     Ok(())
 }
 
-fn is_mismatch(op: Op) -> bool {
+pub fn is_mismatch(op: Op) -> bool {
     op.name() == "func.call" && op.attribute("callee").and_then(Attribute::as_symbol) == Some(MISMATCH)
 }
 

@@ -12,6 +12,7 @@ use super::lowering::Lowering;
 use super::workarounds;
 use crate::ir::{Op, Result};
 
+pub(super) use self::asserts::is_mismatch;
 pub(crate) use self::asserts::{MISMATCH, MISMATCH_WORDS};
 pub(super) use self::stack::{hoist, inline_scopes};
 
@@ -25,6 +26,10 @@ pub(super) fn lower(lowering: &mut Lowering) -> Result {
     vectors::simplify(lowering)?;
     run_on(lowering, &["memref.realloc"], &["expand-realloc"])?;
     run_on(lowering, &["memref.reshape"], &["memref-expand"])?;
+    let with_subviews = holding(lowering, &["memref.subview"]);
+    lowering.rewrite("rok-expand-views", &with_subviews, |_, function| {
+        workarounds::expand_ambiguous_views(function)
+    })?;
     run_on(lowering, VIEWS, &["expand-strided-metadata"])?;
     lower_affine(lowering)?;
     math::lower(lowering)?;

@@ -32,7 +32,7 @@ fn sound_twin(op: Op) -> Option<&'static str> {
         "index.ceildivs" => Some("arith.ceildivsi"),
         // Its lowering traps on `(MIN + 1) / -1`.
         "index.floordivs" => Some("arith.floordivsi"),
-        // Compares `x` with `y` in place of `x - y` with zero, though the difference may wrap.
+        // Compares `x` with `y` in place of `x - y` with zero, though the difference may wrap: llvm#216042.
         "index.cmp" => Some("arith.cmpi"),
         _ => None,
     }
@@ -58,4 +58,20 @@ pub fn use_arith(op: Op) -> Result {
 fn predicate(op: Op, case: &str) -> Result<Attribute> {
     let number = PREDICATES.iter().position(|known| *known == case).ok_or(Failed)?;
     Ok(Attribute::integer(Type::integer(op.context(), 64), number as i64))
+}
+
+pub fn deinterleaves_indices(op: Op) -> bool {
+    op.name() == "vector.deinterleave" && op.result().ty().element() == Type::index(op.context())
+}
+
+/// MLIR's lowering forgets to convert the type of one operand.
+pub fn deinterleave_as_i64(op: Op) -> Result {
+    let (builder, half) = (Builder::before(op), op.result().ty());
+    let as_words = |ty: Type| ty.with_element(Type::integer(op.context(), INDEX_BITS));
+    let source = builder.value("arith.index_cast", &op.operands(), as_words(op.operand(0).ty()));
+    let halves = builder.op(op.name(), &[source], &[as_words(half); 2], &[]).results();
+    op.replace_with(
+        &halves.map(|words| builder.value("arith.index_cast", &[words], half)).collect::<Vec<_>>(),
+    );
+    Ok(())
 }

@@ -1,30 +1,39 @@
 //! Takes ops out of `vector.mask`, whose mask MLIR's folds overlook and its lowerings misapply.
 
+use super::contractions::{is_not_a_sum, reduce_products};
 use crate::ir::{Attribute, Builder, Failed, Op, Result, Type, Value};
 
 fn masked_op(mask: Op) -> Option<Op> {
     (mask.name() == "vector.mask").then(|| mask.children().next()).flatten()
 }
 
-pub fn can_unwrap(op: Op) -> bool {
-    masked_op(op).is_some_and(|inner| {
-        matches!(
-            inner.name().strip_prefix("vector."),
-            Some("transfer_read" | "transfer_write" | "gather" | "reduction" | "multi_reduction")
-        )
+pub fn can_unwrap(mask: Op) -> bool {
+    masked_op(mask).is_some_and(|inner| match inner.name().strip_prefix("vector.") {
+        // Only a read can have a pass-through, and to choose its lanes the mask must have them in the same order.
+        Some("transfer_read") => mask.operands().len() == 1 || is_in_order(inner),
+        Some("transfer_write" | "gather" | "reduction" | "multi_reduction") => true,
+        _ => is_not_a_sum(inner),
     })
+}
+
+/// Whether a transfer follows the last axes of its buffer, in order.
+pub fn is_in_order(transfer: Op) -> bool {
+    let map = transfer.attribute("permutation_map").and_then(Attribute::as_map);
+    map.is_some_and(|map| map.is_minor_identity())
 }
 
 pub fn unwrap(mask: Op) -> Result {
     mask.context().load_dialect("arith");
     let (inner, lanes_on) = (masked_op(mask).ok_or(Failed)?, mask.operand(0));
-    let mut results = mask.body().and_then(|body| body.terminator()).ok_or(Failed)?.operands();
     inner.move_before(mask);
     match inner.name() {
         "vector.gather" => intersect(inner, inner.operands().len() - 2, lanes_on),
         "vector.transfer_read" | "vector.transfer_write" => mask_transfer(inner, lanes_on),
+        "vector.contract" => neutralize(reduce_products(inner)?, lanes_on)?,
+        _ if reduces_no_dimension(inner) => {}
         _ => neutralize(inner, lanes_on)?,
     }
+    let mut results = mask.body().and_then(|body| body.terminator()).ok_or(Failed)?.operands();
     if let (Some(&passthru), Some(result)) = (mask.operands().get(1), results.first_mut()) {
         *result = Builder::before(mask).value("arith.select", &[lanes_on, *result, passthru], result.ty());
     }
@@ -102,9 +111,8 @@ pub fn reduces_no_dimension(op: Op) -> bool {
         && op.attribute("reduction_dims").and_then(Attribute::as_integers).is_some_and(|dims| dims.is_empty())
 }
 
-/// MLIR folds it to its source, and loses the accumulator.
-pub fn combine_with_accumulator(reduction: Op) -> Result {
-    let (source, accumulator) = (reduction.operand(0), reduction.operand(1));
-    reduction.replace_with(&[Builder::before(reduction).combine(&kind_of(reduction)?, accumulator, source)]);
+/// It gives its source, but for more than one dimension MLIR may add the accumulator: llvm#129415 and llvm#188983.
+pub fn give_source(reduction: Op) -> Result {
+    reduction.replace_with(&[reduction.operand(0)]);
     Ok(())
 }

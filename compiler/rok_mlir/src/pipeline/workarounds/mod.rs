@@ -6,8 +6,11 @@
 
 mod affine;
 mod affine_text;
-mod captures;
+mod axes;
+mod contractions;
 mod control_flow;
+mod copies;
+mod dead_ops;
 mod descriptors;
 mod floats;
 mod integers;
@@ -17,16 +20,19 @@ mod padding;
 mod partial_writes;
 mod patterns;
 mod slices;
+mod transfers;
 mod wide_masks;
 
 pub(super) use self::affine::expand_divisions;
 pub(crate) use self::affine_text::flatten_affine_sums;
-pub(super) use self::captures::copy_captured_destinations;
+pub(super) use self::copies::{copy_captured_destinations, copy_gathered_slices};
+pub(super) use self::dead_ops::erase_after_mismatches;
 pub(super) use self::descriptors::place_descriptors;
 pub(super) use self::floats::lower_extrema;
 pub(super) use self::padding::guard_padding;
 pub(super) use self::partial_writes::{protect_partial_writes, unprotect_partial_writes};
 pub(super) use self::patterns::CANONICALIZE;
+pub(super) use self::slices::expand_ambiguous_views;
 pub(super) use self::wide_masks::{access_in_loop, is_wide_masked_access};
 use super::lowering::Lowering;
 use crate::ir::{Op, Result};
@@ -38,10 +44,13 @@ type Rule = (fn(Op) -> bool, fn(Op) -> Result);
 const RULES: &[Rule] = &[
     (integers::is_narrowing_cast, integers::cast_through_i64),
     (integers::has_sound_twin, integers::use_arith),
+    (integers::deinterleaves_indices, integers::deinterleave_as_i64),
+    (contractions::is_not_a_sum, |op| contractions::reduce_products(op).map(drop)),
     (control_flow::is_switch, control_flow::narrow_selector),
     (control_flow::may_wrap, control_flow::widen_counter),
     (floats::is_clamp, floats::expand_clamp),
-    (masks::reduces_no_dimension, masks::combine_with_accumulator),
+    (masks::reduces_no_dimension, masks::give_source),
+    (transfers::is_masked_out_of_order, transfers::transfer_in_order),
     (slices::is_ambiguous, slices::keep_rank),
 ];
 

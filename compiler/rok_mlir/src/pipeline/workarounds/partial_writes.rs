@@ -35,14 +35,17 @@ fn use_old_elements(op: Structured) {
 }
 
 /// MLIR takes a transfer at a constant zero to cover its tensor, going by the vector's extents alone. It then drops
-/// the old elements of a write, and replaces a write of what was read by the source of the read: llvm#192966.
+/// the old elements of a write, and replaces a write of what was read by the source of the read: llvm#192966. It also
+/// goes by the indices alone to tell that two transfers cannot overlap, though one may run down a column.
 fn hide_position(transfer: Op) {
     let (base, first_index) = (transfer.operand(transfer_base(transfer)).ty(), transfer_base(transfer) + 1);
     let is_identity = |map: Attribute| map.as_map().is_some_and(|map| map.is_identity());
     let is_skewed_write = transfer.name() == "vector.transfer_write"
         && !transfer.attribute("permutation_map").is_some_and(is_identity);
-    if base.is_tensor() && !base.extents().is_empty() && (has_own_mask(transfer) || is_skewed_write) {
-        let index = transfer.operand(first_index);
-        transfer.set_operand(first_index, Builder::before(transfer).value(OPAQUE, &[index], index.ty()));
+    if base.is_tensor() && (has_own_mask(transfer) || is_skewed_write) {
+        for number in first_index..first_index + base.extents().len() {
+            let index = transfer.operand(number);
+            transfer.set_operand(number, Builder::before(transfer).value(OPAQUE, &[index], index.ty()));
+        }
     }
 }

@@ -19,6 +19,8 @@ pub const CANONICALIZE: &str = canonicalize_without![
     "WhileMoveIfDown",
     // Counts no trips where the distance between the bounds overflows.
     "SimplifyTrivialLoops",
+    // Moves a strided slice by its padding as if the strides were 1.
+    "FoldInsertPadIntoFill",
     // Round once where the program rounds twice.
     "TruncFSIToFPToSIToFP",
     "TruncFUIToFPToUIToFP",

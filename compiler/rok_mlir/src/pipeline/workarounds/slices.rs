@@ -1,7 +1,7 @@
 //! Slices that drop axes of extent 1.
 //!
-//! When MLIR rebuilds one, it forgets which axes were dropped and takes the first that have extent 1: llvm#217361
-//! and llvm#178118. Where that could give another shape, the slice is spelt without dropping any.
+//! When MLIR rebuilds one, it forgets which axes were dropped and takes the first that have extent 1: llvm#217361,
+//! llvm#178118 and llvm#184334. Where that could give another shape, the slice is spelt without dropping any.
 
 use crate::ir::{Attribute, Builder, DYNAMIC, Failed, Op, Result, Type, Value};
 
@@ -90,6 +90,7 @@ impl Slice {
 
     /// Computes the view's offset and strides from those of the whole.
     fn reinterpret(&self) -> Result {
+        self.op.context().load_dialect("arith");
         let (builder, whole, view) = (Builder::before(self.op), self.op.operand(0), self.part.ty());
         let (index, rank) = (Type::index(self.op.context()), self.static_sizes.len());
         let types = [vec![whole.ty().base_buffer()], vec![index; 1 + 2 * rank]].concat();
@@ -128,6 +129,16 @@ impl Slice {
 
 pub fn is_ambiguous(op: Op) -> bool {
     Slice::of(op).is_some_and(|slice| slice.is_ambiguous())
+}
+
+/// Expands each view that drops one axis and keeps another that may have extent 1. Canonicalization and
+/// `expand-strided-metadata` guess from the strides which is which, and may give the view another rank or stride.
+pub fn expand_ambiguous_views(function: Op) -> Result {
+    let may_keep_unit_axis = |Slice { static_sizes, kept, .. }: &Slice| {
+        kept.len() < static_sizes.len() && kept.iter().any(|axis| [1, DYNAMIC].contains(&static_sizes[*axis]))
+    };
+    let views = function.descendants_named("memref.subview").into_iter().filter_map(Slice::of);
+    views.filter(may_keep_unit_axis).try_for_each(|view| view.reinterpret())
 }
 
 pub fn keep_rank(op: Op) -> Result {

@@ -1,12 +1,12 @@
-//! Tensors that a region updates but does not own.
-//!
-//! Bufferization knows only some regions to run more than once. In the others it updates a tensor from outside in
-//! place, and the next trip sees the change: llvm#141667.
+//! The copies that bufferization should make and does not. These run just before it.
 
-use crate::ir::{Attribute, Builder, Op, Use, Value};
+use rustc_hash::FxHashSet;
+
+use crate::ir::{Attribute, Block, Builder, Op, Use, Value};
 use crate::pipeline::structured::Structured;
 
-/// Runs just before bufferization. Each such update starts from a copy.
+/// Bufferization knows only some regions to run more than once. In the others it updates a tensor from outside in
+/// place, and the next trip sees the change: llvm#141667.
 pub fn copy_captured_destinations(function: Op) {
     for op in function.descendants() {
         for destination in destinations(op) {
@@ -17,6 +17,34 @@ pub fn copy_captured_destinations(function: Op) {
             }
         }
     }
+}
+
+/// A slice becomes a view with gaps, but a gather or a scatter counts its offsets as if there were none.
+pub fn copy_gathered_slices(function: Op) {
+    for op in function.descendants() {
+        let is_indexed =
+            matches!(op.name(), "vector.gather" | "vector.scatter") && op.operand(0).ty().is_tensor();
+        if is_indexed && may_be_slice(op.operand(0)) {
+            op.set_operand(0, own_copy(Builder::before(op), op.operand(0)));
+        }
+    }
+}
+
+/// A tensor that was updated in place, or chosen by a branch, has the layout of the one that it came from.
+fn may_be_slice(tensor: Value) -> bool {
+    let (mut pending, mut seen) = (vec![tensor], FxHashSet::default());
+    while let Some(tensor) = pending.pop() {
+        let source = tensor.producer().unwrap_or(tensor.block().parent());
+        if source.name() == "tensor.extract_slice" {
+            return true;
+        }
+        if seen.insert(source) {
+            let yields = source.blocks().filter_map(Block::terminator).flat_map(Op::operands);
+            let operands = Structured::new(source).map_or(source.operands(), Structured::destinations);
+            pending.extend(yields.chain(operands).filter(|value| value.ty().is_tensor()));
+        }
+    }
+    false
 }
 
 fn repeats_unnoticed(op: Op) -> bool {
