@@ -182,7 +182,11 @@ impl Checker<'_> {
             ExprKind::Closure(Closure { captures: vec![original], shared: vec![], params, body }),
             target,
         );
-        Some(self.build.sequence(statements, adapter))
+        let adapted = self.build.sequence(statements, adapter);
+        if self.shallow(from.throws).is_never() {
+            self.origins.insert(adapted, super::place::Origin::QuietClosure);
+        }
+        Some(adapted)
     }
 
     /// The one alternative of the expected type that `select` accepts.
