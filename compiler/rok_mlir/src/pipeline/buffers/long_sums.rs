@@ -7,13 +7,6 @@ use super::loops::{Access, Axis, Nest, Place, accesses, jumps, known_trips, move
 use crate::ir::{Attribute, Builder, Failed, Op, Result, Type, Value};
 use crate::pipeline::structured::{Structured, branch_on_length};
 
-/// How the loops of an op will run, which decides how long a run can be.
-#[derive(Clone, Copy)]
-pub(super) enum Pace {
-    Unoptimized,
-    Optimized { vector_bits: u32 },
-}
-
 /// With fewer trips, a loop is not spread over several vector registers.
 const FEWEST_VECTORIZED: i64 = 32;
 
@@ -30,7 +23,12 @@ pub(super) struct LongSum {
 
 impl LongSum {
     /// `order` has the loops of the op, from the outermost.
-    pub(super) fn recognize(op: Structured, axes: &[Axis], order: &[usize], pace: Pace) -> Option<LongSum> {
+    pub(super) fn recognize(
+        op: Structured,
+        axes: &[Axis],
+        order: &[usize],
+        is_optimized: bool,
+    ) -> Option<LongSum> {
         let accesses = accesses(op);
         let destinations = &accesses[op.inputs().len()..];
         let summing_loops = |position: usize| -> Vec<bool> {
@@ -47,15 +45,13 @@ impl LongSum {
             && known_trips(axes[innermost]).is_none_or(|trips| trips >= FEWEST_VECTORIZED)
             && !accesses.iter().any(|access| jumps(*access, innermost));
         let bits = positions.iter().filter_map(|position| destinations[*position].0.ty().element().bits());
-        let (longest_plain, run) = match (bits.min()?, pace) {
-            (16, _) => (1, 1),
-            (64, _) => (4096, 4096),
-            (_, Pace::Unoptimized) => (16, 16),
-            // Each lane of four registers gets 64 terms.
-            (_, Pace::Optimized { vector_bits }) if is_vectorized => {
-                (8 * i64::from(vector_bits), 8 * i64::from(vector_bits))
-            }
-            (_, Pace::Optimized { .. }) => (1024, 128),
+        let (longest_plain, run) = match bits.min()? {
+            16 => (1, 1),
+            64 => (4096, 4096),
+            _ if !is_optimized => (16, 16),
+            // Each lane of several registers has a partial sum of its own.
+            _ if is_vectorized => (4096, 4096),
+            _ => (1024, 128),
         };
         Some(LongSum { positions, is_summing, longest_plain, run })
     }

@@ -4,7 +4,7 @@
 //! memory. Without optimization, or where the body has effects, the written order stays: such an op is left to
 //! MLIR, unless it is a [long sum](super::long_sums).
 
-use super::long_sums::{LongSum, Pace};
+use super::long_sums::LongSum;
 use crate::ir::{AffineMap, Attribute, Builder, Failed, Op, Result, Type, Value};
 use crate::pipeline::structured::{Structured, has_effects};
 use crate::pipeline::{Settings, math};
@@ -20,19 +20,18 @@ pub(super) fn lower(function: Op, settings: &Settings, may_allocate: bool) -> Re
     for op in ops.into_iter().filter(is_innermost).collect::<Vec<_>>() {
         let Some(axes) = op.loop_axes() else { continue };
         let is_optimized = settings.optimize && !has_effects(op.op);
-        let (pace, order) = if is_optimized {
-            (Pace::Optimized { vector_bits: settings.vector_bits }, loop_order(&accesses(op), &axes))
-        } else {
-            (Pace::Unoptimized, (0..axes.len()).collect())
-        };
+        let order = if is_optimized { loop_order(&accesses(op), &axes) } else { (0..axes.len()).collect() };
+        let vector_bits = is_optimized.then_some(settings.vector_bits);
         let mut plain = Some(op);
-        if let Some(sum) = LongSum::recognize(op, &axes, &order, pace) {
+        if let Some(sum) = LongSum::recognize(op, &axes, &order, is_optimized) {
             let long;
             [plain, long] = sum.separate(op, &axes)?;
             let order = if may_allocate { order.clone() } else { sum.with_summing_innermost(&order) };
-            long.map_or(Ok(()), |long| emit(long, &axes, &order, pace, Some(&sum)))?;
+            long.map_or(Ok(()), |long| emit(long, &axes, &order, vector_bits, Some(&sum)))?;
         }
-        plain.filter(|_| is_optimized).map_or(Ok(()), |plain| emit(plain, &axes, &order, pace, None))?;
+        plain
+            .filter(|_| is_optimized)
+            .map_or(Ok(()), |plain| emit(plain, &axes, &order, vector_bits, None))?;
     }
     Ok(())
 }
@@ -47,7 +46,14 @@ pub(super) fn accesses(op: Structured) -> Vec<Access> {
     op.op.operands().into_iter().zip(op.maps()).collect()
 }
 
-fn emit(op: Structured, axes: &[Axis], order: &[usize], pace: Pace, long_sum: Option<&LongSum>) -> Result {
+/// `vector_bits` is absent where the loops are not to be vectorized.
+fn emit(
+    op: Structured,
+    axes: &[Axis],
+    order: &[usize],
+    vector_bits: Option<u32>,
+    long_sum: Option<&LongSum>,
+) -> Result {
     let accesses = accesses(op);
     let (inputs, destinations) = accesses.split_at(op.inputs().len());
     let depth_of =
@@ -56,7 +62,7 @@ fn emit(op: Structured, axes: &[Axis], order: &[usize], pace: Pace, long_sum: Op
     let innermost = order.last().map(|index| (*index, known_trips(axes[*index])));
     let may_be_unrolled =
         innermost.is_some_and(|(_, trips)| trips.is_some_and(|trips| trips < FEWEST_ROLLED));
-    if matches!(pace, Pace::Optimized { .. }) && !summing.is_empty() {
+    if vector_bits.is_some() && !summing.is_empty() {
         op.allow_reassociation(may_be_unrolled)?;
     }
     let arguments = op.body.arguments().zip(inputs).filter(|(argument, _)| !argument.uses().is_empty());
@@ -69,7 +75,7 @@ fn emit(op: Structured, axes: &[Axis], order: &[usize], pace: Pace, long_sum: Op
     let mut places = destinations.iter().map(place).collect::<Result<Vec<_>>>()?;
     let homes = if summing.is_empty() { Vec::new() } else { hold_in_registers(around_sum, &mut places)? };
     summing.iter().try_for_each(|index| nest.enter(*index))?;
-    if let (Some((index, trips)), Pace::Optimized { vector_bits }, false) = (innermost, pace, may_be_unrolled)
+    if let (Some((index, trips)), Some(vector_bits), false) = (innermost, vector_bits, may_be_unrolled)
         && let Some(hint) = interleaving(op, trips, vector_bits < 512 && !summing.is_empty())
     {
         let hint = Attribute::parse(op.op.context(), &format!("#llvm.loop_annotation<{hint}>"))?;

@@ -15,7 +15,7 @@ pub(super) fn expand(softmax: Op, settings: &Settings) -> Result {
     let work = if bits < 32 { "f32".to_string() } else { element.to_string() };
     let work_bits = bits.max(32);
     // Vectorized, a run has many partial sums.
-    let run = if settings.optimize { 8 * settings.vector_bits } else { 16 };
+    let run = if settings.optimize { 4096 } else { 16 };
     let along = softmax.attribute("dimension").and_then(Attribute::as_integer).unwrap_or(0) as usize;
     let mut builder = Builder::before(softmax);
     let mut inputs = vec![input, output, builder.extent(input, along)];
