@@ -13,6 +13,7 @@ use crate::global::Global;
 use crate::threads;
 
 unsafe extern "C" {
+    safe static stdin: *mut libc::FILE;
     safe static stdout: *mut libc::FILE;
     fn fwrite_unlocked(start: *const c_void, size: usize, count: usize, stream: *mut libc::FILE) -> usize;
     fn flockfile(stream: *mut libc::FILE);
@@ -183,6 +184,21 @@ pub unsafe extern "C" fn rok_stderr_write(start: *const u8, length: usize) {
 /// Gives up on an error, as there is nowhere left to report it.
 pub fn write_to_stderr(text: &[u8]) {
     _ = write_all(libc::STDERR_FILENO, text);
+}
+
+/// Keeps other threads from the three functions below, until [`rok_stdin_unlock`].
+#[unsafe(no_mangle)]
+pub extern "C" fn rok_stdin_lock() {
+    // SAFETY: `stdin` is a valid stream. Only its lock is used.
+    unsafe { flockfile(stdin) };
+}
+
+/// # Safety
+/// It matches a call of [`rok_stdin_lock`] on this thread.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rok_stdin_unlock() {
+    // SAFETY: the caller's promise.
+    unsafe { funlockfile(stdin) };
 }
 
 /// The number of bytes at [`rok_stdin_data`], after reading more if there were none. Zero is the end.
