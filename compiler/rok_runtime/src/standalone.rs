@@ -15,6 +15,7 @@ extern "C" fn main(_count: c_int, arguments: *const *const c_char) -> c_int {
     let mut frame = 0usize;
     // SAFETY: `rok_main` has a frame of its own, and this function never returns.
     unsafe { threads::rok_enter(&raw mut frame) };
+    threads::note_main();
     process::start_executable(arguments);
     let code = rok_main();
     embedding::wait_for_tasks();

@@ -102,12 +102,23 @@ pub(crate) fn others() -> impl Iterator<Item = &'static Thread> {
         .filter(move |thread| !ptr::eq(*thread, own))
 }
 
+unsafe extern "C" {
+    safe static __libc_single_threaded: AtomicU8;
+}
+
 /// Whether the process may have a second thread. It changes only when the one thread starts another.
 pub fn are_several() -> bool {
-    unsafe extern "C" {
-        safe static __libc_single_threaded: AtomicU8;
-    }
     __libc_single_threaded.load(Relaxed) == 0
+}
+
+/// While this leads to a one, the only thread is under rok's `main`, and a callback need not enter.
+#[unsafe(export_name = "rok_is_main_alone")]
+static IS_MAIN_ALONE: Global<&AtomicU8> = Global::new(&NO);
+static NO: AtomicU8 = AtomicU8::new(0);
+
+/// The calling thread has entered, and will never leave.
+pub fn note_main() {
+    IS_MAIN_ALONE.set(&__libc_single_threaded);
 }
 
 /// How many threads are inside.
@@ -236,6 +247,8 @@ unsafe extern "C" fn unregister(_: *mut c_void) {
 /// # Safety
 /// The calling thread is the only one, after a `fork`.
 pub(crate) unsafe fn forget_others() {
+    // This may not be the thread of `main`.
+    IS_MAIN_ALONE.set(&NO);
     let own = current_if_known();
     FIRST.set(own.map_or(null(), from_ref));
     CENSUS.store(own.is_some_and(|thread| !thread.stack_top.get().is_null()).into(), SeqCst);

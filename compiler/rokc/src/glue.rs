@@ -2,11 +2,11 @@
 
 use rok_diagnostics::Span;
 use rok_ir::{
-    Block, Body, CSignature, Function, FunctionId, Inline, Instruction, Linkage, Op, Program, Slot, SlotId,
-    Terminator, Type, Value, Values,
+    Access, Address, Block, BlockId, Body, CSignature, Edge, Function, FunctionId, Global, GlobalId, Inline,
+    Instruction, Linkage, Op, Program, Slot, SlotId, Terminator, Type, Value, Values,
 };
 
-/// Builds a body of one block.
+/// Builds a body, block by block. Only the first has parameters.
 pub struct Glue {
     pub body: Body,
     pub params: Values,
@@ -27,11 +27,15 @@ impl Glue {
         results
     }
 
-    pub fn returning(self, results: Values) -> Body {
-        let Self { body, params, instructions, span } = self;
-        let block =
-            Block { params, instructions, terminator: Terminator::Return(results), terminator_span: span };
-        Body { blocks: vec![block], ..body }
+    fn end_block(&mut self, terminator: Terminator) {
+        let params = if self.body.blocks.is_empty() { self.params.clone() } else { Values::new() };
+        let instructions = std::mem::take(&mut self.instructions);
+        self.body.blocks.push(Block { params, instructions, terminator, terminator_span: self.span });
+    }
+
+    pub fn returning(mut self, results: Values) -> Body {
+        self.end_block(Terminator::Return(results));
+        self.body
     }
 }
 
@@ -68,20 +72,48 @@ pub fn guard_c_entries(program: &mut Program) {
     }
     let [enter, leave] =
         ["rok_enter", "rok_leave"].map(|symbol| add(program, c_function(symbol, &[Type::Ptr], &[], None)));
+    let is_main_alone = GlobalId(program.globals.len() as u32);
+    program.globals.push(Global {
+        symbol: "rok_is_main_alone".into(),
+        align: 8,
+        is_mutable: true,
+        data: None,
+    });
     for index in entries {
         // The collector scans the stack below the guard's frame, so the body must keep a frame of its own.
         let mut inner = Function { inline: Inline::Never, ..program.functions[index].clone() };
         inner.symbol += ".body";
         let callee = add(program, inner);
         let entry = &mut program.functions[index];
-        let mut guard = Glue::new(&entry.params, entry.span);
-        guard.body.slots.push(Slot { size: 8, align: 8 });
-        let frame = guard.push(Op::SlotAddress(SlotId(0)), &[Type::Ptr]);
-        guard.push(Op::Call { callee: enter, arguments: frame.clone() }, &[]);
-        let results = guard.push(Op::Call { callee, arguments: guard.params.clone() }, &entry.results);
-        guard.push(Op::Call { callee: leave, arguments: frame }, &[]);
-        entry.body = Some(guard.returning(results));
+        entry.body = Some(guard(entry, callee, [enter, leave], is_main_alone));
     }
+}
+
+/// A program with one thread skips the announcement, which takes longer than a `qsort` comparison does.
+fn guard(
+    entry: &Function,
+    callee: FunctionId,
+    [enter, leave]: [FunctionId; 2],
+    is_main_alone: GlobalId,
+) -> Body {
+    let mut guard = Glue::new(&entry.params, entry.span);
+    let call = Op::Call { callee, arguments: guard.params.clone() };
+    let access = Access { offset: 0, align: 1, alias_class: None, is_volatile: false, readable_bytes: 0 };
+    let address = guard.push(Op::AddressOf(Address::Global(is_main_alone)), &[Type::Ptr])[0];
+    let address = guard.push(Op::Load { address, access }, &[Type::Ptr])[0];
+    let condition = guard.push(Op::Load { address, access }, &[Type::Bool])[0];
+    let [then, otherwise] = [1, 2].map(|block| Edge { target: BlockId(block), arguments: Values::new() });
+    guard.end_block(Terminator::Branch { condition, then, otherwise });
+
+    let results = guard.push(call.clone(), &entry.results);
+    guard.end_block(Terminator::Return(results));
+
+    guard.body.slots.push(Slot { size: 8, align: 8 });
+    let frame = guard.push(Op::SlotAddress(SlotId(0)), &[Type::Ptr]);
+    guard.push(Op::Call { callee: enter, arguments: frame.clone() }, &[]);
+    let results = guard.push(call, &entry.results);
+    guard.push(Op::Call { callee: leave, arguments: frame }, &[]);
+    guard.returning(results)
 }
 
 /// Only the runtime's own `main` calls the other exports.
