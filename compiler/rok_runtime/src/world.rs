@@ -63,6 +63,9 @@ impl Activity {
     }
 }
 
+/// The signals that the collecting thread had blocked.
+static MASK_BEFORE_STOP: Global<u64> = Global::new(0);
+
 /// Returns when no other thread can run rok code. The caller holds the collector's lock.
 pub fn stop() {
     let mut patience = LEAST_PATIENCE;
@@ -78,8 +81,8 @@ fn try_to_stop(patience: i64) -> bool {
     if threads::others().next().is_none() {
         return true;
     }
-    // Stopped by another copy of the runtime, this thread could not let go.
-    mask_signal(libc::SIG_BLOCK);
+    // Stopped by another collector's signal, this thread could not let go. An overflow must still be reported.
+    MASK_BEFORE_STOP.set(change_mask(libc::SIG_BLOCK, !set_of(libc::SIGSEGV as usize)));
     threads::others().for_each(ask_to_stop);
     threads::others().map(|thread| &thread.activity.state).all(|state| {
         while state.load(SeqCst) == ASKED && !syscalls::wait(state, ASKED, Some(patience)) {}
@@ -113,7 +116,7 @@ pub fn resume() {
             syscalls::wake_all(state);
         }
     }
-    mask_signal(libc::SIG_UNBLOCK);
+    change_mask(libc::SIG_SETMASK, MASK_BEFORE_STOP.get());
 }
 
 /// The collector calls this while the world is stopped. It scans the caller's stack itself.
@@ -175,15 +178,20 @@ fn send_signal(thread: &Thread) -> c_long {
 
 /// For a thread whose signals were blocked without glibc's help.
 pub fn accept_stop_signal() {
-    mask_signal(libc::SIG_UNBLOCK);
+    change_mask(libc::SIG_UNBLOCK, set_of(SIGNAL));
 }
 
-fn mask_signal(how: c_int) {
-    let set = 1u64 << (SIGNAL - 1);
-    // SAFETY: the set has the size that is given.
-    unsafe {
-        syscall(libc::SYS_rt_sigprocmask, [how as usize, &raw const set as usize, 0, size_of_val(&set)])
-    };
+fn set_of(signal: usize) -> u64 {
+    1 << (signal - 1)
+}
+
+/// Gives the mask from before.
+fn change_mask(how: c_int, set: u64) -> u64 {
+    let mut before = 0u64;
+    let arguments = [how as usize, &raw const set as usize, &raw mut before as usize, size_of_val(&set)];
+    // SAFETY: both sets have the size that is given.
+    unsafe { syscall(libc::SYS_rt_sigprocmask, arguments) };
+    before
 }
 
 /// Called before two threads are first inside together. By then glibc, having started a thread, has installed

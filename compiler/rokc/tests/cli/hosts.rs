@@ -82,6 +82,7 @@ fn a_library_works_in_any_host() {
         "handler_on_spare_stack",
         "undisturbed_sleep",
         "passing_threads",
+        "other_collector",
         "unloading",
     ] {
         let run = run_with_pool(&sandbox, &format!("./host {scenario}"));

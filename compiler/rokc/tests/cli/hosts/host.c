@@ -167,6 +167,37 @@ static void handler_on_spare_stack(void) {
     join(busy);
 }
 
+static pthread_t suspended;
+static sem_t has_suspended, may_resume;
+
+static void wait_for(sem_t *semaphore) {
+    while (sem_wait(semaphore) != 0) {}
+}
+
+static void suspend(int signal) {
+    sem_post(&has_suspended);
+    wait_for(&may_resume);
+}
+
+// What a collector of the host's does, which may catch the other thread in a collection of the library's.
+static void stop_other_thread(void) {
+    for (int round = 0; round < 100; round++) {
+        pthread_kill(suspended, SIGPWR);
+        wait_for(&has_suspended);
+        sem_post(&may_resume);
+    }
+}
+
+static void other_collector(void) {
+    sem_init(&has_suspended, 0, 0);
+    sem_init(&may_resume, 0, 0);
+    signal(SIGPWR, suspend);
+    suspended = start(count_until_done, &first);
+    for (int round = 0; round < 10; round++) count_around(&first, stop_other_thread);
+    is_done = 1;
+    join(suspended);
+}
+
 // Any signal would interrupt `poll`.
 static void *count_and_sleep(void *library) {
     while (!is_done) {
@@ -204,7 +235,7 @@ static sem_t has_counted, is_unloaded;
 static void *outlive(void *library) {
     count(library);
     sem_post(&has_counted);
-    while (sem_wait(&is_unloaded) != 0) {}
+    wait_for(&is_unloaded);
     return NULL;
 }
 
@@ -212,7 +243,7 @@ static void unloading(void) {
     sem_init(&has_counted, 0, 0);
     sem_init(&is_unloaded, 0, 0);
     pthread_t user = start(outlive, &first);
-    sem_wait(&has_counted);
+    wait_for(&has_counted);
     dlclose(first.handle);
     assert(!dlopen("./libfirst.so", RTLD_NOW | RTLD_NOLOAD));
     sem_post(&is_unloaded);
@@ -237,7 +268,7 @@ int main(int count, char **arguments) {
     struct { const char *name; void (*run)(void); } scenarios[] = {
         SCENARIO(forks), SCENARIO(several_libraries), SCENARIO(handlers), SCENARIO(blocked_signals),
         SCENARIO(handler_on_spare_stack), SCENARIO(undisturbed_sleep), SCENARIO(passing_threads),
-        SCENARIO(unloading),
+        SCENARIO(other_collector), SCENARIO(unloading),
     };
     first = load("./libfirst.so");
     for (size_t index = 0; index < sizeof scenarios / sizeof *scenarios; index++) {
