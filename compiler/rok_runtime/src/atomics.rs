@@ -1,12 +1,16 @@
 //! What `Atomic`, `Mutex` and computed statics need.
 
+use core::arch::asm;
+use core::sync::atomic::AtomicU64;
+use core::sync::atomic::Ordering::SeqCst;
+
 use crate::lock::Lock;
 use crate::{embedding, threads};
 
-/// One for every `Atomic` of the standard library.
+/// Guards the first store to every computed static.
 pub(crate) static LOCK: Lock = Lock::new();
 
-/// Held for one operation on an `Atomic`, during which no thread starts.
+/// Held for one store, during which no thread starts.
 #[unsafe(no_mangle)]
 pub extern "C" fn rok_lock_atomics() {
     if threads::are_several() {
@@ -22,6 +26,24 @@ pub unsafe extern "C" fn rok_unlock_atomics() {
         // SAFETY: the caller's promise.
         unsafe { LOCK.release() };
     }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rok_atomic_load(word: &AtomicU64) -> u64 {
+    word.load(SeqCst)
+}
+
+/// Stores `new` if the word holds `old`, and gives what it held. It takes no lock, so a signal handler may call it.
+#[unsafe(no_mangle)]
+pub extern "C" fn rok_compare_exchange(word: &AtomicU64, mut old: u64, new: u64) -> u64 {
+    if threads::are_several() {
+        return word.compare_exchange(old, new, SeqCst, SeqCst).unwrap_or_else(|found| found);
+    }
+    // SAFETY: the word is writable. No other core uses it, and no signal comes within one instruction.
+    unsafe {
+        asm!("cmpxchg [{}], {}", in(reg) word.as_ptr(), in(reg) new, inout("rax") old, options(nostack))
+    };
+    old
 }
 
 /// Lets the holder of a `Mutex` run. Gives false if there is none: no other thread has run rok code since the
