@@ -22,6 +22,10 @@ fn counted_loop(chain: &mut Chain, value: &Value) -> Option<Value> {
         Some(read(&step)).filter(|stride| *stride > 0 && (read(&upper) - read(value)) / stride < 300)?;
     let counters = std::iter::successors(Some(read(value)), |counter| Some(counter + stride));
     let counters: Vec<_> = counters.take_while(|counter| *counter < read(&upper)).collect();
+    // MLIR takes it that an `index` never overflows.
+    if element == Element::Index && read(&upper) + stride > i64::MAX.into() {
+        return None;
+    }
     let op = call("scf.for", &[value, &upper, &step, &total]).with("unsignedCmp", is_unsigned).region(
         &format!("i: {0}, total: {0}", element.rok()),
         yields(&call("arith.addi", &[&"total", &"i"]).giving(&element.rok())),

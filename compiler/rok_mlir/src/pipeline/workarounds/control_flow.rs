@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::ir::{Attribute, Builder, Failed, Op, Result, Type, Value};
+use crate::ir::{Attribute, Builder, Failed, Op, Result, Value};
 
 pub fn is_switch(op: Op) -> bool {
     op.name() == "scf.index_switch"
@@ -37,25 +37,39 @@ pub fn narrow_selector(switch: Op) -> Result {
 /// The operands of an `scf.for` start with its two bounds and its step.
 const STEP: usize = 2;
 
+/// MLIR takes it that an `index` never overflows, so only a loop over integers counts.
 pub fn may_wrap(op: Op) -> bool {
-    let is_one = |step: Value| step.producer().and_then(|op| op.attribute("value")?.as_integer()) == Some(1);
-    op.name() == "scf.for"
-        && op.operand(STEP).ty().bits().is_some_and(|bits| bits < 64)
-        && !is_one(op.operand(STEP))
+    let is_one = |step: Value| {
+        step.producer()
+            .and_then(|op| op.attribute("value"))
+            .is_some_and(|value| value == Attribute::integer(step.ty(), 1))
+    };
+    op.name() == "scf.for" && op.operand(STEP).ty().bits().is_some() && !is_one(op.operand(STEP))
 }
 
-/// MLIR steps the counter before it compares it, so one that passes the largest value of its type starts over.
-pub fn widen_counter(for_loop: Op) -> Result {
-    let (body, wide) = (for_loop.body().ok_or(Failed)?, Type::integer(for_loop.context(), 64));
-    let extend = if for_loop.attribute("unsignedCmp").is_some() { "arith.extui" } else { "arith.extsi" };
-    for number in 0..=STEP {
-        let widened = Builder::before(for_loop).value(extend, &[for_loop.operand(number)], wide);
-        for_loop.set_operand(number, widened);
-    }
-    let counter = body.arguments().next().ok_or(Failed)?;
-    let (uses, narrow) = (counter.uses(), counter.ty());
-    counter.set_type(wide);
-    let as_written = Builder::at_start(body)?.value("arith.trunci", &[counter], narrow);
-    uses.into_iter().for_each(|operand| operand.set(as_written));
+/// MLIR steps the counter before it compares it, so one that passes the largest value of its type starts over. This
+/// loop counts its trips instead.
+pub fn count_trips(for_loop: Op) -> Result {
+    let (body, bounds) = (for_loop.body().ok_or(Failed)?, for_loop.operands()[..=STEP].to_vec());
+    let (ty, less) =
+        (bounds[STEP].ty(), if for_loop.attribute("unsignedCmp").is_some() { "ult" } else { "slt" });
+    let text = format!(
+        "%zero = arith.constant 0 : {ty}
+         %one = arith.constant 1 : {ty}
+         %runs = arith.cmpi {less}, %0, %1 : {ty}
+         %distance = arith.subi %1, %0 : {ty}
+         %divisor = arith.maxui %2, %one : {ty}
+         %steps = arith.ceildivui %distance, %divisor : {ty}
+         %trips = arith.select %runs, %steps, %zero : {ty}
+         return %zero, %trips, %one : {ty}, {ty}, {ty}"
+    );
+    let counted = Builder::before(for_loop).splice(&bounds, &[ty; 3], &text)?;
+    counted.into_iter().enumerate().for_each(|(number, bound)| for_loop.set_operand(number, bound));
+    for_loop.set_attribute("unsignedCmp", Attribute::unit(for_loop.context()));
+
+    let (trip, inside) = (body.arguments().next().ok_or(Failed)?, Builder::at_start(body)?);
+    let uses = trip.uses();
+    let counter = inside.combine("add", bounds[0], inside.combine("mul", trip, bounds[STEP]));
+    uses.into_iter().for_each(|operand| operand.set(counter));
     Ok(())
 }

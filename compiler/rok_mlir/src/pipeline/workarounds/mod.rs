@@ -47,7 +47,7 @@ const RULES: &[Rule] = &[
     (integers::deinterleaves_indices, integers::deinterleave_as_i64),
     (contractions::is_not_a_sum, |op| contractions::reduce_products(op).map(drop)),
     (control_flow::is_switch, control_flow::narrow_selector),
-    (control_flow::may_wrap, control_flow::widen_counter),
+    (control_flow::may_wrap, control_flow::count_trips),
     (floats::is_clamp, floats::expand_clamp),
     (masks::reduces_no_dimension, masks::give_source),
     (transfers::is_masked_out_of_order, transfers::transfer_in_order),
