@@ -91,6 +91,7 @@ fn run(lowering: &mut Lowering) -> ir::Result {
     let with_tensors = tensors::bufferize(lowering)?;
     buffers::lower(lowering, with_tensors)?;
     parallel::share_loops(lowering)?;
+    conversions::round_once(lowering)?;
     math::approximate(lowering)?;
     to_llvm::lower(lowering)
 }
