@@ -52,6 +52,7 @@ fn write_sources(folder: &Path, program: &Program) {
     let peer = format!("#include \"checks.c\"\n#include \"own.h\"\n{callees}{callers}");
     let main = "int main(void) { call_exports(); report(); }";
     let host = format!("#include \"prelude.h\"\n#include \"case.h\"\n{callers}{main}\n");
+    let twin = format!("#include \"checks.c\"\n#include \"own.h\"\n{}", callees.replace("in_c_", "in_rok_"));
     for (name, text) in [
         ("case.rok", &program.rok[..]),
         ("prelude.h", include_str!("prelude.h")),
@@ -59,17 +60,26 @@ fn write_sources(folder: &Path, program: &Program) {
         ("own.h", header),
         ("peer.c", &peer),
         ("host.c", &host),
+        ("twin.c", &twin),
+        ("twin_host.c", &host.replace("case.h", "own.h")),
     ] {
         fs::write(folder.join(name), text).unwrap();
     }
 }
 
+/// Whether gcc can call what clang compiled, with no rok involved. Clang 22 goes by one member of a union to
+/// fill its registers, and so loses what another member has in that one's padding.
+fn compilers_agree(folder: &Path, program: &Program) -> Result<bool, String> {
+    run(folder, ".", "clang-22 -w -c twin.c")?;
+    run(folder, ".", "gcc -w twin_host.c twin.o -o twin")?;
+    Ok(passes(folder, ".", "./twin", program.export_checks).is_ok())
+}
+
 /// Runs the program at each level against each build of its peer, and then as a library whose host knows only
 /// the header that rokc wrote. Gives the number of checks.
-fn try_program(folder: &Path, program: &Program, seed: u64) -> Result<usize, String> {
-    write_sources(folder, program);
+fn try_program(folder: &Path, program: &Program, seed: u64, compilers: &[&str]) -> Result<usize, String> {
     let (mut peers, mut checks) = (vec![], 0);
-    for (compiler, level) in COMPILERS.iter().flat_map(|it| LEVELS.map(|level| (it, level))) {
+    for (compiler, level) in compilers.iter().flat_map(|it| LEVELS.map(|level| (it, level))) {
         let peer = format!("{compiler}{level}");
         fs::create_dir(folder.join(&peer)).unwrap();
         run(folder, ".", &format!("{compiler} {level} -w -shared -fPIC peer.c -o {peer}/libpeer.so"))?;
@@ -84,7 +94,7 @@ fn try_program(folder: &Path, program: &Program, seed: u64) -> Result<usize, Str
     }
     let (level, peer) = (LEVELS[seed as usize % 2], &peers[0]);
     run(folder, ".", &format!("{build} {level} --shared -o libcase.so"))?;
-    for compiler in COMPILERS {
+    for compiler in compilers {
         run(folder, peer, &format!("{compiler} -O1 -w host.c -L. -lcase -L{peer} -lpeer -o host"))?;
         checks += passes(folder, peer, "./host", program.export_checks)?;
     }
@@ -97,9 +107,15 @@ fn every_value_crosses_unchanged() {
     let time = setting("ROK_SECONDS").map(Duration::from_secs);
     let goes_on = |seed: &u64| time.map_or(*seed < first + QUICK_SEEDS, |time| start.elapsed() < time);
     let (mut programs, mut signatures, mut variadic, mut checks, mut failures) = (0, 0, 0, 0, vec![]);
+    let mut without_clang = 0;
     for seed in (first..).take_while(goes_on) {
         let (program, folder) = (program::generate(seed, SIGNATURES), tempfile::tempdir().unwrap());
-        match try_program(folder.path(), &program, seed) {
+        write_sources(folder.path(), &program);
+        let outcome = compilers_agree(folder.path(), &program).and_then(|agree| {
+            without_clang += usize::from(!agree);
+            try_program(folder.path(), &program, seed, if agree { &COMPILERS } else { &COMPILERS[..1] })
+        });
+        match outcome {
             Ok(count) => checks += count,
             Err(reason) => {
                 eprintln!("seed {seed}, whose sources are in {}: {reason}", folder.keep().display());
@@ -111,5 +127,6 @@ fn every_value_crosses_unchanged() {
         variadic += program.variadic_signatures;
     }
     println!("{programs} programs, {signatures} signatures ({variadic} variadic), {checks} values checked");
+    println!("{without_clang} programs ran against gcc only, as clang disagrees with it");
     assert!(failures.is_empty(), "these seeds failed: {failures:?}");
 }

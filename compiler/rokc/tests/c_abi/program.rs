@@ -27,7 +27,10 @@ pub fn generate(seed: u64, signatures: usize) -> Program {
     let mut writer = Writer { rng: Rng::with_seed(seed), ..Writer::default() };
     for number in 0..signatures {
         writer.types.float_share = [0.1, 0.5, 0.9][writer.rng.usize(..3)];
-        if writer.rng.u8(..5) == 0 { writer.variadic(number) } else { writer.both_ways(number) }
+        let is_variadic = writer.rng.u8(..5) == 0;
+        // Clang gets some unions wrong, which can be told only where C calls the function too.
+        writer.types.makes_unions = !is_variadic;
+        if is_variadic { writer.variadic(number) } else { writer.both_ways(number) }
     }
     let Writer { types, program, main, export_calls, .. } = writer;
     let prelude = include_str!("prelude.rok");

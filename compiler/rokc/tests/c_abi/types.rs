@@ -61,15 +61,6 @@ impl Type {
         }
     }
 
-    fn has_float128(&self) -> bool {
-        match self {
-            Type::Scalar(scalar) => scalar.c == "__float128",
-            Type::Enum(_) => false,
-            Type::Array(element, _) => element.has_float128(),
-            Type::Record(it) => it.fields.iter().any(Type::has_float128),
-        }
-    }
-
     fn scalar_count(&self) -> usize {
         match self {
             Type::Scalar(_) | Type::Enum(_) => 1,
@@ -93,6 +84,7 @@ pub struct Definitions {
     pub c: String,
     /// Of the scalars that are made next, how many are floats.
     pub float_share: f32,
+    pub makes_unions: bool,
     count: usize,
 }
 
@@ -148,20 +140,16 @@ impl Definitions {
     }
 
     fn record(&mut self, rng: &mut Rng, depth: u32) -> Type {
-        let (mut kind, count) = match rng.u8(..16) {
+        let (kind, count) = match rng.u8(..16) {
             0 => (RecordKind::Struct, 0),
             1 | 2 => (RecordKind::Transparent, 1),
-            3..=5 => (RecordKind::Union, rng.usize(1..=3)),
+            3..=5 if self.makes_unions => (RecordKind::Union, rng.usize(1..=3)),
             6 => (RecordKind::Struct, rng.usize(4..=8)),
             _ => (RecordKind::Struct, rng.usize(1..=3)),
         };
         let mut fields: Vec<Type> = (0..count).map(|_| self.field(rng, depth)).collect();
         while fields.len() > 1 && fields.iter().map(Type::scalar_count).sum::<usize>() > MOST_SCALARS {
             fields.pop();
-        }
-        // Against the ABI and GCC, clang 22 puts half of a union of `__float128` and `float[3]` in `rdi`.
-        if kind == RecordKind::Union && fields.iter().any(Type::has_float128) {
-            kind = RecordKind::Struct;
         }
         let (repr, attribute) = match rng.u8(..8) {
             _ if kind == RecordKind::Transparent => ("transparent".into(), String::new()),
