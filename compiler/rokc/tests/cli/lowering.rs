@@ -124,3 +124,12 @@ fn a_derived_method_may_go_through_many_types() {
     let source = nested.collect::<String>() + "type S300 = i32;\nprintln(S0::default() == S0::default());";
     Sandbox::with(&[("a.rok", &source)]).run("rokc run a.rok").prints("true\n");
 }
+
+#[test]
+fn generic_code_cannot_put_a_handle_in_a_packed_struct() {
+    let source = r#"#[repr(packed)] struct Tagged<T> { tag: u8; value: T; }
+        fn tag_of<T>(value: T) -> u8 { Tagged { tag: 1, value }.tag }
+        println(tag_of(2) + tag_of("text"));"#;
+    let run = Sandbox::with(&[("a.rok", source)]).run("rokc build a.rok").exits(1);
+    run.says("`Tagged<str>` is packed").says("a.rok:2:");
+}
