@@ -99,6 +99,7 @@ impl Plan {
             axes.iter().try_fold(cost, |work, axis| Some(work.saturating_mul(known_extent(*axis)?)));
         let can_slice = |ty: Type| ty == ty.element() || (ty.is_in_default_space() && ty.strides().is_some());
         if known_work.is_some_and(|work| work < 2 * WORK_PER_CHUNK)
+            || axes.iter().any(|axis| known_extent(*axis) == Some(0))
             || !op.operands().iter().all(|operand| can_slice(operand.ty()))
         {
             return None;
