@@ -7,7 +7,7 @@ use rok_diagnostics::Span;
 use salsa::plumbing::AsId;
 
 use crate::collect::{self, source};
-use crate::{Attributes, Db, Name};
+use crate::{Attributes, Db, Name, Origin};
 
 /// A module, an item, a member of a trait or an impl, or an anonymous constant. It survives edits.
 #[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, constructor = intern)]
@@ -56,21 +56,6 @@ pub(crate) enum Role {
     SignatureConstant,
     /// An anonymous constant in its parent's body.
     BodyConstant,
-}
-
-/// Where a package comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Origin {
-    Local,
-    Dependency,
-    Stdlib,
-    Bundled,
-}
-
-impl Origin {
-    pub fn ships_with_compiler(self) -> bool {
-        matches!(self, Origin::Stdlib | Origin::Bundled)
-    }
 }
 
 impl DefId {

@@ -8,11 +8,11 @@ mod attributes;
 mod body;
 pub mod codes;
 mod collect;
-mod db;
 mod def;
 mod diagnostics;
 mod dump;
-mod files;
+mod graph;
+mod inputs;
 mod item;
 mod lang_item;
 mod lint;
@@ -26,12 +26,15 @@ mod type_ref;
 
 pub use attributes::Attributes;
 pub use body::*;
-pub use collect::{Revision, TARGET_CFG};
-pub use db::*;
+pub use collect::Revision;
 pub use def::*;
 pub use diagnostics::*;
 pub use dump::dump;
-pub use files::{Files, file_id, set_file_contents, source_files, source_paths};
+pub use graph::*;
+pub use inputs::{
+    FileData, FileIdentity, add_missing_files, change_file, file_id, graph, set_graph, source_files,
+    source_paths,
+};
 pub use item::*;
 pub use lang_item::*;
 pub use lint::*;
@@ -42,3 +45,6 @@ pub use operator::*;
 pub use package::*;
 pub use resolve::{browse, is_trait_in_scope, unused_imports};
 pub use type_ref::*;
+
+#[salsa::db]
+pub trait Db: salsa::Database {}

@@ -68,7 +68,7 @@ impl Lint {
                 in_file.or_else(|| self.level_in(&def.attributes(db).lints))
             })
         };
-        let given = || self.level_in(&db.config().lints);
+        let given = || self.level_in(&crate::graph(db).lints);
         around
             .find_map(|(_, lints)| self.level_in(lints))
             .or_else(on_items)

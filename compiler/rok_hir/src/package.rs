@@ -1,14 +1,10 @@
 //! The packages of a compilation, and lists of what they define.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::collect::{self, Location, ScopeId};
-use crate::files::stdlib_folder;
 use crate::resolve::{Namespace, Target};
-use crate::{Db, DefId, DefKind, Name, Origin, Role, lower};
-
-/// The packages that come with the compiler but are not part of `rok::`.
-const BUNDLED: [&str; 2] = ["simd", "tensor"];
+use crate::{Db, DefId, DefKind, Name, Origin, PackageData, Role, graph, lower};
 
 /// `#[path]` can name one file many times, and so double the modules with each file.
 pub(crate) const MOST_FILES: usize = 1 << 16;
@@ -24,54 +20,68 @@ pub(crate) fn stdlib_root(db: &dyn Db) -> DefId {
     DefId::root(db, Origin::Stdlib, Name::new("rok"))
 }
 
-pub(crate) fn root_location(db: &dyn Db, root: DefId) -> Location {
-    let config = db.config();
-    let name = root.name(db).as_str();
-    let file = match root.origin(db) {
-        Origin::Local => config.root.clone(),
-        Origin::Stdlib => stdlib_folder(db).join("lib.rok"),
-        Origin::Bundled => stdlib_folder(db).join(name).join("lib.rok"),
-        Origin::Dependency => {
-            config.externs.iter().find(|entry| entry.0 == name).map_or_else(PathBuf::new, |it| it.1.clone())
-        }
-    };
-    let folder = file.parent().unwrap_or(Path::new("")).to_owned();
-    Location { file, folder }
+fn root_of(db: &dyn Db, package: &PackageData) -> DefId {
+    DefId::root(db, package.origin, package.name)
+}
+
+fn data_of(db: &dyn Db, root: DefId) -> Option<&PackageData> {
+    graph(db).packages.iter().find(|it| (it.name, it.origin) == (root.name(db), root.origin(db)))
+}
+
+pub(crate) fn root_location(db: &dyn Db, root: DefId) -> Option<Location> {
+    let file = data_of(db, root)?.root.clone();
+    Some(Location { folder: file.parent().unwrap_or(Path::new("")).to_owned(), file })
+}
+
+/// The packages that the package of `root` can name.
+fn visible_from(db: &dyn Db, root: DefId) -> impl Iterator<Item = &PackageData> {
+    let indices = data_of(db, root).into_iter().flat_map(|package| &package.dependencies);
+    indices.map(|index| &graph(db).packages[*index])
 }
 
 /// The package that `name` means in the package of `from`. Its own module hides a bundled one.
 pub(crate) fn package_named(db: &dyn Db, name: Name, from: DefId) -> Option<DefId> {
-    let is_dependency = db.config().externs.iter().any(|entry| entry.0 == name.as_str());
-    if is_dependency && !from.origin(db).ships_with_compiler() {
-        return Some(DefId::root(db, Origin::Dependency, name));
-    }
-    let is_hidden = || ScopeId::of(from.package_root(db)).get(db).declared(name, Namespace::Types).is_some();
-    (BUNDLED.contains(&name.as_str()) && !is_hidden()).then(|| DefId::root(db, Origin::Bundled, name))
+    // Most names are no package's, and this is quicker than finding the root.
+    graph(db).packages.iter().find(|package| package.name == name)?;
+    let root = from.package_root(db);
+    let found = visible_from(db, root).find(|package| package.name == name)?;
+    let is_hidden = || ScopeId::of(root).get(db).declared(name, Namespace::Types).is_some();
+    (found.origin != Origin::Bundled || !is_hidden()).then(|| root_of(db, found))
 }
 
 pub(crate) fn dependencies(db: &dyn Db) -> impl Iterator<Item = DefId> {
-    db.config().externs.iter().map(move |entry| DefId::root(db, Origin::Dependency, Name::new(&entry.0)))
+    let packages = graph(db).packages.iter().filter(|package| package.origin == Origin::Dependency);
+    packages.map(move |package| root_of(db, package))
 }
 
-/// The roots of the library, the package, its dependencies and the bundled packages that any of them names.
+/// The roots of the library, the package and its dependencies.
+pub(crate) fn required_packages(db: &dyn Db) -> Vec<DefId> {
+    [stdlib_root(db), local_root(db)].into_iter().chain(dependencies(db)).collect()
+}
+
+/// The same, and the bundled packages that any of them names.
 #[salsa::tracked(returns(deref))]
 pub(crate) fn packages(db: &dyn Db) -> Vec<DefId> {
-    let mut roots = vec![stdlib_root(db), local_root(db)];
-    roots.extend(dependencies(db));
+    let mut roots = required_packages(db);
     let mut next = 1;
     while let Some(&root) = roots.get(next) {
-        for name in BUNDLED.into_iter().filter(|name| mentions(db, root, name)) {
-            let used = package_named(db, Name::new(name), root);
-            roots.extend(used.filter(|used| !roots.contains(used)));
+        for package in visible_from(db, root).filter(|package| package.origin == Origin::Bundled) {
+            let used = package_named(db, package.name, root).filter(|used| !roots.contains(used));
+            let is_named =
+                |used: &DefId| file_modules(db, root).iter().any(|&it| names_package(db, it, *used));
+            roots.extend(used.filter(is_named));
         }
         next += 1;
     }
     roots
 }
 
-/// Searching the text is enough: a package that is loaded and not used only costs time.
-fn mentions(db: &dyn Db, root: DefId, word: &str) -> bool {
-    file_modules(db, root).iter().any(|&module| collect::file_items(db, module).text.contains(word))
+/// Whether a path or an import in the module's file has the package's name in it.
+#[salsa::tracked(returns(copy))]
+fn names_package(db: &dyn Db, module: DefId, package: DefId) -> bool {
+    let (items, name) = (collect::file_items(db, module), package.name(db));
+    items.imported_names().any(|imported| imported == name)
+        || rok_syntax::is_path_prefix(&items.text, name.as_str())
 }
 
 /// The modules of a package that have files, the root first.
@@ -147,7 +157,7 @@ pub fn all_traits(db: &dyn Db) -> Vec<DefId> {
 /// `main`, written or implicit.
 #[salsa::tracked(returns(copy))]
 pub fn entry_point(db: &dyn Db) -> Option<DefId> {
-    if db.config().is_library {
+    if graph(db).is_library {
         return None;
     }
     let root = local_root(db);

@@ -5,10 +5,10 @@ use std::path::Path;
 use lsp_types::{CompletionItem, CompletionItemKind as Kind, Documentation, Position};
 use rok_hir::{self as hir, DefKind, Name, Primitive, browse};
 use rok_ops::Catalogue;
+use rok_project::Database;
 use rok_types::{Ty, TyKind, editor, sum};
 
 use crate::cursor::Cursor;
-use crate::database::Database;
 use crate::symbol::{self, Symbol};
 use crate::{hover, ops};
 
@@ -26,7 +26,7 @@ pub fn complete(
         return Some(items);
     }
     let found = ENDINGS.iter().find_map(|ending| {
-        hir::set_file_contents(db, path, Ok([&text[..offset], ending, &text[offset..]].concat().into()));
+        db.overlay(path, [&text[..offset], ending, &text[offset..]].concat());
         let cursor = Cursor::new(db, path, position)?;
         Some(items(&cursor)).filter(|items| !items.is_empty())
     });

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use lsp_types::Position;
 use rok_hir::{DefId, DefKind, Name, PathRoot, Primitive, Site, browse};
+use rok_project::Database;
 
-use crate::database::Database;
 use crate::text::Lines;
 use crate::workspace::module_of;
 

@@ -8,9 +8,8 @@ use lsp_types::{DiagnosticRelatedInformation, DiagnosticSeverity, Location, Numb
 use rok_diagnostics::{Diagnostic, FileId, Label, SourceFiles};
 
 use crate::Verify;
-use crate::database::Database;
 use crate::text::Lines;
-use crate::workspace::Workspace;
+use crate::workspace::{OpenPackage, Workspace};
 
 pub type ByFile = BTreeMap<PathBuf, Vec<lsp_types::Diagnostic>>;
 
@@ -20,11 +19,12 @@ pub fn collect(workspace: &mut Workspace) -> ByFile {
     let mut checked = std::collections::HashSet::new();
     for root in workspace.open_roots() {
         workspace.package(&root);
-        let db = &workspace.packages[&root];
-        let found = catch_unwind(AssertUnwindSafe(|| check(db, &*workspace.setup.verify)));
+        let Workspace { packages, setup, .. } = workspace;
+        let Some(package) = packages.get_mut(&root) else { continue };
+        let found = catch_unwind(AssertUnwindSafe(|| check(package, &*setup.verify)));
         let found =
             found.unwrap_or_else(|_| vec![Diagnostic::bug("the compiler failed; `rokc check` says more")]);
-        let sources = rok_hir::source_files(db);
+        let sources = rok_hir::source_files(&package.db);
         let mut converter = Converter { workspace, sources: &sources, lines: HashMap::new() };
         let converted = found.iter().map(|diagnostic| converter.convert(diagnostic, &root));
         // A library is checked alone, and again as a part of its program.
@@ -37,10 +37,10 @@ pub fn collect(workspace: &mut Workspace) -> ByFile {
     by_file
 }
 
-fn check(db: &Database, verify: &Verify) -> Vec<Diagnostic> {
+fn check(OpenPackage { db, rechecker }: &mut OpenPackage, verify: &Verify) -> Vec<Diagnostic> {
     let mut all = rok_types::package_diagnostics(db);
     if !all.iter().any(Diagnostic::is_error) {
-        all.extend(db.rechecker.borrow_mut().check(db, verify));
+        all.extend(rechecker.check(db, verify));
     }
     all
 }

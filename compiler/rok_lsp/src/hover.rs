@@ -4,9 +4,9 @@ use lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind};
 use rok_diagnostics::SourceFiles;
 use rok_hir::DefKind;
 use rok_ops::Catalogue;
+use rok_project::Database;
 
 use crate::cursor::Cursor;
-use crate::database::Database;
 use crate::ops;
 use crate::symbol::{self, Symbol};
 use crate::text::Lines;

@@ -2,8 +2,8 @@
 
 mod completion;
 mod cursor;
-mod database;
 mod diagnostics;
+mod documents;
 mod hover;
 mod ops;
 mod outline;
@@ -15,11 +15,9 @@ mod uris;
 mod workspace;
 
 use std::io;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use rok_diagnostics::Diagnostic;
-use rok_hir::{Level, Name};
 use rok_ir::{Program, TypeOracle};
 use rok_ops::Catalogue;
 pub use server::serve;
@@ -29,11 +27,8 @@ pub struct Setup {
     pub oracle: Arc<dyn TypeOracle>,
     pub verify: Box<Verify>,
     pub catalogue: Catalogue,
-    /// What `#[cfg]` finds true, besides `test` and `debug_assertions`.
-    pub cfg: Vec<(String, Option<String>)>,
-    /// The name and the root file of each dependency.
-    pub externs: Vec<(String, PathBuf)>,
-    pub lints: Vec<(Name, Level)>,
+    /// The server adds `test` and `debug_assertions` to the configuration, and mounts tests and benchmarks.
+    pub options: rok_project::Options,
 }
 
 /// Checks the escape-hatch ops of a program.

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use lsp_types::{DocumentSymbol, SymbolKind};
 use rok_diagnostics::Span;
 use rok_hir::{self as hir, AdtKind, DefId, DefKind, browse};
+use rok_project::Database;
 
 use crate::cursor::Cursor;
-use crate::database::Database;
 use crate::symbol::{self, Symbol};
 use crate::text::Lines;
 

@@ -11,7 +11,7 @@ use lsp_types::*;
 use serde_json::{Value, json};
 
 use crate::cursor::Cursor;
-use crate::database::Document;
+use crate::documents::Document;
 use crate::text::Lines;
 use crate::uris::Spellings;
 use crate::workspace::{Workspace, path_of};
@@ -37,7 +37,9 @@ pub fn serve(connection: &Connection, setup: Setup) -> io::Result<bool> {
                 let response = server.request(it);
                 server.send(response)?;
             }
-            Message::Notification(it) if !is_shut_down => _ = server.notification(it),
+            Message::Notification(it) if !is_shut_down => {
+                _ = server.guarded(|server| server.notification(it))
+            }
             Message::Notification(_) | Message::Response(_) => {}
         }
         // While edits keep coming, only the last is worth checking.
@@ -122,11 +124,13 @@ impl Server<'_> {
     ) -> Answer {
         let params =
             serde_json::from_value(params).map_err(|error| (ErrorCode::InvalidParams, error.to_string()))?;
-        let result = catch_unwind(AssertUnwindSafe(|| handler(self, params)));
-        result.map(|result| json!(result)).map_err(|_| {
-            self.workspace.packages.clear();
-            (ErrorCode::InternalError, "the compiler failed".to_owned())
-        })
+        let result = self.guarded(|server| json!(handler(server, params)));
+        result.ok_or_else(|| (ErrorCode::InternalError, "the compiler failed".to_owned()))
+    }
+
+    /// A panic of the compiler costs only the databases, which are made again.
+    fn guarded<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        catch_unwind(AssertUnwindSafe(|| work(self))).inspect_err(|_| self.workspace.packages.clear()).ok()
     }
 
     /// A notification that is malformed or unknown is dropped, as there is no way to answer it.
@@ -195,7 +199,7 @@ impl Server<'_> {
         let path = path_of(uri);
         let root = self.workspace.root_for(&path)?;
         self.workspace.package(&root);
-        work(&self.workspace, Cursor::new(&self.workspace.packages[&root], &path, position)?)
+        work(&self.workspace, Cursor::new(&self.workspace.packages[&root].db, &path, position)?)
     }
 
     fn hover(&mut self, params: HoverParams) -> Option<Hover> {
@@ -224,7 +228,8 @@ impl Server<'_> {
         self.workspace.package(&root);
         let Workspace { setup, packages, .. } = &mut self.workspace;
         let position = params.text_document_position.position;
-        completion::complete(&setup.catalogue, packages.get_mut(&root)?, &path, position).map(Into::into)
+        completion::complete(&setup.catalogue, &mut packages.get_mut(&root)?.db, &path, position)
+            .map(Into::into)
     }
 
     fn symbols(&mut self, params: DocumentSymbolParams) -> Option<DocumentSymbolResponse> {

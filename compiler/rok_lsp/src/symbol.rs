@@ -1,11 +1,11 @@
 //! What the name at the cursor stands for.
 
 use rok_hir::{self as hir, DefId, DefKind, Name, PathRoot, Site};
+use rok_project::Database;
 use rok_types::typed::{self, ExprKind};
 use rok_types::{Ty, TyKind, editor};
 
 use crate::cursor::Cursor;
-use crate::database::Database;
 
 #[derive(Clone, Copy)]
 pub enum Symbol {

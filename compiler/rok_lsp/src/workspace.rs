@@ -5,24 +5,30 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use lsp_types::Uri;
 use percent_encoding::{percent_decode_str, percent_encode};
 use rok_diagnostics::Source;
-use rok_hir::{Config, Db, DefId, Mount, browse};
+use rok_hir::{DefId, PackageGraph, browse};
+use rok_mir::Rechecker;
+use rok_project::{Database, MOUNTED_FOLDERS, Package, Root};
 use tempfile::TempDir;
 
 use crate::Setup;
-use crate::database::{Database, Documents};
+use crate::documents::Documents;
 use crate::uris::RESERVED;
 
-const MOUNTED: [&str; 2] = ["tests", "benches"];
+pub struct OpenPackage {
+    pub db: Database,
+    pub rechecker: Rechecker,
+}
 
 pub struct Workspace {
     pub setup: Setup,
-    pub documents: Documents,
+    pub documents: Arc<Documents>,
     /// By root file.
-    pub packages: BTreeMap<PathBuf, Database>,
+    pub packages: BTreeMap<PathBuf, OpenPackage>,
     /// Copies of the embedded library's files, for the editor to show.
     library: OnceCell<Option<TempDir>>,
 }
@@ -37,24 +43,19 @@ pub fn path_of(uri: &Uri) -> PathBuf {
 
 impl Workspace {
     pub fn new(setup: Setup) -> Self {
-        Workspace {
-            setup,
-            documents: Documents::default(),
-            packages: BTreeMap::new(),
-            library: OnceCell::new(),
-        }
+        Workspace { setup, documents: Arc::default(), packages: BTreeMap::new(), library: OnceCell::new() }
     }
 
     pub fn refresh(&mut self, path: &Path) {
-        self.packages.values_mut().for_each(|db| db.refresh(path));
+        self.packages.values_mut().for_each(|package| package.db.refresh(path));
     }
 
     pub fn refresh_all(&mut self) {
         // A root or a file of tests may have come or gone.
-        self.packages.retain(|root, db| *db.config() == config(&self.setup, root));
-        for db in self.packages.values_mut() {
-            db.rechecker.take();
-            rok_hir::source_paths(db).iter().for_each(|path| db.refresh(path));
+        self.packages.retain(|root, package| *rok_hir::graph(&package.db) == graph(&self.setup, root));
+        for package in self.packages.values_mut() {
+            package.rechecker = Rechecker::default();
+            package.db.refresh_all();
         }
     }
 
@@ -73,21 +74,28 @@ impl Workspace {
         if self.library.get().into_iter().flatten().any(|copies| path.starts_with(copies)) {
             return None;
         }
-        let folder = sources_around(path);
-        let scripts = self.packages.keys().filter(|root| *root != path && folder.is_none()).cloned();
-        let beside = path.parent().filter(|_| folder.is_none()).map(roots_in).unwrap_or_default();
-        let candidates: Vec<PathBuf> =
-            folder.as_deref().map(roots_in).into_iter().flatten().chain(scripts).chain(beside).collect();
+        let candidates: Vec<PathBuf> = match package_around(path) {
+            Some(package) => package.roots().map(|(_, root)| root.to_owned()).collect(),
+            None => {
+                let scripts = self.packages.keys().filter(|root| *root != path).cloned();
+                let beside = ["lib.rok", "main.rok"].map(|name| path.with_file_name(name));
+                scripts.chain(beside.into_iter().filter(|root| root.is_file())).collect()
+            }
+        };
         let owner = candidates.into_iter().find(|root| {
-            module_of(self.package(root), path).is_some_and(|it| it.is_local(&self.packages[root]))
+            let db = self.package(root);
+            module_of(db, path).is_some_and(|module| module.is_local(db))
         });
         Some(owner.unwrap_or_else(|| path.to_owned()))
     }
 
-    pub fn package(&mut self, root: &Path) -> &mut Database {
+    pub fn package(&mut self, root: &Path) -> &Database {
         let Workspace { setup, documents, packages, .. } = self;
-        let open = || Database::new(config(setup, root), documents.clone(), setup.oracle.clone());
-        packages.entry(root.to_owned()).or_insert_with(open)
+        let open = || OpenPackage {
+            db: Database::new(graph(setup, root), documents.clone(), setup.oracle.clone()),
+            rechecker: Rechecker::default(),
+        };
+        &packages.entry(root.to_owned()).or_insert_with(open).db
     }
 
     /// The editor's name for a file of the user's.
@@ -116,41 +124,21 @@ impl Workspace {
 }
 
 pub fn module_of(db: &Database, path: &Path) -> Option<DefId> {
-    // Listing the modules is what reads their files.
-    rok_hir::all_traits(db);
     browse::module_of_file(db, rok_hir::file_id(db, path)?)
 }
 
-fn config(setup: &Setup, root: &Path) -> Config {
-    let flags = ["test", "debug_assertions"].map(|flag| (flag.to_owned(), None));
-    let others = setup.externs.iter().filter(|(_, file)| file != root).cloned();
-    let sources =
-        root.parent().filter(|it| it.ends_with("src") && roots_in(it).first().is_some_and(|it| it == root));
-    let mount = |name: &&str| Mount::of(sources?.parent()?, name);
-    Config {
-        is_library: root.ends_with("lib.rok"),
-        externs: others.chain(own_library(root)).collect(),
-        mounts: MOUNTED.iter().filter_map(mount).collect(),
-        lints: setup.lints.clone(),
-        cfg: setup.cfg.iter().cloned().chain(flags).collect(),
-        ..Config::new(root)
-    }
+fn graph(setup: &Setup, root: &Path) -> PackageGraph {
+    let mut options = setup.options.clone();
+    options.cfg.extend(["test", "debug_assertions"].map(|flag| (flag.to_owned(), None)));
+    options.externs.retain(|(_, file)| file != root);
+    options.mounted = MOUNTED_FOLDERS.into();
+    let kind = if root.ends_with("lib.rok") { Root::Library } else { Root::Program };
+    let package = package_around(root).filter(|package| package.roots().any(|(_, file)| file == root));
+    let alone =
+        || Package { library: (kind == Root::Library).then(|| root.into()), ..Package::anonymous(root) };
+    rok_project::package_graph(&package.unwrap_or_else(alone), kind, &options)
 }
 
-/// The `src` of the package that the file is in.
-fn sources_around(path: &Path) -> Option<PathBuf> {
-    let may_be_within = |folder: &&Path| MOUNTED.iter().chain(&["src"]).any(|name| folder.ends_with(name));
-    let mut beside = path.ancestors().filter(may_be_within).map(|folder| folder.with_file_name("src"));
-    beside.find(|sources| !roots_in(sources).is_empty())
-}
-
-fn roots_in(folder: &Path) -> Vec<PathBuf> {
-    ["lib.rok", "main.rok"].map(|name| folder.join(name)).into_iter().filter(|root| root.is_file()).collect()
-}
-
-/// A package's program depends on its library, under the name of the package's folder.
-fn own_library(root: &Path) -> Option<(String, PathBuf)> {
-    let library =
-        root.ends_with("src/main.rok").then(|| root.with_file_name("lib.rok")).filter(|it| it.is_file())?;
-    Some((root.ancestors().nth(2)?.file_name()?.to_string_lossy().replace('-', "_"), library))
+fn package_around(path: &Path) -> Option<Package> {
+    Package::containing(path, &[&["src"][..], &MOUNTED_FOLDERS].concat())
 }

@@ -45,6 +45,14 @@ pub fn is_keyword(word: &str) -> bool {
     lexer.next().is_some_and(|kind| kind.is_ok_and(Kind::is_keyword)) && lexer.remainder().is_empty()
 }
 
+/// Whether the text has the name `name` before a `::`, outside its comments and strings.
+pub fn is_path_prefix(text: &str, name: &str) -> bool {
+    let is_name = |token: Token| &text[token.start as usize..token.end as usize] == name;
+    let is_prefix = |pair: &[Token]| pair[1].kind == Kind::PathSeparator && is_name(pair[0]);
+    text.contains(name)
+        && lexer::lex(text, &mut Reporter::new(FileId::default())).tokens.windows(2).any(is_prefix)
+}
+
 /// Parses one file. There is always a tree: what could not be parsed is an `Error` node in it.
 pub fn parse(file: FileId, text: &str) -> Parsed {
     let mut reporter = Reporter::new(file);

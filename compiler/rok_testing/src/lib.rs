@@ -1,8 +1,8 @@
 //! What the front end's tests and the targets in `fuzz/` share.
 
-mod database;
 mod mutate;
+mod project;
 pub mod properties;
 
-pub use database::Database;
 pub use mutate::{mutate, mutate_in_place};
+pub use project::Project;

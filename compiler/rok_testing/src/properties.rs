@@ -6,7 +6,7 @@ use rok_diagnostics::{Colour, Diagnostic, FileId, Severity, SourceFiles, decode,
 use rok_syntax::ast::ItemKind;
 use rok_syntax::stages::{self, Kind, Token};
 
-use crate::Database;
+use crate::Project;
 
 const FILE: FileId = FileId(0);
 
@@ -73,14 +73,14 @@ pub fn parser(bytes: &[u8]) {
 pub fn checker(bytes: &[u8]) {
     /// Loading the standard library costs more than checking one input, but a database only grows.
     const INPUTS_PER_DATABASE: usize = 500;
-    thread_local!(static LATEST: Cell<Option<(Database, usize)>> = const { Cell::new(None) });
+    thread_local!(static LATEST: Cell<Option<(Project, usize)>> = const { Cell::new(None) });
 
     let reusable = LATEST.take().filter(|(_, inputs)| *inputs < INPUTS_PER_DATABASE);
-    let (mut db, inputs) = reusable.unwrap_or_else(|| (Database::of(""), 0));
-    db.write("main.rok", bytes);
-    let diagnostics = rok_types::package_diagnostics(&db);
-    can_be_shown(&diagnostics, &rok_hir::source_files(&db));
-    LATEST.set(Some((db, inputs + 1)));
+    let (mut project, inputs) = reusable.unwrap_or_else(|| (Project::of(""), 0));
+    project.write("main.rok", bytes);
+    let diagnostics = rok_types::package_diagnostics(&project.db);
+    can_be_shown(&diagnostics, &rok_hir::source_files(&project.db));
+    LATEST.set(Some((project, inputs + 1)));
 }
 
 /// The text that is in no token. Panics if tokens overlap or split a character.

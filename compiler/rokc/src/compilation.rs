@@ -3,20 +3,21 @@
 use std::cell::RefCell;
 use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Instant;
 
 use indexmap::IndexSet;
 use rok_backend::{LinkRequest, Product, Target};
 use rok_diagnostics::Diagnostic;
-use rok_hir::{Config, Mount};
+use rok_hir::PackageGraph;
 use rok_ir::{Artifact, CodegenOptions, Cpu, Extensions, OptLevel, Program};
 use rok_mir::{Entry, Options};
+use rok_project::{Database, Package, Root};
 
 use crate::cli::BuildArgs;
-use crate::database::Database;
 use crate::files::{self, Scratch};
 use crate::fingerprint::Stamp;
-use crate::package::{Package, library_root};
+use crate::package::{self, Sources};
 use crate::reporter::{ERROR_IN_PROGRAM, Outcome, Stop};
 use crate::{Driver, inputs, interrupts};
 
@@ -25,6 +26,7 @@ pub struct Job<'a> {
     pub driver: &'a Driver,
     pub arguments: &'a BuildArgs,
     pub package: Package,
+    pub sources: Arc<Sources>,
     pub codegen: CodegenOptions,
     pub target: Target,
     /// `tests` or `benches`, in a build for those.
@@ -36,27 +38,19 @@ pub struct Job<'a> {
     externs: Vec<(String, PathBuf)>,
     /// A library is compiled alone and again within its program, and each diagnostic is shown once.
     shown: RefCell<IndexSet<String>>,
-    databases: RefCell<Vec<&'static Database>>,
     /// The files that the linker may have chosen.
     native_libraries: RefCell<Vec<PathBuf>>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Root {
-    Library,
-    Program,
 }
 
 impl<'a> Job<'a> {
     pub fn new(driver: &'a Driver, arguments: &'a BuildArgs, default_cpu: Cpu) -> Outcome<Self> {
         let mut codegen = arguments.codegen_options(default_cpu);
         let target = driver.target(&codegen)?;
-        let mut package = Package::find(&arguments.location)?;
+        let (mut package, sources) = package::find(&arguments.location)?;
         package.name = arguments.name.clone().unwrap_or(package.name);
         let root_file = package.program.as_ref().or(package.library.as_ref());
         codegen.root_file = root_file.map(|file| file.to_string_lossy().into()).unwrap_or_default();
-        let locate = |(name, path): &(String, PathBuf)| Ok((name.clone(), library_root(name, path)?));
-        let externs = arguments.context.externs.iter().map(locate).collect::<Outcome<_>>()?;
+        let externs = package::locate_externs(&arguments.context.externs)?;
         let extensions = arguments.extensions.locate()?;
         let extension_files = inputs::of_extensions(&extensions);
         driver.backend().extend(&extensions).map_err(|error| *error)?;
@@ -65,6 +59,7 @@ impl<'a> Job<'a> {
             driver,
             arguments,
             package,
+            sources: sources.into(),
             codegen,
             target,
             harness_folder: None,
@@ -73,65 +68,42 @@ impl<'a> Job<'a> {
             start,
             externs,
             shown,
-            databases: RefCell::default(),
             native_libraries: RefCell::default(),
         })
     }
 
-    /// The library comes first, as the program depends on it.
     pub fn roots(&self) -> Vec<Root> {
-        let library = self.package.library.is_some().then_some(Root::Library);
-        library.into_iter().chain(self.package.program.is_some().then_some(Root::Program)).collect()
+        self.package.roots().map(|(root, _)| root).collect()
     }
 
-    pub fn config(&self, root: Root) -> Config {
-        let Package { name, program, library, .. } = &self.package;
-        let (file, own_library) = match root {
-            Root::Library => (library, &None),
-            Root::Program => (program, library),
-        };
-        let own_library = own_library.iter().map(|file| (name.replace('-', "_"), file.clone()));
+    pub fn graph(&self, root: Root) -> PackageGraph {
         let flags = [
             ("test", self.harness_folder.is_some()),
             ("debug_assertions", self.codegen.level == OptLevel::O0),
         ];
         let flags = flags.into_iter().filter(|(_, is_set)| *is_set).map(|(flag, _)| (flag.into(), None));
-        let is_mounted = !self.package.is_anonymous && self.roots().first() == Some(&root);
-        let mounted = self.harness_folder.filter(|_| is_mounted);
-        Config {
-            mounts: mounted.and_then(|name| Mount::of(&self.package.folder, name)).into_iter().collect(),
-            is_library: root == Root::Library,
-            externs: self.externs.iter().cloned().chain(own_library).collect(),
-            cfg: self
-                .arguments
-                .context
-                .cfg
-                .iter()
-                .cloned()
-                .chain(flags)
-                .chain(feature_cfg(&self.target))
-                .collect(),
+        let given = self.arguments.context.cfg.iter().cloned();
+        let options = rok_project::Options {
+            externs: self.externs.clone(),
+            cfg: given.chain(flags).chain(feature_cfg(&self.target)).collect(),
             lints: self.driver.lints.clone(),
-            ..Config::new(file.clone().unwrap_or_default())
-        }
+            mounted: self.harness_folder.into_iter().collect(),
+        };
+        rok_project::package_graph(&self.package, root, &options)
     }
 
     pub fn compilation(&self, root: Root) -> Compilation<'_> {
-        let database =
-            Database::new(self.config(root), self.package.piped.clone(), self.driver.backend().clone());
+        let start = Instant::now();
+        let database = Database::new(self.graph(root), self.sources.clone(), self.driver.backend().clone());
         // The process is about to end, which frees the database far sooner than its destructor would.
-        let db = &*Box::leak(Box::new(database));
-        self.databases.borrow_mut().push(db);
-        Compilation { job: self, db }
+        Compilation { job: self, db: Box::leak(Box::new(database)), start }
     }
 
     /// The files that the build is known to read, so far.
     pub fn input_paths(&self) -> Vec<PathBuf> {
-        let roots = self.package.program.iter().chain(&self.package.library).cloned();
-        let sources: Vec<_> = self.databases.borrow().iter().flat_map(|db| db.stamps()).collect();
-        let extensions = self.extension_files.iter().flatten().cloned();
-        let others = sources.into_iter().chain(extensions).map(|(path, _)| path);
-        roots.chain(others).chain(self.native_libraries.borrow().iter().cloned()).collect()
+        let roots = self.package.roots().map(|(_, file)| file.to_owned());
+        let stamps = self.sources.stamps().into_iter().chain(self.extension_files.iter().flatten().cloned());
+        roots.chain(stamps.map(|(path, _)| path)).chain(self.native_libraries.borrow().clone()).collect()
     }
 
     pub fn profile(&self) -> &'static str {
@@ -152,7 +124,7 @@ impl<'a> Job<'a> {
     }
 
     pub fn announce(&self, verb: &str) -> Outcome {
-        self.driver.reporter.progress(verb, self.package.description())
+        self.driver.reporter.progress(verb, package::description(&self.package))
     }
 
     pub fn finish(&self) -> Outcome {
@@ -169,6 +141,7 @@ pub fn feature_cfg(target: &Target) -> impl Iterator<Item = (String, Option<Stri
 pub struct Compilation<'a> {
     job: &'a Job<'a>,
     pub db: &'a Database,
+    start: Instant,
 }
 
 impl Compilation<'_> {
@@ -194,7 +167,9 @@ impl Compilation<'_> {
     }
 
     pub fn check_types(&self) -> Outcome {
-        self.report(&self.timed("parse and check types", || rok_types::package_diagnostics(self.db))?)
+        let diagnostics = rok_types::package_diagnostics(self.db);
+        self.job.driver.reporter.stage("parse and check types", self.start.elapsed())?;
+        self.report(&diagnostics)
     }
 
     /// Finds every error that needs no code generation.
@@ -238,7 +213,7 @@ impl Compilation<'_> {
     pub fn inputs(&self, program: &Program) -> Option<Vec<Stamp>> {
         let BuildArgs { libraries, search_paths, .. } = self.job.arguments;
         let native = inputs::of_libraries(program.libraries.iter().chain(libraries), search_paths)?;
-        Some([self.db.stamps(), self.job.extension_files.clone()?, native].concat())
+        Some([self.job.sources.stamps(), self.job.extension_files.clone()?, native].concat())
     }
 
     /// `output` is within `scratch`.

@@ -41,7 +41,7 @@ pub fn update(job: &Job, product: Product, build: impl FnOnce() -> Outcome<Built
 /// Within the target folder. Absent where the build is to leave `target` alone, or must be repeated.
 fn record_path(job: &Job, product: Product) -> Option<PathBuf> {
     let is_recorded =
-        job.arguments.out.is_none() && job.package.piped.is_none() && job.codegen.print_after.is_empty();
+        job.arguments.out.is_none() && !job.sources.is_piped() && job.codegen.print_after.is_empty();
     let extension = match product {
         Product::Executable => "executable",
         Product::SharedLibrary => "shared",
@@ -52,9 +52,8 @@ fn record_path(job: &Job, product: Product) -> Option<PathBuf> {
 }
 
 fn settings(job: &Job) -> impl Hash {
-    let configs = job.roots().into_iter().map(|root| format!("{:?}", job.config(root)));
-    let front_end =
-        (configs.collect::<Vec<_>>(), job.arguments.overflow_checks(), &job.driver.reporter.style);
+    let graphs = job.roots().into_iter().map(|root| format!("{:?}", job.graph(root)));
+    let front_end = (graphs.collect::<Vec<_>>(), job.arguments.overflow_checks(), &job.driver.reporter.style);
     let back_end = (&job.codegen, &job.target, &job.extensions);
     let linker =
         (&job.arguments.search_paths, &job.arguments.libraries, ["ROK_CC", "LIBRARY_PATH"].map(env::var_os));

@@ -4,7 +4,6 @@ mod cli;
 mod codes;
 mod commands;
 mod compilation;
-mod database;
 mod files;
 mod fingerprint;
 mod fresh;

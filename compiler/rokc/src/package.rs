@@ -1,101 +1,86 @@
-//! Finds the package that a path means.
+//! Finds the package that a command's path means, and reads its sources.
 
+use std::io;
 use std::path::{Component, Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
+use indexmap::IndexMap;
 use rok_diagnostics::{Diagnostic, Severity};
+use rok_project::{FileSystem, LIBRARY_ROOT, PROGRAM_ROOT, Package};
 
 use crate::cli::Location;
+use crate::fingerprint::{Stamp, hash};
 use crate::reporter::{Outcome, Stop};
 use crate::{codes, files};
 
-pub const PROGRAM_ROOT: &str = "src/main.rok";
-pub const LIBRARY_ROOT: &str = "src/lib.rok";
-
-pub struct Package {
-    pub name: String,
-    /// Empty for the current folder, so that paths within it print short.
-    pub folder: PathBuf,
-    pub target: PathBuf,
-    pub program: Option<PathBuf>,
-    pub library: Option<PathBuf>,
-    /// Whether it is one file, with no folder of its own.
-    pub is_anonymous: bool,
-    /// The text of `program`, where that is no file.
-    pub piped: Option<Vec<u8>>,
+/// The disk, with a record of what was read from it.
+#[derive(Default)]
+pub struct Sources {
+    /// The root file, where it came through a pipe, which can be read only once.
+    piped: Option<(PathBuf, Vec<u8>)>,
+    stamps: Mutex<IndexMap<PathBuf, Option<u64>>>,
 }
 
-impl Package {
-    pub fn find(location: &Location) -> Outcome<Self> {
-        let path = location.path.as_deref().unwrap_or(Path::new("."));
-        let mut package = Self::at(path)?;
-        if let Some(target) = location.target_dir.as_ref().filter(|target| !target.is_empty()) {
-            package.target = target.into();
-        }
-        Ok(package)
+impl Sources {
+    fn piped(path: &Path, text: Vec<u8>) -> Self {
+        Self { piped: Some((path.into(), text)), ..Self::default() }
     }
 
-    fn at(path: &Path) -> Outcome<Self> {
-        if files::is_standard_stream(path) {
-            let piped = Some(files::read_standard_input()?);
-            return Ok(Self { name: "main".into(), piped, ..Self::anonymous(Path::new("<stdin>")) });
-        }
-        let kind = path.metadata().map_err(Stop::cannot("read", path))?;
-        if kind.is_dir() {
-            let real = path.canonicalize().map_err(Stop::cannot("read", path))?;
-            return real
-                .ancestors()
-                .find(|folder| is_package(folder))
-                .map(Self::in_folder)
-                .ok_or_else(|| no_package(path));
-        }
-        if !kind.is_file() {
-            // A pipe can be read only once.
-            return Ok(Self { piped: Some(files::read(path)?), ..Self::anonymous(path) });
-        }
-        let real = files::folder_of(path).canonicalize().map_err(Stop::cannot("read", path))?;
-        let owner =
-            real.ancestors().find(|folder| is_package(folder) && real.starts_with(folder.join("src")));
-        Ok(owner.map_or_else(|| Self::anonymous(path), Self::in_folder))
+    pub fn is_piped(&self) -> bool {
+        self.piped.is_some()
     }
 
-    fn anonymous(file: &Path) -> Self {
-        let folder = file.parent().unwrap_or(Path::new("")).to_owned();
-        Self {
-            name: file.file_stem().unwrap_or_default().to_string_lossy().into(),
-            target: folder.join("target"),
-            folder,
-            program: Some(file.into()),
-            library: None,
-            is_anonymous: true,
-            piped: None,
-        }
-    }
-
-    fn in_folder(real: &Path) -> Self {
-        let here = std::env::current_dir().unwrap_or_default();
-        let folder = real.strip_prefix(here).unwrap_or(real).to_owned();
-        let root = |name| Some(folder.join(name)).filter(|root| root.is_file());
-        Self {
-            name: real.file_name().map_or("main".into(), |name| name.to_string_lossy().into()),
-            target: folder.join("target"),
-            program: root(PROGRAM_ROOT),
-            library: root(LIBRARY_ROOT),
-            folder,
-            is_anonymous: false,
-            piped: None,
-        }
-    }
-
-    /// The name and the place, for a line of progress.
-    pub fn description(&self) -> String {
-        let place = self.program.as_ref().filter(|_| self.is_anonymous).unwrap_or(&self.folder);
-        let is_here = place.components().all(|part| part == Component::CurDir);
-        format!("{} ({})", self.name, if is_here { Path::new(".") } else { place }.display())
+    /// Every path that has been read or tried, as it first was.
+    pub fn stamps(&self) -> Vec<Stamp> {
+        self.stamps.lock().unwrap_or_else(PoisonError::into_inner).clone().into_iter().collect()
     }
 }
 
-pub fn is_package(folder: &Path) -> bool {
-    [PROGRAM_ROOT, LIBRARY_ROOT].iter().any(|root| folder.join(root).is_file())
+impl FileSystem for Sources {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        if let Some((_, text)) = self.piped.as_ref().filter(|(root, _)| root == path) {
+            return Ok(text.clone());
+        }
+        let contents = std::fs::read(path);
+        let mut stamps = self.stamps.lock().unwrap_or_else(PoisonError::into_inner);
+        stamps.entry(path.into()).or_insert_with(|| contents.as_ref().ok().map(hash));
+        contents
+    }
+}
+
+pub fn find(location: &Location) -> Outcome<(Package, Sources)> {
+    let (mut package, sources) = at(location.path.as_deref().unwrap_or(Path::new(".")))?;
+    if let Some(target) = location.target_dir.as_ref().filter(|target| !target.is_empty()) {
+        package.target = target.into();
+    }
+    Ok((package, sources))
+}
+
+fn at(path: &Path) -> Outcome<(Package, Sources)> {
+    if files::is_standard_stream(path) {
+        let root = Path::new("<stdin>");
+        let sources = Sources::piped(root, files::read_standard_input()?);
+        return Ok((Package { name: "main".into(), ..Package::anonymous(root) }, sources));
+    }
+    let kind = path.metadata().map_err(Stop::cannot("read", path))?;
+    if !kind.is_dir() && !kind.is_file() {
+        return Ok((Package::anonymous(path), Sources::piped(path, files::read(path)?)));
+    }
+    let folder = if kind.is_dir() { path } else { files::folder_of(path) };
+    let real = folder.canonicalize().map_err(Stop::cannot("read", path))?;
+    let found = match kind.is_dir() {
+        true => Some(Package::at_or_above(&real).ok_or_else(|| no_package(path))?),
+        false => Package::containing(&real, &["src"]),
+    };
+    let here = std::env::current_dir().unwrap_or_default();
+    Ok((found.map_or_else(|| Package::anonymous(path), |it| it.relative_to(&here)), Sources::default()))
+}
+
+/// The name and the place, for a line of progress.
+pub fn description(package: &Package) -> String {
+    let place = package.program.as_ref().filter(|_| package.is_anonymous).unwrap_or(&package.folder);
+    let is_here = place.components().all(|part| part == Component::CurDir);
+    format!("{} ({})", package.name, if is_here { Path::new(".") } else { place }.display())
 }
 
 fn no_package(folder: &Path) -> Stop {
@@ -106,12 +91,14 @@ fn no_package(folder: &Path) -> Stop {
         .into()
 }
 
-/// The root file of a dependency, given as that file or as a folder above it.
-pub fn library_root(name: &str, path: &Path) -> Outcome<PathBuf> {
-    let candidates = [path.join(LIBRARY_ROOT), path.join("lib.rok"), path.into()];
-    candidates.into_iter().find(|candidate| candidate.is_file()).ok_or_else(|| {
-        let message =
-            format!("cannot find the package `{name}`: `{}` has no `{LIBRARY_ROOT}`", path.display());
-        Stop::error(codes::NO_PACKAGE, message)
-    })
+/// The name and the root file of each `--extern`.
+pub fn locate_externs(externs: &[(String, PathBuf)]) -> Outcome<Vec<(String, PathBuf)>> {
+    let locate = |(name, path): &(String, PathBuf)| {
+        rok_project::library_root(path).map(|root| (name.clone(), root)).ok_or_else(|| {
+            let message =
+                format!("cannot find the package `{name}`: `{}` has no `{LIBRARY_ROOT}`", path.display());
+            Stop::error(codes::NO_PACKAGE, message)
+        })
+    };
+    externs.iter().map(locate).collect()
 }

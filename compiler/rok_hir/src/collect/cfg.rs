@@ -7,16 +7,6 @@ use super::collector::Collector;
 use crate::attributes::{arguments, nested, string};
 use crate::{Db, Origin, codes};
 
-/// What `#[cfg]` knows of the target.
-pub const TARGET_CFG: [(&str, &str); 6] = [
-    ("target_arch", std::env::consts::ARCH),
-    ("target_os", std::env::consts::OS),
-    ("target_family", std::env::consts::FAMILY),
-    ("target_pointer_width", "64"),
-    ("target_endian", "little"),
-    ("target_env", "gnu"),
-];
-
 impl Collector<'_> {
     /// Applies and removes `cfg` and `cfg_attr`, and says whether what they are attached to stays.
     pub(super) fn configure(&mut self, attributes: &mut Vec<ast::Attribute>) -> bool {
@@ -82,10 +72,9 @@ fn evaluate(db: &dyn Db, origin: Origin, predicate: &ast::Attribute) -> Option<b
 }
 
 fn is_set(db: &dyn Db, origin: Origin, key: &str, value: Option<&str>) -> bool {
-    // Features and tests belong to the package being compiled.
-    let applies = origin == Origin::Local || key == "debug_assertions" || key.starts_with("target_");
-    let is_given = db.config().cfg.iter().any(|it| it.0 == key && it.1.as_deref() == value);
-    (applies && is_given) || value.is_some_and(|value| TARGET_CFG.contains(&(key, value)))
+    let graph = crate::graph(db);
+    let local = graph.local_cfg.iter().filter(|_| origin == Origin::Local);
+    local.chain(&graph.shared_cfg).any(|it| it.0 == key && it.1.as_deref() == value)
 }
 
 fn operands(input: &AttributeInput) -> Option<Vec<&ast::Attribute>> {

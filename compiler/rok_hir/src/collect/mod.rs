@@ -14,11 +14,11 @@ mod placement;
 mod scope;
 
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use cfg::TARGET_CFG;
 pub(crate) use cfg::{condition_holds, malformed_condition};
+pub(crate) use modules::module_file;
 pub use patch::Revision;
 use rok_diagnostics::{Diagnostic, FileId, Span};
 use rok_syntax::ast;
@@ -54,6 +54,14 @@ pub(crate) struct FileItems {
     /// Where each starts, in order.
     pub syntax_errors: Vec<u32>,
     surroundings: Arc<patch::Surroundings>,
+}
+
+impl FileItems {
+    /// Every name in the paths of its imports.
+    pub fn imported_names(&self) -> impl Iterator<Item = Name> {
+        let imports = self.scopes.values().flat_map(|scopes| scopes.iter()).flat_map(|scope| &scope.imports);
+        imports.flat_map(|import| import.path.iter().copied())
+    }
 }
 
 /// The parts of an import that only diagnostics need.
@@ -144,12 +152,13 @@ impl Source {
 
 #[salsa::tracked(no_eq)]
 pub(crate) fn file_items(db: &dyn Db, module: DefId) -> Arc<FileItems> {
-    let patched = db.files().last_faultless(module).and_then(|old| patch::patched(db, module, &old));
-    let items = Arc::new(patched.unwrap_or_else(|| modules::collect_file(db, module)));
-    if items.diagnostics.is_empty() {
-        db.files().keep_faultless(module, items.clone());
-    }
-    items
+    Arc::new(patch::patched(db, module).unwrap_or_else(|| modules::collect_file(db, module)))
+}
+
+/// The module's own file, and those that its inline modules must not have.
+pub(crate) fn paths_read_by(db: &dyn Db, module: DefId) -> impl Iterator<Item = &Path> {
+    let own = location(db, module).iter().map(|location| location.file.as_path());
+    own.chain(file_items(db, module).surroundings.rival_files.iter().map(|(path, _)| path.as_path()))
 }
 
 /// The module whose file has the contents of `def`.
@@ -186,7 +195,7 @@ pub(crate) fn scopes(db: &dyn Db, owner: DefId) -> Arc<[Scope]> {
 #[salsa::tracked]
 fn location(db: &dyn Db, module: DefId) -> Option<Location> {
     match module.parent(db) {
-        None => Some(crate::package::root_location(db, module)),
+        None => crate::package::root_location(db, module),
         Some(_) => declaring_file(db, module).locations.get(&module).cloned(),
     }
 }

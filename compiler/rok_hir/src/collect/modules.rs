@@ -1,16 +1,45 @@
 //! Reads a module's file, finds the files of its modules, and gathers a script's statements into `main`.
 
-use std::path::{Path, PathBuf};
+use std::io::ErrorKind;
+use std::path::Path;
 
-use rok_diagnostics::{Diagnostic, Severity, Span};
+use rok_diagnostics::{Code, Diagnostic, Severity, Span};
 use rok_syntax::ast::{self, ItemKind};
 
 use super::collector::{Collector, Container, Place};
 use super::patch::Surroundings;
 use super::{FileItems, Location, location};
 use crate::attributes::Subject;
-use crate::files::{self, Contents};
-use crate::{Attributes, Db, DefId, DefKind, Origin, Role, codes};
+use crate::inputs::{Contents, File, file_at, is_file};
+use crate::{Attributes, Db, DefId, DefKind, Origin, Role, codes, graph};
+
+/// The most modules with files that may be within one another.
+const MAX_DEPTH: usize = 256;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum NoFile {
+    /// The declaration has an error, or the file is yet to be read.
+    Unknown,
+    IncludesItself,
+    TooDeep,
+}
+
+#[salsa::tracked(returns(copy))]
+pub(crate) fn module_file(db: &dyn Db, module: DefId) -> Result<File, NoFile> {
+    let file = location(db, module).as_ref().and_then(|it| file_at(db, &it.file)).ok_or(NoFile::Unknown)?;
+    let is_same =
+        |other: File| other == file || file.identity(db).is_some_and(|it| other.identity(db) == Some(it));
+    let outward = module.ancestors(db).skip(1).filter(|def| def.role(db) == Role::FileModule);
+    for (depth, outer) in outward.enumerate() {
+        if depth == MAX_DEPTH {
+            return Err(NoFile::TooDeep);
+        }
+        if module_file(db, outer).is_ok_and(is_same) {
+            return Err(NoFile::IncludesItself);
+        }
+    }
+    Ok(file)
+}
 
 pub(super) fn collect_file(db: &dyn Db, module: DefId) -> FileItems {
     let mut collector = Collector::new(db, module);
@@ -27,7 +56,7 @@ impl Collector<'_> {
     fn parse(&mut self, module: DefId) -> Option<ast::SourceFile> {
         let db = self.db;
         let location = location(db, module).as_ref()?;
-        let file = files::open(db, &location.file);
+        let file = module_file(db, module).inspect_err(|reason| self.explain(module, *reason)).ok()?;
         self.items.file = file.id(db);
         self.folder = location.folder.clone();
         let error = match file.contents(db) {
@@ -49,6 +78,19 @@ impl Collector<'_> {
         None
     }
 
+    fn explain(&mut self, module: DefId, reason: NoFile) {
+        let (code, message) = match reason {
+            NoFile::Unknown => return,
+            NoFile::IncludesItself => {
+                (codes::MODULE_FILE, format!("the module `{}` includes itself", module.name(self.db)))
+            }
+            NoFile::TooDeep => {
+                (Code::LIMIT, format!("modules with files cannot nest more than {MAX_DEPTH} deep"))
+            }
+        };
+        self.error(code, module.name_site(self.db).span(self.db), message, None);
+    }
+
     fn file(&mut self, mut file: ast::SourceFile, place: Place) {
         if !self.configure(&mut file.attributes) {
             (file.items, file.statements) = (vec![], vec![]);
@@ -57,7 +99,7 @@ impl Collector<'_> {
         self.add_mounted(place.parent, &mut file.items);
         self.items_in(file.items, place);
         let is_root = place.parent.parent(self.db).is_none();
-        if is_root && self.origin == Origin::Local && !self.db.config().is_library {
+        if is_root && self.origin == Origin::Local && !graph(self.db).is_library {
             self.entry_point(file.statements, file.span, place);
         } else if let Some(first) = file.statements.first() {
             let help = "put it in a function; a value for the whole module is a `const` or a `static`";
@@ -106,14 +148,14 @@ impl Collector<'_> {
 
     /// A lone script is exempt, as it shares its folder with unrelated files.
     fn is_rival_file(&mut self, file: &Path) -> bool {
-        let root = &self.db.config().root;
+        let root = &graph(self.db).packages[0].root;
         let is_package =
             self.origin != Origin::Local || root.ends_with("main.rok") || root.ends_with("lib.rok");
         if !is_package || file == root {
             return false;
         }
         self.rival_files.push(file.into());
-        files::open(self.db, file).contents(self.db).text().is_some()
+        is_file(self.db, file)
     }
 
     pub(super) fn file_module(&mut self, def: DefId, attributes: &Attributes, span: Span) {
@@ -129,22 +171,9 @@ impl Collector<'_> {
         if attributes.path.is_some() && file.ends_with("mod.rok") {
             let help = "the module `m` is the file `m.rok`, and its modules are in the folder `m/`";
             self.error(codes::MODULE_FILE, span, "a module's file cannot be named `mod.rok`", Some(help));
-        } else if self.is_being_read(&file, def, attributes.path.is_some()) {
-            self.error(codes::MODULE_FILE, span, format!("the module `{name}` includes itself"), None);
         } else {
             self.items.locations.insert(def, Location { file, folder });
         }
-    }
-
-    fn is_being_read(&self, file: &Path, module: DefId, may_be_aliased: bool) -> bool {
-        let real = |path: &Path| may_be_aliased.then(|| path.canonicalize().ok()).flatten();
-        let real_file: Option<PathBuf> = real(file);
-        module
-            .ancestors(self.db)
-            .skip(1)
-            .filter(|def| def.role(self.db) == Role::FileModule)
-            .filter_map(|def| location(self.db, def).as_ref())
-            .any(|outer| outer.file == file || (real_file.is_some() && real(&outer.file) == real_file))
     }
 }
 
@@ -169,13 +198,13 @@ fn implicit_main(statements: Vec<ast::Stmt>, file: Span) -> ast::Item {
     ast::Item { attributes: vec![], visibility, kind: ItemKind::Function(function), span }
 }
 
-fn unreadable(db: &dyn Db, module: DefId, file: &Path, reason: std::io::ErrorKind) -> Diagnostic {
+fn unreadable(db: &dyn Db, module: DefId, file: &Path, reason: ErrorKind) -> Diagnostic {
     let (name, file) = (module.name(db), file.display());
     let error = |message| Diagnostic::new(Severity::Error, codes::MODULE_FILE, message);
     match (module.parent(db), reason) {
-        (None, std::io::ErrorKind::NotFound) => error(format!("cannot read `{file}`: no such file")),
+        (None, ErrorKind::NotFound) => error(format!("cannot read `{file}`: no such file")),
         (None, _) => error(format!("cannot read `{file}`: {reason}")),
-        (Some(_), std::io::ErrorKind::NotFound) => error(format!("the module `{name}` has no file"))
+        (Some(_), ErrorKind::NotFound) => error(format!("the module `{name}` has no file"))
             .at(module.name_site(db).span(db))
             .help(format!("create `{file}`, or write the module inline: `mod {name} {{ .. }}`")),
         (Some(_), _) => error(format!("cannot read `{file}`: {reason}")).at(module.name_site(db).span(db)),

@@ -6,7 +6,7 @@ use rok_diagnostics::Span;
 use rok_syntax::ast::{self, ItemKind};
 
 use super::collector::Collector;
-use crate::{DefId, Mount, local_root};
+use crate::{DefId, Mount, graph, local_root};
 
 impl<'db> Collector<'db> {
     /// The root gets the folder's module unless it has one, and that module gets the files.
@@ -24,7 +24,7 @@ impl<'db> Collector<'db> {
             }
         };
         if parent == local_root(self.db) {
-            self.db.config().mounts.iter().for_each(|mount| add(&mount.name, Some(vec![])));
+            graph(self.db).mounts.iter().for_each(|mount| add(&mount.name, Some(vec![])));
         }
         self.mount_at(parent)
             .into_iter()
@@ -39,7 +39,7 @@ impl<'db> Collector<'db> {
 
     fn mount_at(&self, module: DefId) -> Option<&'db Mount> {
         let db = self.db;
-        let mount = db.config().mounts.iter().find(|mount| mount.name == module.name(db).as_str());
+        let mount = graph(db).mounts.iter().find(|mount| mount.name == module.name(db).as_str());
         mount.filter(|_| module.parent(db) == Some(local_root(db)))
     }
 }

@@ -7,43 +7,39 @@ use rok_diagnostics::Span;
 use rok_syntax::ast::{self, ItemKind};
 
 use super::collector::Collector;
+use super::modules::module_file;
 use super::nested::BodyWalk;
 use super::{FileItems, Location, Source, Syntax, file_items, location};
+use crate::inputs::{Contents, is_file};
 use crate::package::{dependencies, file_modules};
-use crate::{Db, DefId, DefKind, Role, files, local_root};
+use crate::{Db, DefId, DefKind, Role, local_root};
 
 /// All that collecting a file reads, besides its text.
 #[derive(Default, PartialEq)]
 pub(super) struct Surroundings {
-    locations: Vec<Option<Location>>,
+    location: Option<Location>,
     /// Where an inline module could have a file, and whether it has.
-    rival_files: Vec<(PathBuf, bool)>,
+    pub rival_files: Vec<(PathBuf, bool)>,
 }
 
 impl Surroundings {
     pub fn of(db: &dyn Db, module: DefId, rival_files: impl Iterator<Item = PathBuf>) -> Self {
-        let outward = module.ancestors(db).filter(|def| def.role(db) == Role::FileModule);
-        let with_presence = |path: PathBuf| {
-            let is_there = files::open(db, &path).contents(db).text().is_some();
-            (path, is_there)
-        };
         Surroundings {
-            locations: outward.map(|def| location(db, def).clone()).collect(),
-            rival_files: rival_files.map(with_presence).collect(),
+            location: location(db, module).clone(),
+            rival_files: rival_files.map(|path| (path.clone(), is_file(db, &path))).collect(),
         }
     }
 }
 
-/// What collecting the file anew would give, if it differs from the faultless `old` in one body at most.
-pub(super) fn patched(db: &dyn Db, module: DefId, old: &FileItems) -> Option<FileItems> {
+/// What collecting the file anew would give, if it differs from its last valid text in one body at most.
+pub(super) fn patched(db: &dyn Db, module: DefId) -> Option<FileItems> {
+    let file = module_file(db, module).ok()?;
+    let old = &**file.last_valid(db).get(&module)?;
     let rival_files = old.surroundings.rival_files.iter().map(|(path, _)| path.clone());
     if Surroundings::of(db, module, rival_files) != *old.surroundings {
         return None;
     }
-    let files::Contents::Text(text) = files::open(db, &location(db, module).as_ref()?.file).contents(db)
-    else {
-        return None;
-    };
+    let Contents::Text(text) = file.contents(db) else { return None };
     if *text == old.text {
         return Some(old.clone());
     }
@@ -91,7 +87,7 @@ fn edited_body(db: &dyn Db, old: &FileItems, text: &str) -> Option<(DefId, Span)
         .then_some((def, body))
 }
 
-/// Absent unless `body` is one faultless block that declares no item.
+/// Absent unless `body` is one valid block that declares no item.
 fn with_body(db: &dyn Db, def: DefId, old: &Source, body: &str) -> Option<Source> {
     let Syntax { mut node, base, file_text, range } = old.syntax.clone();
     // The signature keeps the places that it was parsed at, so the body is parsed where it then stood.
@@ -133,7 +129,7 @@ impl Revision {
     /// The functions whose bodies differ, if it is known that nothing else does.
     pub fn bodies_edited_since(&self, earlier: &Revision) -> Option<Vec<DefId>> {
         let pairs = || self.0.iter().zip(&earlier.0);
-        // Only a patch passes these on.
+        // A patched file shares its `surroundings` with the one it was made from, and a collected one does not.
         let are_patched = self.0.len() == earlier.0.len()
             && pairs().all(|(new, old)| Arc::ptr_eq(&new.surroundings, &old.surroundings));
         let edited = pairs().filter(|(new, old)| !Arc::ptr_eq(new, old)).flat_map(|(new, old)| {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::imports::{Resolution, Resolved, resolution};
 use super::{Mention, Namespace, Resolver, Target, explain};
 use crate::collect::{ImportId, ImportKind, ScopeId, WrittenImport, file_items};
-use crate::package::{file_modules, package_named};
+use crate::package::{dependencies, file_modules, package_named};
 use crate::{Db, DefId, DefKind, Lint, Name, Site, Visibility, codes, local_defs, local_root, lower};
 
 pub(crate) fn check_imports(db: &dyn Db, file_module: DefId, diagnostics: &mut Vec<Diagnostic>) {
@@ -33,8 +33,7 @@ pub(crate) fn check_imports(db: &dyn Db, file_module: DefId, diagnostics: &mut V
         }
     }
     if file_module == local_root(db) {
-        diagnostics
-            .extend(db.config().externs.iter().filter_map(|it| hidden_dependency(db, Name::new(&it.0))));
+        diagnostics.extend(dependencies(db).filter_map(|root| hidden_dependency(db, root.name(db))));
     }
 }
 

@@ -1,6 +1,6 @@
 //! `use`, globs and visibility.
 
-use crate::{Database, lowers, rejects};
+use crate::{Project, lowers, rejects};
 
 #[test]
 fn imports_resolve_in_any_order() {
@@ -65,10 +65,10 @@ fn unknown_names_get_a_fix() {
 
 #[test]
 fn only_imports_that_nothing_names_are_unused() {
-    let db = Database::of(
+    let project = Project::of(
         "mod a { pub mod b { pub fn f() {} } pub fn g() {} pub trait T {} } use a::{b, g, T}; use b::f; f();",
     );
-    let warnings: Vec<_> = rok_hir::unused_imports(&db).into_iter().map(|it| it.message).collect();
+    let warnings: Vec<_> = rok_hir::unused_imports(&project.db).into_iter().map(|it| it.message).collect();
     assert_eq!(warnings, ["unused import `g`"]);
 }
 

@@ -1,6 +1,6 @@
 //! Editing one body checks that body again, and nothing else.
 
-use crate::{Database, check};
+use crate::{Project, check};
 
 const PROGRAM: &str = "
     struct Tank { litres: i32; }
@@ -31,15 +31,15 @@ const PROGRAM: &str = "
 
 /// How often each of the queries ran after `old` was replaced by `new`.
 fn reruns<const N: usize>(old: &str, new: &str, queries: [&str; N]) -> [usize; N] {
-    let mut db = Database::of(PROGRAM);
-    check(&db);
-    db.write("main.rok", PROGRAM.replace(old, new));
-    db.runs(queries, check)
+    let mut project = Project::of(PROGRAM);
+    check(&project.db);
+    project.write("main.rok", PROGRAM.replace(old, new));
+    project.runs(queries, check)
 }
 
 #[test]
 fn the_first_check_reaches_no_body_of_the_library() {
-    assert_eq!(Database::of(PROGRAM).runs(["check_body"], check), [5]);
+    assert_eq!(Project::of(PROGRAM).runs(["check_body"], check), [5]);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Input that would take quadratic or exponential time checks up to a limit, and gets an error past it.
 
 use rok_diagnostics::{Code, Diagnostic};
-use rok_testing::Database;
+use rok_testing::Project;
 
 /// `template` for each number from 1 to `last`, with `#` for the number and `@` for the one before.
 fn each(last: usize, template: &str) -> String {
@@ -9,7 +9,7 @@ fn each(last: usize, template: &str) -> String {
 }
 
 fn errors(text: String) -> Vec<Diagnostic> {
-    let check = move || rok_types::package_diagnostics(&Database::of(&text));
+    let check = move || rok_types::package_diagnostics(&Project::of(&text).db);
     let all = std::thread::Builder::new().stack_size(512 << 20).spawn(check).unwrap().join().unwrap();
     all.into_iter().filter(Diagnostic::is_error).collect()
 }

@@ -4,7 +4,8 @@ mod incremental;
 mod limits;
 
 use rok_diagnostics::{Colour, render};
-use rok_testing::Database;
+use rok_project::Database;
+use rok_testing::Project;
 
 fn check(db: &Database) {
     assert_eq!(rok_types::package_diagnostics(db), []);
@@ -13,7 +14,7 @@ fn check(db: &Database) {
 #[test]
 fn every_declaration_and_body_of_the_libraries_checks() {
     let report = || {
-        let db = Database::of("use simd::*; use tensor::*;");
+        let db = Project::of("use simd::*; use tensor::*;").db;
         check(&db);
         let (found, sources) = (rok_types::stdlib_diagnostics(&db), rok_hir::source_files(&db));
         found.iter().map(|it| render(it, &sources, Colour::Never)).collect::<String>()

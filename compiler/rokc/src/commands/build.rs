@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use rok_backend::Product;
 use rok_mir::Entry;
+use rok_project::{PROGRAM_ROOT, Root};
 
-use crate::compilation::{Job, Root};
+use crate::compilation::Job;
 use crate::files::{self, Scratch};
 use crate::fingerprint::Stamp;
 use crate::fresh::{self, Built};
 use crate::outputs::{Output, refuse_to_replace_input};
-use crate::package::PROGRAM_ROOT;
 use crate::reporter::{Outcome, Stop};
 use crate::{codes, commands};
 

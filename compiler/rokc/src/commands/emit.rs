@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use rok_hir::Db;
 use rok_ir::Artifact;
 use rok_mir::Entry;
+use rok_project::Root;
 
 use crate::cli::Form;
-use crate::compilation::{Compilation, Job, Root};
+use crate::compilation::{Compilation, Job};
 use crate::files;
 use crate::outputs::{self, Output};
 use crate::reporter::{Outcome, Stop};
@@ -87,10 +87,11 @@ fn make_forms(compilation: &Compilation, root: Root, wanted: &[Form]) -> Outcome
 /// Of the root file.
 fn syntax_tree(compilation: &Compilation) -> Outcome<String> {
     let db = compilation.db;
-    // This reads the file, and says why if it cannot.
+    // These say why, if the file could not be read.
     let problems = rok_hir::diagnostics(db);
     let sources = rok_hir::source_files(db);
-    let root = rok_hir::file_id(db, &db.config().root).and_then(|file| Some((file, sources.get(file)?)));
+    let root = rok_hir::file_id(db, &rok_hir::graph(db).packages[0].root)
+        .and_then(|file| Some((file, sources.get(file)?)));
     let parsed = root.map(|(file, source)| rok_syntax::parse(file, source.text()));
     if parsed.as_ref().is_none_or(|parsed| !parsed.diagnostics.is_empty()) {
         compilation.report(&problems)?;

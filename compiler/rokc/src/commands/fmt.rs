@@ -8,7 +8,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::cli::FmtArgs;
 use crate::reporter::{ERROR_IN_PROGRAM, Outcome, Stop};
-use crate::{Driver, files, package};
+use crate::{Driver, files};
 
 /// A file that cannot be formatted does not stop the others.
 pub fn fmt(driver: &Driver, arguments: &FmtArgs) -> Outcome {
@@ -29,7 +29,7 @@ fn source_files(path: &Path) -> Outcome<Vec<PathBuf>> {
     if !path.is_dir() {
         return Ok(vec![path.into()]);
     }
-    let is_package = package::is_package(path);
+    let is_package = rok_project::is_package(path);
     let is_skipped = |entry: &DirEntry| {
         let name = entry.file_name().as_encoded_bytes();
         if is_package && entry.depth() == 1 {

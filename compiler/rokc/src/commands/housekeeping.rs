@@ -3,11 +3,12 @@
 use std::fs;
 use std::path::Path;
 
+use rok_project::{LIBRARY_ROOT, PROGRAM_ROOT};
+
 use crate::cli::{Location, parse_name};
 use crate::ledger::Ledger;
-use crate::package::{LIBRARY_ROOT, PROGRAM_ROOT, Package};
 use crate::reporter::{Outcome, Stop};
-use crate::{Driver, codes, files};
+use crate::{Driver, codes, files, package};
 
 const NEW_PROGRAM: &str = "\
 fn main() {
@@ -39,7 +40,7 @@ pub fn new(driver: &Driver, folder: &Path, is_library: bool) -> Outcome {
 }
 
 pub fn clean(driver: &Driver, location: &Location) -> Outcome {
-    let target = Package::find(location)?.target;
+    let target = package::find(location)?.0.target;
     let has_files = || fs::read_dir(&target).is_ok_and(|mut entries| entries.next().is_some());
     if let Some(ledger) = Ledger::find(&target) {
         ledger.remove_all()?;

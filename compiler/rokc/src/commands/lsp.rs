@@ -8,7 +8,7 @@ use super::dialects::catalogue_with;
 use crate::Driver;
 use crate::cli::LspArgs;
 use crate::compilation::feature_cfg;
-use crate::package::library_root;
+use crate::package::locate_externs;
 use crate::reporter::{ERROR_IN_PROGRAM, Outcome, Stop};
 
 pub fn serve(driver: &Driver, arguments: &LspArgs) -> Outcome {
@@ -17,17 +17,18 @@ pub fn serve(driver: &Driver, arguments: &LspArgs) -> Outcome {
     let backend = driver.backend().clone();
     backend.extend(&extensions).map_err(|error| *error)?;
     // An editor names a file by its whole path.
-    let locate = |(name, path): &(String, PathBuf)| {
-        let root = library_root(name, path)?;
-        Ok((name.clone(), root.canonicalize().unwrap_or(root)))
+    let whole = |(name, root): (String, PathBuf)| (name, root.canonicalize().unwrap_or(root));
+    let options = rok_project::Options {
+        externs: locate_externs(&arguments.context.externs)?.into_iter().map(whole).collect(),
+        cfg: arguments.context.cfg.iter().cloned().chain(feature_cfg(&target)).collect(),
+        lints: driver.lints.clone(),
+        ..Default::default()
     };
     let served = rok_lsp::serve_stdio(rok_lsp::Setup {
         oracle: backend.clone(),
         verify: Box::new(move |program| backend.verify(program)),
         catalogue: catalogue_with(&extensions.dialects)?,
-        cfg: arguments.context.cfg.iter().cloned().chain(feature_cfg(&target)).collect(),
-        externs: arguments.context.externs.iter().map(locate).collect::<Outcome<_>>()?,
-        lints: driver.lints.clone(),
+        options,
     });
     let was_shut_down = served.map_err(Stop::cannot("talk to the editor on", Path::new("standard input")))?;
     if was_shut_down { Ok(()) } else { Err(Stop::Exit(ERROR_IN_PROGRAM)) }

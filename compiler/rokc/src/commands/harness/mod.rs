@@ -12,11 +12,12 @@ use rok_backend::{Product, end_with_parent};
 use rok_hir::{Attributes, DefId};
 use rok_ir::OptLevel;
 use rok_mir::Entry;
+use rok_project::Root;
 
 use super::executing;
 use crate::Driver;
 use crate::cli::{BenchArgs, BuildArgs, TestArgs};
-use crate::compilation::{Job, Root};
+use crate::compilation::Job;
 use crate::files::{self, Scratch};
 use crate::reporter::{Outcome, Stop};
 

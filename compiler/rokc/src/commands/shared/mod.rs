@@ -8,10 +8,11 @@ use rok_backend::Product;
 use rok_diagnostics::{Diagnostic, Severity};
 use rok_ir::{Linkage, Program};
 use rok_mir::Entry;
+use rok_project::Root;
 
 use super::build::check_binary_output;
 use crate::codes;
-use crate::compilation::{Job, Root};
+use crate::compilation::Job;
 use crate::files::{self, Scratch};
 use crate::fresh::{self, Built};
 use crate::outputs::Output;

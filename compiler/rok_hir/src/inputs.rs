@@ -1,0 +1,165 @@
+//! All that queries read: the package graph and the source files. They change only between queries.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use indexmap::{IndexMap, IndexSet};
+use rok_diagnostics::{Diagnostic, FileId, SourceFiles, decode};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use salsa::{Durability, Setter};
+
+use crate::collect::{self, FileItems};
+use crate::package::{file_modules, packages, required_packages};
+use crate::{Db, DefId, PackageGraph};
+
+#[salsa::input(singleton)]
+struct Inputs {
+    graph: PackageGraph,
+    /// Every path that has been tried, in the order of the files' ids.
+    files: IndexMap<PathBuf, File, FxBuildHasher>,
+}
+
+#[salsa::input]
+pub(crate) struct File {
+    #[returns(copy)]
+    pub id: FileId,
+    pub contents: Contents,
+    #[returns(copy)]
+    pub identity: Option<FileIdentity>,
+    /// What each module in it held when it last had no diagnostics. An edit is compared with that.
+    pub last_valid: FxHashMap<DefId, Arc<FileItems>>,
+}
+
+/// The same for all the paths that lead to one file: its device and its inode.
+pub type FileIdentity = (u64, u64);
+
+/// What was found at a path.
+pub struct FileData {
+    pub bytes: io::Result<Vec<u8>>,
+    pub identity: Option<FileIdentity>,
+    /// Whether it is part of the compiler. After an edit, salsa skips the queries that read only such files.
+    pub is_embedded: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Contents {
+    Text(Arc<str>),
+    /// Not UTF-8. The text serves only to show the place.
+    Undecodable(Arc<str>, Box<Diagnostic>),
+    Unreadable(io::ErrorKind),
+}
+
+impl Contents {
+    fn new(id: FileId, bytes: io::Result<Vec<u8>>) -> Contents {
+        match bytes.map(|bytes| decode(id, &bytes)) {
+            Ok(decoded) => match decoded.error {
+                None => Contents::Text(decoded.text.into()),
+                Some(error) => Contents::Undecodable(decoded.text.into(), Box::new(error)),
+            },
+            Err(error) => Contents::Unreadable(error.kind()),
+        }
+    }
+
+    pub fn text(&self) -> Option<&Arc<str>> {
+        match self {
+            Contents::Text(text) | Contents::Undecodable(text, _) => Some(text),
+            Contents::Unreadable(_) => None,
+        }
+    }
+}
+
+/// Call it once for a database, and then [`add_missing_files`].
+pub fn set_graph(db: &mut dyn Db, graph: PackageGraph) {
+    _ = Inputs::builder(graph, IndexMap::default()).durability(Durability::HIGH).new(db);
+}
+
+pub fn graph(db: &dyn Db) -> &PackageGraph {
+    Inputs::get(db).graph(db)
+}
+
+/// Absent until the path has been tried. Call it only from a small query, as it changes with every new file.
+pub(crate) fn file_at(db: &dyn Db, path: &Path) -> Option<File> {
+    Inputs::get(db).files(db).get(path).copied()
+}
+
+pub(crate) fn is_file(db: &dyn Db, path: &Path) -> bool {
+    #[salsa::tracked(returns(copy))]
+    fn has_text(db: &dyn Db, _: Inputs, path: PathBuf) -> bool {
+        file_at(db, &path).is_some_and(|file| file.contents(db).text().is_some())
+    }
+    has_text(db, Inputs::get(db), path.into())
+}
+
+/// Adds the files that the packages' modules are in. Each round of files may declare more modules.
+pub fn add_missing_files(db: &mut dyn Db, mut read: impl FnMut(&Path) -> FileData) {
+    let mut roots = required_packages(db);
+    while !roots.is_empty() {
+        for root in roots {
+            while let paths @ [_, ..] = missing_files(db, root) {
+                let found: Vec<_> = paths.iter().map(|path| (path.clone(), read(path))).collect();
+                add_files(db, found);
+            }
+        }
+        roots = packages(db).iter().copied().filter(|root| !missing_files(db, *root).is_empty()).collect();
+    }
+}
+
+#[salsa::tracked(returns(deref))]
+fn missing_files(db: &dyn Db, root: DefId) -> Vec<PathBuf> {
+    let wanted = file_modules(db, root).iter().flat_map(|&module| collect::paths_read_by(db, module));
+    let missing: IndexSet<_> = wanted.filter(|path| file_at(db, path).is_none()).collect();
+    missing.into_iter().map(Path::to_owned).collect()
+}
+
+fn add_files(db: &mut dyn Db, found: Vec<(PathBuf, FileData)>) {
+    let inputs = Inputs::get(db);
+    let mut files = inputs.set_files(db).to(IndexMap::default());
+    for (path, FileData { bytes, identity, is_embedded }) in found {
+        let id = FileId(files.len() as u32);
+        let durability = if is_embedded { Durability::HIGH } else { Durability::LOW };
+        let file = File::builder(id, Contents::new(id, bytes), identity, FxHashMap::default());
+        files.insert(path, file.durability(durability).new(db));
+    }
+    inputs.set_files(db).to(files);
+}
+
+/// Replaces what a file holds, if it has been tried before. Follow it with [`add_missing_files`].
+pub fn change_file(db: &mut dyn Db, path: &Path, data: FileData) {
+    let Some(file) = file_at(db, path) else { return };
+    if file.identity(db) != data.identity {
+        file.set_identity(db).to(data.identity);
+    }
+    let contents = Contents::new(file.id(db), data.bytes);
+    if *file.contents(db) == contents {
+        return;
+    }
+    let modules = packages(db).iter().flat_map(|&root| file_modules(db, root));
+    let within = modules.filter(|&&module| collect::module_file(db, module) == Ok(file));
+    let items = within.map(|&module| (module, collect::file_items(db, module)));
+    let valid = items.filter(|(_, items)| items.diagnostics.is_empty());
+    let mut last_valid = file.last_valid(db).clone();
+    last_valid.extend(valid.map(|(module, items)| (module, items.clone())));
+    file.set_last_valid(db).to(last_valid);
+    file.set_contents(db).to(contents);
+}
+
+/// The id of a path that has been tried.
+pub fn file_id(db: &dyn Db, path: &Path) -> Option<FileId> {
+    file_at(db, path).map(|file| file.id(db))
+}
+
+pub fn source_files(db: &dyn Db) -> SourceFiles {
+    let mut sources = SourceFiles::default();
+    for (path, file) in Inputs::get(db).files(db) {
+        if let Some(text) = file.contents(db).text() {
+            sources.insert(file.id(db), path.to_string_lossy(), text.clone());
+        }
+    }
+    sources
+}
+
+/// The paths that have been tried, whether or not a file was there.
+pub fn source_paths(db: &dyn Db) -> impl Iterator<Item = &Path> {
+    Inputs::get(db).files(db).keys().map(PathBuf::as_path)
+}
