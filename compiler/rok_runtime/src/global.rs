@@ -5,7 +5,7 @@ use core::cell::Cell;
 #[repr(transparent)]
 pub struct Global<T>(Cell<T>);
 
-// SAFETY: each is set before other threads can read it, or under a lock, but for standard input, which threads must not share.
+// SAFETY: each is set before other threads can read it, or under a lock.
 unsafe impl<T> Sync for Global<T> {}
 
 impl<T: Copy> Global<T> {
