@@ -35,18 +35,18 @@ enum Step {
 }
 
 /// What must hold at run time for two steps, or two roots, to lead to one place.
-enum Condition {
-    SameHandle(ExprId, ExprId),
-    SamePosition { length: Ty, indices: [ExprId; 2] },
-    SameIndex { handle: Option<ExprId>, indices: [ExprId; 2] },
+enum Equality {
+    Handle(ExprId, ExprId),
+    Position { length: Ty, indices: [ExprId; 2] },
+    Index { handle: Option<ExprId>, indices: [ExprId; 2] },
 }
 
 impl Path {
     /// The conditions under which one of the two holds the other. There are none if neither can.
-    fn overlap(&self, other: &Path) -> Option<Vec<Condition>> {
+    fn overlap(&self, other: &Path) -> Option<Vec<Equality>> {
         let (mut conditions, mut handle) = match (self.root, other.root) {
             (Root::Handle(mine), Root::Handle(theirs)) => {
-                (vec![Condition::SameHandle(mine, theirs)], Some(mine))
+                (vec![Equality::Handle(mine, theirs)], Some(mine))
             }
             (mine, theirs) if mine == theirs => (vec![], None),
             _ => return None,
@@ -55,10 +55,10 @@ impl Path {
             conditions.extend(match (*steps.0, *steps.1) {
                 (Step::Field(mine), Step::Field(theirs)) if mine == theirs => None,
                 (Step::Element { index: mine, length }, Step::Element { index: theirs, .. }) => {
-                    Some(Condition::SamePosition { length, indices: [mine, theirs] })
+                    Some(Equality::Position { length, indices: [mine, theirs] })
                 }
                 (Step::Index(mine), Step::Index(theirs)) => {
-                    Some(Condition::SameIndex { handle: handle.take(), indices: [mine, theirs] })
+                    Some(Equality::Index { handle: handle.take(), indices: [mine, theirs] })
                 }
                 _ => return None,
             });
@@ -124,7 +124,7 @@ impl Checker<'_> {
     }
 
     /// A region holds no branches, so every condition is evaluated.
-    fn forbid(&mut self, conditions: Vec<Condition>) -> ExprId {
+    fn forbid(&mut self, conditions: Vec<Equality>) -> ExprId {
         let mut all = self.build.bool(true);
         for condition in conditions {
             let test = self.test(condition);
@@ -133,12 +133,12 @@ impl Checker<'_> {
         self.trusted_instance_call(LangItem::ForbidOverlap, Tys::EMPTY, vec![all], Ty::unit())
     }
 
-    fn test(&mut self, condition: Condition) -> ExprId {
+    fn test(&mut self, condition: Equality) -> ExprId {
         match condition {
-            Condition::SameHandle(first, second) => {
+            Equality::Handle(first, second) => {
                 self.trusted_call(LangItem::IsIdentical, vec![first, second], Ty::bool())
             }
-            Condition::SamePosition { length, indices: [first, second] } => {
+            Equality::Position { length, indices: [first, second] } => {
                 let length = self.build.expr(ExprKind::TypeConstant(length), Ty::usize());
                 let generics = Tys::new(&[self.build.ty(first), self.build.ty(second)]);
                 self.trusted_instance_call(
@@ -148,7 +148,7 @@ impl Checker<'_> {
                     Ty::bool(),
                 )
             }
-            Condition::SameIndex { handle, indices: [first, second] } => {
+            Equality::Index { handle, indices: [first, second] } => {
                 let container = handle.unwrap_or_else(|| self.build.unit());
                 self.trusted_call(LangItem::SameIndex, vec![container, first, second], Ty::bool())
             }
