@@ -1,20 +1,6 @@
 //! The fuzzers' properties hold of the conformance cases, and of seeded mutants of them.
 
-use std::path::Path;
-
-use rok_testing::{mutate, properties};
-
-fn programs(folder: &Path, found: &mut Vec<String>) {
-    let mut paths: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
-    paths.sort();
-    for path in paths {
-        if path.is_dir() {
-            programs(&path, found);
-        } else if path.extension().is_some_and(|extension| extension == "rok") {
-            found.extend(std::fs::read_to_string(path));
-        }
-    }
-}
+use rok_testing::{cases, mutate, properties};
 
 /// Gives `property` each case, and then that case after one change, after two, and so on.
 fn holds(changes: usize, property: fn(&[u8])) {
@@ -29,8 +15,7 @@ fn holds(changes: usize, property: fn(&[u8])) {
         }
     }
 
-    let mut corpus = vec![];
-    programs(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../rok-tests/cases"), &mut corpus);
+    let corpus = cases();
     assert!(corpus.len() > 100);
     let check = move || {
         for mut input in corpus.into_iter().map(Input) {

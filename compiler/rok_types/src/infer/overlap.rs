@@ -45,9 +45,7 @@ impl Path {
     /// The conditions under which one of the two holds the other. There are none if neither can.
     fn overlap(&self, other: &Path) -> Option<Vec<Equality>> {
         let (mut conditions, mut handle) = match (self.root, other.root) {
-            (Root::Handle(mine), Root::Handle(theirs)) => {
-                (vec![Equality::Handle(mine, theirs)], Some(mine))
-            }
+            (Root::Handle(mine), Root::Handle(theirs)) => (vec![Equality::Handle(mine, theirs)], Some(mine)),
             (mine, theirs) if mine == theirs => (vec![], None),
             _ => return None,
         };

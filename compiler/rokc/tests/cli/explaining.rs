@@ -15,7 +15,7 @@ fn texts_in(folder: &str, extension: &str) -> Vec<String> {
 }
 
 /// Each starts with its code.
-fn sections() -> Vec<String> {
+pub fn sections() -> Vec<String> {
     texts_in("docs/errors", "md")
         .iter()
         .flat_map(|page| page.split("\n## ").skip(1))
@@ -23,11 +23,18 @@ fn sections() -> Vec<String> {
         .collect()
 }
 
+pub fn example(section: &str) -> Option<&str> {
+    section.split_once("```diff\n")?.1.split("```").next()
+}
+
 /// The program that a diff holds once the lines with one sign are dropped.
-fn side(diff: &str, dropped: char) -> String {
+pub fn side(diff: &str, dropped: char) -> String {
     let lines = diff.lines().filter(|line| !line.starts_with(dropped));
-    let source: String = lines.map(|line| format!("{}\n", &line[1..])).collect();
-    if source.contains("__mlir_") { format!("use rok::bare::mlir::*;\n{source}") } else { source }
+    with_hatch(&lines.map(|line| format!("{}\n", &line[1..])).collect::<String>())
+}
+
+pub fn with_hatch(source: &str) -> String {
+    if source.contains("__mlir_") { format!("use rok::bare::mlir::*;\n{source}") } else { source.into() }
 }
 
 #[test]
@@ -42,12 +49,10 @@ fn the_sections_are_those_of_the_codes_that_exist() {
 }
 
 #[test]
-fn each_example_has_its_diagnostic_until_it_is_mended() {
+fn a_mended_example_has_no_diagnostic() {
     let sandbox = Sandbox::with(&[]);
     for section in sections() {
-        let Some((_, rest)) = section.split_once("```diff\n") else { continue };
-        let (code, diff) = (&section[..5], rest.split("```").next().unwrap());
-        sandbox.run_with_input("rokc check -q -", &side(diff, '+')).says(&format!("[{code}]"));
+        let (code, Some(diff)) = (&section[..5], example(&section)) else { continue };
         assert_eq!(sandbox.run_with_input("rokc check -q -", &side(diff, '-')).stderr, "", "{code}");
     }
 }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::os::unix::fs::PermissionsExt;
 
-use crate::sandbox::{HELLO, Run, Sandbox};
+use crate::sandbox::{HELLO, Sandbox};
 
 const MISTAKE: &str = "fn main() {\n    println(cuont);\n}\n";
 
@@ -56,22 +56,17 @@ fn a_full_disk_is_an_error() {
     run.exits(1).says("No space left");
 }
 
-/// Runs a line of the shell, in which `$0` is the compiler.
-fn in_shell(sandbox: &Sandbox, line: &str) -> Run {
-    sandbox.finish(sandbox.command("sh").args(["-c", line, env!("CARGO_BIN_EXE_rokc")]), "")
-}
-
 #[test]
 fn a_limit_on_file_size_is_an_error() {
     let sandbox = Sandbox::with(&[("a.rok", HELLO)]);
-    in_shell(&sandbox, "ulimit -f 20; $0 build a.rok").exits(1).says("File too large");
+    sandbox.shell("ulimit -f 20; $0 build a.rok").exits(1).says("File too large");
     assert_eq!(sandbox.files(), ["a.rok"]);
 }
 
 #[test]
 fn the_compiler_says_when_it_runs_out_of_memory() {
     let sandbox = Sandbox::with(&[("a.rok", &"println(1);\n".repeat(1_000_000))]);
-    in_shell(&sandbox, "ulimit -v 200000; $0 check a.rok").exits(1).says("out of memory");
+    sandbox.shell("ulimit -v 200000; $0 check a.rok").exits(1).says("out of memory");
 }
 
 #[test]
@@ -79,7 +74,7 @@ fn a_program_that_fills_memory_with_small_objects_says_so() {
     let source = "let all: List<List<i64>> = [];\nloop { all.push(List::with_capacity(100)); }";
     let sandbox = Sandbox::with(&[("a.rok", source)]);
     sandbox.run("rokc build a.rok -o a").exits(0);
-    in_shell(&sandbox, "ulimit -v 250000; ulimit -t 20; ./a").exits(101).says("out of memory");
+    sandbox.shell("ulimit -v 250000; ulimit -t 20; ./a").exits(101).says("out of memory");
 }
 
 #[test]

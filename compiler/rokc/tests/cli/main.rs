@@ -1,6 +1,7 @@
 //! The command line, as a user drives it.
 
 mod building;
+mod diagnostics;
 mod emitting;
 mod explaining;
 mod failures;

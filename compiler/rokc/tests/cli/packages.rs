@@ -73,7 +73,12 @@ fn simultaneous_builds_leave_a_whole_program() {
     sandbox.run("target/debug/app").prints("hello\n");
     assert_eq!(
         sandbox.files(),
-        ["src/main.rok", "target/debug/.fingerprints/app.executable", "target/debug/app"]
+        [
+            "src/main.rok",
+            "target/.rokc-outputs",
+            "target/debug/.fingerprints/app.executable",
+            "target/debug/app"
+        ]
     );
 }
 

@@ -63,6 +63,11 @@ impl Sandbox {
         self.finish(self.command(words.next().unwrap()).args(words), input)
     }
 
+    /// Runs a line of the shell, in which `$0` is the compiler.
+    pub fn shell(&self, line: &str) -> Run {
+        self.finish(self.command("sh").args(["-c", line, env!("CARGO_BIN_EXE_rokc")]), "")
+    }
+
     pub fn finish(&self, command: &mut Command, input: &str) -> Run {
         let mut child = command.spawn().unwrap();
         child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();

@@ -5,7 +5,6 @@
 
 mod expressions;
 mod machine;
-mod mutants;
 mod program;
 mod statements;
 
@@ -42,9 +41,11 @@ fn every_level_prints_what_the_generator_computed() {
 
 #[test]
 fn no_mutant_of_a_case_crashes_or_hangs_the_checker() {
-    let cases = mutants::cases();
+    let cases = rok_testing::cases();
     for seed in seeds(0..400) {
-        let mutant = mutants::mutate(&cases, seed);
+        let mut random = fastrand::Rng::with_seed(seed);
+        let case = cases[random.usize(..cases.len())].clone();
+        let mutant = (0..random.u8(1..4)).fold(case, |text, _| rok_testing::mutate(&text, &mut random));
         let check = rokc(&["check"], &mutant);
         let errors = String::from_utf8_lossy(&check.stderr);
         assert!(
