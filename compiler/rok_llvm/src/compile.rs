@@ -16,6 +16,7 @@ use rok_ir::{Artifact, CodegenOptions, Compiled, MlirClass, OptLevel, Program, P
 use rok_mlir::pipeline::Settings;
 use rok_mlir::{Plugins, Snapshots, Unit};
 
+use crate::mask_arguments::rebuild_one_lane_masks;
 use crate::optimize::optimize;
 use crate::{TRIPLE, Target, codes, device, raw};
 
@@ -95,6 +96,7 @@ impl Job<'_> {
         self.end_stage("optimize");
         if program.mlir_types.iter().any(|ty| matches!(ty.class, MlirClass::Vector(_))) {
             avoid_fast_selection();
+            rebuild_one_lane_masks(&module).map_err(|error| bug(error.to_string()))?;
         }
         // Code generation changes the module that it runs on.
         self.offer(Artifact::Assembly, || generate(&module.clone(), &machine, FileType::Assembly))?;

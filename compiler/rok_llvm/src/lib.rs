@@ -9,6 +9,7 @@ mod cpu;
 mod device;
 mod keep_bases;
 mod link;
+mod mask_arguments;
 mod optimize;
 mod raw;
 

@@ -133,3 +133,13 @@ fn generic_code_cannot_put_a_handle_in_a_packed_struct() {
     let run = Sandbox::with(&[("a.rok", source)]).run("rokc build a.rok").exits(1);
     run.says("`Tagged<str>` is packed").says("a.rok:2:");
 }
+
+#[test]
+fn a_mask_of_one_lane_is_an_argument_with_avx512() {
+    let source = include_str!("../../../../rok-tests/cases/hatch/workarounds/one_lane_mask_argument.rok");
+    for level in ["-O0", "-O2"] {
+        Sandbox::with(&[("a.rok", source)])
+            .run(&format!("rokc build a.rok {level} -C target-cpu=x86-64-v4"))
+            .exits(0);
+    }
+}
