@@ -91,6 +91,10 @@ impl rok_hir::Db for Database {}
 
 #[salsa::db]
 impl rok_types::Db for Database {
+    fn evaluator(&self) -> &dyn rok_types::constant::Evaluator {
+        &rok_const::Interpreter
+    }
+
     fn oracle(&self) -> &dyn TypeOracle {
         &*self.oracle
     }

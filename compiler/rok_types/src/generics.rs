@@ -55,7 +55,7 @@ pub(crate) fn has_hidden_param(function: &FunctionData, param: &Param) -> bool {
     }
 }
 
-pub(crate) fn identity_args(db: &dyn Db, def: DefId) -> Tys {
+pub fn identity_args(db: &dyn Db, def: DefId) -> Tys {
     generic_params(db, def).identity
 }
 

@@ -9,7 +9,7 @@ pub(crate) fn lang_type(db: &dyn Db, item: LangItem, args: &[Ty]) -> Ty {
 }
 
 /// The arguments of `ty`, if it is that library type.
-pub(crate) fn as_lang_type(db: &dyn Db, ty: Ty, item: LangItem) -> Option<Tys> {
+pub fn as_lang_type(db: &dyn Db, ty: Ty, item: LangItem) -> Option<Tys> {
     match ty.kind() {
         TyKind::Adt(def, args) if rok_hir::lang_item_of(db, def) == Some(item) => Some(args),
         _ => None,
@@ -45,7 +45,7 @@ pub(crate) fn lang_member(db: &dyn Db, item: LangItem, name: &str) -> Option<Def
 }
 
 /// The trait that declares `member`, if a trait does.
-pub(crate) fn owning_trait(db: &dyn Db, member: DefId) -> Option<DefId> {
+pub fn owning_trait(db: &dyn Db, member: DefId) -> Option<DefId> {
     let is_anonymous = member.kind(db) == DefKind::Const && rok_hir::const_data(db, member).is_anonymous;
     member.parent(db).filter(|parent| parent.kind(db) == DefKind::Trait && !is_anonymous)
 }

@@ -1,4 +1,4 @@
-//! Types, inference, traits, patterns, constants and escape-hatch rules.
+//! Types, inference, traits, patterns and escape-hatch rules.
 
 mod build;
 pub mod c_types;
@@ -32,13 +32,13 @@ pub mod typed;
 mod walk;
 
 pub use entry::{entry_instance, start_body};
-pub use generics::is_generic;
-pub use infer::check_body;
+pub use generics::{identity_args, is_generic};
+pub use infer::{check_body, uses_generics};
 pub use instance::*;
 pub use instantiate::instantiate;
 pub use item_check::codes::MALFORMED_TYPE;
 pub use items::{ParamType, Signature};
-pub use lang::is_raw_pointer;
+pub use lang::{as_lang_type, is_raw_pointer, owning_trait};
 pub use mlir::{has_unsigned_elements, mlir_type_of, render_template};
 pub use package::{package_diagnostics, stdlib_diagnostics};
 pub use packed::{unpackable_fields, unpackable_message};
@@ -48,4 +48,6 @@ pub use typed::Instance;
 #[salsa::db]
 pub trait Db: rok_hir::Db {
     fn oracle(&self) -> &dyn rok_ir::TypeOracle;
+
+    fn evaluator(&self) -> &dyn constant::Evaluator;
 }

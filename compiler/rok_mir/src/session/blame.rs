@@ -1,8 +1,8 @@
 //! Moves an error that arose inside a library's generic code to the user's call that led there.
 
+use rok_const::codes::PANIC;
 use rok_diagnostics::{Code, Diagnostic, FileId, Label, Severity};
 use rok_types::Db;
-use rok_types::constant::codes::PANIC;
 use rustc_hash::FxHashSet;
 
 use crate::codes::{BAD_MLIR_TYPE, NOT_AN_MLIR_VALUE};

@@ -46,7 +46,8 @@ mod validate;
 
 use la_arena::ArenaMap;
 pub use queries::check_body;
-pub(crate) use queries::{check_instance, const_type, site_of, uses_generics};
+pub use queries::uses_generics;
+pub(crate) use queries::{check_instance, const_type, site_of};
 pub(crate) use results::result_type;
 use rok_hir::{self as hir, DefId, Diagnostic, LangItem, Site, TypeRef};
 use rustc_hash::{FxHashMap, FxHashSet};

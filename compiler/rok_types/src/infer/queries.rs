@@ -117,7 +117,7 @@ pub(crate) fn const_type(db: &dyn Db, def: DefId) -> Ty {
 
 /// Whether the value of a constant may differ with the generic arguments around it.
 #[salsa::tracked(returns(copy), cycle_result = |_, _, _| true)]
-pub(crate) fn uses_generics(db: &dyn Db, def: DefId) -> bool {
+pub fn uses_generics(db: &dyn Db, def: DefId) -> bool {
     let mut is_used = false;
     for (_, expr) in check_body(db, def).exprs.iter() {
         expr.clone().map_types(|ty| {

@@ -3,13 +3,10 @@
 use rok_hir::{DefId, DefKind, Diagnostic};
 use rustc_hash::FxHashMap;
 
-use super::arithmetic::{integer_binary, integer_unary, wrap};
-use super::{Failure, Value, codes, evaluation};
-use crate::generics::identity_args;
-use crate::infer::uses_generics;
-use crate::lang::owning_trait;
-use crate::typed::*;
-use crate::{Db, Ty, check_body, resolve_instance};
+use crate::arithmetic::{integer_binary, integer_unary, wrap};
+use crate::{Failure, Value, codes, evaluation};
+use rok_types::typed::*;
+use rok_types::{Db, Ty, check_body, identity_args, owning_trait, resolve_instance, uses_generics};
 
 /// The errors of one function, constant or static that has a body. A generic constant is evaluated per instance.
 pub(crate) fn check_constants(db: &dyn Db, def: DefId) -> Vec<Diagnostic> {
@@ -33,7 +30,7 @@ pub(crate) fn check_constants(db: &dyn Db, def: DefId) -> Vec<Diagnostic> {
 }
 
 /// What a constant or a `const fn` must not use. A call that depends on generics is checked when it is evaluated.
-pub(super) fn check_constness(db: &dyn Db, def: DefId) -> Vec<Diagnostic> {
+pub(crate) fn check_constness(db: &dyn Db, def: DefId) -> Vec<Diagnostic> {
     let body = check_body(db, def);
     let (mut errors, mut waiting) = (vec![], vec![body.value]);
     while let Some(next) = waiting.pop() {
@@ -66,20 +63,20 @@ fn non_const_callee(db: &dyn Db, callee: Instance) -> Option<DefId> {
 }
 
 /// All of `rok::core` is pure, but for printing.
-pub(super) fn is_const_function(db: &dyn Db, def: DefId) -> bool {
+pub(crate) fn is_const_function(db: &dyn Db, def: DefId) -> bool {
     let is_pure = |module: String| module.starts_with("rok::core") && module != "rok::core::print";
     rok_hir::function_data(db, def).is_const || (def.is_in_stdlib(db) && is_pure(def.module(db).path(db)))
 }
 
-pub(super) fn not_const(db: &dyn Db, function: DefId) -> String {
+pub(crate) fn not_const(db: &dyn Db, function: DefId) -> String {
     format!("`{}` is not a `const fn`, so it cannot be called in a constant expression", function.name(db))
 }
 
-pub(super) fn reads_static(db: &dyn Db, global: DefId) -> String {
+pub(crate) fn reads_static(db: &dyn Db, global: DefId) -> String {
     format!("the static `{}` cannot be read in a constant expression", global.name(db))
 }
 
-pub(super) fn describe(db: &dyn Db, constant: DefId) -> String {
+pub(crate) fn describe(db: &dyn Db, constant: DefId) -> String {
     match constant.name(db).as_str() {
         "" => "this constant".to_owned(),
         name => format!("`{name}`"),

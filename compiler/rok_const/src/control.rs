@@ -1,13 +1,13 @@
 //! Evaluates blocks, branches, loops and errors.
 
-use super::datum::Datum;
-use super::{Frame, Machine, NEEDS_RUNTIME, Outcome, Stop};
-use crate::typed::*;
-use crate::{Ty, Tys, sum};
+use crate::datum::Datum;
+use crate::{Frame, Machine, NEEDS_RUNTIME, Outcome, Stop};
+use rok_types::typed::*;
+use rok_types::{Ty, Tys, sum};
 
 impl<'db> Machine<'db> {
     /// Evaluates the body of a function, a closure or a constant.
-    pub(super) fn run(&mut self, frame: &mut Frame<'db>, body: ExprId) -> Outcome {
+    pub(crate) fn run(&mut self, frame: &mut Frame<'db>, body: ExprId) -> Outcome {
         match self.eval(frame, body) {
             Err(Stop::Return(value)) => Ok(value),
             outcome => outcome,
@@ -15,7 +15,7 @@ impl<'db> Machine<'db> {
     }
 
     /// Generators and MLIR ops are left to the running program.
-    pub(super) fn control(&mut self, frame: &mut Frame<'db>, id: ExprId) -> Outcome {
+    pub(crate) fn control(&mut self, frame: &mut Frame<'db>, id: ExprId) -> Outcome {
         let body = frame.body;
         match &body.exprs[id].kind {
             ExprKind::Block { label, statements, tail } => match self.block(frame, statements, *tail) {

@@ -2,11 +2,11 @@
 
 use rok_hir::{LangItem, Primitive, Site};
 
-use super::datum::Datum;
-use super::{Machine, NEEDS_RUNTIME, Outcome, codes};
-use crate::Ty;
+use crate::datum::Datum;
+use crate::{Machine, NEEDS_RUNTIME, Outcome, codes};
+use rok_types::Ty;
 
-pub(super) fn is_native(item: LangItem) -> bool {
+pub(crate) fn is_native(item: LangItem) -> bool {
     use LangItem::*;
     matches!(
         item,
@@ -57,7 +57,7 @@ fn is_unwritten(part: &Datum) -> bool {
 }
 
 impl Machine<'_> {
-    pub(super) fn library_call(
+    pub(crate) fn library_call(
         &mut self,
         item: LangItem,
         generics: &[Ty],

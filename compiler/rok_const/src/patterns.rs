@@ -4,16 +4,16 @@ use std::rc::Rc;
 
 use rok_hir::BinaryOp;
 
-use super::arithmetic::holds;
-use super::datum::Datum;
-use super::{Failure, Frame, Machine, NEEDS_RUNTIME, Outcome, Stop};
-use crate::sum::{self, Route};
-use crate::typed::*;
-use crate::{Ty, Tys};
+use crate::arithmetic::holds;
+use crate::datum::Datum;
+use crate::{Failure, Frame, Machine, NEEDS_RUNTIME, Outcome, Stop};
+use rok_types::sum::{self, Route};
+use rok_types::typed::*;
+use rok_types::{Ty, Tys};
 
 impl<'db> Machine<'db> {
     /// Binds the pattern's variables as it goes.
-    pub(super) fn matches(
+    pub(crate) fn matches(
         &mut self,
         frame: &mut Frame<'db>,
         pattern: PatternId,
@@ -57,7 +57,7 @@ impl<'db> Machine<'db> {
     }
 
     /// The value as a `to`, if it has a place there. Only the running program has `any` values.
-    pub(super) fn route(&mut self, value: Datum, from: Ty, to: Ty, layers: Tys) -> Outcome<Option<Datum>> {
+    pub(crate) fn route(&mut self, value: Datum, from: Ty, to: Ty, layers: Tys) -> Outcome<Option<Datum>> {
         let (index, payload) = match value {
             Datum::Alternative(index, payload) => (index, payload),
             plain => (0, Rc::new(plain)),

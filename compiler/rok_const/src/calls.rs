@@ -5,17 +5,17 @@ use std::rc::Rc;
 use rok_diagnostics::Code;
 use rok_hir::{DefId, LangItem, Name, Site};
 
-use super::datum::{ClosureDatum, Datum};
-use super::dependents::{DEEPEST, Dependent, MOST_INSTANCES};
-use super::{
+use crate::datum::{ClosureDatum, Datum};
+use crate::dependents::{Dependent, MAX_DEPTH, MAX_INSTANCES};
+use crate::{
     Failure, Frame, MAX_CALL_DEPTH, Machine, NEEDS_RUNTIME, Outcome, Stop, checks, codes, evaluation,
 };
-use crate::typed::*;
-use crate::{InstanceKind, Ty, instance_kind, instantiate};
+use rok_types::typed::*;
+use rok_types::{InstanceKind, Ty, instance_kind, instantiate};
 
 /// What a call of one instance does.
 #[derive(Clone, Copy)]
-pub(super) enum Callee<'db> {
+pub(crate) enum Callee<'db> {
     Body(&'db Body),
     Intrinsic(Name),
     /// A function of the library that has a meaning of its own here.
@@ -26,7 +26,7 @@ pub(super) enum Callee<'db> {
 
 impl<'db> Machine<'db> {
     /// Stops at a body that has errors. Only those of this one instance have not been reported.
-    pub(super) fn admit(&self, def: DefId, body: &Body) -> Outcome<()> {
+    pub(crate) fn admit(&self, def: DefId, body: &Body) -> Outcome<()> {
         if let Some(error) = body.diagnostics.first() {
             return Err(Stop::Fail(Failure::Error(Box::new(error.clone()))));
         }
@@ -35,13 +35,13 @@ impl<'db> Machine<'db> {
         if is_faulty { Err(Stop::Fail(Failure::Reported)) } else { Ok(()) }
     }
 
-    pub(super) fn constant(&mut self, instance: Instance, site: Site) -> Outcome {
+    pub(crate) fn constant(&mut self, instance: Instance, site: Site) -> Outcome {
         if let Some(known) = self.constants.get(&instance) {
             return Ok(known.clone());
         }
         let Some(_dependent) = Dependent::enter(instance) else {
             let message = format!(
-                "constants that need one another cannot go past a depth of {DEEPEST}, or {MOST_INSTANCES} instances"
+                "constants that need one another cannot go past a depth of {MAX_DEPTH}, or {MAX_INSTANCES} instances"
             );
             return Err(self.fail(Code::LIMIT, site, message));
         };
@@ -84,7 +84,7 @@ impl<'db> Machine<'db> {
             return Err(self.fail(codes::NOT_CONSTANT, site, checks::not_const(self.db, instance.def)));
         }
         let callee = match (rok_hir::lang_item_of(self.db, instance.def), instance_kind(self.db, instance)) {
-            (Some(item), _) if super::text::is_native(item) => Callee::Library(item),
+            (Some(item), _) if crate::text::is_native(item) => Callee::Library(item),
             (_, InstanceKind::Intrinsic(name)) => Callee::Intrinsic(name),
             (_, InstanceKind::Imported | InstanceKind::Virtual) => Callee::Imported,
             (_, InstanceKind::Body) => {
@@ -97,7 +97,7 @@ impl<'db> Machine<'db> {
     }
 
     /// A `ref` argument is moved in after the others are evaluated, and moved back however the call ends.
-    pub(super) fn call(
+    pub(crate) fn call(
         &mut self,
         frame: &mut Frame<'db>,
         instance: Instance,
@@ -152,7 +152,7 @@ impl<'db> Machine<'db> {
         }
     }
 
-    pub(super) fn make_closure(
+    pub(crate) fn make_closure(
         &mut self,
         frame: &mut Frame<'db>,
         node: ExprId,
@@ -166,7 +166,7 @@ impl<'db> Machine<'db> {
         Ok(Datum::Closure(Rc::new(ClosureDatum { body: self.closure_bodies.len() - 1, node, captures })))
     }
 
-    pub(super) fn call_value(
+    pub(crate) fn call_value(
         &mut self,
         frame: &mut Frame<'db>,
         callee: ExprId,

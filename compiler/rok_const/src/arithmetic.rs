@@ -4,16 +4,16 @@ use std::cmp::Ordering;
 
 use rok_hir::{BinaryOp, Primitive, Site, UnaryOp};
 
-use super::datum::Datum;
-use super::{Machine, NEEDS_RUNTIME, Outcome, codes};
-use crate::{Ty, TyKind, discriminants};
+use crate::datum::Datum;
+use crate::{Machine, NEEDS_RUNTIME, Outcome, codes};
+use rok_types::{Ty, TyKind, discriminants};
 
-pub(super) fn fits(value: i128, ty: Primitive) -> bool {
+pub(crate) fn fits(value: i128, ty: Primitive) -> bool {
     ty.integer_range().is_some_and(|range| range.contains(&value))
 }
 
 /// Keeps the low bits.
-pub(super) fn wrap(value: i128, ty: Primitive) -> i128 {
+pub(crate) fn wrap(value: i128, ty: Primitive) -> i128 {
     let spare = 128 - ty.bits().unwrap_or(64);
     if ty.is_signed() {
         (value << spare) >> spare
@@ -23,11 +23,11 @@ pub(super) fn wrap(value: i128, ty: Primitive) -> i128 {
 }
 
 /// An `f64` holds each `f32` exactly, and rounding an exact-enough result again gives that of `f32` arithmetic.
-pub(super) fn rounded(value: f64, ty: Primitive) -> Datum {
+pub(crate) fn rounded(value: f64, ty: Primitive) -> Datum {
     Datum::Float(if ty == Primitive::F32 { (value as f32).into() } else { value })
 }
 
-pub(super) fn integer_unary(op: UnaryOp, value: i128, ty: Primitive) -> Result<i128, String> {
+pub(crate) fn integer_unary(op: UnaryOp, value: i128, ty: Primitive) -> Result<i128, String> {
     match op {
         UnaryOp::Negate if fits(-value, ty) => Ok(-value),
         UnaryOp::Negate => Err(format!("`-({value})` overflows `{}`", ty.name())),
@@ -36,7 +36,7 @@ pub(super) fn integer_unary(op: UnaryOp, value: i128, ty: Primitive) -> Result<i
 }
 
 /// `op` is neither a comparison nor a logical operator. The error is a message.
-pub(super) fn integer_binary(op: BinaryOp, left: i128, right: i128, ty: Primitive) -> Result<i128, String> {
+pub(crate) fn integer_binary(op: BinaryOp, left: i128, right: i128, ty: Primitive) -> Result<i128, String> {
     let fault = |what: &str| format!("`{left} {} {right}` {what}", op.symbol());
     let bits = ty.bits().unwrap_or(64);
     let exact = match op {
@@ -73,7 +73,7 @@ fn float_binary(op: BinaryOp, left: f64, right: f64) -> f64 {
     }
 }
 
-pub(super) fn holds(comparison: BinaryOp, order: Option<Ordering>) -> bool {
+pub(crate) fn holds(comparison: BinaryOp, order: Option<Ordering>) -> bool {
     match comparison {
         BinaryOp::Equal => order.is_some_and(Ordering::is_eq),
         BinaryOp::Less => order.is_some_and(Ordering::is_lt),
@@ -89,7 +89,7 @@ impl Machine<'_> {
         result.map(Datum::Integer).map_err(|message| self.fail(codes::ARITHMETIC, site, message))
     }
 
-    pub(super) fn unary(&self, op: UnaryOp, operand: Datum, ty: Ty, site: Site) -> Outcome {
+    pub(crate) fn unary(&self, op: UnaryOp, operand: Datum, ty: Ty, site: Site) -> Outcome {
         match (operand, ty.as_primitive()) {
             (Datum::Integer(value), Some(ty)) => self.checked(integer_unary(op, value, ty), site),
             (Datum::Float(value), _) => Ok(Datum::Float(-value)),
@@ -98,7 +98,7 @@ impl Machine<'_> {
         }
     }
 
-    pub(super) fn binary(&self, op: BinaryOp, left: Datum, right: Datum, ty: Ty, site: Site) -> Outcome {
+    pub(crate) fn binary(&self, op: BinaryOp, left: Datum, right: Datum, ty: Ty, site: Site) -> Outcome {
         if op.is_comparison() {
             return Ok(Datum::Bool(holds(op, left.compare(&right)?)));
         }
@@ -118,7 +118,7 @@ impl Machine<'_> {
         }
     }
 
-    pub(super) fn cast(&self, value: Datum, from: Ty, to: Ty, site: Site) -> Outcome {
+    pub(crate) fn cast(&self, value: Datum, from: Ty, to: Ty, site: Site) -> Outcome {
         // An address is the same in every pointer type.
         let Some(target) = to.as_primitive() else { return Ok(value) };
         let whole = match (value, from.kind()) {

@@ -2,13 +2,13 @@
 
 use rok_hir::{Primitive, Site};
 
-use super::arithmetic::{fits, rounded, wrap};
-use super::datum::Datum;
-use super::{Machine, NEEDS_RUNTIME, Outcome};
-use crate::{Ty, TyKind};
+use crate::arithmetic::{fits, rounded, wrap};
+use crate::datum::Datum;
+use crate::{Machine, NEEDS_RUNTIME, Outcome};
+use rok_types::{Ty, TyKind};
 
 impl Machine<'_> {
-    pub(super) fn intrinsic(
+    pub(crate) fn intrinsic(
         &mut self,
         name: &str,
         generics: &[Ty],
@@ -36,7 +36,7 @@ impl Machine<'_> {
     }
 
     fn transmute(&self, value: &Datum, from: Ty, to: Ty) -> Option<Datum> {
-        let is_pointer = |ty| crate::is_raw_pointer(self.db, ty);
+        let is_pointer = |ty| rok_types::is_raw_pointer(self.db, ty);
         if from == to || (is_pointer(from) && is_pointer(to)) {
             return Some(value.clone());
         }

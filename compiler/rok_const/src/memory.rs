@@ -8,15 +8,14 @@ use std::rc::Rc;
 
 use rok_hir::{LangItem, Primitive, Site};
 
-use super::datum::{Datum, MAX_PARTS};
-use super::{Machine, NEEDS_RUNTIME, Outcome};
-use crate::Ty;
-use crate::lang::{as_lang_type, is_raw_pointer};
+use crate::datum::{Datum, MAX_PARTS};
+use crate::{Machine, NEEDS_RUNTIME, Outcome};
+use rok_types::{Ty, as_lang_type, is_raw_pointer};
 
 const WORD_BYTES: usize = 8;
 
 #[derive(Clone)]
-pub(super) struct Pointer {
+pub(crate) struct Pointer {
     block: Rc<Block>,
     offset: usize,
 }
@@ -29,7 +28,7 @@ enum Block {
 
 /// A type whose layout is known before code generation: a primitive, a pointer, or a list, which is one.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Scalar(Ty);
+pub(crate) struct Scalar(Ty);
 
 impl Scalar {
     fn byte() -> Scalar {
@@ -106,7 +105,7 @@ impl Pointer {
 }
 
 impl Machine<'_> {
-    pub(super) fn scalar(&self, ty: Ty) -> Outcome<Scalar> {
+    pub(crate) fn scalar(&self, ty: Ty) -> Outcome<Scalar> {
         let is_scalar = ty.as_primitive().is_some()
             || is_raw_pointer(self.db, ty)
             || as_lang_type(self.db, ty, LangItem::List).is_some();
@@ -118,7 +117,7 @@ impl Machine<'_> {
         self.spend_on_elements(count, site).map(|()| count)
     }
 
-    pub(super) fn memory_intrinsic(
+    pub(crate) fn memory_intrinsic(
         &mut self,
         name: &str,
         generics: &[Ty],
@@ -167,7 +166,7 @@ impl Machine<'_> {
     }
 
     /// The one function of the C library that comparing strings takes.
-    pub(super) fn imported(&mut self, name: &str, args: &[Datum], site: Site) -> Outcome {
+    pub(crate) fn imported(&mut self, name: &str, args: &[Datum], site: Site) -> Outcome {
         let ("memcmp", [Datum::Pointer(left), Datum::Pointer(right), count]) = (name, args) else {
             return Err(NEEDS_RUNTIME);
         };

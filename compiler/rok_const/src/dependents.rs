@@ -2,10 +2,10 @@
 
 use std::cell::Cell;
 
-use crate::Instance;
+use rok_types::Instance;
 
-pub const DEEPEST: u32 = 4096;
-pub const MOST_INSTANCES: u32 = 20_000;
+pub const MAX_DEPTH: u32 = 4096;
+pub const MAX_INSTANCES: u32 = 20_000;
 
 thread_local! {
     static DEPTH: Cell<u32> = const { Cell::new(0) };
@@ -21,7 +21,7 @@ impl Dependent {
     pub fn enter(needed: Instance) -> Option<Dependent> {
         let earlier = if DEPTH.get() == 0 { 0 } else { INSTANCES.get() };
         INSTANCES.set(earlier.saturating_add(u32::from(!needed.args.is_empty())));
-        (DEPTH.get() < DEEPEST && INSTANCES.get() <= MOST_INSTANCES).then(|| {
+        (DEPTH.get() < MAX_DEPTH && INSTANCES.get() <= MAX_INSTANCES).then(|| {
             DEPTH.set(DEPTH.get() + 1);
             Dependent
         })

@@ -14,60 +14,34 @@ mod patterns;
 mod text;
 
 use rok_diagnostics::Code;
-use rok_hir::{DefId, Diagnostic, Name, Site};
+use rok_hir::{DefId, DefKind, Diagnostic, Site};
 use rustc_hash::FxHashMap;
 
-pub(crate) use checks::check_constants;
-
-use crate::infer::site_of;
-use crate::sum::Route;
-use crate::typed::{Body, LabelId};
-use crate::{Db, Instance, Ty, Tys, instantiate, resolve_instance};
 use calls::Callee;
 use datum::Datum;
+use rok_types::constant::{Evaluator, Failure, Value};
+use rok_types::sum::Route;
+use rok_types::typed::{Body, LabelId};
+use rok_types::{Db, Instance, Ty, Tys, instantiate, resolve_instance};
 
 const MAX_STEPS: usize = 4_000_000;
 const MAX_CALL_DEPTH: usize = 128;
 /// Of expressions within one another, across calls. It bounds the interpreter's own stack.
 const MAX_NESTING: usize = 16_384;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Value {
-    Integer(i128),
-    /// The bits of an `f64`, for an `f32` too.
-    Float(u64),
-    Bool(bool),
-    Char(char),
-    Str(Name),
-    /// A tuple, a struct, a variant or `none`.
-    Aggregate {
-        variant: u32,
-        fields: Vec<Value>,
-    },
-    Array(Vec<Value>),
-    /// Of a sum, by its index in [`crate::sum::alternatives`].
-    Alternative {
-        index: usize,
-        value: Box<Value>,
-    },
-    Function(Instance),
+pub struct Interpreter;
+
+impl Evaluator for Interpreter {
+    fn evaluate(&self, db: &dyn Db, instance: Instance) -> Result<Value, Failure> {
+        evaluation(db, instance).clone()?.ok_or(Failure::NeedsRuntime)
+    }
+
+    fn check(&self, db: &dyn Db, def: DefId) -> Vec<Diagnostic> {
+        checks::check_constants(db, def)
+    }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Failure {
-    /// The value holds memory, is huge, or takes what only the running program has. Its body computes it there.
-    NeedsRuntime,
-    Error(Box<Diagnostic>),
-    /// An error elsewhere is the cause.
-    Reported,
-}
-
-/// The value of a constant or a static.
-pub fn evaluate(db: &dyn Db, instance: Instance) -> Result<Value, Failure> {
-    evaluation(db, instance).clone()?.ok_or(Failure::NeedsRuntime)
-}
-
-/// Absent where it can be computed, but not kept as data.
+/// The value is absent where it can be computed, but not embedded in the program as data.
 fn evaluation(db: &dyn Db, instance: Instance) -> &Result<Option<Value>, Failure> {
     let Instance { def, args } = resolve_instance(db, instance);
     evaluated(db, def, args)
@@ -75,7 +49,11 @@ fn evaluation(db: &dyn Db, instance: Instance) -> &Result<Option<Value>, Failure
 
 fn cyclic_constant(db: &dyn Db, _: salsa::Id, def: DefId, _: Tys) -> Result<Option<Value>, Failure> {
     let message = format!("the value of {} depends on itself in a cycle", checks::describe(db, def));
-    Err(Failure::Error(Box::new(Diagnostic::error(codes::CYCLE, site_of(db, def), message))))
+    let site = match def.kind(db) {
+        DefKind::Function => rok_hir::function_data(db, def).site,
+        _ => rok_hir::const_data(db, def).site,
+    };
+    Err(Failure::Error(Box::new(Diagnostic::error(codes::CYCLE, site, message))))
 }
 
 #[salsa::tracked(cycle_result = cyclic_constant)]
@@ -119,7 +97,7 @@ impl<'db> Frame<'db> {
         Frame { body, locals: vec![Datum::Undefined; body.locals.len()] }
     }
 
-    fn local(&mut self, local: crate::typed::LocalId) -> &mut Datum {
+    fn local(&mut self, local: rok_types::typed::LocalId) -> &mut Datum {
         &mut self.locals[u32::from(local.into_raw()) as usize]
     }
 }

@@ -5,17 +5,17 @@ use std::rc::Rc;
 
 use rok_hir::{Name, Primitive};
 
-use super::memory::Pointer;
-use super::{NEEDS_RUNTIME, Outcome, Value};
-use crate::typed::{ExprId, Literal};
-use crate::{Instance, Ty};
+use crate::memory::Pointer;
+use crate::{NEEDS_RUNTIME, Outcome, Value};
+use rok_types::typed::{ExprId, Literal};
+use rok_types::{Instance, Ty};
 
 /// A value with more parts than this, or deeper ones, is left for the program to build.
-pub(super) const MAX_PARTS: usize = 1 << 20;
+pub(crate) const MAX_PARTS: usize = 1 << 20;
 const MAX_DEPTH: usize = 256;
 
 #[derive(Clone, Default)]
-pub(super) enum Datum {
+pub(crate) enum Datum {
     /// A variable before it is bound, or memory before it is written.
     #[default]
     Undefined,
@@ -33,7 +33,7 @@ pub(super) enum Datum {
     Pointer(Pointer),
 }
 
-pub(super) struct ClosureDatum {
+pub(crate) struct ClosureDatum {
     /// An index into the machine's `closure_bodies`, and the closure's node in that body.
     pub body: usize,
     pub node: ExprId,

@@ -5,19 +5,19 @@ use std::rc::Rc;
 use rok_diagnostics::Code;
 use rok_hir::{AdtKind, BinaryOp, Site};
 
-use super::datum::{Datum, MAX_PARTS};
-use super::{Failure, Frame, MAX_NESTING, Machine, NEEDS_RUNTIME, Outcome, Stop, checks, codes};
-use crate::typed::*;
-use crate::{Ty, TyKind};
+use crate::datum::{Datum, MAX_PARTS};
+use crate::{Failure, Frame, MAX_NESTING, Machine, NEEDS_RUNTIME, Outcome, Stop, checks, codes};
+use rok_types::typed::*;
+use rok_types::{Ty, TyKind};
 
 /// A variable, and the fields and elements that lead into it.
-pub(super) struct Place {
+pub(crate) struct Place {
     local: LocalId,
     path: Vec<usize>,
 }
 
 impl<'db> Machine<'db> {
-    pub(super) fn eval(&mut self, frame: &mut Frame<'db>, id: ExprId) -> Outcome {
+    pub(crate) fn eval(&mut self, frame: &mut Frame<'db>, id: ExprId) -> Outcome {
         let expr = &frame.body.exprs[id];
         match expr.kind {
             ExprKind::Local(local) => return Ok(frame.local(local).clone()),
@@ -93,7 +93,7 @@ impl<'db> Machine<'db> {
         }
     }
 
-    pub(super) fn eval_all(&mut self, frame: &mut Frame<'db>, all: &[ExprId]) -> Outcome<Vec<Datum>> {
+    pub(crate) fn eval_all(&mut self, frame: &mut Frame<'db>, all: &[ExprId]) -> Outcome<Vec<Datum>> {
         all.iter().map(|&each| self.eval(frame, each)).collect()
     }
 
@@ -139,7 +139,7 @@ impl<'db> Machine<'db> {
     }
 
     /// Gives nothing, having evaluated nothing, where the expression is not a part of a variable.
-    pub(super) fn place(&mut self, frame: &mut Frame<'db>, id: ExprId) -> Outcome<Option<Place>> {
+    pub(crate) fn place(&mut self, frame: &mut Frame<'db>, id: ExprId) -> Outcome<Option<Place>> {
         let (base, index) = match &frame.body.exprs[id].kind {
             ExprKind::Local(local) => return Ok(Some(Place { local: *local, path: vec![] })),
             ExprKind::Field { base, index } => (*base, Ok(*index as usize)),
@@ -158,7 +158,7 @@ impl<'db> Machine<'db> {
     }
 
     /// The value at a place, made unshared so that it can be written.
-    pub(super) fn slot<'a>(
+    pub(crate) fn slot<'a>(
         &mut self,
         frame: &'a mut Frame<'db>,
         place: &Place,
