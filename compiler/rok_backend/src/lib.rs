@@ -21,8 +21,9 @@ pub use allocator::Allocator;
 pub use process::{end_with_parent, kill_group, on_large_stack};
 use rok_diagnostics::Diagnostic;
 use rok_ir::{Artifact, CodegenOptions, Compiled, Cpu, Extensions, MlirType, Program, TypeOracle};
-pub use rok_llvm::{LinkRequest, Product, TRIPLE, Target, link};
+pub use rok_llvm::{LinkRequest, Product, link};
 pub use rok_loader::{LLVM_LIBRARIES, load as llvm_version};
+pub use rok_target::Target;
 use serde::de::DeserializeOwned;
 
 use crate::process::Worker;
@@ -52,7 +53,7 @@ impl Backend {
     /// The inner error names an unknown CPU or feature.
     pub fn target(&self, options: &CodegenOptions) -> Result<Result<Target, String>, Box<Diagnostic>> {
         if options.cpu == Cpu::Baseline && options.features.is_empty() {
-            return Ok(Ok(Target::baseline()));
+            return Ok(Ok(Target::default()));
         }
         self.ask(&Request::Target(options.clone()))
             .map_err(|crash| self.unless_missing(|| blame::bug(&crash, "")).into())

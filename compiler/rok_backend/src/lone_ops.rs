@@ -16,11 +16,7 @@ pub fn blame(
     failure_of: impl Fn(&Program) -> Option<String>,
 ) -> Option<Diagnostic> {
     let mut tried = HashSet::new();
-    let mut part = Program {
-        mlir_types: program.mlir_types.clone(),
-        files: program.files.clone(),
-        ..Program::default()
-    };
+    let mut part = program.without_items();
     for function in &program.functions {
         let Some(body) = &function.body else { continue };
         let instructions = all_instructions(body);

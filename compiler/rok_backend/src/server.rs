@@ -24,7 +24,7 @@ pub fn serve(mut socket: &UnixStream, status: &'static Status) -> io::Result<()>
     let mut plugins = Plugins::default();
     loop {
         match receive(&mut socket)? {
-            Request::Target(options) => send(&mut socket, &rok_llvm::Target::new(&options)),
+            Request::Target(options) => send(&mut socket, &rok_llvm::resolve_target(&options)),
             Request::Load(extensions) => {
                 send(&mut socket, &Plugins::load(&context, &extensions).map(|loaded| plugins = loaded))
             }

@@ -42,7 +42,7 @@ impl OptLevel {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Cpu {
-    /// Any x86-64 processor.
+    /// Any processor of the architecture.
     #[default]
     Baseline,
     Native,
@@ -52,6 +52,7 @@ pub enum Cpu {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct CodegenOptions {
     pub level: OptLevel,
+    /// With `features`, what the user asked for. The answer is the `target` of the [`crate::Program`].
     pub cpu: Cpu,
     /// Each is `+name` or `-name`.
     pub features: Vec<String>,

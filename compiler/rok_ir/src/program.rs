@@ -1,6 +1,7 @@
 //! Whole programs, their functions and their data.
 
 use rok_diagnostics::{Label, Span};
+use rok_target::Target;
 use serde::{Deserialize, Serialize};
 
 use crate::{Body, MlirType, Type};
@@ -17,6 +18,7 @@ crate::index_type! {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Program {
+    pub target: Target,
     pub mlir_types: Vec<MlirType>,
     pub functions: Vec<Function>,
     pub globals: Vec<Global>,
@@ -24,6 +26,14 @@ pub struct Program {
     pub files: Vec<SourceLines>,
     /// From `#[link]`.
     pub libraries: Vec<Library>,
+}
+
+impl Program {
+    /// The start of a program made of some of this one's functions and globals.
+    pub fn without_items(&self) -> Program {
+        let (target, mlir_types, files) = (self.target.clone(), self.mlir_types.clone(), self.files.clone());
+        Program { target, mlir_types, files, functions: vec![], globals: vec![], libraries: vec![] }
+    }
 }
 
 /// Enough of a source file to turn a span into a line and a column.

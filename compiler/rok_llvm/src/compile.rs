@@ -15,10 +15,11 @@ use rok_diagnostics::{Diagnostic, Severity};
 use rok_ir::{Artifact, CodegenOptions, Compiled, MlirClass, OptLevel, Program, Progress};
 use rok_mlir::pipeline::Settings;
 use rok_mlir::{Plugins, Snapshots, Unit};
+use rok_target::Target;
 
 use crate::mask_arguments::rebuild_one_lane_masks;
 use crate::optimize::optimize;
-use crate::{TRIPLE, Target, codes, device, raw};
+use crate::{codes, cpu, device, raw};
 
 pub(crate) type Outcome<T = ()> = Result<T, Vec<Diagnostic>>;
 
@@ -87,11 +88,12 @@ impl Job<'_> {
         if self.wanted.iter().all(|artifact| *artifact <= Artifact::RewrittenMlir) {
             return Ok(());
         }
-        let target = Target::new(self.options).map_err(bug)?;
-        let machine = target.machine(self.options.level).ok_or_else(|| bug("LLVM cannot target x86-64"))?;
+        let target = &program.target;
+        let machine = cpu::target_machine(target, self.options.level)
+            .ok_or_else(|| bug(format!("LLVM cannot target {}", target.triple())))?;
         let context = Context::create();
-        let module = self.translate(unit, &target, &machine, &context)?;
-        optimize(&module, &target, &machine, self.options).map_err(bug)?;
+        let module = self.translate(unit, target, &machine, &context)?;
+        optimize(&module, target, &machine, self.options).map_err(bug)?;
         self.offer(Artifact::LlvmIr, || Ok(module.print_to_string().to_bytes().to_vec()))?;
         self.end_stage("optimize");
         if program.mlir_types.iter().any(|ty| matches!(ty.class, MlirClass::Vector(_))) {
@@ -114,8 +116,7 @@ impl Job<'_> {
     ) -> Outcome<Module<'l>> {
         unit.lower(&Settings {
             optimize: self.options.level.is_release(),
-            vector_bits: target.vector_bits(),
-            has_fma: target.has_fma(),
+            target,
             has_gpu: self.options.gpu.is_some(),
             snapshots: &self.snapshots,
         })?;
@@ -127,10 +128,10 @@ impl Job<'_> {
             unit.add_line_tables(&self.options.root_file, self.options.level != OptLevel::O0)?;
         }
         self.end_stage("lower MLIR");
-        let layout = machine.get_target_data().get_data_layout();
+        let (triple, layout) = (target.triple().to_string(), machine.get_target_data().get_data_layout());
         // SAFETY: `context` is alive, and the new module in it has no other owner.
         let module = unsafe {
-            let module = unit.translate(context.raw().cast(), TRIPLE, &layout.as_str().to_string_lossy())?;
+            let module = unit.translate(context.raw().cast(), &triple, &layout.as_str().to_string_lossy())?;
             Module::new(module.as_ptr().cast())
         };
         self.end_stage("translate to LLVM");

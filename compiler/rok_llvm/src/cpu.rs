@@ -1,55 +1,22 @@
-//! The processor to generate code for.
-
-use std::collections::BTreeSet;
+//! Asks LLVM about the processor that the user named, and makes a code generator for it.
 
 use inkwell::OptimizationLevel;
 use inkwell::targets::{CodeModel, InitializationConfig, RelocMode, TargetMachine, TargetTriple};
 use rok_diagnostics::nearest_name;
 use rok_ir::{CodegenOptions, Cpu, OptLevel};
-use serde::{Deserialize, Serialize};
+use rok_target::Target;
 
-pub const TRIPLE: &str = "x86_64-unknown-linux-gnu";
-const BASELINE: &str = "x86-64";
-const BASELINE_FEATURES: [&str; 7] = ["cmov", "cx8", "fxsr", "mmx", "sse", "sse2", "x87"];
-/// Each needs the ones before it, and every x86-64 CPU has the first two.
-const VECTOR_LEVELS: [&str; 9] =
-    ["sse", "sse2", "sse3", "ssse3", "sse4.1", "sse4.2", "avx", "avx2", "avx512f"];
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Target {
-    cpu: String,
-    /// Changes to the CPU's own features, each `+name` or `-name`.
-    changes: Vec<String>,
-    enabled: BTreeSet<String>,
-}
-
-impl Target {
-    /// The default target, which is known without loading LLVM.
-    pub fn baseline() -> Self {
-        Self { cpu: BASELINE.into(), changes: vec![], enabled: BASELINE_FEATURES.map(String::from).into() }
-    }
-
-    /// Fails with a sentence that names an unknown CPU or feature, on which LLVM would abort.
-    pub fn new(options: &CodegenOptions) -> Result<Self, String> {
-        let (cpu, changes) = match &options.cpu {
-            Cpu::Baseline => (BASELINE.to_string(), vec![]),
-            Cpu::Native => (TargetMachine::get_host_cpu_name().to_string_lossy().into(), host_features()),
-            Cpu::Named(name) => (known_cpu(name)?, vec![]),
-        };
-        let own = match options.cpu {
-            Cpu::Native => {
-                changes.iter().filter_map(|change| change.strip_prefix('+')).map(String::from).collect()
-            }
-            _ => parser::features_of(&cpu),
-        };
-        // LLVM's table leaves out some of what every x86-64 CPU has.
-        let mut target = Self { cpu, changes, ..Self::baseline() };
-        own.iter().for_each(|feature| target.enable(feature));
-        options.features.iter().try_for_each(|change| target.change(change))?;
-        Ok(target)
-    }
-
-    fn change(&mut self, change: &str) -> Result<(), String> {
+/// Fails with a sentence that names an unknown CPU or feature, on which LLVM would abort.
+pub fn resolve_target(options: &CodegenOptions) -> Result<Target, String> {
+    let baseline = Target::default();
+    let mut target = match &options.cpu {
+        Cpu::Baseline => baseline,
+        Cpu::Native => {
+            baseline.with_host(TargetMachine::get_host_cpu_name().to_string_lossy().into(), host_features())
+        }
+        Cpu::Named(name) => baseline.with_cpu(known_cpu(name)?, &parser::features_of(name)),
+    };
+    for change in &options.features {
         let Some((sign @ ("+" | "-"), name)) = change.split_at_checked(1) else {
             return Err(format!("the target feature `{change}` needs a `+` or a `-` before it"));
         };
@@ -58,80 +25,22 @@ impl Target {
         if !known().any(|feature| feature == name) {
             return Err(unknown("target feature", name, known()));
         }
-        if sign == "+" {
-            self.enable(name);
-        } else if VECTOR_LEVELS[..2].contains(&name) {
-            return Err(format!("`{name}` cannot be turned off, as x86-64 passes floats in its registers"));
-        } else {
-            self.enabled.retain(|feature| !implied_by(feature).any(|needed| needed == name));
-        }
-        self.changes.push(change.into());
-        Ok(())
+        target.set_feature(name, sign == "+")?;
     }
-
-    fn enable(&mut self, feature: &str) {
-        self.enabled.extend(implied_by(feature).map(String::from));
-    }
-
-    pub fn enabled_features(&self) -> impl Iterator<Item = &str> {
-        self.enabled.iter().map(String::as_str)
-    }
-
-    pub(crate) fn cpu(&self) -> &str {
-        &self.cpu
-    }
-
-    /// The baseline's own tuning is for the first x86-64 processors.
-    pub(crate) fn tuning(&self) -> &str {
-        if self.cpu == BASELINE { "generic" } else { &self.cpu }
-    }
-
-    pub(crate) fn features(&self) -> String {
-        self.changes.join(",")
-    }
-
-    pub(crate) fn vector_bits(&self) -> u32 {
-        match (self.enabled.contains("avx512f"), self.enabled.contains("avx")) {
-            (true, _) => 512,
-            (_, true) => 256,
-            _ => 128,
-        }
-    }
-
-    pub(crate) fn has_fma(&self) -> bool {
-        self.enabled.contains("fma")
-    }
-
-    pub(crate) fn machine(&self, level: OptLevel) -> Option<TargetMachine> {
-        inkwell::targets::Target::initialize_x86(&InitializationConfig::default());
-        let triple = TargetTriple::create(TRIPLE);
-        let level = match level {
-            OptLevel::O0 => OptimizationLevel::None,
-            OptLevel::O1 => OptimizationLevel::Less,
-            OptLevel::O2 | OptLevel::Size => OptimizationLevel::Default,
-            OptLevel::O3 => OptimizationLevel::Aggressive,
-        };
-        let target = inkwell::targets::Target::from_triple(&triple).ok()?;
-        target.create_target_machine(
-            &triple,
-            &self.cpu,
-            &self.features(),
-            level,
-            RelocMode::PIC,
-            CodeModel::Default,
-        )
-    }
+    Ok(target)
 }
 
-/// A feature, and the vector extensions that it needs.
-fn implied_by(feature: &str) -> impl Iterator<Item = &str> {
-    let level = match feature {
-        _ if feature.starts_with("avx512") || feature.starts_with("avx10") => "avx512f",
-        "fma" | "f16c" => "avx",
-        _ => feature,
+pub(crate) fn target_machine(target: &Target, level: OptLevel) -> Option<TargetMachine> {
+    inkwell::targets::Target::initialize_x86(&InitializationConfig::default());
+    let triple = TargetTriple::create(&target.triple().to_string());
+    let level = match level {
+        OptLevel::O0 => OptimizationLevel::None,
+        OptLevel::O1 => OptimizationLevel::Less,
+        OptLevel::O2 | OptLevel::Size => OptimizationLevel::Default,
+        OptLevel::O3 => OptimizationLevel::Aggressive,
     };
-    let count = VECTOR_LEVELS.iter().position(|each| *each == level).map_or(0, |index| index + 1);
-    VECTOR_LEVELS.into_iter().take(count).chain((level == "avx512f").then_some("fma")).chain([feature])
+    let (backend, features) = (inkwell::targets::Target::from_triple(&triple).ok()?, target.llvm_features());
+    backend.create_target_machine(&triple, target.cpu(), &features, level, RelocMode::PIC, CodeModel::Default)
 }
 
 /// Every feature that LLVM can detect, signed by whether this machine has it.
@@ -194,25 +103,42 @@ mod parser {
         collect(|names| unsafe { list_features(cpu, names, false) })
     }
 
-    /// The room is several times either list, so LLVM never reallocates it.
+    /// The buffer is several times either list, so LLVM never reallocates it.
     fn collect(fill: impl FnOnce(*mut SmallVector)) -> Vec<String> {
-        let mut room = [StringRef { data: std::ptr::null(), length: 0 }; CAPACITY];
-        let mut vector = SmallVector { begin: room.as_mut_ptr(), size: 0, capacity: CAPACITY as u32 };
+        let mut buffer = [StringRef { data: std::ptr::null(), length: 0 }; CAPACITY];
+        let mut vector = SmallVector { begin: buffer.as_mut_ptr(), size: 0, capacity: CAPACITY as u32 };
         fill(&raw mut vector);
         // SAFETY: LLVM stored names from its static tables.
         let text = |name: &StringRef| unsafe { std::slice::from_raw_parts(name.data, name.length) };
-        room[..vector.size as usize].iter().map(|name| String::from_utf8_lossy(text(name)).into()).collect()
+        buffer[..vector.size as usize].iter().map(|name| String::from_utf8_lossy(text(name)).into()).collect()
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use rok_target::DotProduct::{Bf16ByBf16, I8ByI8, U8ByI8};
+
     use super::*;
 
-    fn target(cpu: &str, features: &[&str]) -> Result<(u32, bool), String> {
+    fn resolved(cpu: &str, features: &[&str]) -> Result<Target, String> {
         let features = features.iter().map(|feature| feature.to_string()).collect();
         let options = CodegenOptions { cpu: Cpu::Named(cpu.into()), features, ..Default::default() };
-        Target::new(&options).map(|target| (target.vector_bits(), target.has_fma()))
+        resolve_target(&options)
+    }
+
+    fn target(cpu: &str, features: &[&str]) -> Result<(u32, bool), String> {
+        resolved(cpu, features)
+            .map(|target| (target.vector_registers().bits, target.features().contains("fma")))
+    }
+
+    #[test]
+    fn dot_products_follow_the_cpu() {
+        let of =
+            |cpu| [U8ByI8, I8ByI8, Bf16ByBf16].map(|kind| resolved(cpu, &[]).unwrap().has_dot_product(kind));
+        assert_eq!(of("haswell"), [false; 3]);
+        assert_eq!(of("alderlake"), [true, false, false]);
+        assert_eq!(of("sierraforest"), [true, true, false]);
+        assert_eq!(of("znver4"), [true, false, true]);
     }
 
     #[test]
@@ -227,7 +153,7 @@ mod tests {
 
     #[test]
     fn the_baseline_is_as_llvm_has_it() {
-        assert_eq!(Target::new(&CodegenOptions::default()), Ok(Target::baseline()));
+        assert_eq!(resolved("x86-64", &[]), Ok(Target::default()));
     }
 
     #[test]

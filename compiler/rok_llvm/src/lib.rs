@@ -14,5 +14,5 @@ mod optimize;
 mod raw;
 
 pub use compile::{compile, verify};
-pub use cpu::{TRIPLE, Target};
+pub use cpu::resolve_target;
 pub use link::{LinkRequest, Product, link};

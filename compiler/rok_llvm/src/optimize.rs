@@ -5,8 +5,8 @@ use inkwell::module::Module;
 use inkwell::passes::PassBuilderOptions;
 use inkwell::targets::TargetMachine;
 use rok_ir::{CodegenOptions, OptLevel};
+use rok_target::Target;
 
-use crate::Target;
 use crate::keep_bases::keep_bases_alive;
 
 /// The value of `uwtable` that makes unwind tables exact at every instruction, as profilers need.
@@ -59,8 +59,8 @@ fn add_attributes(module: &Module, target: &Target, level: OptLevel) {
         // A large frame must touch the guard page, so that the runtime can report a stack overflow.
         context.create_string_attribute("probe-stack", "rok_probe_stack"),
         context.create_string_attribute("target-cpu", target.cpu()),
-        context.create_string_attribute("tune-cpu", target.tuning()),
-        context.create_string_attribute("target-features", &target.features()),
+        context.create_string_attribute("tune-cpu", target.tune_cpu()),
+        context.create_string_attribute("target-features", &target.llvm_features()),
     ];
     for_definitions.extend((level == OptLevel::Size).then(|| known("optsize", 0)));
     for function in module.get_functions() {

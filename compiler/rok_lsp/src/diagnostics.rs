@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use lsp_types::{DiagnosticRelatedInformation, DiagnosticSeverity, Location, NumberOrString};
 use rok_diagnostics::{Diagnostic, FileId, Label, SourceFiles};
 
-use crate::Verify;
+use crate::Setup;
 use crate::text::Lines;
 use crate::workspace::{OpenPackage, Workspace};
 
@@ -21,7 +21,7 @@ pub fn collect(workspace: &mut Workspace) -> ByFile {
         workspace.package(&root);
         let Workspace { packages, setup, .. } = workspace;
         let Some(package) = packages.get_mut(&root) else { continue };
-        let found = catch_unwind(AssertUnwindSafe(|| check(package, &*setup.verify)));
+        let found = catch_unwind(AssertUnwindSafe(|| check(package, setup)));
         let found =
             found.unwrap_or_else(|_| vec![Diagnostic::bug("the compiler failed; `rokc check` says more")]);
         let sources = rok_hir::source_files(&package.db);
@@ -37,10 +37,10 @@ pub fn collect(workspace: &mut Workspace) -> ByFile {
     by_file
 }
 
-fn check(OpenPackage { db, rechecker }: &mut OpenPackage, verify: &Verify) -> Vec<Diagnostic> {
+fn check(OpenPackage { db, rechecker }: &mut OpenPackage, setup: &Setup) -> Vec<Diagnostic> {
     let mut all = rok_types::package_diagnostics(db);
     if !all.iter().any(Diagnostic::is_error) {
-        all.extend(rechecker.check(db, verify));
+        all.extend(rechecker.check(db, &setup.target, &*setup.verify));
     }
     all
 }

@@ -21,6 +21,7 @@ mod verify;
 use rok_diagnostics::Diagnostic;
 use rok_hir::DefId;
 use rok_ir::Program;
+use rok_target::Target;
 use rok_types::Db;
 
 pub use dump::dump;
@@ -65,19 +66,19 @@ pub struct Build {
 }
 
 /// The functions that hold an escape-hatch op, as they were written. The package must have no errors.
-pub fn program_to_verify(db: &dyn Db) -> Lowered {
+pub fn program_to_verify(db: &dyn Db, target: &Target) -> Lowered {
     if !screen::may_have_instance_errors(db) {
         return Lowered::default();
     }
-    let mut session = Session::new(db, false);
+    let mut session = Session::new(db, target, false);
     roots::add_every_plain_function(&mut session);
     let Lowered { program, diagnostics } = session.finish();
     Lowered { program: optimize::only_hatch_functions(&program), diagnostics }
 }
 
 /// Everything that the exported functions reach. The package must have no errors.
-pub fn program_to_build(db: &dyn Db, options: Options) -> Build {
-    let mut session = Session::new(db, options.overflow_checks);
+pub fn program_to_build(db: &dyn Db, target: &Target, options: Options) -> Build {
+    let mut session = Session::new(db, target, options.overflow_checks);
     session.closures_track_caller = !options.optimize || options.overflow_checks;
     roots::add_exports(&mut session, &options.entry);
     if screen::may_have_instance_errors(db) {

@@ -3,6 +3,7 @@
 use rok_diagnostics::Diagnostic;
 use rok_hir::{DefId, Revision};
 use rok_ir::Program;
+use rok_target::Target;
 use rok_types::{Db, Instance};
 use rustc_hash::FxHashSet;
 
@@ -20,13 +21,13 @@ pub struct Rechecker {
 
 impl Rechecker {
     /// The diagnostics of lowering, and those that `verify` gives. The package must have no errors.
-    pub fn check(&mut self, db: &dyn Db, verify: Verify) -> Vec<Diagnostic> {
+    pub fn check(&mut self, db: &dyn Db, target: &Target, verify: Verify) -> Vec<Diagnostic> {
         let revision = Revision::now(db);
-        let (found, instances) = match self.check_edits(db, &revision, verify) {
+        let (found, instances) = match self.check_edits(db, target, &revision, verify) {
             Some(outcome) => outcome,
             None if !screen::may_have_instance_errors(db) => return vec![],
             None => {
-                let mut session = Session::new(db, false);
+                let mut session = Session::new(db, target, false);
                 roots::add_every_plain_function(&mut session);
                 lower_and_verify(session, verify)
             }
@@ -40,6 +41,7 @@ impl Rechecker {
     fn check_edits(
         &self,
         db: &dyn Db,
+        target: &Target,
         revision: &Revision,
         verify: Verify,
     ) -> Option<(Vec<Diagnostic>, FxHashSet<Instance>)> {
@@ -50,7 +52,7 @@ impl Rechecker {
         }
         let (changed, unchanged): (FxHashSet<_>, _) =
             instances.iter().partition(|it: &&Instance| edited.contains(&it.def));
-        let mut session = Session::new(db, false);
+        let mut session = Session::new(db, target, false);
         session.left_undefined = unchanged;
         changed.into_iter().for_each(|instance| session.add_root(Job::Instance(instance)));
         let (found, instances) = lower_and_verify(session, verify);

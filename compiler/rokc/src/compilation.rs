@@ -135,7 +135,7 @@ impl<'a> Job<'a> {
 }
 
 pub fn feature_cfg(target: &Target) -> impl Iterator<Item = (String, Option<String>)> {
-    target.enabled_features().map(|name| ("target_feature".into(), Some(name.into())))
+    target.features().iter().map(|name| ("target_feature".into(), Some(name.into())))
 }
 
 pub struct Compilation<'a> {
@@ -175,7 +175,7 @@ impl Compilation<'_> {
     /// Finds every error that needs no code generation.
     pub fn check(&self) -> Outcome {
         self.check_types()?;
-        let lowered = self.timed("lower to MIR", || rok_mir::program_to_verify(self.db))?;
+        let lowered = self.timed("lower to MIR", || rok_mir::program_to_verify(self.db, &self.job.target))?;
         self.report(&lowered.diagnostics)?;
         self.verify(&lowered.program)
     }
@@ -186,7 +186,8 @@ impl Compilation<'_> {
         let (overflow_checks, verify_each) =
             (self.job.arguments.overflow_checks(), self.job.codegen.verify_each);
         let options = Options { optimize, overflow_checks, verify_each, entry };
-        let mut built = self.timed("lower to MIR", || rok_mir::program_to_build(self.db, options))?;
+        let mut built =
+            self.timed("lower to MIR", || rok_mir::program_to_build(self.db, &self.job.target, options))?;
         self.report(&built.diagnostics)?;
         self.verify(&built.to_verify)?;
         crate::glue::guard_c_entries(&mut built.program);

@@ -4,10 +4,9 @@ use rok_ir::{Address, BinaryOp, BlockId, CSignature, CastOp, Linkage, Op, Termin
 use rok_types::c_types::{self, Role};
 use rok_types::{FunctionType, Instance, Ty};
 
-use super::c_classes::EIGHTBYTE;
 use super::c_convention::{CValue, Form};
 use super::{Argument, CConvention, Emitter, Flow, Operand, Owner, Pointer};
-use crate::layout::{Layout, Leaf};
+use crate::layout::{Layout, Leaf, POINTER_SIZE};
 use crate::session::c_symbol;
 
 /// The functions of `math.h` with several floats, also with an `f` after their name. None is variadic, and LLVM
@@ -17,7 +16,7 @@ const MATH_FUNCTIONS: [&str; 11] =
 
 impl Emitter<'_, '_> {
     pub(super) fn c_convention(&mut self, params: &[Ty], result: Ty) -> Flow<CConvention> {
-        self.attempt(|session, _| CConvention::new(session.db, &mut session.layouts, params, result))
+        self.attempt(|session, _| session.c_convention_for(params, result))
     }
 
     /// A variadic function may have been declared with fixed parameters. So any function that might be one is
@@ -108,12 +107,12 @@ impl Emitter<'_, '_> {
             Form::Direct => Values::from_slice(operand.scalars()),
             Form::Text => Values::from_slice(&[self.copy_of_bytes(operand.scalar(), operand.scalars()[1])]),
             Form::Memory => {
-                let room = self.room_in_eightbytes(&value.layout);
+                let room = self.padded_slot(&value.layout);
                 self.store(room, operand, &value.layout);
                 Values::from_slice(&[room.base])
             }
             Form::Registers(leaves) => {
-                let room = self.room_in_eightbytes(&value.layout);
+                let room = self.padded_slot(&value.layout);
                 self.store(room, operand, &value.layout);
                 leaves.iter().map(|leaf| self.load_leaf(room, *leaf)).collect()
             }
@@ -137,15 +136,16 @@ impl Emitter<'_, '_> {
                 self.load(Pointer::new(values[0], &value.layout, Owner::Temporary), &value.layout)
             }
             Form::Registers(leaves) => {
-                let room = self.room_in_eightbytes(&value.layout);
+                let room = self.padded_slot(&value.layout);
                 leaves.iter().zip(values).for_each(|(leaf, scalar)| self.store_leaf(room, *leaf, *scalar));
                 self.load(room, &value.layout)
             }
         })
     }
 
-    fn room_in_eightbytes(&mut self, layout: &Layout) -> Pointer {
-        let (size, align) = (layout.size.next_multiple_of(EIGHTBYTE), layout.align.max(EIGHTBYTE));
+    /// Registers are loaded and stored whole, so the slot is padded to whole words.
+    fn padded_slot(&mut self, layout: &Layout) -> Pointer {
+        let (size, align) = (layout.size.next_multiple_of(POINTER_SIZE), layout.align.max(POINTER_SIZE));
         self.stack_room(&Layout { size, align, ..layout.clone() })
     }
 

@@ -1,18 +1,15 @@
-//! Where the System V ABI of x86-64 puts each argument and result of a C function.
+//! The scalars that carry each argument and result of a C function, by the target's C ABI.
 
 use std::rc::Rc;
 
 use rok_hir::AdtKind;
 use rok_ir::{CSignature, MlirClass, MlirType, MlirTypeId, Passing, Shaped, Storage, Type};
+use rok_target::c_abi::{self, CAbi, CType, FreeRegisters, Kind, PassMode, Register};
 use rok_types::c_types::Scalar;
 use rok_types::{Db, Ty, TyKind};
 
-use super::c_classes::{Class, Classes, EIGHTBYTE, classify};
-use crate::layout::{Layout, Layouts, Leaf, Problem};
+use crate::layout::{Layout, Layouts, Leaf, POINTER_SIZE, Problem, Shape};
 use crate::ssa::{bit_width, integer_of_size};
-
-const INTEGER_REGISTERS: usize = 6;
-const VECTOR_REGISTERS: usize = 8;
 
 pub struct CConvention {
     pub params: Vec<CValue>,
@@ -21,8 +18,8 @@ pub struct CConvention {
     pub param_types: Vec<Type>,
     pub result_types: Vec<Type>,
     pub signature: CSignature,
-    /// How many integer and vector registers the parameters leave.
-    free: [usize; 2],
+    abi: &'static CAbi,
+    free: FreeRegisters,
 }
 
 pub struct CValue {
@@ -31,7 +28,7 @@ pub struct CValue {
     /// The wider type that C takes its one scalar as.
     pub promoted: Option<Type>,
     pub is_signed: bool,
-    classes: Classes,
+    uses_vector_register: bool,
 }
 
 pub enum Form {
@@ -45,23 +42,44 @@ pub enum Form {
 }
 
 impl CValue {
-    fn new(db: &dyn Db, layouts: &mut Layouts<'_>, ty: Ty) -> Result<CValue, Problem> {
+    fn new(
+        db: &dyn Db,
+        layouts: &mut Layouts<'_>,
+        abi: &CAbi,
+        ty: Ty,
+        pass: impl FnOnce(&CType) -> PassMode,
+    ) -> Result<CValue, Problem> {
         let layout = layouts.of(ty)?;
-        let classes =
-            if ty == Ty::str() { [Class::Integer, Class::None] } else { classify(layouts, &layout)? };
-        let form = match layout.leaves() {
+        let mode = pass(&match () {
+            _ if ty == Ty::str() => scalar_c_type(layouts, Leaf::new(0, Type::Ptr)),
+            _ if layout.size > abi.max_size_in_registers => {
+                CType { size: layout.size, shape: c_abi::Shape::Opaque }
+            }
+            _ => c_type(layouts, &layout)?,
+        });
+        let uses_vector_register =
+            matches!(&mode, PassMode::Registers(all) if all.iter().any(|it| it.kind != Kind::Integer));
+        let form = match (mode, layout.leaves()) {
             _ if ty == Ty::str() => Form::Text,
-            _ if classes[0] == Class::Memory => Form::Memory,
-            [] if layout.is_empty() => Form::Direct,
-            [only] if only.size == layout.size && !only.is_mlir() => Form::Direct,
-            _ => Form::Registers(registers(layouts, classes, layout.size)),
+            (PassMode::Memory, _) => Form::Memory,
+            _ if layout.is_empty() => Form::Direct,
+            (_, [only]) if only.size == layout.size && !only.is_mlir() => Form::Direct,
+            (PassMode::Registers(all), _) => {
+                Form::Registers(all.into_iter().map(|it| leaf_for(layouts, it)).collect())
+            }
         };
         let is_plain_enum = matches!(ty.kind(), TyKind::Adt(def, _) if {
             let data = rok_hir::adt_data(db, def);
             data.kind == AdtKind::Enum && data.repr.tag.is_none()
         });
         let promoted = (is_plain_enum && layout.size < 4).then_some(Type::I32);
-        Ok(CValue { is_signed: layout.size < 4 && is_signed(db, ty), layout, form, promoted, classes })
+        Ok(CValue {
+            is_signed: layout.size < 4 && is_signed(db, ty),
+            layout,
+            form,
+            promoted,
+            uses_vector_register,
+        })
     }
 
     /// Before any promotion.
@@ -84,39 +102,43 @@ impl CValue {
             _ => Passing::Plain,
         }
     }
-
-    fn count(&self, class: Class) -> usize {
-        self.classes.iter().filter(|each| **each == class).count()
-    }
 }
 
 impl CConvention {
-    pub fn new(db: &dyn Db, layouts: &mut Layouts<'_>, params: &[Ty], result: Ty) -> Result<Self, Problem> {
-        let returned = CValue::new(db, layouts, result)?;
+    pub fn new(
+        db: &dyn Db,
+        layouts: &mut Layouts<'_>,
+        abi: &'static CAbi,
+        params: &[Ty],
+        result: Ty,
+    ) -> Result<Self, Problem> {
+        let mut free = abi.argument_registers;
+        let returned = CValue::new(db, layouts, abi, result, |ty| (abi.pass_result)(ty, &mut free))?;
         let mut convention = CConvention {
             params: vec![],
             result,
             param_types: vec![],
             result_types: returned.types(),
             signature: CSignature { result: returned.extension(), ..CSignature::default() },
-            free: [INTEGER_REGISTERS, VECTOR_REGISTERS],
+            abi,
+            free,
             returned,
         };
         if let Form::Memory = convention.returned.form {
             let Layout { size, align, .. } = *convention.returned.layout;
             convention.signature.params.push(Passing::ResultPointer { size, align });
             convention.param_types.append(&mut convention.result_types);
-            convention.free[0] -= 1;
         }
         for ty in params {
-            convention.add(CValue::new(db, layouts, *ty)?);
+            let param = convention.next_argument(db, layouts, *ty)?;
+            convention.add(param);
         }
         Ok(convention)
     }
 
     /// Adds an argument in the place of `...`, with C's default promotions.
     pub fn add_variadic(&mut self, db: &dyn Db, layouts: &mut Layouts<'_>, ty: Ty) -> Result<(), Problem> {
-        let value = CValue::new(db, layouts, ty)?;
+        let value = self.next_argument(db, layouts, ty)?;
         let promoted = match value.types()[..] {
             // A float of 16 bits travels in an `F32`, and C does not promote it.
             [Type::F32] if value.layout.size == 4 => Some(Type::F64),
@@ -138,20 +160,17 @@ impl CConvention {
 
     /// Whether a variadic function would need to be told of vector registers. Its first parameter is named.
     pub fn has_later_floats(&self) -> bool {
-        self.params.iter().skip(1).any(|param| param.count(Class::Sse) > 0)
+        self.params.iter().skip(1).any(|param| param.uses_vector_register)
     }
 
-    fn add(&mut self, mut param: CValue) {
-        let [integers, vectors] = [Class::Integer, Class::Sse].map(|class| param.count(class));
-        if integers <= self.free[0] && vectors <= self.free[1] && param.count(Class::X87) == 0 {
-            self.free = [self.free[0] - integers, self.free[1] - vectors];
-        } else if matches!(param.form, Form::Registers(_)) && param.layout.size > EIGHTBYTE {
-            // A value is never split between registers and the stack. LLVM itself moves a single eightbyte.
-            param.form = Form::Memory;
-        }
+    fn next_argument(&mut self, db: &dyn Db, layouts: &mut Layouts<'_>, ty: Ty) -> Result<CValue, Problem> {
+        CValue::new(db, layouts, self.abi, ty, |ty| (self.abi.pass_argument)(ty, &mut self.free))
+    }
+
+    fn add(&mut self, param: CValue) {
         let passing = match param.form {
             Form::Memory => {
-                Passing::ByValue { size: param.layout.size, align: param.layout.align.max(EIGHTBYTE) }
+                Passing::ByValue { size: param.layout.size, align: param.layout.align.max(POINTER_SIZE) }
             }
             _ => param.extension(),
         };
@@ -161,25 +180,55 @@ impl CConvention {
     }
 }
 
-/// Scalars that LLVM puts in registers of these classes.
-fn registers(layouts: &mut Layouts<'_>, classes: Classes, size: u64) -> Vec<Leaf> {
-    let mut wide = |text: &str, class| {
-        let storage = Some(Storage { size: 16, align: 16, has_pointers: false });
-        let (id, _) = layouts.mlir_types.insert_full(MlirType { text: text.into(), class, storage });
-        vec![Leaf { offset: 0, size: 16, ty: Type::Mlir(MlirTypeId(id as u32)) }]
-    };
-    let eightbyte = |(offset, class)| match class {
-        Class::Integer => Some(Leaf::new(offset, integer_of_size(size))),
-        Class::Sse => Some(Leaf::new(offset, if size <= 4 { Type::F32 } else { Type::F64 })),
-        _ => None,
-    };
-    match classes {
-        [Class::X87, _] => wide("f80", MlirClass::Number),
-        [_, Class::SseUp] => {
-            wide("vector<2xf64>", MlirClass::Vector(Shaped { extents: vec![Some(2)], element: "f64".into() }))
+/// An enum with fields is to C a union of its tag and its payloads.
+fn c_type(layouts: &mut Layouts<'_>, layout: &Layout) -> Result<CType, Problem> {
+    let (leaves, parts) = match &layout.shape {
+        _ if layout.size == 0 => (&[][..], vec![]),
+        Shape::Opaque => (layout.leaves(), vec![]),
+        Shape::Fields(fields) => (&[][..], fields.iter().map(|it| (it.offset, it.layout.clone())).collect()),
+        Shape::Array { element, length } => {
+            (&[][..], (0..*length).map(|index| (index * element.size, element.clone())).collect())
         }
-        _ => [0, EIGHTBYTE].into_iter().zip(classes).filter_map(eightbyte).collect(),
+        Shape::Variants { tag, variants } => {
+            let payloads = variants.iter().map(|variant| Ok((variant.offset, layouts.of(variant.payload)?)));
+            (tag.as_slice(), payloads.collect::<Result<_, Problem>>()?)
+        }
+    };
+    let mut fields: Vec<_> = leaves.iter().map(|leaf| (leaf.offset, scalar_c_type(layouts, *leaf))).collect();
+    for (offset, part) in parts {
+        fields.push((offset, c_type(layouts, &part)?));
     }
+    Ok(CType { size: layout.size, shape: c_abi::Shape::Aggregate(fields) })
+}
+
+fn scalar_c_type(layouts: &Layouts<'_>, leaf: Leaf) -> CType {
+    let kind = match leaf.ty {
+        Type::F32 | Type::F64 => Some(Kind::Float),
+        Type::Mlir(id) => Scalar::of(&layouts.mlir_types[id.index()]).map(|scalar| match scalar {
+            Scalar { name: Scalar::LONG_DOUBLE, .. } => Kind::LongDouble,
+            Scalar { is_vector: true, .. } => Kind::Vector,
+            Scalar { is_float: true, .. } => Kind::Float,
+            _ => Kind::Integer,
+        }),
+        _ => Some(Kind::Integer),
+    };
+    CType { size: leaf.size, shape: kind.map_or(c_abi::Shape::Opaque, c_abi::Shape::Scalar) }
+}
+
+/// A scalar that LLVM puts in such a register.
+fn leaf_for(layouts: &mut Layouts<'_>, Register { offset, size, kind }: Register) -> Leaf {
+    let (text, class) = match kind {
+        Kind::Integer => return Leaf::new(offset, integer_of_size(size)),
+        Kind::Float => return Leaf::new(offset, if size <= 4 { Type::F32 } else { Type::F64 }),
+        Kind::LongDouble => ("f80".to_owned(), MlirClass::Number),
+        Kind::Vector => {
+            let shaped = Shaped { extents: vec![Some(size / 8)], element: "f64".into() };
+            (format!("vector<{}xf64>", size / 8), MlirClass::Vector(shaped))
+        }
+    };
+    let storage = Some(Storage { size, align: size, has_pointers: false });
+    let (id, _) = layouts.mlir_types.insert_full(MlirType { text, class, storage });
+    Leaf { offset, size, ty: Type::Mlir(MlirTypeId(id as u32)) }
 }
 
 /// Of an integer, or of the enum or the wrapper that C takes as one.

@@ -2,7 +2,6 @@
 
 mod arithmetic;
 mod c_call;
-mod c_classes;
 mod c_convention;
 mod call;
 mod cast;

@@ -89,11 +89,7 @@ pub fn only_hatch_functions(program: &Program) -> Program {
         let function = program.functions[id.index()].clone();
         Some(if has_hatch(&function) { function } else { Function { body: None, ..function } })
     };
-    let mut part = Program {
-        mlir_types: program.mlir_types.clone(),
-        files: program.files.clone(),
-        ..Program::default()
-    };
+    let mut part = program.without_items();
     fill(&mut part, &kept, function, |id| Some(program.globals[id.index()].clone()));
     part
 }

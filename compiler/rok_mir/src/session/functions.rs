@@ -157,7 +157,12 @@ impl Session<'_> {
         {
             return Err(fault.at(instance.def.name_site(self.db).span(self.db)).into());
         }
-        Ok(CConvention::new(self.db, &mut self.layouts, &params, signature.result)?)
+        Ok(self.c_convention_for(&params, signature.result)?)
+    }
+
+    pub fn c_convention_for(&mut self, params: &[Ty], result: Ty) -> Result<CConvention, Problem> {
+        let abi = &self.program.target.architecture().c_abi;
+        CConvention::new(self.db, &mut self.layouts, abi, params, result)
     }
 
     fn header(&mut self, job: Job) -> Result<Function, Failure> {

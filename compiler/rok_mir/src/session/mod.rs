@@ -13,6 +13,7 @@ use indexmap::IndexSet;
 use rok_diagnostics::{Code, Diagnostic, FileId};
 use rok_hir::DefId;
 use rok_ir::{FunctionId, Library, Program};
+use rok_target::Target;
 use rok_types::sum::{Route, routes};
 use rok_types::{Db, Instance, Ty, Tys};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -63,12 +64,12 @@ pub struct Session<'db> {
 }
 
 impl<'db> Session<'db> {
-    pub fn new(db: &'db dyn Db, overflow_checks: bool) -> Self {
+    pub fn new(db: &'db dyn Db, target: &Target, overflow_checks: bool) -> Self {
         Session {
             db,
             overflow_checks,
             closures_track_caller: false,
-            program: Program::default(),
+            program: Program { target: target.clone(), ..Program::default() },
             layouts: Layouts::new(db),
             conventions: FxHashMap::default(),
             stored_types: IndexSet::new(),

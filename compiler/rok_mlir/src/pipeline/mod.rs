@@ -32,9 +32,7 @@ use crate::{Message, Snapshots, collect_errors, file_location};
 pub struct Settings<'a> {
     /// Whether to fuse and to use tuned kernels, as `-O2` does.
     pub optimize: bool,
-    /// The width of the target's widest vector registers.
-    pub vector_bits: u32,
-    pub has_fma: bool,
+    pub target: &'a rok_target::Target,
     /// Whether kernels run on a device instead of the CPU.
     pub has_gpu: bool,
     pub snapshots: &'a Snapshots<'a>,

@@ -2,6 +2,7 @@
 
 use rok_diagnostics::{Diagnostic, nearest_name};
 use rok_ods::{OpDefinition, Trait};
+use rok_target::Target;
 
 use super::words::one_of;
 use super::{Checked, Site};
@@ -20,7 +21,7 @@ pub fn find<'k>(catalogue: &'k Catalogue, site: Site) -> Checked<Option<&'k OpDe
         let message = format!("`{name}` is not expressible in rok: {reason}");
         return Err(Diagnostic::error(codes::NOT_EXPRESSIBLE, site.op.name_span, message).help(help).into());
     }
-    if let Some(reason) = unlowerable(definition) {
+    if let Some(reason) = unlowerable(definition, &site.program.target) {
         let message = format!("`{name}` cannot be compiled: {reason}");
         return Err(Diagnostic::error(codes::CANNOT_LOWER, site.instruction.span, message).into());
     }
@@ -28,9 +29,10 @@ pub fn find<'k>(catalogue: &'k Catalogue, site: Site) -> Checked<Option<&'k OpDe
     Ok(Some(definition))
 }
 
-/// Why no call of this op compiles, if none does.
-pub fn refusal(definition: &OpDefinition) -> Option<&'static str> {
-    inexpressible(definition).map(|(reason, _)| reason).or_else(|| unlowerable(definition))
+/// Why no call of this op compiles for the default target, if none does.
+pub fn refusal(definition: &OpDefinition) -> Option<String> {
+    let reason = inexpressible(definition).map(|(reason, _)| reason.to_owned());
+    reason.or_else(|| unlowerable(definition, &Target::default()))
 }
 
 fn inexpressible(definition: &OpDefinition) -> Option<(&'static str, &'static str)> {
@@ -59,9 +61,12 @@ fn has_plain_region(definition: &OpDefinition) -> bool {
     facts_of(&definition.name).any(|fact| matches!(fact, Fact::Arguments(..)))
 }
 
-fn unlowerable(definition: &OpDefinition) -> Option<&'static str> {
-    facts_of(&definition.name)
-        .find_map(|fact| if let Fact::Refused(reason) = fact { Some(reason) } else { None })
+fn unlowerable(definition: &OpDefinition, target: &Target) -> Option<String> {
+    facts_of(&definition.name).find_map(|fact| match fact {
+        Fact::Refused(reason) => Some(reason.to_owned()),
+        Fact::Requires(capability) => super::target::lack(target.architecture(), capability),
+        _ => None,
+    })
 }
 
 fn check_parent(definition: &OpDefinition, site: Site) -> Checked {

@@ -1,13 +1,14 @@
 //! Refuses valid calls that would abort LLVM on this target, or that it would compile to something else.
 
 use rok_diagnostics::{Diagnostic, Span};
+use rok_target::{Architecture, Capability};
 
 use super::{Call, Checked};
 use crate::facts::Fact;
 use crate::{Container, Typed, codes};
 
-/// The prefixes of the intrinsics of every LLVM target but x86.
-const OTHER_TARGETS: &[&str] = &[
+/// The prefixes of the intrinsics of every LLVM target.
+const INTRINSIC_PREFIXES: &[&str] = &[
     "aarch64",
     "amdgcn",
     "arm",
@@ -24,16 +25,20 @@ const OTHER_TARGETS: &[&str] = &[
     "spv",
     "ve",
     "wasm",
+    "x86",
     "xcore",
 ];
 
 pub fn check(call: &Call) -> Checked {
-    if let Some(scalable) = call.operand_types().chain(call.site.results()).find(is_scalable) {
-        return Err(refuse(call, scalable.written.span, "x86-64 has no scalable vectors"));
+    let architecture = call.site.program.target.architecture();
+    if let Some(scalable) = call.operand_types().chain(call.site.results()).find(is_scalable)
+        && let Some(reason) = lack(architecture, Capability::ScalableVectors)
+    {
+        return Err(refuse(call, scalable.written.span, &reason));
     }
     call.facts.iter().try_for_each(|fact| match *fact {
         Fact::AccessesVectorsIn(memory) => check_element_size(call, memory),
-        Fact::NamesIntrinsic(attribute) => check_intrinsic(call, attribute),
+        Fact::NamesIntrinsic(attribute) => check_intrinsic(call, attribute, architecture),
         Fact::OnlyWith(name, texts, reason) => match call.attribute(name) {
             Some(attribute) if !texts.contains(&attribute.text.as_str()) => {
                 Err(refuse(call, attribute.span, reason))
@@ -42,6 +47,17 @@ pub fn check(call: &Call) -> Checked {
         },
         _ => Ok(()),
     })
+}
+
+/// Says that the architecture lacks the capability, if it does.
+pub fn lack(architecture: &Architecture, capability: Capability) -> Option<String> {
+    let missing = match capability {
+        Capability::ScalableVectors => "scalable vectors",
+        Capability::StridedAccess => "strided loads or stores; use `vector.gather`",
+        Capability::Dma => "DMA engine for a program to drive",
+    };
+    (!architecture.capabilities.contains(&capability))
+        .then(|| format!("{} has no {missing}", architecture.name))
 }
 
 fn is_scalable(typed: &Typed) -> bool {
@@ -65,13 +81,16 @@ fn check_element_size(call: &Call, memory: &str) -> Checked {
     }
 }
 
-fn check_intrinsic(call: &Call, attribute: &str) -> Checked {
+fn check_intrinsic(call: &Call, attribute: &str, architecture: &Architecture) -> Checked {
     let Some(attribute) = call.attribute(attribute) else { return Ok(()) };
     let name = attribute.text.trim_matches('"');
-    match name.split('.').nth(1).filter(|target| OTHER_TARGETS.contains(target)) {
+    let prefix = name.split('.').nth(1).filter(|prefix| INTRINSIC_PREFIXES.contains(prefix));
+    match prefix.filter(|prefix| *prefix != architecture.intrinsic_prefix) {
         Some(target) => {
-            let reason =
-                format!("`{name}` is an intrinsic of the `{target}` target, which an x86-64 CPU lacks");
+            let reason = format!(
+                "`{name}` is an intrinsic of the `{target}` target, which an {} CPU lacks",
+                architecture.name
+            );
             Err(refuse(call, attribute.span, &reason))
         }
         None => Ok(()),

@@ -50,6 +50,8 @@ pub enum Fact {
     OnlyWith(&'static str, &'static [&'static str], &'static str),
     /// This attribute names an LLVM intrinsic.
     NamesIntrinsic(&'static str),
+    /// It compiles only for an architecture that has this.
+    Requires(rok_target::Capability),
     /// Why it cannot become native code.
     Refused(&'static str),
 }

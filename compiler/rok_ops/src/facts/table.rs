@@ -1,5 +1,7 @@
 //! The one table of facts about single ops.
 
+use rok_target::Capability;
+
 use super::Content::*;
 use super::Count::{EntriesOf, Exactly, RankOfResult, ValuesOf};
 use super::Elements::{Anything, Floats, Integers, Numbers};
@@ -209,10 +211,7 @@ pub const TABLE: &[(&str, &[Fact])] = &[
     ("vector.scatter vector.transfer_write", &[ResultFor("base", "tensor")]),
     ("vector.transfer_*", &[Needs("base", Buffer), Holds("permutation_map", Projection("base"))]),
     // What cannot become native code.
-    (
-        "llvm.intr.experimental.vp.strided.*",
-        &[Refused("x86-64 has no strided loads or stores; use `vector.gather`")],
-    ),
+    ("llvm.intr.experimental.vp.strided.*", &[Requires(Capability::StridedAccess)]),
     (
         "vector.*load vector.*store vector.transfer_* vector.gather vector.scatter",
         &[AccessesVectorsIn("base")],
@@ -235,8 +234,8 @@ pub const TABLE: &[(&str, &[Fact])] = &[
         "func.return llvm.return llvm.unreachable ub.unreachable async.return gpu.return",
         &[Refused("it ends a function, and only rok's own statements can")],
     ),
-    ("vector.vscale llvm.intr.vscale", &[Refused("x86-64 has no scalable vectors")]),
-    ("memref.dma_*", &[Refused("x86-64 has no DMA engine for a program to drive")]),
+    ("vector.vscale llvm.intr.vscale", &[Requires(Capability::ScalableVectors)]),
+    ("memref.dma_*", &[Requires(Capability::Dma)]),
     ("linalg.winograd_*", &[Refused("MLIR lowers it only as a step of its own convolution schedule")]),
     ("llvm.landingpad llvm.resume llvm.intr.eh.*", &[Refused("rok programs do not unwind")]),
     ("llvm.intr.coro.* async.coro.*", &[Refused("a rok function is not a coroutine")]),

@@ -70,7 +70,7 @@ fn fits(catalogue: &Catalogue, op: &OpDefinition, fact: Fact) -> bool {
             names.split(' ').all(|name| op.attribute(name).is_some()) && content_fits(op, content)
         }
         Operands(types) | Results(types) => types_fit(op, types),
-        SameShape | Refused(_) => true,
+        SameShape | Requires(_) | Refused(_) => true,
     }
 }
 

@@ -29,6 +29,7 @@ pub fn serve(driver: &Driver, arguments: &LspArgs) -> Outcome {
         verify: Box::new(move |program| backend.verify(program)),
         catalogue: catalogue_with(&extensions.dialects)?,
         options,
+        target,
     });
     let was_shut_down = served.map_err(Stop::cannot("talk to the editor on", Path::new("standard input")))?;
     if was_shut_down { Ok(()) } else { Err(Stop::Exit(ERROR_IN_PROGRAM)) }

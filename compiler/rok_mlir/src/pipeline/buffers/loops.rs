@@ -21,7 +21,7 @@ pub(super) fn lower(function: Op, settings: &Settings, may_allocate: bool) -> Re
         let Some(axes) = op.loop_axes() else { continue };
         let is_optimized = settings.optimize && !has_effects(op.op);
         let order = if is_optimized { loop_order(&accesses(op), &axes) } else { (0..axes.len()).collect() };
-        let vector_bits = is_optimized.then_some(settings.vector_bits);
+        let vector_bits = is_optimized.then_some(settings.target.vector_registers().bits);
         let mut plain = Some(op);
         if let Some(sum) = LongSum::recognize(op, &axes, &order, is_optimized) {
             let long;

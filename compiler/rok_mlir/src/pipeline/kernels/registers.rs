@@ -1,4 +1,6 @@
-//! The target's vector registers, as a kernel for one element type sees them.
+//! The target's vector registers, as a GEMM microkernel for one element type sees them.
+
+use rok_target::Target;
 
 use crate::ir::Type;
 
@@ -10,9 +12,10 @@ pub(super) struct Registers {
 }
 
 impl Registers {
-    pub(super) fn of(element: Type, vector_bits: u32) -> Registers {
-        let lanes = (vector_bits / element.bits().unwrap_or(32)).into();
-        Registers { lanes, accumulators: if vector_bits >= 512 { 24 } else { 12 } }
+    pub(super) fn of(element: Type, target: &Target) -> Registers {
+        let vectors = target.vector_registers();
+        let lanes = (vectors.bits / element.bits().unwrap_or(32)).into();
+        Registers { lanes, accumulators: (vectors.count * 3 / 4).into() }
     }
 
     /// The columns of the widest tile, which has six rows.

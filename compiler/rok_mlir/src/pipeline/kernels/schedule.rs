@@ -1,4 +1,4 @@
-//! Makes each kernel, for the target's vector width, when it is first called.
+//! Makes each GEMM or transpose kernel when it is first called, with block sizes for the target.
 
 use super::registers::Registers;
 use super::unpacked_product::{self, Shape};
@@ -21,17 +21,18 @@ pub(super) enum Kernel {
     Transpose,
 }
 
-/// The steps of the sum that one packed panel of B holds. The widest panel then takes 128 KiB of stack.
-const DEPTH: i64 = 512;
+/// The most rows (KC) of a packed panel of B. The widest panel then takes 128 KiB of stack.
+const MAX_DEPTH: i64 = 512;
 
 /// The most steps that a sum of `f32` takes before it is carried into an `f64`.
 pub(super) const LONGEST_RUN: i64 = 4096;
 
-/// The rows of A that one packed panel of B serves. A multiple of every tile's height.
+/// The rows of A (MC) that one packed panel of B serves. A multiple of every tile's height.
 const ROW_BLOCK: i64 = 1032;
 
-/// A B of up to this size stays in the first-level cache, so packing it gains nothing.
-const CACHED_BITS: i64 = 48 * 1024 * 8;
+/// A B that fits in the first-level cache is not worth packing. The sizes were tuned with a cache of this many
+/// bytes, and are not lowered for a smaller one.
+const TUNED_L1: u64 = 48 << 10;
 
 /// Up to this many rows of A fit one tile, so B is read only once.
 const FEW_ROWS: i64 = 6;
@@ -64,15 +65,20 @@ impl Kernel {
     }
 
     fn define(self, lowering: &mut Lowering, symbol: &str, element: Type) -> Result {
-        let registers = Registers::of(element, lowering.settings.vector_bits);
+        let target = lowering.settings.target;
+        let (registers, bytes) =
+            (Registers::of(element, target), i64::from(element.bits().unwrap_or(32) / 8));
+        // A packed panel may take half of the second-level cache.
+        let fitting_rows = target.caches.l2 as i64 / 2 / (registers.widest_tile() * bytes);
+        let depth = 1 << fitting_rows.clamp(STREAMS, MAX_DEPTH).ilog2();
         let fill_in = |template: &str| {
             let sizes = [
                 ("$LANES", registers.lanes),
                 ("$WIDE", registers.widest_tile()),
-                ("$DEPTH", DEPTH),
+                ("$DEPTH", depth),
                 ("$LONGEST_RUN", LONGEST_RUN),
                 ("$ROW_BLOCK", ROW_BLOCK),
-                ("$CACHED", CACHED_BITS / i64::from(element.bits().unwrap_or(32))),
+                ("$CACHED", target.caches.l1.max(TUNED_L1) as i64 / bytes),
                 ("$FEW_ROWS", FEW_ROWS),
                 ("$STREAMS", STREAMS),
             ];

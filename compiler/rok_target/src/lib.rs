@@ -1,0 +1,158 @@
+//! The machine that a program is compiled for, as plain data.
+//!
+//! The driver chooses one [`Target`], and every stage reads it from the program. What is true of a whole
+//! instruction set is an [`Architecture`]: a module like `x86_64`, and an entry in `ARCHITECTURES`.
+
+pub mod c_abi;
+mod caches;
+mod x86_64;
+
+use std::collections::BTreeSet;
+
+pub use caches::Caches;
+use serde::{Deserialize, Serialize};
+use target_lexicon::Triple;
+
+/// The first is the default.
+static ARCHITECTURES: [&Architecture; 1] = [&x86_64::LINUX];
+
+/// LLVM's names of the CPU features that are on.
+pub type Features = BTreeSet<String>;
+
+pub struct Architecture {
+    pub triple: Triple,
+    /// As messages spell it.
+    pub name: &'static str,
+    /// What follows `llvm.` in the names of its own intrinsics.
+    pub intrinsic_prefix: &'static str,
+    pub capabilities: &'static [Capability],
+    pub c_abi: c_abi::CAbi,
+    /// LLVM's name of the CPU whose code runs on all the others.
+    baseline_cpu: &'static str,
+    baseline_features: &'static [&'static str],
+    /// The features whose registers the C ABI passes floats in.
+    abi_features: &'static [&'static str],
+    /// A feature, and the others that it needs.
+    implied_features: fn(&str) -> Vec<&str>,
+    vector_registers: fn(&Features) -> VectorRegisters,
+    /// Each with a feature that brings it.
+    dot_products: &'static [(&'static str, DotProduct)],
+}
+
+/// Hardware that some MLIR ops need, and that no other instructions can stand in for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Capability {
+    ScalableVectors,
+    StridedAccess,
+    Dma,
+}
+
+/// The widest kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct VectorRegisters {
+    pub bits: u32,
+    pub count: u32,
+}
+
+/// An instruction that multiplies narrow lanes, and adds each group of products to a 32-bit lane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DotProduct {
+    U8ByI8,
+    I8ByI8,
+    I16ByI16,
+    Bf16ByBf16,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Target {
+    /// That of one of the `ARCHITECTURES`.
+    triple: Triple,
+    cpu: String,
+    features: Features,
+    /// How the features differ from the CPU's own, each `+name` or `-name`.
+    feature_changes: Vec<String>,
+    pub caches: Caches,
+}
+
+/// The baseline CPU of the default architecture.
+impl Default for Target {
+    fn default() -> Self {
+        let architecture = ARCHITECTURES[0];
+        Target {
+            triple: architecture.triple.clone(),
+            cpu: architecture.baseline_cpu.into(),
+            features: architecture.baseline_features.iter().map(|&name| name.into()).collect(),
+            feature_changes: vec![],
+            caches: Caches::ASSUMED,
+        }
+    }
+}
+
+impl Target {
+    pub fn architecture(&self) -> &'static Architecture {
+        let found = ARCHITECTURES.into_iter().find(|architecture| architecture.triple == self.triple);
+        found.expect("a target's triple comes from an architecture")
+    }
+
+    /// A CPU by LLVM's name, with the features that LLVM lists for it.
+    pub fn with_cpu(mut self, cpu: String, features: &[String]) -> Self {
+        features.iter().for_each(|feature| self.enable(feature));
+        Target { cpu, ..self }
+    }
+
+    /// This machine. Its features, each `+name` or `-name`, may be fewer than its CPU's name implies.
+    pub fn with_host(mut self, cpu: String, features: Vec<String>) -> Self {
+        features.iter().filter_map(|feature| feature.strip_prefix('+')).for_each(|name| self.enable(name));
+        Target { cpu, feature_changes: features, caches: Caches::of_host(), ..self }
+    }
+
+    /// Turns a feature on with those that it needs, or off with those that need it.
+    pub fn set_feature(&mut self, name: &str, is_on: bool) -> Result<(), String> {
+        let architecture = self.architecture();
+        if is_on {
+            self.enable(name);
+        } else if architecture.abi_features.contains(&name) {
+            let owner = architecture.name;
+            return Err(format!("`{name}` cannot be turned off, as {owner} passes floats in its registers"));
+        } else {
+            self.features.retain(|feature| !(architecture.implied_features)(feature).contains(&name));
+        }
+        self.feature_changes.push(format!("{}{name}", if is_on { '+' } else { '-' }));
+        Ok(())
+    }
+
+    fn enable(&mut self, feature: &str) {
+        self.features.extend((self.architecture().implied_features)(feature).into_iter().map(String::from));
+    }
+
+    pub fn triple(&self) -> &Triple {
+        &self.triple
+    }
+
+    pub fn cpu(&self) -> &str {
+        &self.cpu
+    }
+
+    /// The CPU to schedule instructions for. The baseline's own schedule is that of the oldest processors.
+    pub fn tune_cpu(&self) -> &str {
+        if self.cpu == self.architecture().baseline_cpu { "generic" } else { &self.cpu }
+    }
+
+    pub fn features(&self) -> &Features {
+        &self.features
+    }
+
+    /// The value of LLVM's `target-features`.
+    pub fn llvm_features(&self) -> String {
+        self.feature_changes.join(",")
+    }
+
+    pub fn vector_registers(&self) -> VectorRegisters {
+        (self.architecture().vector_registers)(&self.features)
+    }
+
+    pub fn has_dot_product(&self, wanted: DotProduct) -> bool {
+        let mut known = self.architecture().dot_products.iter();
+        known.any(|&(feature, product)| product == wanted && self.features.contains(feature))
+    }
+}
