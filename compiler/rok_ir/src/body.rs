@@ -31,6 +31,14 @@ pub struct Body {
     pub blocks: Vec<Block>,
 }
 
+impl Body {
+    /// Whether it holds an escape-hatch op.
+    pub fn has_hatch(&self) -> bool {
+        let mut instructions = self.blocks.iter().flat_map(|block| &block.instructions);
+        instructions.any(|instruction| matches!(instruction.op, Op::Hatch(_)))
+    }
+}
+
 /// Stack memory that lasts for the whole call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Slot {

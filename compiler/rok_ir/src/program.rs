@@ -79,6 +79,26 @@ pub struct Function {
     pub body: Option<Body>,
 }
 
+impl Function {
+    /// An internal function with no parameters, no results and no body yet.
+    pub fn new(symbol: String, span: Span) -> Self {
+        Function {
+            name: symbol.clone(),
+            symbol,
+            span,
+            params: vec![],
+            pointees: vec![],
+            results: vec![],
+            linkage: Linkage::Internal,
+            inline: Inline::Auto,
+            is_cold: false,
+            never_returns: false,
+            instantiated_by: vec![],
+            body: None,
+        }
+    }
+}
+
 /// Memory that a parameter points to, which may be read throughout the call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pointee {

@@ -5,8 +5,19 @@ use rok_hir::{DefId, DefKind};
 
 use rok_types::{Db, Instance, Tys};
 
+use crate::codes;
 use crate::session::{Job, Session};
-use crate::{Entry, codes};
+
+/// What a program exports, beside the functions that ask to be.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Entry {
+    /// `rok_main`, which runs `main`.
+    #[default]
+    Main,
+    Library,
+    /// `rok_entry.0` and so on, which do for these functions what `rok_main` does for `main`.
+    Functions(Vec<DefId>),
+}
 
 pub fn local_functions(db: &dyn Db) -> impl Iterator<Item = DefId> {
     let has_body =

@@ -20,12 +20,6 @@ pub fn verify(
     })
 }
 
-pub fn verify_all(program: &Program, pass: &str) -> Result<(), Box<Diagnostic>> {
-    program.functions.iter().try_for_each(|function| {
-        function.body.as_ref().map_or(Ok(()), |body| verify(program, function, body, pass))
-    })
-}
-
 type Checked = Result<(), String>;
 
 struct Verifier<'a> {

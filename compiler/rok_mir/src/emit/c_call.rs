@@ -4,10 +4,11 @@ use rok_ir::{Address, BinaryOp, BlockId, CSignature, CastOp, Linkage, Op, Termin
 use rok_types::c_types::{self, Role};
 use rok_types::{FunctionType, Instance, Ty};
 
-use super::c_convention::{CValue, Form};
-use super::{Argument, CConvention, Emitter, Flow, Operand, Owner, Pointer};
+use super::{Argument, Emitter, Operand, Owner, Pointer};
+use crate::abi::{CConvention, CValue, Form};
 use crate::layout::{Layout, Leaf, POINTER_SIZE};
 use crate::session::c_symbol;
+use crate::ssa::Flow;
 
 /// The functions of `math.h` with several floats, also with an `f` after their name. None is variadic, and LLVM
 /// optimizes a call of one only if it has the standard prototype.

@@ -3,9 +3,10 @@
 use rok_ir::{Address, BinaryOp, Op, Type, Value, Values};
 use rok_types::{FunctionType, Instance, InstanceKind, Ty};
 
-use super::convention::{Parameter, Returned};
-use super::{Convention, Emitter, Flow, Operand, Owner, Pointer};
+use super::{Emitter, Operand, Owner, Pointer};
+use crate::abi::{Convention, Parameter, Returned};
 use crate::session::Job;
+use crate::ssa::Flow;
 
 /// A location is one `I64`: the index of a file, a line and a column, in this many bits each.
 const LOCATION_BITS: [u64; 3] = [16, 26, 22];

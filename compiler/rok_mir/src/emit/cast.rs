@@ -4,7 +4,8 @@ use rok_hir::Primitive;
 use rok_ir::{CastOp, Comparison, Type, Value};
 use rok_types::{Ty, TyKind};
 
-use super::{Emitter, Flow, Operand};
+use super::{Emitter, Operand};
+use crate::ssa::Flow;
 
 fn is_signed(ty: Ty) -> bool {
     ty.as_primitive().is_some_and(Primitive::is_signed)

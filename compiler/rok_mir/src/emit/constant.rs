@@ -5,10 +5,10 @@ use rok_ir::{Address, BinaryOp, GlobalData, Type, Value};
 use rok_types::typed::Literal;
 use rok_types::{Instance, Ty, constant};
 
-use super::{Emitter, Flow, Operand, Owner, Pointer};
+use super::{Emitter, Operand, Owner, Pointer};
 use crate::layout::{Layout, Leaf, POINTER_SIZE, scalar_type};
 use crate::session::{Constant, scalar_bits};
-use crate::ssa::integer_of_size;
+use crate::ssa::{Flow, integer_of_size};
 
 /// The value of a literal of type `ty`.
 pub fn literal_value(literal: Literal, ty: Ty) -> constant::Value {

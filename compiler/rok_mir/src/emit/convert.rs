@@ -4,7 +4,8 @@ use rok_ir::{BlockId, Type};
 use rok_types::sum::{Route, alternatives};
 use rok_types::{Ty, Tys};
 
-use super::{Diverged, Emitter, Flow, Operand, Pointer};
+use super::{Emitter, Operand, Pointer};
+use crate::ssa::{Diverged, Flow};
 
 /// What happens to a value that the target type cannot hold.
 #[derive(Clone, Copy)]

@@ -4,8 +4,10 @@ use rok_hir::{BinaryOp as Written, LangItem, Primitive};
 use rok_ir::{Access, Address, BinaryOp, Comparison, Op, Type, Value, Values};
 use rok_types::{Instance, Ty, TyKind, Tys};
 
-use super::{Argument, Emitter, Flow, MemoryKind, Operand, Owner, Pointer};
+use super::{Argument, Emitter, Operand, Owner, Pointer};
+use crate::alias::MemoryKind;
 use crate::layout::{Layout, POINTER_SIZE, Shape};
+use crate::ssa::Flow;
 
 /// `is_identical` compares each element with code of its own.
 const LONGEST_COMPARED_ARRAY: u64 = 64;

@@ -1,15 +1,12 @@
 //! Values as scalars or behind a pointer, and moving them to and from memory.
 
 use rok_ir::{Access, BinaryOp, Op, Slot, Type, Value, Values};
-use rok_types::Ty;
 use rok_types::typed::LocalId;
 
-use super::{Emitter, Flow};
+use super::Emitter;
+use crate::alias::{MemoryKind, VALUES_CLASS};
 use crate::layout::{HEAP_ALIGN, Layout, Leaf, Problem};
-
-/// The alias classes of [`MemoryKind::Immutable`] and [`MemoryKind::Values`].
-pub const IMMUTABLE_CLASS: u32 = 0;
-pub const VALUES_CLASS: u32 = 1;
+use crate::ssa::Flow;
 
 /// A value. Its layout decides which of the two it is, but that of a `ref` argument may be either.
 #[derive(Clone, Debug)]
@@ -39,21 +36,6 @@ pub enum Owner {
     Local(LocalId),
     /// Any code at all.
     Shared,
-}
-
-/// A kind of memory that overlaps no other kind.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum MemoryKind {
-    /// Written once, as it is allocated.
-    Immutable,
-    /// Variables, temporaries and the large elements of collections.
-    Values,
-    Cell(Ty),
-    Elements(Ty),
-    Header {
-        owner: Ty,
-        word: Ty,
-    },
 }
 
 impl Operand {

@@ -2,12 +2,11 @@
 
 mod arithmetic;
 mod c_call;
-mod c_convention;
 mod call;
 mod cast;
 mod constant;
-mod convention;
 mod convert;
+mod frame;
 mod intrinsic;
 mod memory;
 mod place;
@@ -21,23 +20,16 @@ use rok_hir::LangItem;
 use rok_ir::{FunctionId, Op, Terminator, Value};
 use rok_types::{Db, Instance, Ty, Tys};
 
-pub use c_convention::CConvention;
 pub use call::{Argument, Outcome};
 pub use constant::literal_value;
-pub use convention::{Convention, Frame};
 pub use convert::NoRoute;
-pub use memory::{IMMUTABLE_CLASS, MemoryKind, Operand, Owner, Pointer, VALUES_CLASS};
+pub use frame::Frame;
+pub use memory::{Operand, Owner, Pointer};
 pub use place::{Join, Place};
 
 use crate::layout::Layout;
 use crate::session::{Failure, Request, Session};
-use crate::ssa::Builder;
-
-/// Control does not get here, so the current block has ended. An error stops lowering in the same way.
-#[derive(Clone, Copy, Debug)]
-pub struct Diverged;
-
-pub type Flow<T = ()> = Result<T, Diverged>;
+use crate::ssa::{Builder, Diverged, Flow};
 
 /// Writes the body of one function.
 pub struct Emitter<'s, 'db> {

@@ -5,9 +5,9 @@ use std::rc::Rc;
 use rok_ir::{BlockId, Value};
 use rok_types::Ty;
 
-use super::{Diverged, Emitter, Flow, Operand, Pointer};
+use super::{Emitter, Operand, Pointer};
 use crate::layout::Layout;
-use crate::ssa::Variable;
+use crate::ssa::{Diverged, Flow, Variable};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Place {

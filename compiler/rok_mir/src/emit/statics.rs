@@ -4,8 +4,9 @@ use rok_hir::DefId;
 use rok_ir::{Address, Type};
 use rok_types::{Instance, Ty, Tys};
 
-use super::{Emitter, Flow, Owner, Place, Pointer};
+use super::{Emitter, Owner, Place, Pointer};
 use crate::layout::{Layout, Leaf, POINTER_SIZE};
+use crate::ssa::Flow;
 
 impl Emitter<'_, '_> {
     pub fn static_place(&mut self, def: DefId, ty: Ty) -> Flow<Place> {

@@ -2,9 +2,10 @@
 
 use rok_ir::{BinaryOp, BlockId, Type, Value, Values};
 
-use super::{Emitter, Flow, MemoryKind, Operand, Owner, Pointer};
+use super::{Emitter, Operand, Owner, Pointer};
+use crate::alias::MemoryKind;
 use crate::layout::{Layout, Leaf};
-use crate::ssa::integer_of_size;
+use crate::ssa::{Flow, integer_of_size};
 
 impl Emitter<'_, '_> {
     /// The values of `carriers` that hold each of the parts. The rest of their bits is undefined or zero.

@@ -4,9 +4,10 @@ use std::rc::Rc;
 
 use rok_types::{Instance, InstanceKind, Ty, Tys};
 
-use crate::emit::{Argument, Convention, Emitter, Flow, Frame, NoRoute, Operand};
+use crate::abi::Convention;
+use crate::emit::{Argument, Emitter, Frame, NoRoute, Operand};
 use crate::session::Job;
-use crate::ssa::Builder;
+use crate::ssa::{Builder, Flow};
 
 pub fn write_adapter(mut out: Emitter<'_, '_>, job: Job) -> Builder {
     _ = match job {

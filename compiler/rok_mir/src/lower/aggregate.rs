@@ -5,8 +5,9 @@ use rok_types::typed::{ExprId, ExprKind, Literal};
 use rok_types::{Ty, TyKind, constant};
 
 use super::Lowering;
-use crate::emit::{Flow, Operand, Pointer, literal_value};
+use crate::emit::{Operand, Pointer, literal_value};
 use crate::layout::{Layout, Shape};
+use crate::ssa::Flow;
 
 /// An array of at least this many literals is data, and one of this many copies is made by doubling.
 const MANY_ELEMENTS: u64 = 8;

@@ -6,7 +6,8 @@ use rok_types::{Instance, TyKind};
 
 use super::Lowering;
 use super::mutation::gives_address;
-use crate::emit::{Argument, Flow, Operand, Outcome, Owner, Place, Pointer};
+use crate::emit::{Argument, Operand, Outcome, Owner, Place, Pointer};
+use crate::ssa::Flow;
 
 /// The place of a `ref` argument.
 struct Reference {

@@ -9,8 +9,10 @@ use rok_types::typed::{Closure, ExprId, LocalId};
 use rok_types::{Ty, TyKind};
 
 use super::{Lowering, set_body};
-use crate::emit::{Convention, Emitter, Flow, Operand, Place};
+use crate::abi::Convention;
+use crate::emit::{Emitter, Operand, Place};
 use crate::layout::{Layout, record};
+use crate::ssa::Flow;
 
 impl<'a, 'db> Lowering<'a, '_, 'db> {
     pub(super) fn closure(&mut self, closure: &Closure, ty: Ty) -> Flow<Operand> {

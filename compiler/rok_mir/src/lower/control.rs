@@ -6,7 +6,8 @@ use rok_types::Ty;
 use rok_types::typed::{ExprId, ExprKind, LabelId};
 
 use super::Lowering;
-use crate::emit::{Flow, Operand, Pointer};
+use crate::emit::{Operand, Pointer};
+use crate::ssa::Flow;
 
 impl Lowering<'_, '_, '_> {
     pub(super) fn block(

@@ -7,8 +7,8 @@ use rok_types::{Ty, Tys};
 use rustc_hash::FxHashMap;
 
 use super::Lowering;
-use crate::emit::{Diverged, Flow, Join, NoRoute, Operand, Pointer};
-use crate::ssa::Variable;
+use crate::emit::{Join, NoRoute, Operand, Pointer};
+use crate::ssa::{Diverged, Flow, Variable};
 
 /// A block to go to, and how many cleanups are still pending there.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

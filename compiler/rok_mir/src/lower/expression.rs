@@ -8,8 +8,9 @@ use rok_types::typed::{Expr, ExprId, ExprKind};
 use rok_types::{Instance, Ty};
 
 use super::Lowering;
-use crate::emit::{Flow, NoRoute, Operand, Pointer, literal_value};
+use crate::emit::{NoRoute, Operand, Pointer, literal_value};
 use crate::layout::Layout;
+use crate::ssa::Flow;
 
 impl Lowering<'_, '_, '_> {
     pub(super) fn expression(&mut self, id: ExprId) -> Flow<Operand> {

@@ -13,9 +13,9 @@ use rustc_hash::FxHashMap;
 use super::exit::Exits;
 use super::{Lowering, set_body};
 use crate::codes;
-use crate::emit::{Flow, Operand, Owner, Pointer};
+use crate::emit::{Operand, Owner, Pointer};
 use crate::layout::{HEAP_ALIGN, Layout, Leaf};
-use crate::ssa::{Dominators, add_value, sort_blocks};
+use crate::ssa::{Dominators, Flow, add_value, sort_blocks};
 
 const STATE: Leaf = Leaf { offset: 0, size: 4, ty: Type::I32 };
 /// The state of a generator that has not started is zero. That of one which waits at a `yield` is the number of

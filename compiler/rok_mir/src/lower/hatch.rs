@@ -10,10 +10,11 @@ use rok_types::{Ty, TyKind};
 
 use super::Lowering;
 use crate::codes;
-use crate::emit::{Argument, Flow, Operand};
+use crate::emit::{Argument, Operand};
 use crate::layout::Shape;
 use crate::limits::MOST_SPREAD;
 use crate::session::Job;
+use crate::ssa::Flow;
 
 impl Lowering<'_, '_, '_> {
     pub(super) fn hatch(&mut self, hatch: &typed::Hatch, result: Ty) -> Flow<Operand> {

@@ -10,7 +10,8 @@ use rok_types::typed::{Arm, ExprId, LocalId, PatternId, PatternKind};
 use rustc_hash::FxHashMap;
 
 use super::Lowering;
-use crate::emit::{Flow, Join, Operand, Pointer};
+use crate::emit::{Join, Operand, Pointer};
+use crate::ssa::Flow;
 
 /// A value that patterns are tried on: an entry of [`Matcher::subjects`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

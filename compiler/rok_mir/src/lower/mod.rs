@@ -24,12 +24,20 @@ use rok_types::typed::{Body, ExprId, LocalId};
 use rok_types::{Instance, InstanceKind};
 use rustc_hash::FxHashMap;
 
-use crate::emit::{Convention, Emitter, Flow, Frame, Operand};
+use crate::abi::Convention;
+use crate::emit::{Emitter, Frame, Operand};
 use crate::session::{Job, Session};
-use crate::ssa::{Builder, Variable};
+use crate::ssa::{Builder, Flow, Variable};
 
-/// Writes the body of a function that has been declared.
-pub fn define(session: &mut Session<'_>, function: FunctionId, job: Job) {
+/// Writes the body of every function that the session's roots reach.
+pub fn lower_all(session: &mut Session<'_>) {
+    session.close_roots();
+    while let Some((function, job)) = session.next_job() {
+        define(session, function, job);
+    }
+}
+
+fn define(session: &mut Session<'_>, function: FunctionId, job: Job) {
     let db = session.db;
     let mut out = Emitter::new(session, function);
     // Written code is checked even behind `if false`, but a generic function may branch on its arguments.
@@ -45,10 +53,8 @@ pub fn define(session: &mut Session<'_>, function: FunctionId, job: Job) {
     set_body(session, function, function, code.finish());
 }
 
-fn set_body(session: &mut Session<'_>, function: FunctionId, owner: FunctionId, mut body: rok_ir::Body) {
-    crate::optimize::remove_dead_code(&mut body);
-    crate::optimize::share_slots(&mut body);
-    if crate::optimize::has_hatch(&body) {
+fn set_body(session: &mut Session<'_>, function: FunctionId, owner: FunctionId, body: rok_ir::Body) {
+    if body.has_hatch() {
         session.program.functions[function.index()].instantiated_by =
             session.instantiating_calls(Some(owner));
     }

@@ -8,8 +8,9 @@ use rok_types::{Ty, TyKind, constant};
 
 use super::Lowering;
 use super::matching::{Matcher, Projection, Row, Subject};
-use crate::emit::{Flow, NoRoute, Operand, literal_value};
+use crate::emit::{NoRoute, Operand, literal_value};
 use crate::session::scalar_bits;
+use crate::ssa::Flow;
 
 impl Lowering<'_, '_, '_> {
     fn is_enum(&self, ty: Ty) -> bool {

@@ -4,8 +4,8 @@ use rok_ir::{HatchRegion, Value};
 use rok_types::typed::{self, Body, ExprId, ExprKind, LocalId};
 
 use super::Lowering;
-use crate::emit::{Flow, Owner};
-use crate::ssa::Variable;
+use crate::emit::Owner;
+use crate::ssa::{Flow, Variable};
 
 pub(super) fn outlives_its_call(op: &str) -> bool {
     op == "async.execute"

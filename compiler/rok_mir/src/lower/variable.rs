@@ -6,9 +6,10 @@ use rok_types::typed::{ExprId, ExprKind, LocalId};
 use rok_types::{Ty, Tys};
 
 use super::Lowering;
-use crate::emit::{Argument, Flow, MemoryKind, Operand, Owner, Place, Pointer};
+use crate::alias::MemoryKind;
+use crate::emit::{Argument, Operand, Owner, Place, Pointer};
 use crate::layout::{Layout, Shape};
-use crate::ssa::Variable;
+use crate::ssa::{Flow, Variable};
 
 impl Lowering<'_, '_, '_> {
     /// Who may change a local that lives in memory. One that has no owner lives in SSA variables.

@@ -7,7 +7,7 @@
 use rok_ir::{Access, Body, Instruction, Op, Slot, Type, Value, Values};
 use rustc_hash::FxHashMap;
 
-use crate::emit::VALUES_CLASS;
+use crate::alias::VALUES_CLASS;
 use crate::ssa::{add_value, loop_headers};
 
 /// Bounds on what is tracked, which keep the pass linear.

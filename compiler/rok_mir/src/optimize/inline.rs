@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 
 use super::Goal;
 use super::policy::{Call, Summary};
-use crate::emit::{Diverged, Flow, IMMUTABLE_CLASS};
-use crate::ssa::{Builder, loop_headers};
+use crate::alias::IMMUTABLE_CLASS;
+use crate::ssa::{Builder, Diverged, Flow, loop_headers};
 
 const DEEPEST_INLINING: usize = 12;
 /// A body may grow by this much, and by this much more for each of its own values.

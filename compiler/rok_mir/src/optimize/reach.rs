@@ -1,6 +1,6 @@
 //! Which functions and globals a program needs, and programs with only those.
 
-use rok_ir::{Address, Function, FunctionId, Global, GlobalId, Linkage, Op, Program};
+use rok_ir::{Address, Body, Function, FunctionId, Global, GlobalId, Linkage, Op, Program};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 fn rename_in_op(op: &mut Op, rename: &impl Fn(Address) -> Address) {
@@ -76,7 +76,7 @@ pub fn remove_unreached(program: &mut Program) {
 
 /// The functions that hold an escape-hatch op, and declarations of whatever else they name.
 pub fn only_hatch_functions(program: &Program) -> Program {
-    let has_hatch = |function: &Function| function.body.as_ref().is_some_and(super::has_hatch);
+    let has_hatch = |function: &Function| function.body.as_ref().is_some_and(Body::has_hatch);
     let roots = functions_where(program, has_hatch);
     if roots.is_empty() {
         return Program::default();

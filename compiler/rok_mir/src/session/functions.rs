@@ -8,8 +8,8 @@ use rok_ir::{Address, CSignature, Function, FunctionId, Inline, Linkage, Type};
 use rok_types::{FunctionType, Instance, InstanceKind, Ty, TyKind, Tys};
 
 use super::{Failure, Session};
+use crate::abi::{CConvention, Convention};
 use crate::codes;
-use crate::emit::{CConvention, Convention};
 use crate::layout::Problem;
 use crate::limits::{DEEPEST_INSTANTIATION, MOST_INSTANCES};
 
@@ -186,7 +186,7 @@ impl Session<'_> {
             Job::CEntry(_) => self.export_header(instance, symbol, span)?,
             Job::Start(_, number) => {
                 let symbol = number.map_or("rok_main".to_owned(), |number| format!("rok_entry.{number}"));
-                let blank = blank_function(self.unclaimed(symbol, span)?, span);
+                let blank = Function::new(self.unclaimed(symbol, span)?, span);
                 Function {
                     results: vec![Type::I32],
                     linkage: Linkage::Exported(CSignature::default()),
@@ -300,24 +300,6 @@ fn c_header(symbol: String, convention: &CConvention, span: Span) -> Function {
     Function {
         params: convention.param_types.clone(),
         results: convention.result_types.clone(),
-        ..blank_function(symbol, span)
-    }
-}
-
-/// An internal function with no parameters, no results and no body yet.
-pub fn blank_function(symbol: String, span: Span) -> Function {
-    Function {
-        name: symbol.clone(),
-        symbol,
-        span,
-        params: vec![],
-        pointees: vec![],
-        results: vec![],
-        linkage: Linkage::Internal,
-        inline: Inline::Auto,
-        is_cold: false,
-        never_returns: false,
-        instantiated_by: vec![],
-        body: None,
+        ..Function::new(symbol, span)
     }
 }

@@ -5,7 +5,6 @@ mod data;
 mod encoding;
 mod errors;
 mod functions;
-mod neutrals;
 
 use std::rc::Rc;
 
@@ -22,12 +21,19 @@ pub use blame::blame_callers;
 pub use data::Constant;
 pub use encoding::scalar_bits;
 pub use errors::Failure;
-pub use functions::{Job, Request, blank_function, c_symbol};
+pub use functions::{Job, Request, c_symbol};
 
-use crate::Lowered;
-use crate::emit::{Convention, MemoryKind};
+use crate::abi::Convention;
+use crate::alias::MemoryKind;
 use crate::layout::Layouts;
 use crate::limits::DEEPEST_INSTANTIATION;
+
+/// The program is empty if any of the diagnostics is an error.
+#[derive(Debug, Default)]
+pub struct Lowered {
+    pub program: Program,
+    pub diagnostics: Vec<Diagnostic>,
+}
 
 pub struct Session<'db> {
     pub db: &'db dyn Db,
@@ -126,24 +132,22 @@ impl<'db> Session<'db> {
         self.alias_classes.insert_full((kind, part)).0 as u32
     }
 
-    /// Lowers everything that the roots reach.
-    pub fn lower_all(&mut self) {
+    /// Call this after the last root is added, so that the roots are lowered in their order.
+    pub fn close_roots(&mut self) {
         self.waiting.reverse();
-        while !self.has_hit_limit && (self.lower_next() || self.extend_dispatchers()) {}
     }
 
     pub fn instances(&self) -> impl Iterator<Item = Instance> {
         self.declared.keys().map(|job| job.instance()).chain(self.left_undefined.iter().copied())
     }
 
+    /// Call this once [`Self::next_job`] has run out.
     pub fn finish(mut self) -> Lowered {
-        self.lower_all();
         self.complete_data();
         let diagnostics = blame_callers(self.db, self.diagnostics.into_iter().collect());
         if diagnostics.iter().any(Diagnostic::is_error) {
             return Lowered { program: Program::default(), diagnostics };
         }
-        neutrals::find(&mut self.program);
         let library = |(name, is_static): &(rok_hir::Name, bool)| Library {
             name: name.to_string(),
             is_static: *is_static,
@@ -153,21 +157,22 @@ impl<'db> Session<'db> {
         Lowered { program: Program { libraries, mlir_types, ..self.program }, diagnostics }
     }
 
-    /// Takes the newest job, so that endless instantiation meets its limit before it has spread.
-    fn lower_next(&mut self) -> bool {
-        let Some((function, job)) = self.waiting.pop() else { return false };
-        crate::lower::define(self, function, job);
-        true
+    /// The next function that needs a body. It is the newest, so that endless instantiation meets its limit
+    /// before it has spread.
+    pub fn next_job(&mut self) -> Option<(FunctionId, Job)> {
+        if self.waiting.is_empty() {
+            self.extend_dispatchers();
+        }
+        self.waiting.pop().filter(|_| !self.has_hit_limit)
     }
 
-    /// Writes each dispatcher anew that lacks a stored type, and says whether any did.
-    fn extend_dispatchers(&mut self) -> bool {
+    /// Queues each dispatcher again that lacks a case for some stored type.
+    fn extend_dispatchers(&mut self) {
         let count = Some(self.stored_types.len());
         for (function, instance, covered) in &mut self.dispatchers {
             if std::mem::replace(covered, count) != count {
                 self.waiting.push((*function, Job::Instance(*instance)));
             }
         }
-        !self.waiting.is_empty()
     }
 }

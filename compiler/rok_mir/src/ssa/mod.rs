@@ -16,3 +16,9 @@ pub use instructions::{bit_width, integer_of_size};
 pub use structure::flatten;
 pub use values::{ValueTable, add_value};
 pub use variables::Variable;
+
+/// Control does not get here, so the current block has ended. An error stops lowering in the same way.
+#[derive(Clone, Copy, Debug)]
+pub struct Diverged;
+
+pub type Flow<T = ()> = Result<T, Diverged>;

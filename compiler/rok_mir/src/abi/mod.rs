@@ -1,19 +1,21 @@
-//! How rok functions call each other.
+//! Calling conventions: rok's own here, and C's in `c`.
 //!
-//! The parameters are: the environment of a function value, room for a large result, room for a large
-//! error, the arguments, and the caller's location. The results are: whether the call threw, the result or
-//! the error in shared scalars, and the last value of each `ref` parameter that still finds a register. Any
-//! other `ref` argument is an address. So is a large argument, but the callee may not write there.
+//! A rok function's parameters are: the environment of a function value, an `sret` pointer each for a large
+//! result and a large error, the arguments, and the caller's location. Its results are: whether the call threw,
+//! the result or the error in shared scalars, and the final value of each `ref` parameter that fits in the
+//! remaining registers. Any other `ref` argument is passed by address. So is a large argument, read-only.
+
+mod c;
 
 use std::rc::Rc;
 
 use rok_diagnostics::Span;
-use rok_ir::{BlockId, Function, Pointee, Terminator, Type, Value, Values};
+use rok_ir::{Function, Pointee, Type};
 use rok_types::{FunctionType, ParamType, Signature, Ty};
 
-use super::{Emitter, Operand, Owner, Pointer};
+pub use c::{CConvention, CValue, Form};
+
 use crate::layout::{HEAP_ALIGN, Layout, Layouts, POINTER_SIZE, Problem};
-use crate::session::blank_function;
 
 /// More results than this would go through memory.
 const RESULT_REGISTERS: usize = 3;
@@ -41,15 +43,6 @@ pub struct Returned {
     pub layout: Rc<Layout>,
     /// Which result carries each of its leaves.
     pub positions: Vec<usize>,
-}
-
-/// What a function was called with.
-pub struct Frame {
-    pub convention: Rc<Convention>,
-    pub environment: Option<Value>,
-    pub result_room: Option<Pointer>,
-    pub error_room: Option<Pointer>,
-    pub arguments: Vec<Operand>,
 }
 
 impl Convention {
@@ -130,7 +123,7 @@ impl Convention {
             results,
             never_returns,
             is_cold: never_returns,
-            ..blank_function(symbol, span)
+            ..Function::new(symbol, span)
         }
     }
 }
@@ -146,53 +139,4 @@ fn share(results: &mut Vec<Type>, first: usize, layout: &Layout) -> Vec<usize> {
         }
     };
     layout.scalar_types().map(position).collect()
-}
-
-impl Emitter<'_, '_> {
-    /// Adds the parameters of the function being written.
-    pub fn receive(&mut self, convention: Rc<Convention>) -> Frame {
-        let mut param = |ty| self.code.add_param(BlockId(0), ty);
-        let environment = convention.has_environment.then(|| param(Type::Ptr));
-        let [result_room, error_room] = [&convention.result.layout, &convention.error.layout].map(|layout| {
-            layout.is_in_memory().then(|| Pointer::new(param(Type::Ptr), layout, Owner::Temporary))
-        });
-        let argument = |Parameter { layout, is_ref, is_address, .. }: &Parameter| match is_address {
-            true if *is_ref => Operand::Memory(Pointer::new(param(Type::Ptr), layout, Owner::Temporary)),
-            true => Operand::Memory(Pointer::new(param(Type::Ptr), layout, Owner::Frozen)),
-            false => Operand::Scalars(layout.scalar_types().map(&mut param).collect()),
-        };
-        let arguments = convention.params.iter().map(argument).collect();
-        self.caller = convention.tracks_caller.then(|| param(Type::I64));
-        Frame { convention, environment, result_room, error_room, arguments }
-    }
-
-    /// Returns a result or an error, with the last value of each `ref` parameter.
-    pub fn give_back(&mut self, frame: &Frame, outcome: Result<Operand, Operand>, written_back: &[Operand]) {
-        let convention = &frame.convention;
-        let (returned, room, operand) = match &outcome {
-            Ok(result) => (&convention.result, frame.result_room, result),
-            Err(error) => (&convention.error, frame.error_room, error),
-        };
-        room.into_iter().for_each(|room| self.store(room, operand, &returned.layout));
-        let mut known = vec![None; convention.outcome_types.len()];
-        if convention.throws() {
-            known[0] = Some(self.code.boolean(outcome.is_err()));
-        }
-        returned
-            .positions
-            .iter()
-            .zip(operand.scalars())
-            .for_each(|(position, value)| known[*position] = Some(*value));
-        let known = known.into_iter().zip(&convention.outcome_types);
-        let mut results: Values =
-            known.map(|(value, ty)| value.unwrap_or_else(|| self.code.undefined(*ty))).collect();
-        let refs = convention.params.iter().zip(&frame.arguments).filter(|(param, _)| param.is_ref);
-        for ((Parameter { layout, .. }, received), last) in refs.zip(written_back) {
-            match received {
-                Operand::Memory(pointer) => self.store(*pointer, last, layout),
-                Operand::Scalars(_) => results.extend(self.referent(last, layout).scalars().iter().copied()),
-            }
-        }
-        self.code.terminate(Terminator::Return(results));
-    }
 }

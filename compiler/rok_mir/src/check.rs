@@ -1,4 +1,4 @@
-//! Verifies a package again and again, as an editor does, and lowers only what an edit touched.
+//! Lowers just enough to verify the escape-hatch ops of a package: once, or after each edit in an editor.
 
 use rok_diagnostics::Diagnostic;
 use rok_hir::{DefId, Revision};
@@ -7,12 +7,29 @@ use rok_target::Target;
 use rok_types::{Db, Instance};
 use rustc_hash::FxHashSet;
 
-use crate::session::{Job, Session, blame_callers};
-use crate::{Lowered, optimize, roots, screen};
+use crate::session::{Job, Lowered, Session, blame_callers};
+use crate::{lower, optimize, roots, screen};
+
+/// The functions that hold an escape-hatch op, as they were written. The package must have no errors.
+pub fn program_to_verify(db: &dyn Db, target: &Target) -> Lowered {
+    if !screen::may_have_instance_errors(db) {
+        return Lowered::default();
+    }
+    let mut session = Session::new(db, target, false);
+    roots::add_every_plain_function(&mut session);
+    lower::lower_all(&mut session);
+    hatch_functions(session)
+}
+
+fn hatch_functions(session: Session) -> Lowered {
+    let Lowered { mut program, diagnostics } = session.finish();
+    optimize::prepare(&mut program, &mut |_, _, _, _| {});
+    Lowered { program: optimize::only_hatch_functions(&program), diagnostics }
+}
 
 type Verify<'a> = &'a dyn Fn(&Program) -> Vec<Diagnostic>;
 
-/// A new one starts with the whole package.
+/// Lowers the whole package the first time, and afterwards only the bodies that were edited.
 #[derive(Default)]
 pub struct Rechecker {
     /// The last revision with nothing to report, and its instances.
@@ -69,10 +86,9 @@ fn body_affects_callers(db: &dyn Db, function: DefId) -> bool {
 }
 
 fn lower_and_verify(mut session: Session, verify: Verify) -> (Vec<Diagnostic>, FxHashSet<Instance>) {
-    session.lower_all();
+    lower::lower_all(&mut session);
     let (db, instances) = (session.db, session.instances().collect());
-    let Lowered { program, mut diagnostics } = session.finish();
-    let program = optimize::only_hatch_functions(&program);
+    let Lowered { program, mut diagnostics } = hatch_functions(session);
     if !program.functions.is_empty() {
         diagnostics.extend(blame_callers(db, verify(&program)));
     }

@@ -13,9 +13,7 @@ const MOST_BLOCKS: usize = 64;
 
 pub(super) fn find(program: &mut Program) {
     for index in 0..program.functions.len() {
-        let Some(body) =
-            program.functions[index].body.as_ref().filter(|body| crate::optimize::has_hatch(body))
-        else {
+        let Some(body) = program.functions[index].body.as_ref().filter(|body| body.has_hatch()) else {
             continue;
         };
         let mut found = FxHashMap::default();
