@@ -128,7 +128,7 @@ impl Backend {
         if !worker.has_greeted {
             self.greet(&mut worker).map_err(not_started)?;
         }
-        let Ok(answer) = exchange(&mut worker, request) else { return Err(worker.last_words()) };
+        let Ok(answer) = exchange(&mut worker, request) else { return Err(worker.crash_report()) };
         *slot = Some(worker);
         Ok(answer)
     }
@@ -139,7 +139,7 @@ fn exchange<T: DeserializeOwned>(worker: &mut Worker, request: &Request) -> io::
     protocol::receive(&mut worker.socket)
 }
 
-/// Why a compilation failed, where it said why but not where. A panic is a fault of ours, not a refusal.
+/// The reason for a failure that has no source location. A panic is a compiler bug, and gives none.
 fn unplaced_failure(outcome: &Result<Compiled, Crash>) -> Option<String> {
     match outcome {
         Ok(compiled) => {

@@ -41,7 +41,7 @@ impl Worker {
     }
 
     /// Call this once the worker has hung up.
-    pub fn last_words(mut self) -> Crash {
+    pub fn crash_report(mut self) -> Crash {
         let cause = match self.reap().and_then(|status| status.signal()) {
             Some(libc::SIGSEGV | libc::SIGBUS) => "crashed with a memory fault".into(),
             Some(libc::SIGKILL) => "was killed, perhaps for want of memory".into(),

@@ -19,7 +19,7 @@ pub fn serve(mut socket: &UnixStream, status: &'static Status) -> io::Result<()>
     if loaded.is_err() {
         return Ok(());
     }
-    record_last_words(status);
+    record_crashes(status);
     let context = rok_mlir::create_context();
     let mut plugins = Plugins::default();
     loop {
@@ -39,7 +39,7 @@ pub fn serve(mut socket: &UnixStream, status: &'static Status) -> io::Result<()>
     }
 }
 
-fn record_last_words(status: &'static Status) {
+fn record_crashes(status: &'static Status) {
     STATUS.store(std::ptr::from_ref(status).cast_mut(), Ordering::Relaxed);
     std::panic::set_hook(Box::new(|panic| give_up(&panic.to_string())));
     // SAFETY: the handler never returns to LLVM.

@@ -12,11 +12,11 @@ const REASON_CAPACITY: usize = 2000;
 
 /// How a worker ended.
 pub struct Crash {
-    /// A predicate, such as "crashed with a segmentation fault".
+    /// Completes a sentence about the worker, such as "crashed with a segmentation fault".
     pub cause: String,
     /// What LLVM or a Rust panic said.
     pub reason: Option<String>,
-    /// The function or op in hand.
+    /// The function or op that it was working on.
     pub place: Option<Span>,
 }
 

@@ -1,4 +1,4 @@
-//! Bounds the constants that are evaluated for one another. A generic one can need itself without end.
+//! Limits chains of constants that need one another. A generic one can need other instances of itself without end.
 
 use std::cell::Cell;
 
@@ -17,7 +17,7 @@ thread_local! {
 pub struct Dependent;
 
 impl Dependent {
-    /// Absent past a limit.
+    /// Gives `None` once a limit is exceeded.
     pub fn enter(needed: Instance) -> Option<Dependent> {
         let earlier = if DEPTH.get() == 0 { 0 } else { INSTANCES.get() };
         INSTANCES.set(earlier.saturating_add(u32::from(!needed.args.is_empty())));

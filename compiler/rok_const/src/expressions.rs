@@ -138,7 +138,7 @@ impl<'db> Machine<'db> {
         })
     }
 
-    /// Gives nothing, having evaluated nothing, where the expression is not a part of a variable.
+    /// `None`, with nothing evaluated, if the expression is not a variable or a part of one.
     pub(crate) fn place(&mut self, frame: &mut Frame<'db>, id: ExprId) -> Outcome<Option<Place>> {
         let (base, index) = match &frame.body.exprs[id].kind {
             ExprKind::Local(local) => return Ok(Some(Place { local: *local, path: vec![] })),

@@ -26,7 +26,7 @@ use rok_types::{Db, Instance, Ty, Tys, instantiate, resolve_instance};
 
 const MAX_STEPS: usize = 4_000_000;
 const MAX_CALL_DEPTH: usize = 128;
-/// Of expressions within one another, across calls. It bounds the interpreter's own stack.
+/// How deeply expressions may nest, across calls. It bounds the interpreter's own stack.
 const MAX_NESTING: usize = 16_384;
 
 pub struct Interpreter;

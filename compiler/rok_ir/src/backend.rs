@@ -12,13 +12,13 @@ pub trait TypeOracle: Send + Sync {
     fn resolve_type(&self, text: &str) -> Result<MlirType, String>;
 }
 
-/// Hears what the back end is about to do, so that a crash can name it.
+/// Is told what the back end is about to do, so that a crash can name it.
 pub trait Progress {
     /// `place` is a function or an op, and is absent during work on the whole program.
     fn working_on(&self, place: Option<Span>);
 }
 
-/// For work that nobody watches.
+/// Ignores progress.
 impl Progress for () {
     fn working_on(&self, _: Option<Span>) {}
 }
@@ -73,7 +73,7 @@ pub enum Artifact {
     Mlir,
     /// After the user's passes, patterns and schedules.
     RewrittenMlir,
-    /// Of the kernels, where there is a GPU.
+    /// The kernels, in a build for a GPU.
     Ptx,
     LlvmIr,
     Assembly,

@@ -54,7 +54,7 @@ pub enum Op {
         from: Value,
         size: Value,
         may_overlap: bool,
-        /// Of both sides, as in [`Access`].
+        /// The class of both sides, as in [`Access`].
         alias_class: Option<u32>,
     },
     Fill {
@@ -105,7 +105,7 @@ pub enum Op {
 pub struct Access {
     /// Bytes to add to the address, within the same object.
     pub offset: u64,
-    /// Of the address with the offset added.
+    /// The alignment of the address with the offset added.
     pub align: u32,
     /// Accesses of two different classes never overlap. One with no class may overlap any.
     pub alias_class: Option<u32>,

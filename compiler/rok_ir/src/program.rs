@@ -132,12 +132,12 @@ pub enum Passing {
     Plain,
     SignExtended,
     ZeroExtended,
-    /// A pointer to bytes that are copied onto the stack.
+    /// `byval`: a pointer to bytes that are copied onto the stack.
     ByValue {
         size: u64,
         align: u64,
     },
-    /// A first parameter that points to room for the result.
+    /// `sret`: a first parameter that points to storage for the result.
     ResultPointer {
         size: u64,
         align: u64,

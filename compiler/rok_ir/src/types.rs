@@ -52,7 +52,7 @@ pub struct Shaped {
     pub element: String,
 }
 
-/// The room that the back end needs to store one value.
+/// The size and alignment of a stored value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Storage {
     pub size: u64,

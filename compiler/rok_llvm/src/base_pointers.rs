@@ -1,4 +1,6 @@
 //! Finds the pointer that an address is computed from, which is the one that the collector must see.
+//!
+//! A *choice* is a `phi` or a `select` of pointers, and its *alternatives* are the pointers that it picks from.
 
 use inkwell::llvm_sys::LLVMOpcode::{LLVMAlloca, LLVMGetElementPtr, LLVMPHI, LLVMSelect};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -49,7 +51,7 @@ fn is_choice(value: Value) -> bool {
     matches!(value.opcode(), Some(LLVMPHI | LLVMSelect)) && value.is_pointer()
 }
 
-/// Each with its number among the operands.
+/// The alternatives of a choice, each with its operand index.
 fn alternatives(choice: Value) -> impl Iterator<Item = (usize, Value)> {
     choice.operands().enumerate().skip(usize::from(choice.opcode() == Some(LLVMSelect)))
 }

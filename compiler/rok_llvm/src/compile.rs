@@ -155,7 +155,7 @@ pub(crate) fn bug(message: impl Into<String>) -> Vec<Diagnostic> {
     vec![Diagnostic::bug(message)]
 }
 
-/// The quick instruction selector of `-O0` aborts on AVX-512 masks. Only a global option turns it off.
+/// FastISel, the instruction selector of `-O0`, aborts on AVX-512 masks. Only a global option turns it off.
 fn avoid_fast_selection() {
     static ONCE: Once = Once::new();
     let arguments = [c"rokc".as_ptr(), c"-fast-isel=false".as_ptr()];

@@ -1,4 +1,4 @@
-//! Keeps indexed memory visible to the collector.
+//! Keeps base pointers alive while derived pointers are in use, so that the collector sees indexed memory.
 //!
 //! For `a[i - k]` in a loop, LLVM may keep only `a - k`, which points outside the buffer. So wherever an indexed
 //! address is still to be used, its base must have a use to come as well, and this gives it an empty one. It runs
@@ -125,7 +125,7 @@ impl<'m> Flow<'m> {
     }
 }
 
-/// The code between the definition of a base and its needs.
+/// The code between the definition of a base and its `needs`: the uses of addresses derived from it.
 struct LiveRange<'f, 'm> {
     nodes: &'f [Node<'m>],
     base: Value<'m>,

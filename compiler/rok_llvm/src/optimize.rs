@@ -13,7 +13,7 @@ use crate::keep_bases::keep_bases_alive;
 const ASYNCHRONOUS_TABLES: u64 = 2;
 
 /// A signed index may count from the end, and that branch keeps a loop from being vectorized. `irce` splits
-/// off the turns that take it, but only before the standard pipeline has widened the loop's counter.
+/// off the iterations that take it, but only before the standard pipeline has widened the loop's counter.
 const SPLIT_OFF_INDEX_CHECKS: &str = "function(lower-expect,sroa,early-cse,simplifycfg),\
     cgscc(inline,function(sroa,early-cse<memssa>,jump-threading,simplifycfg,instcombine<no-verify-fixpoint>)),\
     function(loop-mssa(licm,loop-rotate,licm,simple-loop-unswitch),\

@@ -8,11 +8,11 @@ use rok_types::{Db, Instance};
 use rustc_hash::FxHashSet;
 
 use crate::session::{Job, Lowered, Session, blame_callers};
-use crate::{lower, optimize, roots, screen};
+use crate::{lower, optimize, prescan, roots};
 
 /// The functions that hold an escape-hatch op, as they were written. The package must have no errors.
 pub fn program_to_verify(db: &dyn Db, target: &Target) -> Lowered {
-    if !screen::may_have_instance_errors(db) {
+    if !prescan::may_have_instance_errors(db) {
         return Lowered::default();
     }
     let mut session = Session::new(db, target, false);
@@ -33,7 +33,7 @@ type Verify<'a> = &'a dyn Fn(&Program) -> Vec<Diagnostic>;
 #[derive(Default)]
 pub struct Rechecker {
     /// The last revision with nothing to report, and its instances.
-    faultless: Option<(Revision, FxHashSet<Instance>)>,
+    last_clean: Option<(Revision, FxHashSet<Instance>)>,
 }
 
 impl Rechecker {
@@ -42,7 +42,7 @@ impl Rechecker {
         let revision = Revision::now(db);
         let (found, instances) = match self.check_edits(db, target, &revision, verify) {
             Some(outcome) => outcome,
-            None if !screen::may_have_instance_errors(db) => return vec![],
+            None if !prescan::may_have_instance_errors(db) => return vec![],
             None => {
                 let mut session = Session::new(db, target, false);
                 roots::add_every_plain_function(&mut session);
@@ -50,7 +50,7 @@ impl Rechecker {
             }
         };
         if found.is_empty() {
-            self.faultless = Some((revision, instances));
+            self.last_clean = Some((revision, instances));
         }
         found
     }
@@ -62,7 +62,7 @@ impl Rechecker {
         revision: &Revision,
         verify: Verify,
     ) -> Option<(Vec<Diagnostic>, FxHashSet<Instance>)> {
-        let (earlier, instances) = self.faultless.as_ref()?;
+        let (earlier, instances) = self.last_clean.as_ref()?;
         let edited = revision.bodies_edited_since(earlier)?;
         if edited.iter().any(|&def| body_affects_callers(db, def)) {
             return None;
@@ -73,10 +73,9 @@ impl Rechecker {
         session.left_undefined = unchanged;
         changed.into_iter().for_each(|instance| session.add_root(Job::Instance(instance)));
         let (found, instances) = lower_and_verify(session, verify);
-        // A fault in a generic function is told with the calls that lead to it.
-        let is_whole_story =
-            found.is_empty() || matches!(edited[..], [def] if !rok_types::is_generic(db, def));
-        is_whole_story.then_some((found, instances))
+        // An error in a generic function must show the calls that lead to it, which takes the whole package.
+        let is_complete = found.is_empty() || matches!(edited[..], [def] if !rok_types::is_generic(db, def));
+        is_complete.then_some((found, instances))
     }
 }
 

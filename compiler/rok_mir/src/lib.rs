@@ -19,8 +19,8 @@ mod layout;
 mod limits;
 mod lower;
 mod optimize;
+mod prescan;
 mod roots;
-mod screen;
 mod session;
 mod ssa;
 mod verify;
@@ -72,7 +72,7 @@ fn observed_build(db: &dyn Db, target: &Target, options: &Options, observer: Obs
     let mut session = Session::new(db, target, options.overflow_checks);
     session.closures_track_caller = !options.optimize || options.overflow_checks;
     roots::add_exports(&mut session, &options.entry);
-    if screen::may_have_instance_errors(db) {
+    if prescan::may_have_instance_errors(db) {
         roots::add_every_plain_function(&mut session);
     }
     lower::lower_all(&mut session);

@@ -1,4 +1,4 @@
-//! Loops whose trips are shared out between the calling thread and the pool.
+//! Loops whose iterations (trips) are divided between the calling thread and the pool.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;

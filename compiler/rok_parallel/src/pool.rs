@@ -14,7 +14,7 @@ use crate::tasks;
 
 /// As much as the main thread has. Only the pages that are touched take memory.
 const STACK_SIZE: usize = 64 << 20;
-const MOST_THREADS: usize = 1024;
+const MAX_THREADS: usize = 1024;
 /// A thread raises these itself, and a profiler's must reach the thread that is at work.
 const OWN_SIGNALS: [libc::c_int; 7] =
     [libc::SIGSEGV, libc::SIGBUS, libc::SIGFPE, libc::SIGILL, libc::SIGSYS, libc::SIGTRAP, libc::SIGPROF];
@@ -78,9 +78,9 @@ fn choose_size() -> usize {
         return std::thread::available_parallelism().map_or(1, usize::from);
     };
     match written.to_str().and_then(|text| text.parse().ok()) {
-        Some(size @ 1..=MOST_THREADS) => size,
+        Some(size @ 1..=MAX_THREADS) => size,
         _ => fail(&format!(
-            "fatal error: ROK_NUM_THREADS is `{}`, and must be a number from 1 to {MOST_THREADS}",
+            "fatal error: ROK_NUM_THREADS is `{}`, and must be a number from 1 to {MAX_THREADS}",
             written.display()
         )),
     }

@@ -18,7 +18,7 @@ static BACKLOG: PerProcess<Backlog> = PerProcess::new();
 
 #[derive(Default)]
 struct Backlog {
-    /// The pool has a job for each of these, which takes the first.
+    /// The tasks that have not started. The pool has one job for each, and a job takes whichever is first.
     queue: Mutex<VecDeque<Root<Task>>>,
     unfinished: AtomicUsize,
 }
@@ -45,7 +45,7 @@ pub struct Task {
     /// Null once a thread has taken the task, so that an ended task keeps nothing alive.
     environment: AtomicPtr<c_void>,
     has_ended: AtomicBool,
-    /// That of the process which spawned it.
+    /// The backlog of the process that spawned it, which differs after a `fork`.
     backlog: &'static Backlog,
 }
 

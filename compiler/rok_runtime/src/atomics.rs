@@ -10,7 +10,7 @@ use crate::{embedding, threads};
 /// Guards the first store to every computed static.
 pub(crate) static LOCK: Lock = Lock::new();
 
-/// Held for one store, during which no thread starts.
+/// Takes the lock. The caller holds it for one store, and starts no thread meanwhile.
 #[unsafe(no_mangle)]
 pub extern "C" fn rok_lock_atomics() {
     if threads::are_several() {

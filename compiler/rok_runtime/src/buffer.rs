@@ -19,15 +19,15 @@ pub unsafe fn text<'a>(start: *const u8, length: usize) -> &'a str {
     unsafe { core::str::from_utf8_unchecked(bytes(start, length)) }
 }
 
-/// Writes what fits and counts everything, so that a caller with too little room can try again.
+/// Writes what fits and counts everything, so that a caller with too small a buffer can try again.
 pub struct Output<'a> {
-    room: &'a mut [u8],
+    buffer: &'a mut [u8],
     needed: usize,
 }
 
 impl<'a> Output<'a> {
-    pub fn over(room: &'a mut [u8]) -> Self {
-        Self { room, needed: 0 }
+    pub fn over(buffer: &'a mut [u8]) -> Self {
+        Self { buffer, needed: 0 }
     }
 
     /// # Safety
@@ -39,7 +39,7 @@ impl<'a> Output<'a> {
 
     pub fn push(&mut self, text: &str) {
         let end = self.needed + text.len();
-        if let Some(place) = self.room.get_mut(self.needed..end) {
+        if let Some(place) = self.buffer.get_mut(self.needed..end) {
             place.copy_from_slice(text.as_bytes());
         }
         self.needed = end;

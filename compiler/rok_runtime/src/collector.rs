@@ -41,16 +41,16 @@ const GC_EVENT_RECLAIM_END: c_int = 4;
 
 /// Sizes are multiples of this, which is also the alignment of every object.
 const GRANULE: usize = 16;
-const LARGEST_SMALL_SIZE: usize = 512;
-pub(crate) const SIZE_CLASSES: usize = LARGEST_SMALL_SIZE / GRANULE + 1;
+const MAX_SMALL_SIZE: usize = 512;
+pub(crate) const SIZE_CLASSES: usize = MAX_SMALL_SIZE / GRANULE + 1;
 pub const CACHE_LINE: usize = 64;
 const PAGE: usize = 4096;
-const LEAST_STAGGER: usize = 16 * CACHE_LINE;
+const MIN_STAGGER: usize = 16 * CACHE_LINE;
 /// Each collection has a fixed cost, so a program with little live data waits for this much garbage.
-const LEAST_BYTES_BETWEEN_COLLECTIONS: usize = 4 << 20;
+const MIN_BYTES_BETWEEN_COLLECTIONS: usize = 4 << 20;
 /// Each further thread adds to that cost, and has its own blocks to fill.
 const BYTES_PER_THREAD: usize = 512 << 10;
-const MOST_FUTILE_COLLECTIONS: usize = 8;
+const MAX_FUTILE_COLLECTIONS: usize = 8;
 
 /// The values are bdwgc's own kinds.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -64,7 +64,7 @@ pub(crate) static LOCK: Lock = Lock::new();
 static HAS_STARTED: Global<bool> = Global::new(false);
 
 static IS_HEAP_AT_LIMIT: AtomicBool = AtomicBool::new(false);
-/// How many in a row have each made room for less than a hundredth of the heap.
+/// How many collections in a row have each freed less than a hundredth of the heap.
 static FUTILE_COLLECTIONS: AtomicUsize = AtomicUsize::new(0);
 
 static STAGGERED_COUNT: AtomicUsize = AtomicUsize::new(0);
@@ -101,8 +101,8 @@ pub(crate) fn start_once(stack_top: *mut usize) {
     GC_set_on_collection_event(on_event);
     STRESS_PERIOD.set(stress_period().unwrap_or(0));
     if STRESS_PERIOD.get() == 0 {
-        GC_set_min_bytes_allocd(LEAST_BYTES_BETWEEN_COLLECTIONS);
-        GC_expand_hp(LEAST_BYTES_BETWEEN_COLLECTIONS);
+        GC_set_min_bytes_allocd(MIN_BYTES_BETWEEN_COLLECTIONS);
+        GC_expand_hp(MIN_BYTES_BETWEEN_COLLECTIONS);
     }
 }
 
@@ -127,7 +127,7 @@ extern "C" fn on_event(event: c_int) {
         GC_EVENT_START => {
             give_up_if_futile();
             GC_set_min_bytes_allocd(
-                LEAST_BYTES_BETWEEN_COLLECTIONS + threads::others().count() * BYTES_PER_THREAD,
+                MIN_BYTES_BETWEEN_COLLECTIONS + threads::others().count() * BYTES_PER_THREAD,
             );
         }
         GC_EVENT_MARK_START => world::stop(),
@@ -141,7 +141,7 @@ extern "C" fn on_event(event: c_int) {
 fn give_up_if_futile() {
     if !IS_HEAP_AT_LIMIT.load(Relaxed) || GC_get_bytes_since_gc() > GC_get_heap_size() / 100 {
         FUTILE_COLLECTIONS.store(0, Relaxed);
-    } else if FUTILE_COLLECTIONS.fetch_add(1, Relaxed) == MOST_FUTILE_COLLECTIONS {
+    } else if FUTILE_COLLECTIONS.fetch_add(1, Relaxed) == MAX_FUTILE_COLLECTIONS {
         rok_out_of_memory();
     }
 }
@@ -197,7 +197,7 @@ fn collect() {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rok_weak_new(target: *mut c_void) -> *mut *mut c_void {
     let cell = rok_alloc_atomic(size_of::<*mut c_void>()).cast::<*mut c_void>();
-    // SAFETY: the caller's promise, and the cell has room for a pointer.
+    // SAFETY: the caller's promise, and the cell has space for a pointer.
     let status = with_heap(|| unsafe {
         cell.write(target);
         GC_general_register_disappearing_link(cell, GC_base(target))
@@ -212,7 +212,7 @@ fn allocate(size: usize, kind: Kind) -> *mut c_void {
 
 #[inline(always)]
 fn list_for(size: usize, kind: Kind) -> Option<&'static FreeList> {
-    (size <= LARGEST_SMALL_SIZE)
+    (size <= MAX_SMALL_SIZE)
         .then(|| &threads::current().free_lists.objects[kind as usize][size.div_ceil(GRANULE)])
 }
 
@@ -240,9 +240,9 @@ fn allocate_one(size: usize, kind: Kind) -> *mut c_void {
 }
 
 /// Large objects tend to start on a page, where the rows of a matrix would all compete for the same few
-/// sets of the cache. So each starts a little further into the room that is left on its last page.
+/// sets of the cache. So each starts a little further into the space that is left on its last page.
 fn allocate_staggered(size: usize, kind: Kind) -> *mut c_void {
-    let Some(padded) = size.saturating_add(LEAST_STAGGER).checked_next_multiple_of(PAGE) else {
+    let Some(padded) = size.saturating_add(MIN_STAGGER).checked_next_multiple_of(PAGE) else {
         rok_out_of_memory()
     };
     let offset = STAGGERED_COUNT.fetch_add(1, Relaxed) % ((padded - size) / CACHE_LINE) * CACHE_LINE;

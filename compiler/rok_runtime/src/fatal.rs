@@ -75,11 +75,11 @@ pub unsafe extern "C" fn rok_panic_at(
     if line == 0 {
         panic(&[b"thread 'main' panicked:\n", message]);
     }
-    let mut room = [0; 2 * ":4294967295".len()];
-    let mut position = Output::over(&mut room);
+    let mut buffer = [0; 2 * ":4294967295".len()];
+    let mut position = Output::over(&mut buffer);
     _ = write!(position, ":{line}:{column}");
     let length = position.needed();
-    panic(&[b"thread 'main' panicked at ", file, &room[..length], b":\n", message])
+    panic(&[b"thread 'main' panicked at ", file, &buffer[..length], b":\n", message])
 }
 
 #[unsafe(no_mangle)]

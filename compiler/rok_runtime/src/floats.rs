@@ -64,11 +64,11 @@ mod tests {
     use super::*;
 
     fn format(value: f64, is_single: bool, has_exponent: bool, precision: isize) -> String {
-        let mut room = [0; 32];
+        let mut buffer = [0; 32];
         // SAFETY: the pointer and the length are those of an array.
         let length =
-            unsafe { rok_format_float(value, is_single, has_exponent, precision, room.as_mut_ptr(), 32) };
-        String::from_utf8_lossy(&room[..length]).into_owned()
+            unsafe { rok_format_float(value, is_single, has_exponent, precision, buffer.as_mut_ptr(), 32) };
+        String::from_utf8_lossy(&buffer[..length]).into_owned()
     }
 
     #[test]
@@ -85,8 +85,8 @@ mod tests {
 
     #[test]
     fn a_number_that_does_not_fit_says_what_it_needs() {
-        let mut room = [0; 4];
+        let mut buffer = [0; 4];
         // SAFETY: the pointer and the length are those of an array.
-        assert_eq!(unsafe { rok_format_float(1e100, false, false, -1, room.as_mut_ptr(), 4) }, 101);
+        assert_eq!(unsafe { rok_format_float(1e100, false, false, -1, buffer.as_mut_ptr(), 4) }, 101);
     }
 }

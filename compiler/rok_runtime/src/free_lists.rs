@@ -31,7 +31,7 @@ impl FreeLists {
         self.all().for_each(|list| list.0.set(null_mut()));
     }
 
-    /// Saves the objects from that collection, which follows no link through an atomic object by itself.
+    /// Marks the listed objects as live. The collector does not scan atomic objects, so it cannot follow their links.
     pub fn mark(&self) {
         for mut object in self.all().map(FreeList::first) {
             while !object.is_null() {
@@ -63,7 +63,7 @@ impl FreeList {
     #[inline(always)]
     pub fn pop(&self) -> Option<*mut c_void> {
         let object = self.first();
-        // SAFETY: a free object has room for its link, and belongs to the list.
+        // SAFETY: a free object has space for its link, and belongs to the list.
         let link = unsafe { object.cast::<*mut c_void>().as_mut() }?;
         self.0.set(*link);
         compiler_fence(SeqCst);

@@ -11,15 +11,15 @@ use crate::streams::{flush_before_failing, write_to_stderr};
 use crate::threads;
 
 /// Arrays are values and live on the stack. Linux leaves at least twice this much for it to grow into.
-const LEAST_STACK_SIZE: libc::rlim_t = 64 << 20;
+const MIN_STACK_SIZE: libc::rlim_t = 64 << 20;
 /// The most that a stack without a limit is taken to reach.
-const GREATEST_STACK_SIZE: libc::rlim_t = 1 << 40;
+const MAX_STACK_SIZE: libc::rlim_t = 1 << 40;
 /// A fault this far beyond the limit is still taken for an overflow, by a large frame.
 const OVERSHOOT: usize = 16 << 20;
 /// On any thread, a fault this near the stack pointer is an overflow.
 const PROBE_REACH: usize = 4096;
 
-/// Where a thread's signal handlers run, since the report of an overflow finds no room on its own stack.
+/// Where a thread's signal handlers run, since the report of an overflow finds no space on its own stack.
 #[repr(transparent)]
 pub struct HandlerStack(UnsafeCell<[u8; 64 << 10]>);
 
@@ -55,7 +55,7 @@ static STACK_SIZE: Global<usize> = Global::new(0);
 pub fn guard_stack() {
     let marker = 0u8;
     STACK_TOP.set((&raw const marker).addr());
-    STACK_SIZE.set(raise_stack_limit().min(GREATEST_STACK_SIZE) as usize);
+    STACK_SIZE.set(raise_stack_limit().min(MAX_STACK_SIZE) as usize);
     threads::current().handler_stack.install();
     // SAFETY: the structure is valid when zeroed.
     unsafe {
@@ -71,7 +71,7 @@ fn raise_stack_limit() -> libc::rlim_t {
     // SAFETY: both calls are given a valid `rlimit`.
     unsafe {
         libc::getrlimit(libc::RLIMIT_STACK, &raw mut limit);
-        limit.rlim_cur = limit.rlim_cur.max(LEAST_STACK_SIZE).min(limit.rlim_max);
+        limit.rlim_cur = limit.rlim_cur.max(MIN_STACK_SIZE).min(limit.rlim_max);
         libc::setrlimit(libc::RLIMIT_STACK, &raw const limit);
     }
     limit.rlim_cur

@@ -161,7 +161,7 @@ pub extern "C" fn rok_stdout_flush() {
     exclusively(|| check_output(write_pending()));
 }
 
-/// Keeps the lock, so that the first thread to fail has the last word.
+/// Keeps the lock, so that no other thread prints after the failure.
 pub fn flush_before_failing() {
     // SAFETY: `stdout` is a valid stream.
     unsafe { flockfile(stdout) };

@@ -10,8 +10,8 @@ use crate::collector::{self, CACHE_LINE, Kind, rok_alloc_atomic};
 use crate::free_lists::FreeList;
 use crate::threads;
 
-const LARGEST_SMALL_SIZE: usize = 8 << 10;
-pub const SIZE_CLASSES: usize = LARGEST_SMALL_SIZE / CACHE_LINE + 1;
+const MAX_SMALL_SIZE: usize = 8 << 10;
+pub const SIZE_CLASSES: usize = MAX_SMALL_SIZE / CACHE_LINE + 1;
 
 /// The list for a small buffer, and the size of those in it.
 fn list_for(size: usize) -> Option<(&'static FreeList, usize)> {

@@ -111,7 +111,7 @@ pub fn are_several() -> bool {
     __libc_single_threaded.load(Relaxed) == 0
 }
 
-/// While this leads to a one, the only thread is under rok's `main`, and a callback need not enter.
+/// While the flag that this points to is 1, the only thread is under rok's `main`, and a callback need not enter.
 #[unsafe(export_name = "rok_is_main_alone")]
 static IS_MAIN_ALONE: Global<&AtomicU8> = Global::new(&NO);
 static NO: AtomicU8 = AtomicU8::new(0);

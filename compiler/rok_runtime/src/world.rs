@@ -24,8 +24,8 @@ const SIGNAL: usize = 33;
 /// A function may keep values this far below its stack pointer.
 const RED_ZONE: usize = 128;
 /// How many nanoseconds a thread has to answer, at first and at most.
-const LEAST_PATIENCE: i64 = 4_000_000;
-const MOST_PATIENCE: i64 = 500_000_000;
+const MIN_TIMEOUT: i64 = 4_000_000;
+const MAX_TIMEOUT: i64 = 500_000_000;
 
 /// Not in rok code.
 const OUTSIDE: u32 = 0;
@@ -68,16 +68,16 @@ static MASK_BEFORE_STOP: Global<u64> = Global::new(0);
 
 /// Returns when no other thread can run rok code. The caller holds the collector's lock.
 pub fn stop() {
-    let mut patience = LEAST_PATIENCE;
+    let mut timeout = MIN_TIMEOUT;
     // Two copies of the runtime may each wait for a thread that the other holds. One of them must let go.
-    while !try_to_stop(patience) {
+    while !try_to_stop(timeout) {
         resume();
         syscalls::pause();
-        patience = MOST_PATIENCE.min(2 * patience);
+        timeout = MAX_TIMEOUT.min(2 * timeout);
     }
 }
 
-fn try_to_stop(patience: i64) -> bool {
+fn try_to_stop(timeout: i64) -> bool {
     if threads::others().next().is_none() {
         return true;
     }
@@ -85,7 +85,7 @@ fn try_to_stop(patience: i64) -> bool {
     MASK_BEFORE_STOP.set(change_mask(libc::SIG_BLOCK, !set_of(libc::SIGSEGV as usize)));
     threads::others().for_each(ask_to_stop);
     threads::others().map(|thread| &thread.activity.state).all(|state| {
-        while state.load(SeqCst) == ASKED && !syscalls::wait(state, ASKED, Some(patience)) {}
+        while state.load(SeqCst) == ASKED && !syscalls::wait(state, ASKED, Some(timeout)) {}
         matches!(state.load(SeqCst), BARRED | STOPPED)
     })
 }

@@ -82,7 +82,7 @@ impl CValue {
         })
     }
 
-    /// Before any promotion.
+    /// The types of its scalars before any promotion.
     pub fn own_types(&self) -> Vec<Type> {
         match &self.form {
             Form::Direct => self.layout.scalar_types().collect(),
@@ -149,7 +149,7 @@ impl CConvention {
         Ok(())
     }
 
-    /// Rok extends each narrow argument that it gives, but does not count on that: C does not extend a struct.
+    /// A callee does not assume that narrow arguments are extended, because C does not extend a small struct.
     pub fn signature_of_definition(&self) -> CSignature {
         let received = |passing: &Passing| match passing {
             Passing::SignExtended | Passing::ZeroExtended => Passing::Plain,
@@ -158,7 +158,7 @@ impl CConvention {
         CSignature { params: self.signature.params.iter().map(received).collect(), ..self.signature }
     }
 
-    /// Whether a variadic function would need to be told of vector registers. Its first parameter is named.
+    /// Whether an argument that could be variadic (any but the first) is in a vector register.
     pub fn has_later_floats(&self) -> bool {
         self.params.iter().skip(1).any(|param| param.uses_vector_register)
     }
@@ -231,7 +231,7 @@ fn leaf_for(layouts: &mut Layouts<'_>, Register { offset, size, kind }: Register
     Leaf { offset, size, ty: Type::Mlir(MlirTypeId(id as u32)) }
 }
 
-/// Of an integer, or of the enum or the wrapper that C takes as one.
+/// Whether an integer is signed, or an enum or a wrapper that C takes as one.
 fn is_signed(db: &dyn Db, ty: Ty) -> bool {
     if let Some(Ok(mlir)) = rok_types::mlir_type_of(db, ty) {
         return Scalar::of(&mlir).is_some_and(|it| it.is_signed) && !rok_types::has_unsigned_elements(db, ty);

@@ -87,7 +87,7 @@ impl Convention {
 
     /// Each parameter's type, and what is known of the memory that it points to.
     fn scalar_params(&self) -> Vec<(Type, Option<Pointee>)> {
-        let room = |layout: &Layout| {
+        let storage = |layout: &Layout| {
             (
                 Type::Ptr,
                 Some(Pointee { size: layout.size, align: layout.align.min(HEAP_ALIGN), is_exclusive: true }),
@@ -98,7 +98,7 @@ impl Convention {
             [&self.result.layout, &self.error.layout]
                 .into_iter()
                 .filter(|layout| layout.is_in_memory())
-                .map(|layout| room(layout)),
+                .map(|layout| storage(layout)),
         );
         for Parameter { layout, is_address, .. } in &self.params {
             let header =
@@ -107,7 +107,7 @@ impl Convention {
                 .scalar_types()
                 .enumerate()
                 .map(|(index, ty)| (ty, header(layout.readable_bytes(index))));
-            if *is_address { params.push(room(layout)) } else { params.extend(leaves) }
+            if *is_address { params.push(storage(layout)) } else { params.extend(leaves) }
         }
         params.extend(self.tracks_caller.then_some((Type::I64, None)));
         params

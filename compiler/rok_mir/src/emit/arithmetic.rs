@@ -122,7 +122,7 @@ impl Emitter<'_, '_> {
         self.code.select(must_move, moved, remainder)
     }
 
-    /// The least integer over -1 panics in every build, as the machine would trap on it.
+    /// `MIN / -1` panics in every build, as the machine would trap on it.
     fn check_quotient(&mut self, op: Written, left: Value, right: Value) {
         let divisor_is_safe = self.code.compare_with_constant(Comparison::NotEqual, right, u64::MAX);
         if self.code.constant_of(divisor_is_safe) != Some(1) {

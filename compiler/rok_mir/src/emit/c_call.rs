@@ -92,14 +92,14 @@ impl Emitter<'_, '_> {
         op: impl FnOnce(Values) -> Op,
     ) -> Flow<Operand> {
         let returned = &convention.returned;
-        let room = matches!(returned.form, Form::Memory).then(|| self.stack_room(&returned.layout).base);
-        let mut passed: Values = room.into_iter().collect();
+        let storage = matches!(returned.form, Form::Memory).then(|| self.stack_slot(&returned.layout).base);
+        let mut passed: Values = storage.into_iter().collect();
         for (param, argument) in convention.params.iter().zip(arguments) {
             passed.extend(self.give_to_c(&argument.operand, param));
         }
 
         let mut results = self.code.values(op(passed), convention.result_types.iter().copied());
-        results.extend(room);
+        results.extend(storage);
         self.take_from_c(&results, returned)
     }
 
@@ -108,14 +108,14 @@ impl Emitter<'_, '_> {
             Form::Direct => Values::from_slice(operand.scalars()),
             Form::Text => Values::from_slice(&[self.copy_of_bytes(operand.scalar(), operand.scalars()[1])]),
             Form::Memory => {
-                let room = self.padded_slot(&value.layout);
-                self.store(room, operand, &value.layout);
-                Values::from_slice(&[room.base])
+                let storage = self.padded_slot(&value.layout);
+                self.store(storage, operand, &value.layout);
+                Values::from_slice(&[storage.base])
             }
             Form::Registers(leaves) => {
-                let room = self.padded_slot(&value.layout);
-                self.store(room, operand, &value.layout);
-                leaves.iter().map(|leaf| self.load_leaf(room, *leaf)).collect()
+                let storage = self.padded_slot(&value.layout);
+                self.store(storage, operand, &value.layout);
+                leaves.iter().map(|leaf| self.load_leaf(storage, *leaf)).collect()
             }
         };
         let promote = |scalar| match value.promoted {
@@ -137,9 +137,9 @@ impl Emitter<'_, '_> {
                 self.load(Pointer::new(values[0], &value.layout, Owner::Temporary), &value.layout)
             }
             Form::Registers(leaves) => {
-                let room = self.padded_slot(&value.layout);
-                leaves.iter().zip(values).for_each(|(leaf, scalar)| self.store_leaf(room, *leaf, *scalar));
-                self.load(room, &value.layout)
+                let storage = self.padded_slot(&value.layout);
+                leaves.iter().zip(values).for_each(|(leaf, scalar)| self.store_leaf(storage, *leaf, *scalar));
+                self.load(storage, &value.layout)
             }
         })
     }
@@ -147,7 +147,7 @@ impl Emitter<'_, '_> {
     /// Registers are loaded and stored whole, so the slot is padded to whole words.
     fn padded_slot(&mut self, layout: &Layout) -> Pointer {
         let (size, align) = (layout.size.next_multiple_of(POINTER_SIZE), layout.align.max(POINTER_SIZE));
-        self.stack_room(&Layout { size, align, ..layout.clone() })
+        self.stack_slot(&Layout { size, align, ..layout.clone() })
     }
 
     /// A copy on the heap, with a NUL after it.
@@ -181,7 +181,7 @@ impl Emitter<'_, '_> {
             convention.param_types.iter().map(|ty| self.code.add_param(BlockId(0), *ty)).collect();
         let mut received = received.into_iter();
         let returned = &convention.returned;
-        let room = matches!(returned.form, Form::Memory).then(|| received.next()).flatten();
+        let storage = matches!(returned.form, Form::Memory).then(|| received.next()).flatten();
         let mut arguments = vec![];
         for (param, written) in
             convention.params.iter().zip(rok_types::instance_signature(self.db, instance).params)
@@ -189,10 +189,10 @@ impl Emitter<'_, '_> {
             let values: Values = received.by_ref().take(param.types().len()).collect();
             arguments.push(Argument { ty: written.ty, operand: self.take_from_c(&values, param)? });
         }
-        let room = room.map(|address| Pointer::new(address, &returned.layout, Owner::Temporary));
-        let result = self.call_instance(instance, arguments, room)?.result;
-        room.into_iter().for_each(|room| self.store(room, &result, &returned.layout));
-        let results = if room.is_some() { Values::new() } else { self.give_to_c(&result, returned) };
+        let storage = storage.map(|address| Pointer::new(address, &returned.layout, Owner::Temporary));
+        let result = self.call_instance(instance, arguments, storage)?.result;
+        storage.into_iter().for_each(|storage| self.store(storage, &result, &returned.layout));
+        let results = if storage.is_some() { Values::new() } else { self.give_to_c(&result, returned) };
         self.code.terminate(Terminator::Return(results));
         Ok(())
     }

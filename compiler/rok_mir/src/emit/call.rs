@@ -22,7 +22,7 @@ pub struct Outcome {
     pub result: Operand,
     /// Whether the call threw, and what.
     pub failure: Option<(Value, Argument)>,
-    /// The last value of each `ref` parameter.
+    /// The final value of each `ref` parameter.
     pub written_back: Vec<Operand>,
 }
 
@@ -83,33 +83,33 @@ impl Emitter<'_, '_> {
         hint: Option<Pointer>,
         op: impl FnOnce(Values) -> Op,
     ) -> Outcome {
-        let mut room_for = |returned: &Returned, hint| {
-            returned.layout.is_in_memory().then(|| self.room(&returned.layout, hint))
+        let mut sret_for = |returned: &Returned, hint| {
+            returned.layout.is_in_memory().then(|| self.storage(&returned.layout, hint))
         };
-        let rooms = [room_for(&convention.result, hint), room_for(&convention.error, None)];
+        let srets = [sret_for(&convention.result, hint), sret_for(&convention.error, None)];
         let mut passed: Values = environment.into_iter().collect();
-        passed.extend(rooms.into_iter().flatten().map(|room| self.address(room)));
-        let mut ref_rooms = vec![];
+        passed.extend(srets.into_iter().flatten().map(|storage| self.address(storage)));
+        let mut ref_storage = vec![];
         for (param, argument) in convention.params.iter().zip(arguments) {
-            let room = self.pass(param, &argument.operand, &mut passed);
-            ref_rooms.extend(param.is_ref.then_some((&param.layout, room)));
+            let storage = self.pass(param, &argument.operand, &mut passed);
+            ref_storage.extend(param.is_ref.then_some((&param.layout, storage)));
         }
         passed.extend(convention.tracks_caller.then(|| self.location()));
         let results = self.code.values(op(passed), convention.result_types());
-        let operand = |returned: &Returned, room: Option<Pointer>| {
+        let operand = |returned: &Returned, storage: Option<Pointer>| {
             let scalars = returned.positions.iter().map(|position| results[*position]);
-            room.map_or_else(|| Operand::Scalars(scalars.collect()), Operand::Memory)
+            storage.map_or_else(|| Operand::Scalars(scalars.collect()), Operand::Memory)
         };
-        let error = || Argument { ty: convention.error.ty, operand: operand(&convention.error, rooms[1]) };
+        let error = || Argument { ty: convention.error.ty, operand: operand(&convention.error, srets[1]) };
         let mut rest = results[convention.outcome_types.len()..].iter().copied();
-        let written_back = ref_rooms.into_iter().map(|(layout, room)| {
-            room.map_or_else(
+        let written_back = ref_storage.into_iter().map(|(layout, storage)| {
+            storage.map_or_else(
                 || Operand::Scalars(rest.by_ref().take(layout.leaves().len()).collect()),
                 Operand::Memory,
             )
         });
         Outcome {
-            result: operand(&convention.result, rooms[0]),
+            result: operand(&convention.result, srets[0]),
             failure: convention.throws().then(|| (results[0], error())),
             written_back: written_back.collect(),
         }
@@ -122,9 +122,9 @@ impl Emitter<'_, '_> {
             return None;
         }
         let may_stay = |owner| !param.is_ref || matches!(owner, Owner::Temporary | Owner::Local(_));
-        let room = self.in_memory(operand, &param.layout, may_stay);
-        passed.push(self.address(room));
-        Some(room)
+        let storage = self.in_memory(operand, &param.layout, may_stay);
+        passed.push(self.address(storage));
+        Some(storage)
     }
 
     /// The place to blame: the current one, or the caller's.

@@ -11,17 +11,17 @@ use crate::abi::{Convention, Parameter};
 pub struct Frame {
     pub convention: Rc<Convention>,
     pub environment: Option<Value>,
-    pub result_room: Option<Pointer>,
-    pub error_room: Option<Pointer>,
+    pub result_sret: Option<Pointer>,
+    pub error_sret: Option<Pointer>,
     pub arguments: Vec<Operand>,
 }
 
 impl Emitter<'_, '_> {
     /// Adds the parameters of the function being written.
-    pub fn receive(&mut self, convention: Rc<Convention>) -> Frame {
+    pub fn receive_params(&mut self, convention: Rc<Convention>) -> Frame {
         let mut param = |ty| self.code.add_param(BlockId(0), ty);
         let environment = convention.has_environment.then(|| param(Type::Ptr));
-        let [result_room, error_room] = [&convention.result.layout, &convention.error.layout].map(|layout| {
+        let [result_sret, error_sret] = [&convention.result.layout, &convention.error.layout].map(|layout| {
             layout.is_in_memory().then(|| Pointer::new(param(Type::Ptr), layout, Owner::Temporary))
         });
         let argument = |Parameter { layout, is_ref, is_address, .. }: &Parameter| match is_address {
@@ -31,17 +31,22 @@ impl Emitter<'_, '_> {
         };
         let arguments = convention.params.iter().map(argument).collect();
         self.caller = convention.tracks_caller.then(|| param(Type::I64));
-        Frame { convention, environment, result_room, error_room, arguments }
+        Frame { convention, environment, result_sret, error_sret, arguments }
     }
 
     /// Returns a result or an error, with the last value of each `ref` parameter.
-    pub fn give_back(&mut self, frame: &Frame, outcome: Result<Operand, Operand>, written_back: &[Operand]) {
+    pub fn emit_return(
+        &mut self,
+        frame: &Frame,
+        outcome: Result<Operand, Operand>,
+        written_back: &[Operand],
+    ) {
         let convention = &frame.convention;
-        let (returned, room, operand) = match &outcome {
-            Ok(result) => (&convention.result, frame.result_room, result),
-            Err(error) => (&convention.error, frame.error_room, error),
+        let (returned, storage, operand) = match &outcome {
+            Ok(result) => (&convention.result, frame.result_sret, result),
+            Err(error) => (&convention.error, frame.error_sret, error),
         };
-        room.into_iter().for_each(|room| self.store(room, operand, &returned.layout));
+        storage.into_iter().for_each(|storage| self.store(storage, operand, &returned.layout));
         let mut known = vec![None; convention.outcome_types.len()];
         if convention.throws() {
             known[0] = Some(self.code.boolean(outcome.is_err()));

@@ -10,7 +10,7 @@ use crate::layout::{Layout, POINTER_SIZE, Shape};
 use crate::ssa::Flow;
 
 /// `is_identical` compares each element with code of its own.
-const LONGEST_COMPARED_ARRAY: u64 = 64;
+const MAX_COMPARED_ELEMENTS: u64 = 64;
 
 impl Emitter<'_, '_> {
     pub(super) fn intrinsic(
@@ -197,9 +197,9 @@ impl Emitter<'_, '_> {
 
     fn zeroed(&mut self, layout: &Layout) -> Operand {
         if layout.is_in_memory() || layout.leaves().iter().any(|leaf| leaf.is_mlir()) {
-            let room = self.stack_room(layout);
-            self.fill_with_zeros(room, layout.size);
-            return self.load(room, layout);
+            let storage = self.stack_slot(layout);
+            self.fill_with_zeros(storage, layout.size);
+            return self.load(storage, layout);
         }
         Operand::Scalars(layout.scalar_types().map(|ty| self.code.constant(ty, 0)).collect())
     }
@@ -220,9 +220,9 @@ impl Emitter<'_, '_> {
         self.require_storable(&source)?;
         self.require_storable(&target)?;
         let (size, align) = (source.size.max(target.size), source.align.max(target.align));
-        let room = self.stack_room(&Layout { size, align, ..Layout::of_scalars(&[]) });
-        self.store(room, operand, &source);
-        Ok(self.load(room, &target))
+        let storage = self.stack_slot(&Layout { size, align, ..Layout::of_scalars(&[]) });
+        self.store(storage, operand, &source);
+        Ok(self.load(storage, &target))
     }
 
     /// Compares all but the padding. Which bytes those are depends on the value of a union, and of an enum with
@@ -239,7 +239,7 @@ impl Emitter<'_, '_> {
                 }
             }
             (
-                Shape::Array { element, length: length @ ..=LONGEST_COMPARED_ARRAY },
+                Shape::Array { element, length: length @ ..=MAX_COMPARED_ELEMENTS },
                 Operand::Memory(first),
                 Operand::Memory(second),
             ) => {

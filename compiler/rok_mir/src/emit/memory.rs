@@ -8,7 +8,7 @@ use crate::alias::{MemoryKind, VALUES_CLASS};
 use crate::layout::{HEAP_ALIGN, Layout, Leaf, Problem};
 use crate::ssa::Flow;
 
-/// A value. Its layout decides which of the two it is, but that of a `ref` argument may be either.
+/// A value, as scalars if its layout is small and in memory otherwise. A `ref` argument may be either.
 #[derive(Clone, Debug)]
 pub enum Operand {
     Scalars(Values),
@@ -19,7 +19,7 @@ pub enum Operand {
 pub struct Pointer {
     pub base: Value,
     pub offset: u64,
-    /// Of `base`.
+    /// The alignment of `base`.
     pub align: u64,
     pub owner: Owner,
     pub kind: Option<MemoryKind>,
@@ -30,7 +30,7 @@ pub struct Pointer {
 pub enum Owner {
     /// Whoever holds the pointer.
     Temporary,
-    /// Nobody.
+    /// Nobody: it is read-only.
     Frozen,
     /// An assignment or a `ref` that names this variable.
     Local(LocalId),
@@ -54,12 +54,12 @@ impl Operand {
         }
     }
 
-    /// Of a type that is one scalar.
+    /// The only scalar, or the first.
     pub fn scalar(&self) -> Value {
         self.scalars()[0]
     }
 
-    /// The same value, for one of several readers.
+    /// The same value, made read-only so that several readers can share its memory.
     pub fn lent(self) -> Operand {
         match self {
             Operand::Memory(pointer @ Pointer { owner: Owner::Temporary, .. }) => {
@@ -92,27 +92,27 @@ impl Pointer {
         1 << (self.align | self.offset).trailing_zeros()
     }
 
-    /// A field of a packed struct may not be.
+    /// False for a misaligned field of a packed struct.
     pub fn is_aligned_for(self, layout: &Layout) -> bool {
         self.alignment() >= layout.align.min(HEAP_ALIGN)
     }
 }
 
 impl Emitter<'_, '_> {
-    pub fn stack_room(&mut self, layout: &Layout) -> Pointer {
+    pub fn stack_slot(&mut self, layout: &Layout) -> Pointer {
         let slot = self.code.new_slot(Slot { size: layout.size.max(1), align: layout.align });
         Pointer::new(self.code.value(Op::SlotAddress(slot), Type::Ptr), layout, Owner::Temporary)
     }
 
-    /// A hint is memory that nothing else reads or writes, where the result is wanted.
-    pub fn room(&mut self, layout: &Layout, hint: Option<Pointer>) -> Pointer {
+    /// Storage for a result: the `hint`, which is where the caller wants it and aliases nothing, or a new slot.
+    pub fn storage(&mut self, layout: &Layout, hint: Option<Pointer>) -> Pointer {
         match hint.filter(|hint| hint.is_aligned_for(layout)) {
             Some(hint) => Pointer { owner: Owner::Temporary, ..hint },
-            None => self.stack_room(layout),
+            None => self.stack_slot(layout),
         }
     }
 
-    pub fn heap_room(&mut self, layout: &Layout, owner: Owner) -> Flow<Pointer> {
+    pub fn heap_storage(&mut self, layout: &Layout, owner: Owner) -> Flow<Pointer> {
         self.require_storable(layout)?;
         let size = self.code.constant(Type::I64, layout.size);
         Ok(Pointer::new(self.allocate(size, layout), layout, owner))
@@ -215,14 +215,14 @@ impl Emitter<'_, '_> {
         self.store(array, operand, element);
         let (next, one) = (self.code.new_variables([Type::I64]), self.code.constant(Type::I64, 1));
         self.code.write(next, one);
-        let turn = self.code.start_block();
+        let loop_body = self.code.start_block();
         let index = self.code.read(next);
         let target = self.element_at(array, index, element);
         self.store(target, operand, element);
         let index = self.code.binary(BinaryOp::Add, index, one);
         self.code.write(next, index);
         let (is_full, done) = (self.code.equals_constant(index, length), self.code.new_block());
-        self.code.branch(is_full, done, turn);
+        self.code.branch(is_full, done, loop_body);
         self.code.enter(done);
     }
 
@@ -240,9 +240,9 @@ impl Emitter<'_, '_> {
 
     /// A copy on the stack.
     pub fn spill(&mut self, operand: &Operand, layout: &Layout) -> Pointer {
-        let room = self.stack_room(layout);
-        self.store(room, operand, layout);
-        room
+        let storage = self.stack_slot(layout);
+        self.store(storage, operand, layout);
+        storage
     }
 
     /// The value in aligned memory, which is a copy unless `may_stay` accepts the present owner.
@@ -274,9 +274,9 @@ impl Emitter<'_, '_> {
         if !layout.is_in_memory() {
             return Operand::Scalars(fields.iter().flat_map(Operand::scalars).copied().collect());
         }
-        let room = self.stack_room(layout);
-        self.store_fields(room, fields, layout);
-        Operand::Memory(room)
+        let storage = self.stack_slot(layout);
+        self.store_fields(storage, fields, layout);
+        Operand::Memory(storage)
     }
 
     pub fn store_fields(&mut self, to: Pointer, fields: &[Operand], layout: &Layout) {

@@ -89,7 +89,7 @@ impl Emitter<'_, '_> {
     pub fn new_join(&mut self, ty: Ty, hint: Option<Pointer>) -> Flow<Join> {
         let layout = self.layout(ty)?;
         let place = match layout.is_in_memory() {
-            true => Place::Memory(self.room(&layout, hint)),
+            true => Place::Memory(self.storage(&layout, hint)),
             false => Place::Variables(self.code.new_variables(layout.scalar_types())),
         };
         Ok(Join { block: self.code.new_block(), ty, layout, place })

@@ -33,30 +33,31 @@ impl Emitter<'_, '_> {
     /// Threads that come first together each compute the value, which is a constant expression, and one of
     /// them stores it. Two flags follow the value: one is set under the lock, and the other after it.
     fn computed_static(&mut self, instance: Instance, ty: Ty, layout: &Layout) -> Flow<Pointer> {
-        let global = self.session.static_room(instance.def, layout.size + 2, layout.align.max(POINTER_SIZE));
-        let room = Pointer::new(self.code.address_of(Address::Global(global)), layout, Owner::Shared);
+        let global =
+            self.session.static_storage(instance.def, layout.size + 2, layout.align.max(POINTER_SIZE));
+        let storage = Pointer::new(self.code.address_of(Address::Global(global)), layout, Owner::Shared);
         let [is_stored, is_ready] = [0, 1].map(|after| Leaf::new(layout.size + after, Type::Bool));
-        self.once(room, is_ready, |this| {
+        self.once(storage, is_ready, |this| {
             let value = this.named_constant(instance, ty, None)?;
             this.call_runtime("rok_lock_atomics")?;
-            this.once(room, is_stored, |this| {
-                this.store(room, &value, layout);
+            this.once(storage, is_stored, |this| {
+                this.store(storage, &value, layout);
                 Ok(())
             })?;
             this.call_runtime("rok_unlock_atomics")
         })?;
-        Ok(room)
+        Ok(storage)
     }
 
     /// Runs `action` and then sets the flag, unless it is set already.
-    fn once(&mut self, room: Pointer, flag: Leaf, action: impl FnOnce(&mut Self) -> Flow) -> Flow {
+    fn once(&mut self, storage: Pointer, flag: Leaf, action: impl FnOnce(&mut Self) -> Flow) -> Flow {
         let [first_time, done] = [self.code.new_block(), self.code.new_block()];
-        let is_set = self.load_leaf(room, flag);
+        let is_set = self.load_leaf(storage, flag);
         self.code.branch(is_set, done, first_time);
         self.code.enter(first_time);
         action(self)?;
         let truth = self.code.boolean(true);
-        self.store_leaf(room, flag, truth);
+        self.store_leaf(storage, flag, truth);
         self.code.jump(done);
         self.code.enter(done);
         Ok(())

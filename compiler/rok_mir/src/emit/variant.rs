@@ -1,4 +1,4 @@
-//! Making and taking apart the values of enums and sums, and values that one word stands for.
+//! Making and taking apart the values of enums and sums, and boxing a value into one word.
 
 use rok_ir::{BinaryOp, BlockId, Type, Value, Values};
 
@@ -8,7 +8,7 @@ use crate::layout::{Layout, Leaf};
 use crate::ssa::{Flow, integer_of_size};
 
 impl Emitter<'_, '_> {
-    /// The values of `carriers` that hold each of the parts. The rest of their bits is undefined or zero.
+    /// Packs a payload's scalars into `carriers`, the scalars that all variants share. Other bits are undefined or zero.
     fn pack(&mut self, carriers: &[Leaf], parts: &[(Leaf, Value)]) -> Values {
         carriers.iter().map(|carrier| self.pack_one(*carrier, parts)).collect()
     }
@@ -108,10 +108,10 @@ impl Emitter<'_, '_> {
 
         let tag = layout.tag().zip(variant.tag).map(|(leaf, tag)| (leaf, self.code.constant(leaf.ty, tag)));
         if layout.is_in_memory() {
-            let room = self.room(layout, hint);
-            self.store(room.plus(variant.offset), &payload, &held);
-            tag.into_iter().for_each(|(leaf, value)| self.store_leaf(room, leaf, value));
-            return Ok(Operand::Memory(room));
+            let storage = self.storage(layout, hint);
+            self.store(storage.plus(variant.offset), &payload, &held);
+            tag.into_iter().for_each(|(leaf, value)| self.store_leaf(storage, leaf, value));
+            return Ok(Operand::Memory(storage));
         }
         let leaves = held.leaves().iter().map(|leaf| leaf.shifted(variant.offset));
         let parts: Vec<_> = leaves.zip(payload.scalars().iter().copied()).chain(tag).collect();
@@ -119,9 +119,9 @@ impl Emitter<'_, '_> {
     }
 
     fn boxed(&mut self, operand: &Operand, layout: &Layout) -> Flow<Value> {
-        let room = self.heap_room(layout, Owner::Temporary)?.of_kind(MemoryKind::Immutable);
-        self.store(room, operand, layout);
-        Ok(room.base)
+        let storage = self.heap_storage(layout, Owner::Temporary)?.of_kind(MemoryKind::Immutable);
+        self.store(storage, operand, layout);
+        Ok(storage.base)
     }
 
     fn unboxed(&mut self, address: Value, layout: &Layout) -> Operand {

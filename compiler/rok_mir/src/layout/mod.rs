@@ -16,7 +16,7 @@ pub use table::{Layouts, Problem, scalar_type};
 /// Every collection's header has at least this many bytes.
 pub const HEADER_SIZE: u64 = 24;
 pub const POINTER_SIZE: u64 = 8;
-/// The most that the collector promises, and so the most that an access assumes.
+/// The alignment of the collector's memory, and so the most that an access assumes.
 pub const HEAP_ALIGN: u64 = 16;
 
 #[derive(Clone, Debug)]
@@ -85,7 +85,7 @@ pub struct Variant {
 }
 
 impl Leaf {
-    /// Of anything but an MLIR type.
+    /// `ty` is not an MLIR type.
     pub fn new(offset: u64, ty: Type) -> Leaf {
         Leaf { offset, size: crate::ssa::bit_width(ty).div_ceil(8).into(), ty }
     }

@@ -7,13 +7,13 @@ use rok_hir::Repr;
 use super::{Field, Layout, Leaf, Niche, Shape};
 
 /// A value with more scalars than this stays in memory.
-const MOST_LEAVES: usize = 12;
-/// Tensors are worth more, since they fuse only while they are SSA values.
-const MOST_LEAVES_WITH_MLIR_TYPE: usize = 48;
+const MAX_LEAVES: usize = 12;
+/// The limit is higher with an MLIR type among them, since tensors fuse only while they are SSA values.
+const MAX_LEAVES_WITH_MLIR_TYPE: usize = 48;
 
 pub(super) fn are_few(leaves: &[Leaf]) -> bool {
     let has_mlir_type = leaves.iter().any(|leaf| leaf.is_mlir());
-    leaves.len() <= if has_mlir_type { MOST_LEAVES_WITH_MLIR_TYPE } else { MOST_LEAVES }
+    leaves.len() <= if has_mlir_type { MAX_LEAVES_WITH_MLIR_TYPE } else { MAX_LEAVES }
 }
 
 pub(super) fn aligned(offset: u64, align: u64) -> u64 {

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::records::{array, record, union};
 use super::variants::{Case, choice};
 use super::{Layout, Leaf, Niche, Shape};
-use crate::limits::{LARGEST_VALUE, LONGEST_CHAIN};
+use crate::limits::{MAX_TYPE_DEPTH, MAX_VALUE_SIZE};
 
 /// Why a type has no layout.
 #[derive(Clone, Debug)]
@@ -45,7 +45,7 @@ impl<'db> Layouts<'db> {
         if let Some(outcome) = self.known.get(&ty) {
             return outcome.clone();
         }
-        if self.in_progress.len() > LONGEST_CHAIN || ty.size() > Ty::LARGEST {
+        if self.in_progress.len() > MAX_TYPE_DEPTH || ty.size() > Ty::LARGEST {
             return Err(Problem::TooDeep);
         }
         if !self.in_progress.insert(ty) {
@@ -177,7 +177,7 @@ fn declared_niche(leaf: Leaf, value: i128) -> Option<Niche> {
 fn checked(ty: Ty, layout: Layout) -> Outcome {
     let is_in_registers = matches!(ty.kind(), TyKind::Tuple(_)) && !layout.is_in_memory();
     match layout.unstorable {
-        _ if layout.size > LARGEST_VALUE => Err(Problem::TooLarge(ty)),
+        _ if layout.size > MAX_VALUE_SIZE => Err(Problem::TooLarge(ty)),
         Some(part) if part != ty && !is_in_registers => {
             Err(Problem::Unstorable { container: Some(ty), part })
         }

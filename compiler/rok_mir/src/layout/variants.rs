@@ -1,4 +1,4 @@
-//! Layouts of enums and sums: a tag or a niche, and room that the payloads share.
+//! Layouts of enums and sums: a tag or a niche, and storage that the payloads share.
 
 use std::rc::Rc;
 

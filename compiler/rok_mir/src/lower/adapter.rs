@@ -25,7 +25,7 @@ fn adapt(out: &mut Emitter<'_, '_>, job: Job) -> Flow {
         }
         _ => out.attempt(|session, _| session.convention(instance))?,
     };
-    let frame = out.receive(convention);
+    let frame = out.receive_params(convention);
     let types = frame.convention.params.iter().map(|param| param.ty);
     let arguments =
         types.zip(frame.arguments.clone()).map(|(ty, operand)| Argument { ty, operand }).collect();
@@ -61,7 +61,7 @@ fn forward(
     unwrapped: Option<Ty>,
 ) -> Flow {
     let (wanted, result) = (&frame.convention, rok_types::instance_signature(out.db, callee).result);
-    let hint = frame.result_room.filter(|_| result == wanted.result.ty);
+    let hint = frame.result_sret.filter(|_| result == wanted.result.ty);
     let mut outcome = out.call_instance(callee, arguments, hint)?;
     if let Some(ty) = unwrapped {
         let layout = out.layout(ty)?;
@@ -73,12 +73,12 @@ fn forward(
         out.code.branch(has_failed, failed, succeeded);
         out.code.enter(failed);
         if let Ok(error) = widened(out, error.operand, error.ty, wanted.error.ty) {
-            out.give_back(frame, Err(error), &outcome.written_back);
+            out.emit_return(frame, Err(error), &outcome.written_back);
         }
         out.code.enter(succeeded);
     }
     let result = widened(out, outcome.result, result, wanted.result.ty)?;
-    out.give_back(frame, Ok(result), &outcome.written_back);
+    out.emit_return(frame, Ok(result), &outcome.written_back);
     Ok(())
 }
 

@@ -9,10 +9,10 @@ use crate::emit::{Operand, Pointer, literal_value};
 use crate::layout::{Layout, Shape};
 use crate::ssa::Flow;
 
-/// An array of at least this many literals is data, and one of this many copies is made by doubling.
+/// From this length, an array of literals becomes read-only data, and `[x; N]` is filled by doubling copies.
 const MANY_ELEMENTS: u64 = 8;
 /// LLVM cuts a doubled array into as many stores as it has parts, so a larger one is filled by a loop.
-const MOST_BYTES_DOUBLED: u64 = 512;
+const MAX_BYTES_DOUBLED: u64 = 512;
 
 impl Lowering<'_, '_, '_> {
     pub(super) fn construct(
@@ -26,26 +26,26 @@ impl Lowering<'_, '_, '_> {
         let is_union = matches!(ty.kind(), TyKind::Adt(def, _) if rok_hir::adt_data(self.out.db, def).kind == AdtKind::Union);
         if is_union && layout.is_in_memory() {
             // Any field may be read, so the bytes that the given one leaves out must have a value too.
-            let room = self.out.room(&layout, hint);
-            self.out.fill_with_zeros(room, layout.size);
-            return self.record(&layout, fields, Some(room));
+            let storage = self.out.storage(&layout, hint);
+            self.out.fill_with_zeros(storage, layout.size);
+            return self.record(&layout, fields, Some(storage));
         }
         let Some(shape) = layout.variants().get(variant) else { return self.record(&layout, fields, hint) };
-        let room = layout.is_in_memory().then(|| self.out.room(&layout, hint));
-        let payload_room = room.map(|room| room.plus(shape.offset));
+        let storage = layout.is_in_memory().then(|| self.out.storage(&layout, hint));
+        let payload_storage = storage.map(|storage| storage.plus(shape.offset));
         let payload_layout = self.out.layout(shape.payload)?;
-        let payload = self.record(&payload_layout, fields, payload_room)?;
-        self.out.variant(&layout, variant, payload, room)
+        let payload = self.record(&payload_layout, fields, payload_storage)?;
+        self.out.variant(&layout, variant, payload, storage)
     }
 
     fn record(&mut self, layout: &Layout, fields: &[(u32, ExprId)], hint: Option<Pointer>) -> Flow<Operand> {
         if layout.is_in_memory() {
-            let room = self.out.room(layout, hint);
+            let storage = self.out.storage(layout, hint);
             for &(index, value) in fields {
                 let field = &layout.fields()[index as usize];
-                self.build_at(room.plus(field.offset), value, &field.layout)?;
+                self.build_at(storage.plus(field.offset), value, &field.layout)?;
             }
-            return Ok(Operand::Memory(room));
+            return Ok(Operand::Memory(storage));
         }
         let mut parts = vec![Operand::unit(); layout.fields().len()];
         for &(index, value) in fields {
@@ -54,9 +54,9 @@ impl Lowering<'_, '_, '_> {
         Ok(self.out.assemble(&parts, layout))
     }
 
-    fn build_at(&mut self, room: Pointer, value: ExprId, layout: &Layout) -> Flow {
-        let operand = self.expression_into(value, Some(room))?;
-        self.out.store(room, &operand, layout);
+    fn build_at(&mut self, storage: Pointer, value: ExprId, layout: &Layout) -> Flow {
+        let operand = self.expression_into(value, Some(storage))?;
+        self.out.store(storage, &operand, layout);
         Ok(())
     }
 
@@ -75,11 +75,11 @@ impl Lowering<'_, '_, '_> {
         let Shape::Array { element, .. } = &layout.shape else {
             return Err(self.out.bug("this is no array"));
         };
-        let room = self.out.room(&layout, hint);
+        let storage = self.out.storage(&layout, hint);
         for (index, value) in (0..).zip(elements) {
-            self.build_at(room.plus(index * element.size), *value, element)?;
+            self.build_at(storage.plus(index * element.size), *value, element)?;
         }
-        Ok(self.out.load(room, &layout))
+        Ok(self.out.load(storage, &layout))
     }
 
     /// The value of an expression that is made of nothing but literals.
@@ -116,24 +116,24 @@ impl Lowering<'_, '_, '_> {
         if layout.is_empty() {
             return self.expression(value).map(|_| Operand::unit());
         }
-        let room = self.out.room(&layout, hint);
+        let storage = self.out.storage(&layout, hint);
         if self.is_zero(value) {
-            self.out.fill_with_zeros(room, layout.size);
-            return Ok(Operand::Memory(room));
+            self.out.fill_with_zeros(storage, layout.size);
+            return Ok(Operand::Memory(storage));
         }
-        let operand = self.expression_into(value, Some(room))?;
-        if layout.size > MOST_BYTES_DOUBLED && *length > 1 && !self.out.code.is_in_region() {
-            self.out.fill_with_copies(room, &operand, element, *length);
-            return Ok(Operand::Memory(room));
+        let operand = self.expression_into(value, Some(storage))?;
+        if layout.size > MAX_BYTES_DOUBLED && *length > 1 && !self.out.code.is_in_region() {
+            self.out.fill_with_copies(storage, &operand, element, *length);
+            return Ok(Operand::Memory(storage));
         }
         let mut done = if element.is_in_memory() { 1 } else { MANY_ELEMENTS.min(*length) };
-        (0..done).for_each(|index| self.out.store(room.plus(index * element.size), &operand, element));
+        (0..done).for_each(|index| self.out.store(storage.plus(index * element.size), &operand, element));
         while done < *length {
             let count = done.min(length - done);
-            self.out.copy(room.plus(done * element.size), room, count * element.size);
+            self.out.copy(storage.plus(done * element.size), storage, count * element.size);
             done += count;
         }
-        Ok(Operand::Memory(room))
+        Ok(Operand::Memory(storage))
     }
 
     fn is_zero(&self, id: ExprId) -> bool {

@@ -113,7 +113,7 @@ impl<'a, 'db> Lowering<'a, '_, 'db> {
         let function = session.add_function(header);
         let mut out = Emitter::new(session, owner);
         (out.code.span, out.code.folds_branches) = (span, self.out.code.folds_branches);
-        let frame = out.receive(convention);
+        let frame = out.receive_params(convention);
         Ok((function, Lowering::new(out, self.body, root, frame)))
     }
 }

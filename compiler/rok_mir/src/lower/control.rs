@@ -72,7 +72,7 @@ impl Lowering<'_, '_, '_> {
         self.out.enter_join(&join)
     }
 
-    /// Goes on after a condition that can only turn out one way, and says which.
+    /// If only one side of a condition is reachable, enters it and gives its truth value.
     fn only_outcome(&mut self, [then, otherwise]: [BlockId; 2]) -> Option<bool> {
         let [may_hold, may_fail] = [then, otherwise].map(|block| self.out.code.is_reached(block));
         (may_hold != may_fail).then(|| {

@@ -23,7 +23,7 @@ struct Target {
     depth: usize,
 }
 
-/// Its code is written once. The selector says which destination to go on to after it.
+/// A `finally` or the end of a `using`. Its code is emitted once, and then switches on a selector to the destination.
 struct Cleanup {
     block: BlockId,
     selector: Variable,
@@ -81,7 +81,7 @@ impl Lowering<'_, '_, '_> {
 
     fn leave_with(&mut self, target: Option<Target>, value: Option<ExprId>) -> Flow<Operand> {
         let target = target.ok_or_else(|| self.out.bug("there is nowhere to go from here"))?;
-        // An earlier value may be waiting there for a cleanup to end, so this one is built elsewhere.
+        // Within a cleanup, the target may already hold the value of the pending exit, so this one is built elsewhere.
         let hint = target.join.hint().filter(|_| !self.exits.is_in_cleanup);
         let operand = self.optional(value, hint)?;
         Err(self.deliver(&target, &operand))

@@ -17,7 +17,7 @@ impl Lowering<'_, '_, '_> {
         self.expression_into(id, None)
     }
 
-    /// A large result may be built at `hint`, or may turn up elsewhere.
+    /// A large result may be built in place at `hint`. The caller must use the operand, which may be elsewhere.
     pub(super) fn expression_into(&mut self, id: ExprId, hint: Option<Pointer>) -> Flow<Operand> {
         let expr = &self.body.exprs[id];
         self.at(expr.site, |this| {
@@ -26,7 +26,7 @@ impl Lowering<'_, '_, '_> {
         })
     }
 
-    /// Gives the instructions that `lower` adds this place in the source.
+    /// Runs `lower` with `site` as the source location of the instructions that it adds.
     pub(super) fn at<T>(&mut self, site: Site, lower: impl FnOnce(&mut Self) -> T) -> T {
         let span = self.span_of(site);
         let outer = std::mem::replace(&mut self.out.code.span, span);

@@ -1,6 +1,6 @@
 //! Generators as state machines.
 //!
-//! The body is first lowered as if each `yield` might either return or go straight on, so that its variables
+//! The body is first lowered as if each `yield` might either return or continue, so that its variables
 //! become ordinary SSA values. Then the edges that go on are moved to a switch at the entry, and whatever
 //! must outlast a call moves into the generator's frame: its state, its captures, then slots and values.
 
@@ -30,7 +30,7 @@ const FINISHED: u64 = 0xFFFF_FFFC;
 pub struct Suspension {
     /// Ends in a branch that either returns or goes on.
     block: BlockId,
-    /// Where it goes on, in each state.
+    /// The block to resume in, for each state.
     entries: Vec<(u64, BlockId)>,
 }
 
@@ -59,7 +59,7 @@ impl Lowering<'_, '_, '_> {
         let (size, align) = self.move_to_frame(&mut code, &layout)?;
         set_body(self.out.session, function, self.out.owner, code);
         let frame = Layout { size, align, has_pointers: true, ..Layout::of_scalars(&[]) };
-        let frame = self.out.heap_room(&frame, Owner::Temporary)?;
+        let frame = self.out.heap_storage(&frame, Owner::Temporary)?;
         self.out.store_fields(frame.plus(captures_offset(&layout)), &captured, &layout);
         Ok(Operand::of(&[self.out.code.address_of(Address::Function(function)), frame.base]))
     }
@@ -76,7 +76,7 @@ impl Lowering<'_, '_, '_> {
         let state = self.out.load_leaf(frame, STATE);
         self.set_state(FINISHED)?;
         let ended = self.out.new_join(Ty::unit(), None)?;
-        let thrown = self.out.new_join(self.frame.convention.error.ty, self.frame.error_room)?;
+        let thrown = self.out.new_join(self.frame.convention.error.ty, self.frame.error_sret)?;
         self.exits = Exits::of_function(&ended, &thrown);
         let is_new = self.out.code.equals_constant(state, 0);
         self.out.require(is_new, ended.block);
@@ -84,11 +84,11 @@ impl Lowering<'_, '_, '_> {
         let outcome = self.bind_captures(captures, &[], &record, layout).and_then(|()| self.expression(body));
         self.out.go_to_join(&ended, outcome);
         if let Ok(error) = self.out.enter_join(&thrown) {
-            self.out.give_back(&self.frame, Err(error), &[]);
+            self.out.emit_return(&self.frame, Err(error), &[]);
         }
         self.out.enter_join(&ended)?;
         let last = self.expression(finished)?;
-        self.out.give_back(&self.frame, Ok(last), &[]);
+        self.out.emit_return(&self.frame, Ok(last), &[]);
         Ok(state)
     }
 
@@ -113,7 +113,7 @@ impl Lowering<'_, '_, '_> {
         let state = (self.suspensions.len() as u64 + 1) * STATES_PER_YIELD
             + if has_cleanups { HAS_CLEANUPS } else { 0 };
         self.set_state(state)?;
-        self.out.give_back(&self.frame, Ok(operand), &[]);
+        self.out.emit_return(&self.frame, Ok(operand), &[]);
         self.out.code.enter(resume);
         let mut entries = vec![(state, resume)];
         if has_cleanups {
@@ -209,7 +209,7 @@ struct FrameLayout {
     address: Value,
     size: u64,
     align: u64,
-    /// Where each value is kept that an earlier call may have computed.
+    /// Where in the frame each value is spilled that is live across a `yield`.
     homes: FxHashMap<Value, Access>,
 }
 

@@ -1,4 +1,4 @@
-//! Calls of `__mlir_op`, with their holes filled and their regions made straight.
+//! Calls of `__mlir_op`, with their holes filled and their regions if-converted.
 
 use rok_diagnostics::{Code, Diagnostic, Span};
 use rok_hir::Primitive;
@@ -12,7 +12,7 @@ use super::Lowering;
 use crate::codes;
 use crate::emit::{Argument, Operand};
 use crate::layout::Shape;
-use crate::limits::MOST_SPREAD;
+use crate::limits::MAX_SPREAD_ELEMENTS;
 use crate::session::Job;
 use crate::ssa::Flow;
 
@@ -132,9 +132,10 @@ impl Lowering<'_, '_, '_> {
                     |(index, ty)| Argument { ty, operand: self.out.field(&whole.operand, &layout, index) };
                 types.iter().enumerate().map(field).collect()
             }
-            (_, Shape::Array { length, .. }, _) if *length > MOST_SPREAD => {
-                let message =
-                    format!("an array of more than {MOST_SPREAD} elements cannot be spread over an op");
+            (_, Shape::Array { length, .. }, _) if *length > MAX_SPREAD_ELEMENTS => {
+                let message = format!(
+                    "an array of more than {MAX_SPREAD_ELEMENTS} elements cannot be spread over an op"
+                );
                 let error = Diagnostic::error(Code::LIMIT, self.out.code.span, message);
                 return Err(self.out.fail(error.help("pass the elements in memory")));
             }

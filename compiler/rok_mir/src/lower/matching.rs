@@ -35,7 +35,7 @@ pub struct Row {
 
 struct Task {
     block: BlockId,
-    /// The subject that a switch has just found to fit the test that each row has for it.
+    /// The subject that was just switched on. Each row's test of it is known to pass.
     decided: Option<Subject>,
     rows: VecDeque<Row>,
     failure: BlockId,

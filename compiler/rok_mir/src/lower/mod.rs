@@ -88,7 +88,7 @@ fn lower_body(mut out: Emitter<'_, '_>, body: &Body, convention: Rc<Convention>)
         out.session.require_earlier_error(out.code.span);
         return out.code;
     }
-    let frame = out.receive(convention);
+    let frame = out.receive_params(convention);
     let mut lowering = Lowering::new(out, body, body.value, frame);
     _ = lowering.function(&body.params, body.value);
     lowering.out.code
@@ -104,7 +104,7 @@ struct Lowering<'a, 's, 'db> {
     variables: FxHashMap<LocalId, Variable>,
     exits: exit::Exits,
     suspensions: Vec<generator::Suspension>,
-    /// The span of the start of the definition that the last site was in.
+    /// Caches where the definition of the latest site starts, since sites are relative to that.
     last_origin: Option<(rok_hir::DefId, Span)>,
 }
 
@@ -131,8 +131,8 @@ impl<'a, 's, 'db> Lowering<'a, 's, 'db> {
             self.bind(*param, argument)?;
         }
         let convention = self.frame.convention.clone();
-        let returned = self.out.new_join(convention.result.ty, self.frame.result_room)?;
-        let thrown = self.out.new_join(convention.error.ty, self.frame.error_room)?;
+        let returned = self.out.new_join(convention.result.ty, self.frame.result_sret)?;
+        let thrown = self.out.new_join(convention.error.ty, self.frame.error_sret)?;
         self.exits = exit::Exits::of_function(&returned, &thrown);
         let outcome = self.expression_into(value, returned.hint());
         self.out.go_to_join(&returned, outcome);
@@ -144,7 +144,7 @@ impl<'a, 's, 'db> Lowering<'a, 's, 'db> {
                     self.local_place(*local).map(|place| self.out.borrow(place, &param.layout))
                 })
                 .collect::<Flow<Vec<Operand>>>()?;
-            self.out.give_back(&self.frame, wrap(operand), &written_back);
+            self.out.emit_return(&self.frame, wrap(operand), &written_back);
         }
         Ok(())
     }

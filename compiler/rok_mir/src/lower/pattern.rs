@@ -1,4 +1,4 @@
-//! What one pattern asks of one value, and the parts that it goes on to match.
+//! The test that a pattern makes of a value, and the subpatterns that remain after it.
 
 use rok_hir::{AdtKind, BinaryOp};
 use rok_ir::BlockId;
@@ -17,7 +17,7 @@ impl Lowering<'_, '_, '_> {
         matches!(ty.kind(), TyKind::Adt(def, _) if rok_hir::adt_data(self.out.db, def).kind == AdtKind::Enum)
     }
 
-    /// Takes apart what cannot fail, and adds the rest to the row's tests.
+    /// Destructures the irrefutable parts of a pattern, and adds the others to the row's tests.
     pub(super) fn expand(
         &mut self,
         matcher: &mut Matcher,
@@ -115,7 +115,7 @@ impl Lowering<'_, '_, '_> {
         }
     }
 
-    /// Goes on within a pattern whose key the subject has turned out to have.
+    /// Expands the subpatterns of a pattern whose own test a switch has already passed.
     pub(super) fn expand_decided(
         &mut self,
         matcher: &mut Matcher,
@@ -144,7 +144,7 @@ impl Lowering<'_, '_, '_> {
         }
     }
 
-    /// Goes on only if a pattern that no switch can test fits the subject.
+    /// Tests a pattern that cannot be a case of a switch, and continues where it matches.
     pub(super) fn test(
         &mut self,
         matcher: &mut Matcher,

@@ -34,7 +34,7 @@ impl Lowering<'_, '_, '_> {
             return Ok(None);
         }
         let (original, value) = (self.out.code.read(variable), self.read_local(local)?);
-        let copy = self.out.heap_room(&layout, Owner::Temporary)?;
+        let copy = self.out.heap_storage(&layout, Owner::Temporary)?;
         self.out.store(copy, &value, &layout);
         self.out.code.write(variable, copy.base);
         Ok(Some((variable, original)))

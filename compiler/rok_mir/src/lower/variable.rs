@@ -39,7 +39,7 @@ impl Lowering<'_, '_, '_> {
                 return Ok(());
             }
             Some(_) if self.body.locals[local].is_shared => {
-                let cell = self.out.heap_room(&layout, Owner::Temporary)?;
+                let cell = self.out.heap_storage(&layout, Owner::Temporary)?;
                 self.out.store(cell.of_kind(MemoryKind::Cell(self.body.locals[local].ty)), &operand, &layout);
                 cell
             }
@@ -105,7 +105,7 @@ impl Lowering<'_, '_, '_> {
         let array = match array {
             Place::Memory(pointer) => pointer,
             // An array is in memory unless it has no bytes.
-            Place::Variables(_) => self.out.stack_room(element),
+            Place::Variables(_) => self.out.stack_slot(element),
         };
         Ok(Place::Memory(match self.out.code.constant_of(position).filter(|position| position < length) {
             Some(position) => array.plus(position * element.size),

@@ -1,4 +1,4 @@
-//! Removes the block parameters and the blocks that make no difference.
+//! Simplifies the control-flow graph: removes trivial block parameters (phis), and merges blocks.
 
 use rok_ir::{Block, BlockId, Body, Edge, Terminator, Value};
 
@@ -6,10 +6,10 @@ use super::dead_code::retain_marked;
 use crate::ssa::{ValueTable, sort_blocks};
 
 /// Each sweep sees through one more loop of a nest.
-const MOST_SWEEPS: usize = 6;
+const MAX_SWEEPS: usize = 6;
 
 /// Replaces each parameter that only ever gets one value with that value.
-pub fn remove_needless_params(body: &mut Body) {
+pub fn remove_trivial_params(body: &mut Body) {
     if body.blocks.len() == 1 {
         return;
     }
@@ -18,7 +18,7 @@ pub fn remove_needless_params(body: &mut Body) {
     for edge in body.blocks.iter().flat_map(|block| block.terminator.edges()) {
         incoming[edge.target.index()].push(edge);
     }
-    for _ in 0..MOST_SWEEPS {
+    for _ in 0..MAX_SWEEPS {
         let replaced =
             body.blocks.iter().zip(&incoming).map(|(block, edges)| replace_params(block, edges, &mut values));
         if replaced.sum::<usize>() == 0 {
@@ -35,7 +35,7 @@ pub fn remove_needless_params(body: &mut Body) {
             .into_iter()
             .for_each(|edge| retain_marked(&mut edge.arguments, &kept[edge.target.index()]));
     }
-    values.give_back(body);
+    values.apply_to(body);
 }
 
 fn replace_params(block: &Block, edges: &[&Edge], values: &mut ValueTable) -> usize {
@@ -90,7 +90,7 @@ pub fn merge_blocks(body: &mut Body) {
         }
     }
     sort_blocks(&mut body.blocks);
-    values.give_back(body);
+    values.apply_to(body);
 }
 
 /// An edge with arguments is left alone, since two edges between the same blocks must agree in LLVM.

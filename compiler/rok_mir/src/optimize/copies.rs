@@ -1,4 +1,4 @@
-//! Works on a large element of a collection where it lies, instead of on a copy.
+//! Copy forwarding: works on a large element of a collection in place, instead of on a copy.
 //!
 //! `rows[i][j] += 1` copies a row to the stack, changes it there and copies it back. Until something may change
 //! the original, a load from the copy can read the original, and copying it back is a move from the original,
@@ -11,9 +11,9 @@ use crate::alias::VALUES_CLASS;
 use crate::ssa::{add_value, loop_headers};
 
 /// Bounds on what is tracked, which keep the pass linear.
-const MOST_COPIES: usize = 4;
-const MOST_STORES: usize = 8;
-const LONGEST_PATH: usize = 8;
+const MAX_COPIES: usize = 4;
+const MAX_STORES: usize = 8;
+const MAX_PATH_LENGTH: usize = 8;
 
 /// A slot that holds what `original` does, but for some stores.
 #[derive(Clone, PartialEq)]
@@ -112,7 +112,7 @@ impl Forwarder<'_> {
             Some(Origin::Element { base, .. }) => Some(*base),
             _ => None,
         };
-        std::iter::successors(Some(address), base).take(LONGEST_PATH).last().unwrap_or(address)
+        std::iter::successors(Some(address), base).take(MAX_PATH_LENGTH).last().unwrap_or(address)
     }
 
     fn duplicate_at(&mut self, address: Value) -> Option<&mut Duplicate> {
@@ -132,7 +132,7 @@ impl Forwarder<'_> {
 
     fn store(&mut self, address: Value, value: Value, access: Access) {
         match self.duplicate_at(address) {
-            Some(duplicate) if duplicate.stores.len() < MOST_STORES => {
+            Some(duplicate) if duplicate.stores.len() < MAX_STORES => {
                 duplicate.stores.push((address, value, access))
             }
             _ if access.alias_class.is_some_and(|class| class != VALUES_CLASS) => {}
@@ -163,7 +163,7 @@ impl Forwarder<'_> {
         let (is_fetch, is_return) = (goes(*from, to), goes(to, *from));
         let returned = self.duplicates.iter().find(|found| is_return && found.slot == *from).cloned();
         self.overwrite(to, alias_class);
-        if is_fetch && self.duplicates.len() < MOST_COPIES {
+        if is_fetch && self.duplicates.len() < MAX_COPIES {
             self.duplicates.push(Duplicate { slot: to, original: *from, stores: vec![] });
         }
         let Some(duplicate) = returned else { return self.written.push(instruction) };

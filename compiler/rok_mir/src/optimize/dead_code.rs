@@ -47,8 +47,8 @@ impl Liveness {
         liveness
     }
 
-    /// The value that an instruction is there for, unless it is needed for its effect. A store into fresh
-    /// memory is there for that memory.
+    /// The value whose liveness keeps the instruction, or `None` if it has a side effect. For a store into a
+    /// new allocation or a slot, that is the address.
     fn purpose(&self, instruction: &Instruction) -> Option<Value> {
         match instruction.op {
             Op::Store { address: to, .. } | Op::Copy { to, .. } | Op::Fill { to, .. } => {

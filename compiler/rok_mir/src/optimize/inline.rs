@@ -1,4 +1,4 @@
-//! Writes a body anew, folding constants, inlining calls, and reading captures from where they were stored.
+//! Copies a body while inlining calls, folding constants, and forwarding stores of captures to their loads.
 
 use rok_diagnostics::Span;
 use rok_ir::{
@@ -12,7 +12,7 @@ use super::policy::{Call, Summary};
 use crate::alias::IMMUTABLE_CLASS;
 use crate::ssa::{Builder, Diverged, Flow, loop_headers};
 
-const DEEPEST_INLINING: usize = 12;
+const MAX_INLINE_DEPTH: usize = 12;
 /// A body may grow by this much, and by this much more for each of its own values.
 const BASE_BUDGET: usize = 4000;
 const BUDGET_PER_VALUE: usize = 16;
@@ -164,7 +164,7 @@ impl Rewriter<'_> {
         Ok(())
     }
 
-    /// Makes blocks of it again. It is in a region, which is made straight as a whole.
+    /// Turns the `If` back into blocks. It is in a region, whose branches are all if-converted when it ends.
     fn copy_if(&mut self, source: &mut Source<'_>, condition: Value, arms: [&Arm; 2]) -> Flow<Values> {
         let blocks = [self.code.new_block(), self.code.new_block()];
         self.code.branch(source.values[condition.index()], blocks[0], blocks[1]);
@@ -273,10 +273,10 @@ impl<'p> Rewriter<'p> {
             is_in_region: self.code.is_in_region(),
             has_known_closure: was_a_value || arguments.iter().any(is_code),
         };
-        let has_room = self.callers.len() < DEEPEST_INLINING
+        let fits = self.callers.len() < MAX_INLINE_DEPTH
             && !self.callers.contains(&callee)
             && summary.size < self.budget;
-        if !has_room || !summary.is_worth_inlining(function, &call) {
+        if !fits || !summary.is_worth_inlining(function, &call) {
             return None;
         }
         self.budget -= summary.size + 1;

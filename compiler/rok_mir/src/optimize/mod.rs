@@ -1,16 +1,16 @@
-//! The passes over MIR. LLVM does nearly all optimization, so these only do what it is too late for,
-//! and what saves it time.
+//! The passes over MIR. LLVM does nearly all optimization, so these do only what must come before MLIR,
+//! and what saves LLVM time.
 
 mod blocks;
 mod copies;
 mod dead_code;
+mod if_conversion;
 mod inline;
 mod neutrals;
 mod policy;
-mod reach;
+mod reachability;
 mod slots;
 mod specialize;
-mod straighten;
 
 use rok_diagnostics::FileId;
 use rok_ir::{Address, Body, FunctionId, Op, Program};
@@ -18,10 +18,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use dead_code::remove_dead_code;
 use policy::Summary;
-pub use reach::only_hatch_functions;
+pub use reachability::only_hatch_functions;
 
 /// Inlining a function that calls a closure can show which closure that is, so it is worth another round.
-const MOST_ROUNDS: usize = 4;
+const MAX_ROUNDS: usize = 4;
 
 pub struct Goal {
     pub is_speed: bool,
@@ -49,18 +49,18 @@ pub fn prepare(program: &mut Program, observer: Observer) {
 
 /// Simplifies each function that the exports reach, callees first, and drops the rest.
 pub fn optimize(program: &mut Program, goal: &Goal, observer: Observer) {
-    let (order, summaries) = (reach::callees_first(program), vec![None; program.functions.len()]);
+    let (order, summaries) = (reachability::callees_first(program), vec![None; program.functions.len()]);
     let (specializations, budget) = (FxHashMap::default(), specialize::BUDGET);
     let mut optimizer = Optimizer { program, goal, observer, summaries, specializations, budget, depth: 0 };
     order.into_iter().for_each(|function| optimizer.simplify(function));
     let summaries = optimizer.summaries;
     for (function, summary) in program.functions.iter_mut().zip(summaries) {
-        if goal.is_speed && summary.is_some_and(|summary| summary.may_be_straightened()) {
-            straighten::straighten(function, &program.mlir_types);
+        if goal.is_speed && summary.is_some_and(|summary| summary.wants_if_conversion()) {
+            if_conversion::convert_branches(function, &program.mlir_types);
         }
     }
     show_all("if-conversion", program, observer);
-    reach::remove_unreached(program);
+    reachability::remove_unreached(program);
     show_all("dead function elimination", program, observer);
 }
 
@@ -77,7 +77,7 @@ struct Optimizer<'p> {
     /// By function, once it has been simplified.
     summaries: Vec<Option<Summary>>,
     specializations: FxHashMap<specialize::Specialization, FunctionId>,
-    /// What is left for specializations, and how many are in the making.
+    /// How much more code specializations may add, and how deeply they are nested now.
     budget: usize,
     depth: usize,
 }
@@ -85,7 +85,7 @@ struct Optimizer<'p> {
 impl Optimizer<'_> {
     fn simplify(&mut self, function: FunctionId) {
         let Some(mut body) = self.program.functions[function.index()].body.take() else { return };
-        for _ in 0..MOST_ROUNDS {
+        for _ in 0..MAX_ROUNDS {
             let has_inlined;
             (body, has_inlined) = inline::rewrite(self.program, &self.summaries, &body, self.goal);
             (self.observer)("inlining", self.program, function, &body);
@@ -107,7 +107,7 @@ impl Optimizer<'_> {
 }
 
 pub fn clean_up(body: &mut Body) {
-    blocks::remove_needless_params(body);
+    blocks::remove_trivial_params(body);
     remove_dead_code(body);
     blocks::merge_blocks(body);
 }

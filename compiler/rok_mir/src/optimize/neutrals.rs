@@ -1,4 +1,4 @@
-//! Finds the neutral element of each written `linalg` reduction, which a destination that is left out starts from.
+//! Finds the neutral element of each `linalg` reduction with a written body, to fill an omitted destination with.
 //!
 //! It reads the body and the functions that this calls before any is inlined, so the answer is the same at every level.
 
@@ -9,7 +9,7 @@ use rok_ir::{
 use rustc_hash::FxHashMap;
 
 /// The blocks that are followed for one destination. It ends loops and recursion.
-const MOST_BLOCKS: usize = 64;
+const MAX_BLOCKS: usize = 64;
 
 pub(super) fn find(program: &mut Program) {
     for index in 0..program.functions.len() {
@@ -42,7 +42,7 @@ fn neutrals(program: &Program, op: &HatchOp) -> Option<Vec<Neutral>> {
     let yielded = operands(&end.op);
     let accumulators = &region.params[region.params.len().checked_sub(yielded.len())?..];
     let neutral = |(accumulator, yielded): (&rok_ir::HatchValue, &Value)| {
-        let mut reader = Reader { program, blocks_left: MOST_BLOCKS, names: 0 };
+        let mut reader = Reader { program, blocks_left: MAX_BLOCKS, names: 0 };
         let mut terms = Terms::from_iter([(accumulator.value, Term::Accumulator)]);
         reader.run(instructions, &mut terms);
         match terms.get(yielded) {
@@ -53,7 +53,7 @@ fn neutrals(program: &Program, op: &HatchOp) -> Option<Vec<Neutral>> {
     Some(accumulators.iter().zip(&yielded).map(neutral).collect())
 }
 
-/// What a value has to do with the result so far.
+/// How a value depends on the accumulator.
 #[derive(Clone, Copy, PartialEq)]
 enum Term {
     Accumulator,

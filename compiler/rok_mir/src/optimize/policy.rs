@@ -6,8 +6,8 @@ use crate::ssa::loop_headers;
 
 /// Inlining such a function makes the program no larger than the call did.
 const TRIVIAL_SIZE: usize = 10;
-/// LLVM would first turn the flag or the tag that such a function returns into arithmetic, and could then no
-/// longer lead each of its branches straight to the caller's.
+/// Left to itself, LLVM first turns the flag or the tag that such a function returns into arithmetic, which
+/// defeats jump threading into the caller's branches.
 const SMALL_SIZE: usize = 32;
 /// For a function that is inlined to find out which closure it calls, for that closure, and for one
 /// that LLVM would have to inline in any case.
@@ -27,7 +27,7 @@ pub struct Summary {
     has_regions: bool,
     has_tensors: bool,
     calls_a_value: bool,
-    /// It calls a function that is not finished yet, since that one leads to this.
+    /// It calls a function that is not optimized yet, which means a cycle in the call graph.
     is_recursive: bool,
     /// An `affine` op is valid only at some places, and an `alloca` in a loop would fill the stack.
     must_keep_its_shape: bool,
@@ -102,7 +102,7 @@ impl Summary {
         }
     }
 
-    pub fn may_be_straightened(&self) -> bool {
+    pub fn wants_if_conversion(&self) -> bool {
         self.has_tensors && self.has_hatch && !self.is_one_block && !self.must_keep_its_shape
     }
 
@@ -117,7 +117,7 @@ impl Summary {
             return false;
         }
         if call.is_in_region {
-            // A region has no loops of MIR's own, and its turns may run at once, so they cannot share a slot.
+            // A region has no loops of MIR's own, and its iterations may run at once, so they cannot share a slot.
             return !self.has_loop && !self.has_slots && self.size <= FUSION_SIZE;
         }
         let may_fuse = self.has_tensors || (self.has_regions && call.has_known_closure);

@@ -1,12 +1,12 @@
-//! Lets large temporaries share stack memory, so that a function with many of them can still recurse deeply.
+//! Stack colouring: large temporaries share slots, so that a function with many of them can still recurse deeply.
 
 use rok_ir::{Block, Body, Op, Slot, SlotId, Value};
 use rustc_hash::FxHashMap;
 
 /// A smaller slot may end up in registers, which sharing could prevent.
-const LEAST_SHARED_SIZE: u64 = 64;
+const MIN_SHARED_SIZE: u64 = 64;
 /// How many slots of the right size are looked at for one that is free.
-const MOST_TRIED: usize = 8;
+const MAX_CANDIDATES: usize = 8;
 
 /// The instructions of one block during which a slot is in use.
 #[derive(Clone, Copy)]
@@ -18,13 +18,13 @@ struct Lifetime {
 
 /// Each slot must have one `SlotAddress`, and be written after that before it is read.
 pub fn share_slots(body: &mut Body) {
-    if body.slots.iter().filter(|slot| slot.size >= LEAST_SHARED_SIZE).count() < 2 {
+    if body.slots.iter().filter(|slot| slot.size >= MIN_SHARED_SIZE).count() < 2 {
         return;
     }
     let mut lifetimes = Lifetimes::default();
     body.blocks.iter().enumerate().for_each(|(index, block)| lifetimes.note_block(index, block));
     let mut brief: Vec<_> = lifetimes.of_slots.into_iter().collect();
-    brief.retain(|(slot, _)| body.slots[slot.index()].size >= LEAST_SHARED_SIZE);
+    brief.retain(|(slot, _)| body.slots[slot.index()].size >= MIN_SHARED_SIZE);
     brief.sort_by_key(|(_, lifetime)| (lifetime.block, lifetime.first));
     let mut pools: FxHashMap<(u64, u64), Vec<(SlotId, Lifetime)>> = FxHashMap::default();
     let mut homes = FxHashMap::default();
@@ -33,7 +33,7 @@ pub fn share_slots(body: &mut Body) {
         let pool = pools.entry((size, align)).or_default();
         match pool
             .iter_mut()
-            .take(MOST_TRIED)
+            .take(MAX_CANDIDATES)
             .find(|(_, tenant)| (tenant.block, tenant.last) < (lifetime.block, lifetime.first))
         {
             Some((home, tenant)) => {

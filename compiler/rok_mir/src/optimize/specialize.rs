@@ -6,11 +6,11 @@ use rustc_hash::FxHashMap;
 use super::Optimizer;
 use crate::ssa::add_value;
 
-/// How much code all the copies together may have, and how many may be in the making at once.
+/// How much code all the copies together may have, and how deeply one may lead to another.
 pub const BUDGET: usize = 200_000;
-const DEEPEST: usize = 16;
+const MAX_DEPTH: usize = 16;
 
-/// A function, and the code that some of its parameters have.
+/// A function, and by parameter index the closures that it is known to be given.
 pub type Specialization = (FunctionId, Vec<(usize, FunctionId)>);
 
 impl Optimizer<'_> {
@@ -36,7 +36,7 @@ impl Optimizer<'_> {
             return Some(*copy);
         }
         let size = self.summaries[key.0.index()].as_ref()?.size;
-        self.budget = self.budget.checked_sub(size).filter(|_| self.depth < DEEPEST)?;
+        self.budget = self.budget.checked_sub(size).filter(|_| self.depth < MAX_DEPTH)?;
         let id = FunctionId(self.program.functions.len() as u32);
         let original = &self.program.functions[key.0.index()];
         let mut copy =

@@ -71,8 +71,8 @@ impl Session<'_> {
         })
     }
 
-    /// Zeroed room for a static that is computed when the program runs.
-    pub fn static_room(&mut self, def: DefId, size: u64, align: u64) -> GlobalId {
+    /// Zeroed storage for a static that is computed when the program runs.
+    pub fn static_storage(&mut self, def: DefId, size: u64, align: u64) -> GlobalId {
         self.data.variables.get(&def).copied().unwrap_or_else(|| {
             let global = self.add_private(zeroed(size), align, true);
             self.data.variables.insert(def, global);

@@ -8,7 +8,7 @@ use super::functions::{Job, shortened};
 use super::{Request, Session};
 use crate::codes;
 use crate::layout::Problem;
-use crate::limits::{LARGEST_VALUE, LONGEST_CHAIN};
+use crate::limits::{MAX_TYPE_DEPTH, MAX_VALUE_SIZE};
 
 /// The innermost calls say what the instance is, and the outermost where the user asked for it.
 const INNER_CALLS_SHOWN: usize = 2;
@@ -94,7 +94,7 @@ impl Session<'_> {
         origins.into_iter().map(|origin| label(origin.job, origin.request.span)).collect()
     }
 
-    /// Such a function has no source, so its call of the instance is no place to show.
+    /// An adapter has no source, so its call of the instance cannot be shown.
     fn is_adapter(&self, function: FunctionId) -> bool {
         self.origins.get(&function).is_some_and(|origin| !matches!(origin.job, Job::Instance(_)))
     }
@@ -104,13 +104,13 @@ impl Session<'_> {
         let error = |code, message: String| Diagnostic::error(code, span, message);
         match problem {
             Problem::TooLarge(ty) => {
-                let (ty, most) = (show(ty), LARGEST_VALUE >> 20);
+                let (ty, most) = (show(ty), MAX_VALUE_SIZE >> 20);
                 error(Code::LIMIT, format!("a value of type `{ty}` would take more than {most} MiB"))
                     .help("keep large data in a `List`")
             }
             Problem::TooDeep => {
                 let message = format!(
-                    "this value holds types that grow without end, or are nested more than {LONGEST_CHAIN} deep"
+                    "this value holds types that grow without end, or are nested more than {MAX_TYPE_DEPTH} deep"
                 );
                 error(Code::LIMIT, message).help("put a `List` somewhere between them")
             }

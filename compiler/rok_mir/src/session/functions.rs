@@ -11,10 +11,10 @@ use super::{Failure, Session};
 use crate::abi::{CConvention, Convention};
 use crate::codes;
 use crate::layout::Problem;
-use crate::limits::{DEEPEST_INSTANTIATION, MOST_INSTANCES};
+use crate::limits::{MAX_INSTANCES, MAX_INSTANTIATION_DEPTH};
 
 /// Longer names are cut, since nobody reads them and the symbol table would carry them.
-const LONGEST_NAME: usize = 240;
+const MAX_NAME_LENGTH: usize = 240;
 
 /// One function of the program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -251,19 +251,19 @@ impl Session<'_> {
         *count += 1;
         let count = *count;
         let depth = self.origins_of(request.by).next().map_or(0, |outer| outer.depth + 1);
-        let is_repeat = |outer: Instance| outer.def == def && may_go_on(outer.args, args);
+        let is_repeat = |outer: Instance| outer.def == def && may_be_endless(outer.args, args);
         let repeats = || self.origins_of(request.by).filter(|outer| is_repeat(outer.job.instance())).count();
         let name = def.name(self.db);
         let message = if args.iter().any(|arg| arg.size() > Ty::LARGEST) {
             format!("a type argument of `{name}` has grown to more than {} parts", Ty::LARGEST)
-        } else if count > MOST_INSTANCES {
-            format!("`{name}` has more than {MOST_INSTANCES} instances")
-        } else if count > DEEPEST_INSTANTIATION
-            && depth >= DEEPEST_INSTANTIATION
-            && repeats() >= DEEPEST_INSTANTIATION
+        } else if count > MAX_INSTANCES {
+            format!("`{name}` has more than {MAX_INSTANCES} instances")
+        } else if count > MAX_INSTANTIATION_DEPTH
+            && depth >= MAX_INSTANTIATION_DEPTH
+            && repeats() >= MAX_INSTANTIATION_DEPTH
         {
             format!(
-                "`{name}` leads to itself with other generic arguments more than {DEEPEST_INSTANTIATION} times"
+                "`{name}` leads to itself with other generic arguments more than {MAX_INSTANTIATION_DEPTH} times"
             )
         } else {
             return Ok(Origin { job, request, depth });
@@ -280,8 +280,9 @@ pub fn c_symbol(db: &dyn rok_types::Db, function: DefId) -> Name {
     rok_hir::function_data(db, function).symbol.unwrap_or_else(|| function.name(db))
 }
 
-/// A step to a smaller type, or to another named one, is a walk through the program's own types, which ends.
-fn may_go_on(outer: Tys, inner: Tys) -> bool {
+/// Whether recursion from `outer` to `inner` arguments may be endless. A step to a smaller type, or to another
+/// named one, only walks the program's own types, which are finite.
+fn may_be_endless(outer: Tys, inner: Tys) -> bool {
     let size = |args: Tys| args.iter().map(|arg| u64::from(arg.size())).sum::<u64>();
     let name = |arg: Ty| if let TyKind::Adt(def, _) = arg.kind() { Some(def) } else { None };
     size(outer) < size(inner)
@@ -289,8 +290,8 @@ fn may_go_on(outer: Tys, inner: Tys) -> bool {
 }
 
 pub fn shortened(mut name: String) -> String {
-    if name.len() > LONGEST_NAME {
-        name.truncate(name.floor_char_boundary(LONGEST_NAME));
+    if name.len() > MAX_NAME_LENGTH {
+        name.truncate(name.floor_char_boundary(MAX_NAME_LENGTH));
         name.push_str("..");
     }
     name

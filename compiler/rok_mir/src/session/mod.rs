@@ -26,7 +26,7 @@ pub use functions::{Job, Request, c_symbol};
 use crate::abi::Convention;
 use crate::alias::MemoryKind;
 use crate::layout::Layouts;
-use crate::limits::DEEPEST_INSTANTIATION;
+use crate::limits::MAX_INSTANTIATION_DEPTH;
 
 /// The program is empty if any of the diagnostics is an error.
 #[derive(Debug, Default)]
@@ -46,7 +46,7 @@ pub struct Session<'db> {
     conventions: FxHashMap<Instance, Rc<Convention>>,
     /// The types that some `any` may hold.
     pub stored_types: IndexSet<Ty>,
-    /// The size of each that was larger than all before it.
+    /// The size of each stored type that was larger than all before it. Its length bounds their growth.
     record_sizes: Vec<u32>,
     type_ids: IndexSet<Ty>,
     routes: FxHashMap<(Ty, Ty, Tys), Rc<[Route]>>,
@@ -59,7 +59,7 @@ pub struct Session<'db> {
     origins: FxHashMap<FunctionId, functions::Origin>,
     instance_counts: FxHashMap<DefId, usize>,
     waiting: Vec<(FunctionId, Job)>,
-    /// These are only declared. Such a program can be verified, but not built.
+    /// Instances that are declared but given no body. Such a program can be verified, but not built.
     pub left_undefined: FxHashSet<Instance>,
     /// Each virtual call, with how many stored types its function covers so far.
     dispatchers: Vec<(FunctionId, Instance, Option<usize>)>,
@@ -98,17 +98,18 @@ impl<'db> Session<'db> {
         }
     }
 
-    /// A method that puts a larger type in an `any` makes the dispatcher call it again, for that type.
+    /// Notes that a `ty` is put in an `any`. A virtual method that stores a larger type each time would never end.
     pub fn store_type(&mut self, ty: Ty, request: Request) -> Result<(), Failure> {
         if self.stored_types.insert(ty) && self.record_sizes.last() < Some(&ty.size()) {
             self.record_sizes.push(ty.size());
         }
-        if self.record_sizes.len() <= DEEPEST_INSTANTIATION {
+        if self.record_sizes.len() <= MAX_INSTANTIATION_DEPTH {
             return Ok(());
         }
         self.has_hit_limit = true;
-        let message =
-            format!("the types that are put in an `any` have grown more than {DEEPEST_INSTANTIATION} times");
+        let message = format!(
+            "the types that are put in an `any` have grown more than {MAX_INSTANTIATION_DEPTH} times"
+        );
         let error = Diagnostic::error(Code::LIMIT, request.span, message);
         Err(error
             .help("a method that is called through an `any` must not wrap its own type in another")

@@ -9,12 +9,12 @@ use super::{Dominators, ValueTable, Variable, flatten, sort_blocks};
 
 /// Fills one block at a time, and never goes back to one.
 pub struct Builder {
-    /// The place that new instructions get.
+    /// The source location that new instructions get.
     pub span: Span,
     /// Whether a branch on a constant becomes a jump, which leaves the other side unreached.
     pub folds_branches: bool,
     pub(super) values: ValueTable,
-    /// By value. Later values may be missing.
+    /// What constant folding knows of each value. It may be shorter than `values`.
     pub(super) known: Vec<Known>,
     slots: Vec<Slot>,
     variable_types: Vec<Type>,
@@ -211,7 +211,7 @@ impl Builder {
             |value| Instruction { op: Op::Undefined, results: Values::from_slice(&[value]), span: self.span };
         blocks[0].instructions.splice(..0, unwritten.map(|(_, value)| undefined(value)));
         let mut body = Body { value_types: vec![], slots: self.slots, blocks };
-        self.values.give_back(&mut body);
+        self.values.apply_to(&mut body);
         body
     }
 }

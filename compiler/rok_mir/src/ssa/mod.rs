@@ -17,7 +17,7 @@ pub use structure::flatten;
 pub use values::{ValueTable, add_value};
 pub use variables::Variable;
 
-/// Control does not get here, so the current block has ended. An error stops lowering in the same way.
+/// The current block has ended, and the code that would follow is unreachable. An error has the same effect.
 #[derive(Clone, Copy, Debug)]
 pub struct Diverged;
 

@@ -8,7 +8,7 @@ use super::{Builder, Variable};
 const VARIABLES: usize = 4;
 const NODES: usize = 12;
 /// The last variable counts the nodes that have run, and past this many no edge leads back.
-const LONGEST_RUN: u64 = 40;
+const MAX_STEPS: u64 = 40;
 
 /// `target = 3 * source + salt`, then on to one of `next` by the new value. Beyond the last node is the end.
 struct Node {
@@ -41,7 +41,7 @@ fn expected(graph: &[Node], input: u64) -> Vec<u64> {
         variables[node.target] = variables[node.source].wrapping_mul(3).wrapping_add(node.salt);
         steps += 1;
         let onward = node.next[(variables[node.target] % node.next.len() as u64) as usize];
-        at = node.back.filter(|_| steps < LONGEST_RUN).unwrap_or(onward);
+        at = node.back.filter(|_| steps < MAX_STEPS).unwrap_or(onward);
     }
     variables
 }
@@ -57,7 +57,7 @@ fn add_node(code: &mut Builder, node: &Node, blocks: &[BlockId]) {
     code.write(steps, count);
     if let Some(back) = node.back {
         let (goes_back, onward) =
-            (code.compare_with_constant(Comparison::LessUnsigned, count, LONGEST_RUN), code.new_block());
+            (code.compare_with_constant(Comparison::LessUnsigned, count, MAX_STEPS), code.new_block());
         code.branch(goes_back, blocks[back], onward);
         code.enter(onward);
     }

@@ -1,4 +1,4 @@
-//! The values of a body under construction, some of which have turned out to be others.
+//! The values of a body under construction, with pending replacements of one by another.
 
 use rok_ir::{Block, Body, Type, Value};
 
@@ -10,14 +10,14 @@ pub struct ValueTable {
 }
 
 impl ValueTable {
-    /// Borrows the values of `body` until [`Self::give_back`].
+    /// Borrows the values of `body` until [`Self::apply_to`].
     pub fn take_from(body: &mut Body) -> ValueTable {
         let types = std::mem::take(&mut body.value_types);
         ValueTable { replacements: (0..types.len() as u32).map(Value).collect(), types }
     }
 
     /// Carries out the replacements in `body`, and makes these its values.
-    pub fn give_back(mut self, body: &mut Body) {
+    pub fn apply_to(mut self, body: &mut Body) {
         self.apply(&mut body.blocks);
         body.value_types = self.types;
     }

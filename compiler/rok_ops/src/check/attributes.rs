@@ -72,8 +72,8 @@ fn declared(call: &Call, definition: &AttributeDefinition, attribute: Attribute)
     Ok(Attribute { text, expected: Some(expected), is_property: definition.is_property, ..attribute })
 }
 
-/// Allows an attribute that the op reads all the same, or that is meant for some pass. A plugin's passes may read
-/// any name on its own ops. On MLIR's, lowering would copy it unchecked onto ops that declare it.
+/// Allows an undeclared attribute that the op is known to read, or that is meant for some pass. A plugin's op
+/// may carry any name. An upstream op may not: lowering would copy it, unchecked, onto ops that declare it.
 fn check_undeclared(call: &Call, written: &HatchAttribute) -> Checked {
     let segments = [(Trait::OperandSegments, OPERAND_SEGMENTS), (Trait::ResultSegments, RESULT_SEGMENTS)];
     let mut known: Vec<_> =
@@ -104,7 +104,7 @@ fn inherit_facts(call: &mut Call, attribute: &str) {
     }
 }
 
-/// The lengths of a list of lists need not be: they are computed with the operands.
+/// Whether a call must give this attribute. Segment sizes are computed from the operands instead.
 pub fn must_be_written(op: &OpDefinition, facts: &[Fact], attribute: &AttributeDefinition) -> bool {
     let is_lengths =
         op.operands.iter().any(|operand| operand.lengths_attribute.as_ref() == Some(&attribute.name));

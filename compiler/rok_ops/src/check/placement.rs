@@ -132,7 +132,7 @@ fn successor(name: &str) -> Option<&'static str> {
     })
 }
 
-/// A slip of spelling, and the op of that very name in another dialect.
+/// Suggests an op with a similar name, or the op of the same name in another dialect.
 fn suggestion(catalogue: &Catalogue, name: &str) -> Option<String> {
     let short = name.rsplit('.').next().unwrap_or(name);
     let is_known = catalogue.has_dialect(dialect_of(name)) || !name.contains('.');

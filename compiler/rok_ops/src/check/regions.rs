@@ -109,7 +109,7 @@ fn as_terminator<'a>(call: &Call, instruction: &'a Instruction) -> Option<&'a Ha
 }
 
 fn check_missing_terminator(call: &Call, region: &HatchRegion, wanted: Option<&str>) -> Checked {
-    // A last op that is not catalogued is either a plugin's terminator or a slip that gets its own error.
+    // A last op that is not catalogued is either a plugin's terminator or a misspelling that gets its own error.
     let ends_unknown = matches!(region.instructions.last(),
         Some(Instruction { op: Op::Hatch(op), .. }) if call.catalogue.get(&op.name).is_none());
     if call.definition.has(Trait::NoTerminator) || ends_unknown {

@@ -9,7 +9,7 @@ use super::{Call, Checked, structured};
 use crate::facts::{Count, Fact, Types};
 use crate::{Container, TypeText, Typed, codes, list_entries};
 
-/// One type that is called for.
+/// The type that one value must have.
 #[derive(Clone, Copy)]
 struct Expected<'a> {
     mlir: TypeText<'a>,
@@ -47,7 +47,7 @@ impl<'a> FromIterator<Expected<'a>> for Signature<'a> {
     }
 }
 
-/// A list of values to compare with a signature, and how to speak of it.
+/// A list of values to compare with a signature, and how a diagnostic names it.
 struct Listed<'a> {
     values: Vec<Typed<'a>>,
     span: Span,

@@ -2,9 +2,9 @@
 
 use crate::runtime::fail;
 
-const LARGEST_GRID: [isize; 3] = [i32::MAX as isize, 65535, 65535];
-const LARGEST_BLOCK: [isize; 3] = [1024, 1024, 64];
-const MOST_THREADS: usize = 1024;
+const MAX_GRID: [isize; 3] = [i32::MAX as isize, 65535, 65535];
+const MAX_BLOCK: [isize; 3] = [1024, 1024, 64];
+const MAX_THREADS: usize = 1024;
 
 /// Compiled code fills it in.
 #[repr(C)]
@@ -19,12 +19,12 @@ impl Launch {
         let fits = |sizes: [isize; 3], limits: [isize; 3]| {
             sizes.into_iter().zip(limits).all(|(size, limit)| (0..=limit).contains(&size))
         };
-        let fault = if !fits(self.grid, LARGEST_GRID) {
-            format!("a grid of {:?} blocks; each size must be from 0 to {LARGEST_GRID:?}", self.grid)
-        } else if !fits(self.block, LARGEST_BLOCK) || self.thread_count() > MOST_THREADS {
+        let fault = if !fits(self.grid, MAX_GRID) {
+            format!("a grid of {:?} blocks; each size must be from 0 to {MAX_GRID:?}", self.grid)
+        } else if !fits(self.block, MAX_BLOCK) || self.thread_count() > MAX_THREADS {
             format!(
-                "a block of {:?} threads; each size must be from 0 to {LARGEST_BLOCK:?}, and a block has at \
-                 most {MOST_THREADS} threads",
+                "a block of {:?} threads; each size must be from 0 to {MAX_BLOCK:?}, and a block has at \
+                 most {MAX_THREADS} threads",
                 self.block
             )
         } else if i32::try_from(self.workgroup_bytes).is_ok_and(|bytes| bytes >= 0) {

@@ -12,8 +12,8 @@ pub use self::launch::Launch;
 use crate::runtime::{fail, rok_alloc};
 use crate::{Environment, Region, loops};
 
-/// The most runs of blocks that a launch is cut into. The blocks of a run use one workgroup memory in turn.
-const MOST_RUNS: usize = 256;
+/// The most chunks of blocks that a launch is cut into. The blocks of a chunk reuse one workgroup memory.
+const MAX_CHUNKS: usize = 256;
 const WORKGROUP_ALIGNMENT: usize = 64;
 
 thread_local! {
@@ -45,7 +45,7 @@ pub unsafe extern "C" fn rok_parallel_launch(kernel: Region, environment: Enviro
         fail("panic: a kernel cannot launch another");
     }
     launch.check();
-    let per_run = launch.block_count().div_ceil(MOST_RUNS).max(1);
+    let per_run = launch.block_count().div_ceil(MAX_CHUNKS).max(1);
     let run_one = |run: usize| {
         let numbers = run * per_run..launch.block_count().min((run + 1) * per_run);
         // SAFETY: the caller's promise.

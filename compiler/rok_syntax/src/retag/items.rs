@@ -77,14 +77,14 @@ impl Retagger<'_> {
 
     /// Tags the words before `fn` or `impl`. Elsewhere they start expressions.
     pub(super) fn modifiers(&mut self) {
-        const MOST_TOKENS: usize = 8;
+        const MAX_TOKENS: usize = 8;
         let is_modifier = |&ahead: &usize| match self.nth(ahead).kind {
             Kind::Unsafe | Kind::Async | Kind::Yield => true,
             Kind::Identifier => matches!(self.nth_text(ahead), "const" | "extern"),
             Kind::String => ahead > 0 && self.nth_text(ahead - 1) == "extern",
             _ => false,
         };
-        let count = (0..MOST_TOKENS).take_while(is_modifier).count();
+        let count = (0..MAX_TOKENS).take_while(is_modifier).count();
         if matches!(self.nth(count).kind, Kind::Fn | Kind::Impl) {
             for _ in 0..count {
                 if !self.eat_word("extern", Kind::Extern) && !self.eat(Kind::String) {

@@ -6,7 +6,7 @@ use rok_types::{Db, Instance, Ty, TyKind};
 use rustc_hash::FxHashMap;
 
 use crate::layout::Layouts;
-use crate::limits::LARGEST_VALUE;
+use crate::limits::MAX_VALUE_SIZE;
 use crate::roots::local_functions;
 
 /// Whether some instance may hold an escape-hatch op, or pass a limit.
@@ -41,7 +41,7 @@ fn is_concrete(ty: Ty) -> bool {
 
 /// As the side of a square array, it could make an oversized value.
 fn is_large_number(arg: Ty) -> bool {
-    matches!(arg.kind(), TyKind::Integer(number) if number >= (LARGEST_VALUE / 8).isqrt().into())
+    matches!(arg.kind(), TyKind::Integer(number) if number >= (MAX_VALUE_SIZE / 8).isqrt().into())
 }
 
 /// A call of a trait's method may run that of any impl, so those of one name count as one.

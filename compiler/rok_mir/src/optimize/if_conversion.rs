@@ -1,4 +1,4 @@
-//! Keeps tensor ops in one block, where they can fuse, by turning the branches between them into `If`.
+//! If-conversion: turns the branches between tensor ops into `If`, so that the ops are in one block and can fuse.
 
 use rok_ir::{Block, BlockId, Body, Edge, Function, Instruction, MlirType, Op, Terminator};
 use rustc_hash::FxHashMap;
@@ -7,20 +7,24 @@ use super::policy::is_tensor;
 use crate::ssa::{Dominators, ValueTable, flatten};
 
 /// The most edges between a branch and the block where its paths meet again.
-const LARGEST_DETOUR: usize = 96;
+const MAX_EDGES: usize = 96;
 
-pub fn straighten(function: &mut Function, mlir_types: &[MlirType]) {
+pub fn convert_branches(function: &mut Function, mlir_types: &[MlirType]) {
     let Some(body) = &mut function.body else { return };
     let tree = Dominators::of(&body.blocks);
     let makes_tensor: Vec<_> =
         body.blocks.iter().map(|block| makes_tensor(block, body, mlir_types)).collect();
-    let is_doomed = doomed_blocks(&body.blocks);
+    let always_panics = panicking_blocks(&body.blocks);
     let mut follows_tensor = makes_tensor.clone();
     let mut values = ValueTable::take_from(body);
     for start in (0..body.blocks.len() as u32).map(BlockId) {
-        let detour =
-            Detour { blocks: &body.blocks, tree: &tree, makes_tensor: &makes_tensor, is_doomed: &is_doomed };
-        let Some(end) = follows_tensor[start.index()].then(|| detour.end_from(start)).flatten() else {
+        let region = BranchRegion {
+            blocks: &body.blocks,
+            tree: &tree,
+            makes_tensor: &makes_tensor,
+            always_panics: &always_panics,
+        };
+        let Some(end) = follows_tensor[start.index()].then(|| region.end_from(start)).flatten() else {
             continue;
         };
         let arm = flatten(&mut body.blocks, &tree, &mut values, start, end);
@@ -32,11 +36,11 @@ pub fn straighten(function: &mut Function, mlir_types: &[MlirType]) {
         follows_tensor[end.index()] = true;
     }
     crate::ssa::sort_blocks(&mut body.blocks);
-    values.give_back(body);
+    values.apply_to(body);
     super::clean_up(body);
 }
 
-/// A tensor that a branch chooses comes to rest in any case, so such a branch stays as it is.
+/// A tensor that a branch chooses is materialized in any case, so such a branch stays as it is.
 fn makes_tensor(block: &Block, body: &Body, mlir_types: &[MlirType]) -> bool {
     let has_tensor = |values: &[rok_ir::Value]| {
         values.iter().any(|value| is_tensor(body.value_types[value.index()], mlir_types))
@@ -48,24 +52,24 @@ fn makes_tensor(block: &Block, body: &Body, mlir_types: &[MlirType]) -> bool {
         || block.terminator.edges().iter().any(|edge| has_tensor(&edge.arguments))
 }
 
-/// By block, whether every path from it goes straight on to a panic.
-fn doomed_blocks(blocks: &[Block]) -> Vec<bool> {
-    let mut is_doomed = vec![false; blocks.len()];
+/// By block, whether every path from it ends in a panic.
+fn panicking_blocks(blocks: &[Block]) -> Vec<bool> {
+    let mut always_panics = vec![false; blocks.len()];
     for (index, block) in blocks.iter().enumerate().rev() {
-        let leads_to_doom = block.terminator.edges().iter().all(|edge| is_doomed[edge.target.index()]);
-        is_doomed[index] = leads_to_doom && !matches!(block.terminator, Terminator::Return(_));
+        let successors_panic = block.terminator.edges().iter().all(|edge| always_panics[edge.target.index()]);
+        always_panics[index] = successors_panic && !matches!(block.terminator, Terminator::Return(_));
     }
-    is_doomed
+    always_panics
 }
 
-struct Detour<'a> {
+struct BranchRegion<'a> {
     blocks: &'a [Block],
     tree: &'a Dominators,
     makes_tensor: &'a [bool],
-    is_doomed: &'a [bool],
+    always_panics: &'a [bool],
 }
 
-impl Detour<'_> {
+impl BranchRegion<'_> {
     /// The first block that every path from `start` reaches, unless it panics, and that only they reach.
     fn end_from(&self, start: BlockId) -> Option<BlockId> {
         // The blocks that edges lead to so far, each with how many of its edges those are.
@@ -74,7 +78,7 @@ impl Detour<'_> {
         loop {
             let terminator = &self.blocks[next.index()].terminator;
             edge_count += terminator.edges().len();
-            if edge_count > LARGEST_DETOUR || matches!(terminator, Terminator::Return(_)) {
+            if edge_count > MAX_EDGES || matches!(terminator, Terminator::Return(_)) {
                 return None;
             }
             terminator.edges().iter().for_each(|edge| *frontier.entry(edge.target).or_default() += 1);
@@ -83,7 +87,7 @@ impl Detour<'_> {
                 .filter(|(block, count)| self.tree.predecessors[block.index()].len() == **count);
             next = ready
                 .map(|(block, _)| *block)
-                .min_by_key(|block| (!self.is_doomed[block.index()], *block))?;
+                .min_by_key(|block| (!self.always_panics[block.index()], *block))?;
             frontier.remove(&next);
             if frontier.is_empty() {
                 return Some(next);
