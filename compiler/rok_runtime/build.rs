@@ -1,8 +1,9 @@
 //! Compiles the bdwgc collector, configured for rok, into the runtime library.
 
 use std::error::Error;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::PathBuf;
+
+use cargo_metadata::MetadataCommand;
 
 const SOURCE_CRATE: &str = "bdwgc-alloc-sys";
 
@@ -17,17 +18,9 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 /// Has Cargo fetch the source crate, and finds where it is unpacked.
 fn source_crate_directory() -> Result<PathBuf, Box<dyn Error>> {
-    let output = Command::new(std::env::var("CARGO")?)
-        .args(["metadata", "--format-version=1", "--filter-platform=x86_64-unknown-none"])
-        .output()?;
-    if !output.status.success() {
-        return Err(String::from_utf8_lossy(&output.stderr).into());
-    }
-    let metadata = String::from_utf8(output.stdout)?;
-    let manifests = metadata.split(r#""manifest_path":""#).skip(1).filter_map(|rest| rest.split('"').next());
-    let mut directories = manifests.filter_map(|manifest| Path::new(manifest).parent());
-    let found = directories.find(|directory| {
-        directory.file_name().is_some_and(|name| name.to_string_lossy().starts_with(SOURCE_CRATE))
-    });
-    found.map(Path::to_path_buf).ok_or_else(|| format!("Cargo did not fetch {SOURCE_CRATE}").into())
+    let platform = ["--filter-platform=x86_64-unknown-none".to_owned()];
+    let packages = MetadataCommand::new().other_options(platform).exec()?.packages;
+    let package = packages.iter().find(|package| package.name == SOURCE_CRATE);
+    let directory = package.and_then(|package| package.manifest_path.parent());
+    Ok(directory.ok_or(format!("Cargo did not fetch {SOURCE_CRATE}"))?.into())
 }

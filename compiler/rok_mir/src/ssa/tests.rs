@@ -20,11 +20,8 @@ struct Node {
 }
 
 fn random_graph(seed: u64, has_loops: bool) -> Vec<Node> {
-    let mut state = seed;
-    let mut below = |limit: usize| {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (state >> 33) as usize % limit
-    };
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut below = |limit: usize| random.usize(..limit);
     let node = |index: usize| Node {
         target: below(VARIABLES),
         source: below(VARIABLES),
