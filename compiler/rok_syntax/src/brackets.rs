@@ -1,4 +1,4 @@
-//! Matches brackets, and mends those that do not match, so that later stages see only balanced ones.
+//! Matches brackets, and repairs those that do not match, so that later stages see only balanced ones.
 
 use rok_diagnostics::Diagnostic;
 
@@ -91,7 +91,7 @@ impl Matcher<'_> {
         self.push(end);
     }
 
-    /// The first `}` that is indented less than the line of its `{` belongs to another: that `{` lacks one.
+    /// Guesses which `{` is unclosed: a `}` that is indented less than the line of its `{` was meant for an outer one.
     fn closed_too_shallow(&self, from: usize) -> Option<usize> {
         let tokens = &self.balanced.tokens;
         let mut indentation = 0;
@@ -126,7 +126,7 @@ impl Matcher<'_> {
             .help(format!("add the missing `{closer}`"))
     }
 
-    /// After an unclosed string, brackets are unbalanced through no fault of their own.
+    /// Stays silent after an unclosed string, which is then the cause of the imbalance.
     fn report(&mut self, error: Diagnostic, explains_until: u32) {
         if !self.reporter.has_given_up() {
             self.reporter.report_explaining(error, explains_until);

@@ -26,7 +26,7 @@ pub fn format(file: FileId, text: &str) -> Result<String, Vec<Diagnostic>> {
     Ok(lines.iter().map(|line| line.laid_out(layout.place(line, text), text)).collect())
 }
 
-/// Line breaks within a string or a comment do not end it.
+/// A line of tokens. Line breaks within a string or a comment do not end it.
 struct Line<'a> {
     tokens: &'a [Token],
     written_indent: usize,
@@ -71,12 +71,12 @@ struct Indent {
 /// An open bracket, or the file.
 #[derive(Clone, Copy, Default)]
 struct Level {
-    /// For the line that closes it.
+    /// The indentation of the line that closes it.
     outside: usize,
     inside: usize,
-    /// Of the line on which the current statement or element began.
+    /// The indentation of the line on which the current statement or element began.
     statement: Indent,
-    /// Whether that has a `where`, after which a comma does not end it.
+    /// Whether the current statement has a `where`, after which a comma does not end it.
     has_bounds: bool,
 }
 

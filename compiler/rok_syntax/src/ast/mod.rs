@@ -1,7 +1,7 @@
 //! The syntax tree: a plain owned tree in which every node has a span and literals are decoded.
 //!
 //! An `Error` node stands for source that the parser has already reported. Along any path from the root
-//! there are at most [`MAX_NESTING`](crate::MAX_NESTING) levels and [`MAX_CHAIN`](crate::MAX_CHAIN) links.
+//! there are at most [`MAX_NESTING`](crate::MAX_NESTING) levels and [`MAX_CHAIN`](crate::MAX_CHAIN) chained operators.
 
 mod expressions;
 mod items;

@@ -43,7 +43,7 @@ impl Builder<'_> {
             ExprKind::Field { base, field: Field::Named(name), optional } => {
                 let call =
                     MethodCall { receiver: *base, optional, name, generic_arguments: vec![], arguments };
-                // The member and its call are one link.
+                // A method call counts once towards `MAX_CHAIN`, not as a field and a call.
                 if let Some((_, length)) = self.chains.iter_mut().rfind(|(start, _)| *start <= span.start) {
                     *length = length.saturating_sub(1);
                 }

@@ -99,7 +99,7 @@ fn is_comparison(op: BinaryOp) -> bool {
 }
 
 impl Builder<'_> {
-    /// An expression that can be repeated on its own result with no brackets, and so counts towards a chain.
+    /// Makes an operator or postfix expression, and counts it towards `MAX_CHAIN`.
     pub fn link(&mut self, kind: ExprKind, span: Span) -> Expr {
         Expr { kind: if self.add_link(span) { kind } else { ExprKind::Error }, span }
     }

@@ -1,4 +1,8 @@
-//! The grammar's actions: they make the nodes, and reject what is easier to explain than to leave unparsed.
+//! The grammar's actions: they make the nodes, and report the mistakes that the grammar accepts on purpose, to
+//! give them a better error.
+//!
+//! A *chain* is a run of operators or postfix operations such as `a + b + c`, each of which is a *link*. Chains
+//! deepen the tree without any bracket, so their length is limited.
 
 mod attributes;
 mod calls;

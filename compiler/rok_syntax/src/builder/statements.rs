@@ -1,4 +1,4 @@
-//! Files, blocks and statements, broken ones among them.
+//! Files, blocks and statements, with recovery from a statement that does not parse.
 
 use lalrpop_util::{ErrorRecovery, ParseError};
 use rok_diagnostics::{Diagnostic, Span};

@@ -57,7 +57,7 @@ pub(crate) fn macro_call(name: &str, place: Span) -> Diagnostic {
     Diagnostic::error(codes::FOREIGN_HABIT, place, format!("`{name}` is not a macro in rok")).help(help)
 }
 
-/// The habit that explains an unexpected token, if one does.
+/// Recognizes an unexpected token as another language's syntax.
 pub(super) fn behind(unexpected: &Unexpected, reporter: &Reporter) -> Option<Diagnostic> {
     let text = |token: &Token| token.text(unexpected.text);
     let found = unexpected.after.first()?;
@@ -71,7 +71,7 @@ pub(super) fn behind(unexpected: &Unexpected, reporter: &Reporter) -> Option<Dia
     Some(habit.at(reporter.span_of(*found)))
 }
 
-/// Words that start a construct elsewhere, and so make the token after them unexpected.
+/// Words that start a construct in another language, and so make the token after them unexpected.
 fn leading_word(word: &str) -> Option<Habit> {
     Some(match word {
         "def" | "func" | "function" | "fun" | "void" => {

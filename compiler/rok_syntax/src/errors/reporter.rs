@@ -8,7 +8,7 @@ use crate::token::Token;
 
 /// The most diagnostics that one file shows.
 const MAX_SHOWN: usize = 100;
-/// The most errors, and the most warnings, that are kept to choose those from.
+/// The most errors, and the most warnings, that are collected before they are sorted and filtered.
 const MAX_KEPT: usize = 100 * MAX_SHOWN;
 
 struct Entry {
@@ -72,7 +72,7 @@ impl Reporter {
         }
     }
 
-    /// The diagnostics in source order. Warnings wait until there are no errors.
+    /// The diagnostics in source order. Warnings are dropped if there is an error.
     pub fn finish(mut self) -> Vec<Diagnostic> {
         self.errors.sort_by_key(|entry| (entry.start, Reverse(entry.explains_until)));
         let mut explained_until = None;

@@ -78,7 +78,7 @@ impl Unexpected<'_> {
         }
     }
 
-    /// Whether what follows the unexpected token would follow a name.
+    /// Whether the unexpected token seems to be meant as a name, judging by the token after it.
     fn names_something(&self) -> bool {
         self.after.get(1).is_some_and(|next| next.kind != Kind::Identifier)
     }
@@ -108,7 +108,7 @@ impl Unexpected<'_> {
     }
 
     fn list_expected(&self) -> Option<String> {
-        // After a whole operand, what could extend it is of less use than what could end it.
+        // After a complete operand, listing the operators is no help, so only the tokens that end it are named.
         let could_extend = self.expects("product operator") || self.expects("@") || self.expects("::");
         let mut names: Vec<&str> = vec![];
         for (terminal, name) in NAMED {

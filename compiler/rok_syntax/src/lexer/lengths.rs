@@ -57,7 +57,7 @@ pub(super) fn block_comment(text: &str) -> Option<usize> {
     Some(offset)
 }
 
-/// A number with its suffix, well-formed or not. A tuple position has no fraction, so that `t.0.1` is two.
+/// A number with its suffix, well-formed or not. A tuple position has no fraction, so that `t.0.1` has two numbers.
 pub(super) fn number(text: &str, is_position: bool) -> usize {
     let word = |from: usize| {
         let rest = &text[from..];

@@ -15,7 +15,7 @@ use format_string::Mode;
 pub(crate) struct Lexed {
     /// Ends with `EndOfFile`. Every f-string and hole in it is closed.
     pub tokens: Vec<Token>,
-    /// Doc comments and a shebang line among them.
+    /// Includes doc comments and a shebang line.
     pub comments: Vec<Token>,
 }
 

@@ -31,7 +31,7 @@ impl Retagger<'_> {
         if has_body { Last::Block } else { Last::Other }
     }
 
-    /// A keyword, and what stands between it and its body.
+    /// Skims a keyword such as `if`, and the condition or subject before its body.
     fn head(&mut self) {
         let keyword = self.peek();
         self.bump();

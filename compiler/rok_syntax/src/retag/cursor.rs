@@ -30,7 +30,7 @@ impl<'a> Retagger<'a> {
         self.nth_text(0) == text
     }
 
-    /// How far ahead the token is that follows the one at `ahead`, with its closer if it has one.
+    /// The lookahead distance just past the token tree that starts at `ahead`.
     pub(super) fn after_tree(&self, ahead: usize) -> usize {
         let last = self.input.last_of_tree.get(self.position + ahead);
         last.map_or(ahead, |&last| last as usize - self.position) + 1
@@ -105,7 +105,7 @@ impl<'a> Retagger<'a> {
         self.nth(1).kind == Kind::Colon && self.eat_any_name() && self.eat(Kind::Colon)
     }
 
-    /// Passes on the next token unchanged, with all up to its closer.
+    /// Copies the next token tree unchanged.
     pub(super) fn copy_tree(&mut self) {
         let end = self.position + self.after_tree(0);
         self.output.extend_from_slice(&self.input.tokens[self.position..end]);

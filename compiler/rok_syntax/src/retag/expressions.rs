@@ -22,7 +22,7 @@ pub(super) enum Place {
 }
 
 impl Place {
-    /// The place of the operands after the first.
+    /// The context of the operands after the first.
     pub(super) fn inner(self) -> Place {
         if matches!(self, Place::Statement | Place::Arm) { Place::Initializer } else { self }
     }
@@ -159,7 +159,7 @@ impl Retagger<'_> {
         });
     }
 
-    /// Whether the `{` after a path holds fields. Where its content cannot tell, the path's case does.
+    /// Whether the `{` after a path holds fields. If its content is ambiguous, the case of the path's name decides.
     fn at_struct_literal(&self, place: Place) -> bool {
         let (first, second) = (self.nth(1).kind, self.nth(2).kind);
         let names_field = (first == Kind::Identifier || first.is_keyword()) && second == Kind::Colon;

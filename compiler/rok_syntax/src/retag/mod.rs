@@ -1,4 +1,4 @@
-//! Settles what one token of lookahead cannot, so that the grammar has no conflicts.
+//! Disambiguates the tokens that need more than one token of lookahead, so that the LR grammar has no conflicts.
 //!
 //! The pass skims the balanced tokens once, knowing only whether it is in an item, an expression, a type or a
 //! pattern. It gives each ambiguous token the kind that it has there, and ends each statement with a token of

@@ -33,7 +33,7 @@ impl Retagger<'_> {
         Last::Other
     }
 
-    /// Skims what may follow `..`, `return` and the like, unless it is the body that a head leads to.
+    /// Skims what may follow `..`, `return` and the like, unless it is the body of an enclosing `if` or loop.
     pub(super) fn optional_operand(&mut self, place: Place, skim: fn(&mut Self, Place) -> Last) -> Last {
         if place == Place::Head && self.at(Kind::OpenBrace) { Last::Other } else { skim(self, place) }
     }
@@ -96,7 +96,7 @@ impl Retagger<'_> {
         });
     }
 
-    /// Whether a closure starts `ahead`, where an operand is due.
+    /// Whether a closure starts `ahead`, where an operand is expected.
     pub(super) fn at_closure(&self, ahead: usize) -> bool {
         let is_bar = |ahead| matches!(self.nth_text(ahead), "|" | "||");
         if self.nth(ahead).kind != Kind::OpenBracket {

@@ -129,7 +129,7 @@ impl Retagger<'_> {
         self.insert(Kind::Terminator);
     }
 
-    /// Passes on a broken statement's remains, up to its `;` or to what looks like the next statement.
+    /// Copies the rest of a statement that has an error, up to its `;` or to what looks like the next statement.
     fn skip_to_statement_end(&mut self) {
         loop {
             let was_braces = self.at(Kind::OpenBrace);
