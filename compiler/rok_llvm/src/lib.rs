@@ -7,6 +7,8 @@ pub mod codes;
 mod compile;
 mod cpu;
 mod device;
+#[cfg(test)]
+mod file_tests;
 mod keep_bases;
 mod link;
 mod mask_arguments;

@@ -14,7 +14,7 @@ const ASYNCHRONOUS_TABLES: u64 = 2;
 
 /// A signed index may count from the end, and that branch keeps a loop from being vectorized. `irce` splits
 /// off the iterations that take it, but only before the standard pipeline has widened the loop's counter.
-const SPLIT_OFF_INDEX_CHECKS: &str = "function(lower-expect,sroa,early-cse,simplifycfg),\
+pub(crate) const SPLIT_OFF_INDEX_CHECKS: &str = "function(lower-expect,sroa,early-cse,simplifycfg),\
     cgscc(inline,function(sroa,early-cse<memssa>,jump-threading,simplifycfg,instcombine<no-verify-fixpoint>)),\
     function(loop-mssa(licm,loop-rotate,licm,simple-loop-unswitch),\
     simplifycfg,instcombine<no-verify-fixpoint>,irce)";
@@ -50,7 +50,7 @@ pub fn optimize(
     verify("optimization")
 }
 
-fn add_attributes(module: &Module, target: &Target, level: OptLevel) {
+pub(crate) fn add_attributes(module: &Module, target: &Target, level: OptLevel) {
     let context = module.get_context();
     let known = |name, value| context.create_enum_attribute(Attribute::get_named_enum_kind_id(name), value);
     let never_unwinds = known("nounwind", 0);

@@ -10,11 +10,12 @@ use rok_ir::{
 pub fn dump(program: &Program) -> String {
     let globals =
         program.globals.iter().map(|global| fmt::from_fn(|f| write_global(f, program, global)).to_string());
-    let functions = program
-        .functions
-        .iter()
-        .map(|function| fmt::from_fn(|f| write_function(f, program, function)).to_string());
+    let functions = program.functions.iter().map(|function| dump_function(program, function));
     globals.chain(functions).collect()
+}
+
+pub fn dump_function(program: &Program, function: &Function) -> String {
+    fmt::from_fn(|f| write_function(f, program, function)).to_string()
 }
 
 fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {

@@ -15,6 +15,8 @@ mod check;
 pub mod codes;
 mod dump;
 mod emit;
+#[cfg(test)]
+mod file_tests;
 mod layout;
 mod limits;
 mod lower;

@@ -17,7 +17,7 @@ use rok_types::sum::{Route, routes};
 use rok_types::{Db, Instance, Ty, Tys};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use blame::blame_callers;
+pub use blame::{blame_callers, local_files};
 pub use data::Constant;
 pub use encoding::scalar_bits;
 pub use errors::Failure;
@@ -94,7 +94,7 @@ impl<'db> Session<'db> {
             dispatchers: vec![],
             diagnostics: IndexSet::new(),
             has_hit_limit: false,
-            local_files: blame::local_files(db),
+            local_files: local_files(db),
         }
     }
 
