@@ -4,7 +4,6 @@ use rok_diagnostics::{Diagnostic, nearest_name};
 use rok_syntax::ast::{self, AttributeArgument, AttributeInput};
 
 use crate::lint::Level;
-use crate::lower::signed_literal;
 use crate::{InlineHint, LangItem, Name, Origin, Primitive, Repr, codes};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -328,4 +327,18 @@ pub(crate) fn named<'a>(
 pub(crate) fn docs(attributes: &[ast::Attribute]) -> String {
     let lines = named(attributes, "doc").filter_map(|attribute| string(&attribute.input));
     lines.map(|line| line.strip_prefix(' ').unwrap_or(line)).collect::<Vec<_>>().join("\n")
+}
+
+/// The literal, and whether a `-` stands before it.
+pub(crate) fn signed_literal(expr: &ast::Expr) -> Option<(&ast::Literal, bool)> {
+    match &expr.kind {
+        ast::ExprKind::Literal(literal) => Some((literal, false)),
+        ast::ExprKind::Unary { op: ast::UnaryOp::Negate, operand } => match &operand.kind {
+            ast::ExprKind::Literal(it @ (ast::Literal::Integer { .. } | ast::Literal::Float { .. })) => {
+                Some((it, true))
+            }
+            _ => None,
+        },
+        _ => None,
+    }
 }

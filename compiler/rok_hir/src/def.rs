@@ -3,11 +3,9 @@
 use std::cmp::Ordering;
 use std::fmt;
 
-use rok_diagnostics::Span;
 use salsa::plumbing::AsId;
 
-use crate::collect::{self, source};
-use crate::{Attributes, Db, Name, Origin};
+use crate::{Db, Name, Origin};
 
 /// A module, an item, a member of a trait or an impl, or an anonymous constant. It survives edits.
 #[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, constructor = intern)]
@@ -119,32 +117,6 @@ impl DefId {
         matches!(self.role(db), Role::SignatureConstant | Role::BodyConstant)
     }
 
-    /// The members of traits and of their impls are public.
-    pub fn visibility(self, db: &dyn Db) -> Visibility {
-        *visibility(db, self)
-    }
-
-    pub fn attributes(self, db: &dyn Db) -> &Attributes {
-        attributes(db, self)
-    }
-
-    /// Where its name is written, or the start of what has no name.
-    pub fn name_site(self, db: &dyn Db) -> Site {
-        let item = self.item(db);
-        let source = source(db, item);
-        source.syntax.site(item, source.name_span())
-    }
-
-    /// All of its source, members and attributes included.
-    pub fn span(self, db: &dyn Db) -> Span {
-        collect::extent(db, self.item(db))
-    }
-
-    /// Its doc comments.
-    pub fn docs(self, db: &dyn Db) -> String {
-        crate::attributes::docs(&source(db, self).syntax.node.attributes)
-    }
-
     /// Itself, or the item that an anonymous constant is written in.
     pub(crate) fn item(self, db: &dyn Db) -> DefId {
         self.ancestors(db).find(|def| !def.is_anonymous_const(db)).unwrap_or(self)
@@ -161,16 +133,6 @@ impl DefId {
     pub(crate) fn disambiguator(self, db: &dyn Db) -> u32 {
         self.key(db).disambiguator
     }
-}
-
-#[salsa::tracked]
-fn visibility(db: &dyn Db, def: DefId) -> Visibility {
-    source(db, def).visibility
-}
-
-#[salsa::tracked(returns(deref))]
-fn attributes(db: &dyn Db, def: DefId) -> std::sync::Arc<Attributes> {
-    source(db, def).attributes.clone()
 }
 
 impl Key {
@@ -212,14 +174,6 @@ pub struct Site {
     pub def: DefId,
     pub start: u32,
     pub end: u32,
-}
-
-impl Site {
-    /// A query that calls this runs again after any edit to the file.
-    pub fn span(self, db: &dyn Db) -> Span {
-        let Span { file, start, .. } = self.def.span(db);
-        Span { file, start: start + self.start, end: start + self.end }
-    }
 }
 
 pub type Diagnostic = rok_diagnostics::Diagnostic<Site>;

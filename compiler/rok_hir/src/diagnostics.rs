@@ -1,6 +1,7 @@
 //! Gathers the syntax, declaration and name errors of whole packages.
 
-use crate::package::{MOST_FILES, dependencies, file_modules, package_defs, shipped_packages};
+use crate::collect::{MOST_FILES, dependencies, file_modules};
+use crate::package::{package_defs, shipped_packages};
 use crate::{Db, DefId, collect, local_root, lower, resolve};
 
 /// Those of the package and its dependencies, bodies included, in source order.

@@ -3,6 +3,9 @@
 //! `collect` cuts each file into definitions, `resolve` finds what a name means in a module, and `lower`
 //! turns one definition at a time into a signature and a body. Only `collect` sees positions in a file, so an
 //! edit changes the results of the definitions that it touches and of no others.
+//!
+//! Each of the three imports only those before it, and the data types such as `def`, `item` and `body`. What needs
+//! lowered items of a whole package comes last: `package`, `trait_scope`, `unused_imports` and `diagnostics`.
 
 mod attributes;
 mod body;
@@ -12,7 +15,6 @@ mod def;
 mod diagnostics;
 mod dump;
 mod graph;
-mod inputs;
 mod item;
 mod lang_item;
 mod lint;
@@ -22,19 +24,20 @@ mod name;
 mod operator;
 mod package;
 mod resolve;
+mod trait_scope;
 mod type_ref;
+mod unused_imports;
 
 pub use attributes::Attributes;
 pub use body::*;
-pub use collect::Revision;
+pub use collect::{
+    FileData, FileIdentity, Revision, add_missing_files, change_file, file_id, graph, local_root, set_graph,
+    source_files, source_paths,
+};
 pub use def::*;
 pub use diagnostics::*;
 pub use dump::dump;
 pub use graph::*;
-pub use inputs::{
-    FileData, FileIdentity, add_missing_files, change_file, file_id, graph, set_graph, source_files,
-    source_paths,
-};
 pub use item::*;
 pub use lang_item::*;
 pub use lint::*;
@@ -43,8 +46,10 @@ pub use marks::*;
 pub use name::*;
 pub use operator::*;
 pub use package::*;
-pub use resolve::{browse, is_trait_in_scope, unused_imports};
+pub use resolve::browse;
+pub use trait_scope::is_trait_in_scope;
 pub use type_ref::*;
+pub use unused_imports::unused_imports;
 
 #[salsa::db]
 pub trait Db: salsa::Database {}

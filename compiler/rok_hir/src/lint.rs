@@ -1,9 +1,8 @@
-//! The names of lints, and the level that attributes give one at a place.
+//! The names of lints, and their levels.
 
 use rok_diagnostics::Severity;
 
-use crate::collect::{file_items, source};
-use crate::{Db, Diagnostic, Name, Role, Site};
+use crate::Name;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lint {
@@ -37,12 +36,6 @@ impl Lint {
         }
     }
 
-    /// Gives a warning of this lint the level in force at its place, or drops it.
-    pub fn apply(self, db: &dyn Db, warning: Diagnostic) -> Option<Diagnostic> {
-        let level = warning.primary.as_ref().map_or(Level::Warn, |label| self.level_at(db, label.place));
-        self.at_level(level, warning)
-    }
-
     pub(crate) fn at_level<Place>(
         self,
         level: Level,
@@ -56,24 +49,6 @@ impl Lint {
                 Some(warning.note(format!("`{}` is denied here", self.name())))
             }
         }
-    }
-
-    pub(crate) fn level_at(self, db: &dyn Db, site: Site) -> Level {
-        let statements = source(db, site.def).statement_lints.iter().rev();
-        let mut around = statements.filter(|(range, _)| range.contains(&site.start));
-        let on_items = || {
-            site.def.ancestors(db).find_map(|def| {
-                let has_file = def.role(db) == Role::FileModule;
-                let in_file = has_file.then(|| self.level_in(&file_items(db, def).lints)).flatten();
-                in_file.or_else(|| self.level_in(&def.attributes(db).lints))
-            })
-        };
-        let given = || self.level_in(&crate::graph(db).lints);
-        around
-            .find_map(|(_, lints)| self.level_in(lints))
-            .or_else(on_items)
-            .or_else(given)
-            .unwrap_or(Level::Warn)
     }
 
     pub(crate) fn level_in(self, levels: &[(Name, Level)]) -> Option<Level> {

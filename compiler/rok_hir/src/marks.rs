@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::attributes::Mark;
-use crate::package::{file_modules, stdlib_root};
+use crate::collect::{file_modules, stdlib_root};
 use crate::{Db, DefId, LangItem, collect};
 
 #[derive(Default, PartialEq, Eq)]

@@ -11,9 +11,8 @@ use rustc_hash::FxHashMap;
 
 use super::imports::Use;
 use super::nested::BodyWalk;
-use super::{FileItems, Scope, Source, Syntax};
+use super::{Binding, FileItems, Namespace, Scope, Source, Syntax, Target};
 use crate::attributes::Subject;
-use crate::resolve::{Binding, Namespace, Target};
 use crate::{Attributes, Db, DefId, DefKind, Name, Origin, Role, Visibility, codes};
 
 /// Where an item stands.

@@ -6,11 +6,15 @@
 mod cfg;
 mod collector;
 mod imports;
+mod inputs;
+mod lint_levels;
 mod modules;
 mod mounts;
 mod nested;
+mod packages;
 mod patch;
 mod placement;
+mod properties;
 mod scope;
 
 use std::ops::Range;
@@ -18,7 +22,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use cfg::{condition_holds, malformed_condition};
+pub use inputs::{
+    FileData, FileIdentity, add_missing_files, change_file, file_id, graph, set_graph, source_files,
+    source_paths,
+};
 pub(crate) use modules::module_file;
+pub use packages::*;
 pub use patch::Revision;
 use rok_diagnostics::{Diagnostic, FileId, Span};
 use rok_syntax::ast;
@@ -195,7 +204,7 @@ pub(crate) fn scopes(db: &dyn Db, owner: DefId) -> Arc<[Scope]> {
 #[salsa::tracked]
 fn location(db: &dyn Db, module: DefId) -> Option<Location> {
     match module.parent(db) {
-        None => crate::package::root_location(db, module),
+        None => root_location(db, module),
         Some(_) => declaring_file(db, module).locations.get(&module).cloned(),
     }
 }

@@ -7,10 +7,10 @@ use rok_diagnostics::{Code, Diagnostic, Severity, Span};
 use rok_syntax::ast::{self, ItemKind};
 
 use super::collector::{Collector, Container, Place};
+use super::inputs::{Contents, File, file_at, is_file};
 use super::patch::Surroundings;
 use super::{FileItems, Location, location};
 use crate::attributes::Subject;
-use crate::inputs::{Contents, File, file_at, is_file};
 use crate::{Attributes, Db, DefId, DefKind, Origin, Role, codes, graph};
 
 /// The most modules with files that may be within one another.

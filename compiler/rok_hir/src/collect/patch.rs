@@ -7,11 +7,11 @@ use rok_diagnostics::Span;
 use rok_syntax::ast::{self, ItemKind};
 
 use super::collector::Collector;
+use super::inputs::{Contents, is_file};
 use super::modules::module_file;
 use super::nested::BodyWalk;
+use super::packages::{dependencies, file_modules};
 use super::{FileItems, Location, Source, Syntax, file_items, location};
-use crate::inputs::{Contents, is_file};
-use crate::package::{dependencies, file_modules};
 use crate::{Db, DefId, DefKind, Role, local_root};
 
 /// All that collecting a file reads, besides its text.

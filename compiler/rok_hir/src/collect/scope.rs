@@ -6,8 +6,47 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{scopes, source};
-use crate::resolve::{Binding, Namespace};
-use crate::{Db, DefId, DefKind, Name, Visibility};
+use crate::{Db, DefId, DefKind, Name, PathRoot, Visibility};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Namespace {
+    /// Modules and traits too.
+    Types,
+    /// Variants, and unit and tuple structs too.
+    Values,
+}
+
+impl Namespace {
+    pub const BOTH: [Namespace; 2] = [Namespace::Types, Namespace::Values];
+
+    pub fn other(self) -> Namespace {
+        match self {
+            Namespace::Types => Namespace::Values,
+            Namespace::Values => Namespace::Types,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Target {
+    Def(DefId),
+    Variant { adt: DefId, index: u32 },
+}
+
+impl From<Target> for PathRoot {
+    fn from(target: Target) -> PathRoot {
+        match target {
+            Target::Def(def) => PathRoot::Def(def),
+            Target::Variant { adt, index } => PathRoot::Variant { adt, index },
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Binding {
+    pub target: Target,
+    pub visibility: Visibility,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct ScopeId {

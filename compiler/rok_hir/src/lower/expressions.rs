@@ -4,8 +4,8 @@ use rok_diagnostics::Span;
 use rok_syntax::ast::{self, ExprKind as Written};
 
 use super::Lowerer;
-use super::literals::signed_literal;
 use super::paths::Wanted;
+use crate::attributes::signed_literal;
 use crate::{
     Argument, BinaryOp, Block, DefId, Expr, ExprId, ExprKind, FieldInit, GenericArgs, Local, Member, Name,
     Path, PathRoot, Pattern, PatternKind, Statement, UnaryOp, codes, infix_method, prefix_method,

@@ -4,22 +4,9 @@ use rok_diagnostics::Span;
 use rok_syntax::ast;
 
 use super::Lowerer;
+use crate::attributes::signed_literal;
 use crate::collect::{condition_holds, malformed_condition};
 use crate::{ExprKind, FormatPart, FormatSpec, Literal, Name, Primitive, StaticSpec, codes};
-
-/// The literal, and whether a `-` stands before it.
-pub(crate) fn signed_literal(expr: &ast::Expr) -> Option<(&ast::Literal, bool)> {
-    match &expr.kind {
-        ast::ExprKind::Literal(literal) => Some((literal, false)),
-        ast::ExprKind::Unary { op: ast::UnaryOp::Negate, operand } => match &operand.kind {
-            ast::ExprKind::Literal(it @ (ast::Literal::Integer { .. } | ast::Literal::Float { .. })) => {
-                Some((it, true))
-            }
-            _ => None,
-        },
-        _ => None,
-    }
-}
 
 impl Lowerer<'_> {
     /// Gives `None` for what is no literal, for bytes, and after an error.

@@ -16,7 +16,6 @@ mod types;
 mod unknown;
 
 use context::Lowerer;
-pub(crate) use literals::signed_literal;
 use rok_syntax::ast::{self, ItemKind};
 
 use crate::collect::{ImportId, Syntax, source};

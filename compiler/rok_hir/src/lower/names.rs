@@ -4,8 +4,8 @@ use rok_syntax::ast::{self, ItemKind};
 use rustc_hash::FxHashSet;
 
 use super::Lowerer;
-use crate::collect::{ScopeId, source};
-use crate::resolve::{Found, NameError, Namespace, OrLookup, Resolver, Target};
+use crate::collect::{Namespace, ScopeId, Target, source};
+use crate::resolve::{Found, NameError, OrLookup, Resolver};
 use crate::{Db, DefId, DefKind, LocalId, Name, Primitive, all_traits};
 
 pub(super) enum Rib<'db> {

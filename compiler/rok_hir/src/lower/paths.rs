@@ -4,7 +4,8 @@ use rok_syntax::ast;
 
 use super::Lowerer;
 use super::names::Meaning;
-use crate::resolve::{NameError, Namespace, OrLookup, Resolver, Target, describe, has_members};
+use crate::collect::{Namespace, Target};
+use crate::resolve::{NameError, OrLookup, Resolver, describe, has_members};
 use crate::{DefId, DefKind, GenericArgs, Member, Name, Path, PathRoot, Primitive, codes};
 
 /// What a path stands for.

@@ -8,7 +8,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::Lowerer;
 use super::names::Meaning;
 use super::paths::Wanted;
-use crate::resolve::{NameError, Namespace, Target};
+use crate::collect::{Namespace, Target};
+use crate::resolve::NameError;
 use crate::{
     DefKind, Diagnostic, FieldPattern, Local, LocalId, Name, Pattern, PatternId, PatternKind, Positional,
     TypeRef, TypeRefKind, codes,

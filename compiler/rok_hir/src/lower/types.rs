@@ -5,7 +5,8 @@ use rok_syntax::ast::{self, TypeKind};
 use super::Lowerer;
 use super::expressions::binary_op;
 use super::paths::Wanted;
-use crate::resolve::{NameError, Namespace};
+use crate::collect::Namespace;
+use crate::resolve::NameError;
 use crate::{BinaryOp, FunctionTypeRef, Literal, Name, TemplatePart, Throws, TypeRef, TypeRefKind, codes};
 
 impl Lowerer<'_> {

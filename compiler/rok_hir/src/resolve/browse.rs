@@ -7,9 +7,10 @@ use rustc_hash::FxHashSet;
 use super::imports::{resolution, step};
 use super::indices::tree_index;
 use super::lookup::core_module;
-use super::{Namespace, Resolver, Target, has_members};
-use crate::collect::{ImportId, ImportKind, ScopeId, file_items, scopes};
-use crate::package::{file_modules, packages};
+use super::{Resolver, has_members};
+use crate::collect::{
+    ImportId, ImportKind, Namespace, ScopeId, Target, file_items, file_modules, packages, scopes,
+};
 use crate::{Db, DefId, DefKind, Name, PathRoot, Site};
 
 /// The module whose items a file of the package or of a dependency holds.

@@ -1,13 +1,14 @@
-//! Reports the imports that fail, clash or go unused.
+//! Reports the imports that fail or clash.
 
 use rok_diagnostics::Diagnostic;
-use rustc_hash::FxHashSet;
 
 use super::imports::{Resolution, Resolved, resolution};
-use super::{Mention, Namespace, Resolver, Target, explain};
-use crate::collect::{ImportId, ImportKind, ScopeId, WrittenImport, file_items};
-use crate::package::{dependencies, file_modules, package_named};
-use crate::{Db, DefId, DefKind, Lint, Name, Site, Visibility, codes, local_defs, local_root, lower};
+use super::{Mention, Resolver, explain};
+use crate::collect::{
+    ImportKind, Namespace, ScopeId, Target, WrittenImport, dependencies, file_items, local_root,
+    package_named,
+};
+use crate::{Db, DefId, DefKind, Name, codes};
 
 pub(crate) fn check_imports(db: &dyn Db, file_module: DefId, diagnostics: &mut Vec<Diagnostic>) {
     for written in &file_items(db, file_module).imports {
@@ -72,37 +73,4 @@ fn hidden_dependency(db: &dyn Db, name: Name) -> Option<Diagnostic> {
     let message = format!("the module `{name}` has the name of a dependency");
     let error = Diagnostic::error(codes::DUPLICATE_NAME, def.name_site(db).span(db), message);
     (def.kind(db) == DefKind::Module).then(|| error.help("rename one of them"))
-}
-
-/// Warnings for the private imports of the package that no name goes through.
-///
-/// Globs and traits are left alone, as a method call may need them without naming them.
-pub fn unused_imports(db: &dyn Db) -> Vec<Diagnostic> {
-    let resolver = Resolver::new(db);
-    let written =
-        || file_modules(db, local_root(db)).iter().flat_map(|&module| &file_items(db, module).imports);
-    let findings = local_defs(db).iter().flat_map(|&def| lower::findings(db, def));
-    let mut used: FxHashSet<ImportId> = findings.flat_map(|found| &found.imports).copied().collect();
-    used.extend(written().filter_map(|import| match resolution(resolver, import.id) {
-        Resolution::Resolved(resolved) => resolved.through,
-        _ => None,
-    }));
-    written().filter(|import| !used.contains(&import.id)).filter_map(|import| unused(db, import)).collect()
-}
-
-fn unused(db: &dyn Db, written: &WrittenImport) -> Option<Diagnostic> {
-    let (import, scope) = (written.id.get(db), written.id.scope);
-    let (ImportKind::Named(name), Visibility::Private(_)) = (import.kind, import.visibility) else {
-        return None;
-    };
-    let resolution = resolution(Resolver::new(db), written.id);
-    let is_trait = resolution.container().is_some_and(|def| def.kind(db) == DefKind::Trait);
-    let is_repeated = scope.get(db).imports_of(name).len() > 1;
-    if is_trait || is_repeated || !matches!(resolution, Resolution::Resolved(_)) {
-        return None;
-    }
-    let lint = Lint::UnusedImports;
-    let around = || lint.level_at(db, Site { def: scope.owner, start: 0, end: 0 });
-    let warning = Diagnostic::warning(codes::UNUSED_IMPORT, written.span, format!("unused import `{name}`"));
-    lint.at_level(lint.level_in(&written.lints).unwrap_or_else(around), warning.help("remove it"))
 }

@@ -5,8 +5,8 @@ use rok_syntax::ast::ItemKind;
 
 use super::imports::{Resolution, resolution};
 use super::lookup::MOST_GLOBS_IN_A_ROW;
-use super::{NameError, Resolver, Target, habits, suggest};
-use crate::collect::{ImportId, ScopeId, source};
+use super::{NameError, Resolver, habits, suggest};
+use crate::collect::{ImportId, ScopeId, Target, source};
 use crate::{Db, DefId, DefKind, Name, Visibility, codes};
 
 /// A name as it was written.

@@ -4,13 +4,12 @@ use std::cell::RefCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Binding, Lookup, NameError, Namespace, OrLookup, Resolver, Target, has_members};
-use crate::collect::{ImportId, ImportKind, ScopeId, scopes};
-use crate::package::package_items;
-use crate::{Db, DefId, DefKind, Name, PathRoot, impl_data};
+use super::{Lookup, NameError, OrLookup, Resolver, has_members};
+use crate::collect::{Binding, ImportId, ImportKind, Namespace, ScopeId, Target, package_items, scopes};
+use crate::{Db, DefId, DefKind, Name};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Resolution {
+pub(crate) enum Resolution {
     Resolved(Resolved),
     /// Asked for on the way to resolving itself.
     Underway,
@@ -19,7 +18,7 @@ pub(super) enum Resolution {
 
 /// What an import's path names. That of a glob is in `types`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Resolved {
+pub(crate) struct Resolved {
     types: Option<Binding>,
     values: Option<Binding>,
     /// The import that the first name of the path comes from.
@@ -27,7 +26,7 @@ pub(super) struct Resolved {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Failure {
+pub(crate) struct Failure {
     pub segment: usize,
     pub container: Option<DefId>,
     pub error: NameError,
@@ -55,7 +54,7 @@ impl Resolution {
 
 type Resolutions = FxHashMap<ImportId, Resolution>;
 
-pub(super) struct Pending {
+pub(crate) struct Pending {
     pub unit: DefId,
     resolutions: RefCell<Resolutions>,
 }
@@ -65,7 +64,7 @@ fn unit_of(db: &dyn Db, scope: ScopeId) -> DefId {
     if scope.owner.kind(db) == DefKind::Module { scope.owner.package_root(db) } else { scope.owner }
 }
 
-pub(super) fn resolution(resolver: Resolver<'_>, import: ImportId) -> Resolution {
+pub(crate) fn resolution(resolver: Resolver<'_>, import: ImportId) -> Resolution {
     let db = resolver.db;
     let unit = unit_of(db, import.scope);
     let Some(pending) = resolver.pending.filter(|pending| pending.unit == unit) else {
@@ -138,7 +137,7 @@ fn last_step(types: Lookup, values: Lookup, through: Option<ImportId>) -> Result
     Ok(Resolved { types: binding(types), values: binding(values), through: through.or(first.import) })
 }
 
-pub(super) fn step(
+pub(crate) fn step(
     resolver: Resolver<'_>,
     scope: ScopeId,
     container: Option<DefId>,
@@ -162,31 +161,9 @@ pub(super) fn step(
     }
 }
 
-/// Whether code in `from` can call the trait's methods with a dot. Every trait of `rok::` is in scope.
-pub fn is_trait_in_scope(db: &dyn Db, trait_: DefId, from: DefId) -> bool {
-    let is_implemented_around = || {
-        let mut impls = from.ancestors(db).filter(|def| def.kind(db) == DefKind::Impl);
-        impls.any(|def| {
-            impl_data(db, def).of_trait.as_ref().is_some_and(|it| it.root == PathRoot::Def(trait_))
-        })
-    };
-    let has_trait = |scope: ScopeId| {
-        let found = Resolver::new(db).in_scope(scope, trait_.name(db), Namespace::Types, from);
-        match found {
-            Ok(found) if found.target == Target::Def(trait_) => true,
-            Err(NameError::Ambiguous(first, second)) => [first, second].contains(&Target::Def(trait_)),
-            _ => imported_traits(db, scope.owner).contains(&trait_),
-        }
-    };
-    let item = from.item(db);
-    let blocks = (0..scopes(db, item).len() as u32).map(|index| ScopeId { owner: item, index });
-    let outer = ScopeId::around(db, item).into_iter().flat_map(|scope| scope.outwards(db));
-    trait_.is_in_stdlib(db) || blocks.chain(outer).any(has_trait) || is_implemented_around()
-}
-
 /// The traits that a module or a body imports, under whatever name.
 #[salsa::tracked]
-fn imported_traits(db: &dyn Db, owner: DefId) -> FxHashSet<DefId> {
+pub(crate) fn imported_traits(db: &dyn Db, owner: DefId) -> FxHashSet<DefId> {
     let imported =
         imports_of(db, owner).filter_map(|import| resolution(Resolver::new(db), import).container());
     imported.filter(|def| def.kind(db) == DefKind::Trait).collect()

@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::imports::resolution;
-use super::{Resolver, Target, has_members};
-use crate::collect::{ImportId, ImportKind, ScopeId, scopes};
+use super::{Resolver, has_members};
+use crate::collect::{ImportId, ImportKind, ScopeId, Target, scopes};
 use crate::{Db, DefId, Name, Visibility};
 
 /// Where a deep glob has to look, among the modules and enums at and below one module.

@@ -4,9 +4,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::imports::{Pending, Resolution, resolution};
 use super::indices::{glob_indices, tree_index};
-use super::{Found, Lookup, NameError, Namespace, OrLookup, Target};
-use crate::collect::{ImportId, ImportKind, ScopeId, scopes};
-use crate::package::{local_root, package_items, package_named, stdlib_root};
+use super::{Found, Lookup, NameError, OrLookup};
+use crate::collect::{
+    ImportId, ImportKind, Namespace, ScopeId, Target, local_root, package_items, package_named, scopes,
+    stdlib_root,
+};
 use crate::{Db, DefId, DefKind, Name, Role};
 
 /// With more globs than this, a scope has an index of them.

@@ -10,54 +10,13 @@ mod lookup;
 mod suggest;
 
 pub(crate) use check::check_imports;
-pub use check::unused_imports;
 pub(crate) use explain::{Mention, describe, explain};
-pub use imports::is_trait_in_scope;
+pub(crate) use imports::{Resolution, imported_traits, resolution};
 pub(crate) use lookup::{Resolver, has_members};
 pub(crate) use suggest::MOST_CANDIDATES;
 
-use crate::collect::ImportId;
-use crate::{DefId, PathRoot, Visibility};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Namespace {
-    /// Modules and traits too.
-    Types,
-    /// Variants, and unit and tuple structs too.
-    Values,
-}
-
-impl Namespace {
-    pub const BOTH: [Namespace; 2] = [Namespace::Types, Namespace::Values];
-
-    pub fn other(self) -> Namespace {
-        match self {
-            Namespace::Types => Namespace::Values,
-            Namespace::Values => Namespace::Types,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Target {
-    Def(DefId),
-    Variant { adt: DefId, index: u32 },
-}
-
-impl From<Target> for PathRoot {
-    fn from(target: Target) -> PathRoot {
-        match target {
-            Target::Def(def) => PathRoot::Def(def),
-            Target::Variant { adt, index } => PathRoot::Variant { adt, index },
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Binding {
-    pub target: Target,
-    pub visibility: Visibility,
-}
+use crate::collect::{ImportId, Target};
+use crate::{DefId, Visibility};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Found {

@@ -7,9 +7,10 @@ use super::explain::path_from;
 use super::imports::resolution;
 use super::indices::tree_index;
 use super::lookup::core_module;
-use super::{Mention, Namespace, Resolver, Target, habits};
-use crate::collect::{ImportId, ScopeId, source, takes_self};
-use crate::package::{package_items, packages, stdlib_root};
+use super::{Mention, Resolver, habits};
+use crate::collect::{
+    ImportId, Namespace, ScopeId, Target, package_items, packages, source, stdlib_root, takes_self,
+};
 use crate::{Db, DefId, DefKind, Name, Primitive, Visibility};
 
 /// Among this many names no suggestion is made, so that many errors do not take quadratic time.

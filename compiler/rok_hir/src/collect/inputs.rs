@@ -9,8 +9,7 @@ use rok_diagnostics::{Diagnostic, FileId, SourceFiles, decode};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use salsa::{Durability, Setter};
 
-use crate::collect::{self, FileItems};
-use crate::package::{file_modules, packages, required_packages};
+use super::{FileItems, file_items, file_modules, module_file, packages, paths_read_by, required_packages};
 use crate::{Db, DefId, PackageGraph};
 
 #[salsa::input(singleton)]
@@ -107,7 +106,7 @@ pub fn add_missing_files(db: &mut dyn Db, mut read: impl FnMut(&Path) -> FileDat
 
 #[salsa::tracked(returns(deref))]
 fn missing_files(db: &dyn Db, root: DefId) -> Vec<PathBuf> {
-    let wanted = file_modules(db, root).iter().flat_map(|&module| collect::paths_read_by(db, module));
+    let wanted = file_modules(db, root).iter().flat_map(|&module| paths_read_by(db, module));
     let missing: IndexSet<_> = wanted.filter(|path| file_at(db, path).is_none()).collect();
     missing.into_iter().map(Path::to_owned).collect()
 }
@@ -135,8 +134,8 @@ pub fn change_file(db: &mut dyn Db, path: &Path, data: FileData) {
         return;
     }
     let modules = packages(db).iter().flat_map(|&root| file_modules(db, root));
-    let within = modules.filter(|&&module| collect::module_file(db, module) == Ok(file));
-    let items = within.map(|&module| (module, collect::file_items(db, module)));
+    let within = modules.filter(|&&module| module_file(db, module) == Ok(file));
+    let items = within.map(|&module| (module, file_items(db, module)));
     let valid = items.filter(|(_, items)| items.diagnostics.is_empty());
     let mut last_valid = file.last_valid(db).clone();
     last_valid.extend(valid.map(|(module, items)| (module, items.clone())));
