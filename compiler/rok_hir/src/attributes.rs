@@ -8,7 +8,7 @@ use crate::{InlineHint, LangItem, Name, Origin, Primitive, Repr, codes};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Attributes {
-    /// The message, which may be empty. So may that of `must_use`.
+    /// The message of `#[deprecated]`. It may be empty, as may that of `must_use`.
     pub deprecated: Option<Name>,
     pub must_use: Option<Name>,
     pub non_exhaustive: bool,
@@ -54,7 +54,7 @@ pub(crate) enum Subject {
 
 struct Rule {
     name: &'static str,
-    /// Empty if it may stand anywhere.
+    /// What it may be attached to. Empty if it may stand anywhere.
     subjects: &'static [Subject],
     example: &'static str,
 }

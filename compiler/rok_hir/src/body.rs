@@ -258,7 +258,7 @@ pub struct Closure {
     pub ref_captures: Vec<(LocalId, Site)>,
     pub params: Vec<(PatternId, Option<TypeRef>)>,
     pub result: Option<TypeRef>,
-    /// `Nothing` where none is written.
+    /// `Throws::Nothing` if no clause is written.
     pub throws: Throws,
     pub body: ExprId,
 }
@@ -339,7 +339,7 @@ pub enum PatternKind {
         has_rest: bool,
     },
     Or(Vec<PatternId>),
-    /// Already reported. The variables in it are still in scope.
+    /// A pattern whose error is already reported. The variables in it are still in scope.
     Error,
 }
 

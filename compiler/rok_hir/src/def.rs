@@ -41,7 +41,7 @@ pub enum DefKind {
     Alias,
 }
 
-/// What sets a definition apart from others of its kind, as far as finding its source depends on it.
+/// How to find a definition's source, where its kind does not tell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Role {
     Ordinary,

@@ -1,10 +1,10 @@
 //! Gathers the syntax, declaration and name errors of whole packages.
 
-use crate::collect::{MOST_FILES, dependencies, file_modules};
+use crate::collect::{MAX_FILES, dependencies, file_modules};
 use crate::package::{package_defs, shipped_packages};
 use crate::{Db, DefId, collect, local_root, lower, resolve};
 
-/// Those of the package and its dependencies, bodies included, in source order.
+/// The diagnostics of the package and its dependencies, bodies included, in source order.
 pub fn diagnostics(db: &dyn Db) -> Vec<rok_diagnostics::Diagnostic> {
     gather(db, std::iter::once(local_root(db)).chain(dependencies(db)))
 }
@@ -14,7 +14,7 @@ pub fn stdlib_diagnostics(db: &dyn Db) -> Vec<rok_diagnostics::Diagnostic> {
     gather(db, shipped_packages(db))
 }
 
-/// Whether the package or a dependency has any. What it declares is then known only in part.
+/// Whether the package or a dependency has a syntax error. What it declares is then known only in part.
 pub fn has_syntax_errors(db: &dyn Db) -> bool {
     let modules =
         std::iter::once(local_root(db)).chain(dependencies(db)).flat_map(|root| file_modules(db, root));
@@ -24,8 +24,8 @@ pub fn has_syntax_errors(db: &dyn Db) -> bool {
 fn gather(db: &dyn Db, roots: impl Iterator<Item = DefId>) -> Vec<rok_diagnostics::Diagnostic> {
     let mut all = vec![];
     for root in roots {
-        if let Some(extra) = file_modules(db, root).get(MOST_FILES) {
-            let message = format!("a package cannot have more than {MOST_FILES} modules with files");
+        if let Some(extra) = file_modules(db, root).get(MAX_FILES) {
+            let message = format!("a package cannot have more than {MAX_FILES} modules with files");
             return vec![rok_diagnostics::Diagnostic::error(
                 rok_diagnostics::Code::LIMIT,
                 extra.name_site(db).span(db),

@@ -88,7 +88,7 @@ pub struct AdtData {
     pub site: Site,
     pub kind: AdtKind,
     pub generics: Generics,
-    /// A struct or a union has one.
+    /// A struct or a union has exactly one variant.
     pub variants: Vec<Variant>,
     /// The traits of `#[derive(..)]`.
     pub derives: Vec<(DefId, Site)>,
@@ -148,7 +148,7 @@ pub struct TraitData {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ImplData {
-    /// Of the header.
+    /// The site of the impl's header.
     pub site: Site,
     pub generics: Generics,
     pub of_trait: Option<Path>,
@@ -176,7 +176,7 @@ pub struct ConstData {
 pub struct AliasData {
     pub site: Site,
     pub generics: Generics,
-    /// Of an associated type in a trait.
+    /// The bounds of an associated type in a trait.
     pub bounds: Vec<Path>,
     /// Absent for an associated type of a trait that has no default.
     pub ty: Option<TypeRef>,

@@ -45,7 +45,7 @@ fn all_of_kind(db: &dyn Db, kind: DefKind) -> Vec<DefId> {
     items.copied().filter(|def| def.kind(db) == kind).collect()
 }
 
-/// Those of the library, the package and the packages that it uses, nested ones too.
+/// The impls of the library, the package and the packages that it uses, nested ones too.
 #[salsa::tracked(returns(deref))]
 pub fn all_impls(db: &dyn Db) -> Vec<DefId> {
     all_of_kind(db, DefKind::Impl)

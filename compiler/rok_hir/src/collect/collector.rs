@@ -39,10 +39,10 @@ pub(super) struct Collector<'db> {
     pub db: &'db dyn Db,
     pub origin: Origin,
     pub items: FileItems,
-    /// Where the files of the current module's modules are.
+    /// The folder with the files of the current module's submodules.
     pub folder: PathBuf,
-    /// The files that inline modules were checked against.
-    pub rival_files: Vec<PathBuf>,
+    /// The paths that must hold no file, because an inline module has that name.
+    pub conflicting_files: Vec<PathBuf>,
     pub scopes: FxHashMap<DefId, Vec<Scope>>,
     counts: FxHashMap<(DefId, DefKind, Name), u32>,
     no_attributes: Arc<Attributes>,
@@ -55,7 +55,7 @@ impl<'db> Collector<'db> {
             origin: module.origin(db),
             items: FileItems::default(),
             folder: PathBuf::new(),
-            rival_files: vec![],
+            conflicting_files: vec![],
             scopes: FxHashMap::default(),
             counts: FxHashMap::default(),
             no_attributes: Arc::default(),
@@ -177,7 +177,7 @@ impl<'db> Collector<'db> {
     fn visibility(&self, item: &ast::Item, place: Place) -> Visibility {
         let reach = match (place.container, &item.kind, item.visibility.reach) {
             (Container::Trait | Container::TraitImpl, ..) => ast::Reach::Public,
-            // The modules within a module may name its private modules.
+            // A private module is visible to the submodules of its parent too.
             (_, ItemKind::Module(_), ast::Reach::Private) => ast::Reach::Subtree,
             (.., written) => written,
         };
@@ -279,7 +279,7 @@ impl<'db> Collector<'db> {
 }
 
 impl Visibility {
-    /// What `reach` means when it is written in `def`.
+    /// The visibility that `pub`, `pub(pkg)` and the like give when written in `def`.
     pub(crate) fn written(db: &dyn Db, reach: ast::Reach, def: DefId) -> Visibility {
         match reach {
             ast::Reach::Private => Visibility::Private(def.module(db)),

@@ -38,7 +38,7 @@ use crate::attributes::Mark;
 use crate::lint::Level;
 use crate::{Attributes, Db, DefId, Name, Role, Site, Visibility};
 
-/// A module's file, and the folder of the files of its modules.
+/// A module's file, and the folder with the files of its submodules.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Location {
     pub file: PathBuf,
@@ -57,10 +57,10 @@ pub(crate) struct FileItems {
     pub imports: Vec<WrittenImport>,
     pub marks: Vec<(Mark, DefId)>,
     pub libraries: Vec<(Name, bool)>,
-    /// Those at the top of the file.
+    /// The lint levels set at the top of the file.
     pub lints: Vec<(Name, Level)>,
     pub diagnostics: Vec<Diagnostic>,
-    /// Where each starts, in order.
+    /// The offset of each syntax error, in order.
     pub syntax_errors: Vec<u32>,
     surroundings: Arc<patch::Surroundings>,
 }
@@ -78,7 +78,7 @@ impl FileItems {
 pub(crate) struct WrittenImport {
     pub id: ImportId,
     pub segments: Vec<Span>,
-    /// Of the last part of the tree: a name, a rename or a glob.
+    /// The span of the last part of the `use` tree: a name, a rename or a glob.
     pub span: Span,
     pub lints: Vec<(Name, Level)>,
 }
@@ -164,10 +164,10 @@ pub(crate) fn file_items(db: &dyn Db, module: DefId) -> Arc<FileItems> {
     Arc::new(patch::patched(db, module).unwrap_or_else(|| modules::collect_file(db, module)))
 }
 
-/// The module's own file, and those that its inline modules must not have.
+/// The module's own file, and the paths where a file would conflict with one of its inline modules.
 pub(crate) fn paths_read_by(db: &dyn Db, module: DefId) -> impl Iterator<Item = &Path> {
     let own = location(db, module).iter().map(|location| location.file.as_path());
-    own.chain(file_items(db, module).surroundings.rival_files.iter().map(|(path, _)| path.as_path()))
+    own.chain(file_items(db, module).surroundings.conflicting_files.iter().map(|(path, _)| path.as_path()))
 }
 
 /// The module whose file has the contents of `def`.
@@ -184,7 +184,7 @@ pub(crate) fn file_defs(db: &dyn Db, module: DefId) -> Vec<DefId> {
     file_items(db, module).defs.clone()
 }
 
-/// A package's root and an anonymous constant have an empty one.
+/// The syntax of a definition. It is empty for a package's root and for an anonymous constant.
 #[salsa::tracked(returns(deref))]
 pub(crate) fn source(db: &dyn Db, def: DefId) -> Arc<Source> {
     declaring_file(db, def).sources.get(&def).map_or_else(|| Arc::new(Source::absent()), |it| it.0.clone())

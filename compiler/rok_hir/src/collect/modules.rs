@@ -48,7 +48,7 @@ pub(super) fn collect_file(db: &dyn Db, module: DefId) -> FileItems {
         Some(file) => collector.file(file, place),
         None => collector.scope(place).is_incomplete = true,
     }
-    collector.items.surroundings = Surroundings::of(db, module, collector.rival_files.drain(..)).into();
+    collector.items.surroundings = Surroundings::of(db, module, collector.conflicting_files.drain(..)).into();
     collector.finish()
 }
 
@@ -135,7 +135,7 @@ impl Collector<'_> {
         let place = Place { parent: def, block: None, container: Container::Module };
         let inner_folder = self.folder.join(def.name(self.db).as_str());
         let file = inner_folder.with_extension("rok");
-        if !self.origin.ships_with_compiler() && self.is_rival_file(&file) {
+        if !self.origin.ships_with_compiler() && self.is_conflicting_file(&file) {
             let message = format!("the module `{}` has both an inline body and a file", def.name(self.db));
             let help = format!("remove the body or `{}`", file.display());
             self.error(codes::MODULE_FILE, span, message, Some(&help));
@@ -146,15 +146,16 @@ impl Collector<'_> {
         self.folder = outer_folder;
     }
 
-    /// A lone script is exempt, as it shares its folder with unrelated files.
-    fn is_rival_file(&mut self, file: &Path) -> bool {
+    /// Whether a file conflicts with an inline module of its name. A lone script is exempt,
+    /// as it shares its folder with unrelated files.
+    fn is_conflicting_file(&mut self, file: &Path) -> bool {
         let root = &graph(self.db).packages[0].root;
         let is_package =
             self.origin != Origin::Local || root.ends_with("main.rok") || root.ends_with("lib.rok");
         if !is_package || file == root {
             return false;
         }
-        self.rival_files.push(file.into());
+        self.conflicting_files.push(file.into());
         is_file(self.db, file)
     }
 
@@ -164,7 +165,7 @@ impl Collector<'_> {
             Some(path) => self.folder.join(path.as_str()),
             None => self.mounted_file(def).unwrap_or_else(|| self.folder.join(format!("{name}.rok"))),
         };
-        // The tiers of `rok::` are laid out as packages are.
+        // The top-level modules of `rok::`, such as `core` and `std`, are laid out as packages are.
         let is_tier = self.origin == Origin::Stdlib && file.ends_with("lib.rok");
         let folder = file.with_extension("");
         let folder = if is_tier { self.folder.join(name) } else { folder };

@@ -9,7 +9,7 @@ use super::collector::Collector;
 use crate::{DefId, Mount, graph, local_root};
 
 impl<'db> Collector<'db> {
-    /// The root gets the folder's module unless it has one, and that module gets the files.
+    /// Declares a module for the folder in the root, unless one is written, and in it a module for each file.
     pub(super) fn add_mounted(&self, parent: DefId, items: &mut Vec<ast::Item>) {
         let span = Span { file: self.items.file, start: 0, end: 0 };
         let module = |name: &str, items| ast::Item {

@@ -5,8 +5,8 @@ use std::path::Path;
 use super::{Location, Namespace, ScopeId, file_defs, file_items, graph};
 use crate::{Db, DefId, Name, Origin, PackageData, Role};
 
-/// `#[path]` can name one file many times, and so double the modules with each file.
-pub(crate) const MOST_FILES: usize = 1 << 16;
+/// The most files in a package. `#[path]` can name one file many times, and so double the modules with each file.
+pub(crate) const MAX_FILES: usize = 1 << 16;
 
 /// The root module of the package being compiled.
 #[salsa::tracked(returns(copy))]
@@ -58,7 +58,7 @@ pub(crate) fn required_packages(db: &dyn Db) -> Vec<DefId> {
     [stdlib_root(db), local_root(db)].into_iter().chain(dependencies(db)).collect()
 }
 
-/// The same, and the bundled packages that any of them names.
+/// The [`required_packages`], and the bundled packages that any of them names.
 #[salsa::tracked(returns(deref))]
 pub(crate) fn packages(db: &dyn Db) -> Vec<DefId> {
     let mut roots = required_packages(db);
@@ -88,7 +88,7 @@ fn names_package(db: &dyn Db, module: DefId, package: DefId) -> bool {
 pub(crate) fn file_modules(db: &dyn Db, root: DefId) -> Vec<DefId> {
     let mut modules = vec![root];
     let mut next = 0;
-    while let Some(&module) = modules.get(next).filter(|_| modules.len() <= MOST_FILES) {
+    while let Some(&module) = modules.get(next).filter(|_| modules.len() <= MAX_FILES) {
         modules.extend(file_defs(db, module).iter().filter(|def| def.role(db) == Role::FileModule));
         next += 1;
     }

@@ -1,4 +1,4 @@
-//! Collects a file again after an edit within one function's body, by parsing that body alone.
+//! Incremental reparsing: collects a file again after an edit within one function's body, by parsing that body alone.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -19,14 +19,14 @@ use crate::{Db, DefId, DefKind, Role, local_root};
 pub(super) struct Surroundings {
     location: Option<Location>,
     /// Where an inline module could have a file, and whether it has.
-    pub rival_files: Vec<(PathBuf, bool)>,
+    pub conflicting_files: Vec<(PathBuf, bool)>,
 }
 
 impl Surroundings {
-    pub fn of(db: &dyn Db, module: DefId, rival_files: impl Iterator<Item = PathBuf>) -> Self {
+    pub fn of(db: &dyn Db, module: DefId, conflicting_files: impl Iterator<Item = PathBuf>) -> Self {
         Surroundings {
             location: location(db, module).clone(),
-            rival_files: rival_files.map(|path| (path.clone(), is_file(db, &path))).collect(),
+            conflicting_files: conflicting_files.map(|path| (path.clone(), is_file(db, &path))).collect(),
         }
     }
 }
@@ -35,8 +35,8 @@ impl Surroundings {
 pub(super) fn patched(db: &dyn Db, module: DefId) -> Option<FileItems> {
     let file = module_file(db, module).ok()?;
     let old = &**file.last_valid(db).get(&module)?;
-    let rival_files = old.surroundings.rival_files.iter().map(|(path, _)| path.clone());
-    if Surroundings::of(db, module, rival_files) != *old.surroundings {
+    let conflicting_files = old.surroundings.conflicting_files.iter().map(|(path, _)| path.clone());
+    if Surroundings::of(db, module, conflicting_files) != *old.surroundings {
         return None;
     }
     let Contents::Text(text) = file.contents(db) else { return None };
@@ -90,7 +90,7 @@ fn edited_body(db: &dyn Db, old: &FileItems, text: &str) -> Option<(DefId, Span)
 /// Absent unless `body` is one valid block that declares no item.
 fn with_body(db: &dyn Db, def: DefId, old: &Source, body: &str) -> Option<Source> {
     let Syntax { mut node, base, file_text, range } = old.syntax.clone();
-    // The signature keeps the places that it was parsed at, so the body is parsed where it then stood.
+    // The signature keeps its old spans, so the new body is parsed at the old offset.
     let place = body_of(&node)?.span;
     let file_text: Arc<str> = [&file_text[..place.start as usize], body].concat().into();
     let place = Span { end: u32::try_from(file_text.len()).ok()?, ..place };

@@ -10,9 +10,9 @@ use crate::{Db, DefId, DefKind, Name, PathRoot, Visibility};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Namespace {
-    /// Modules and traits too.
+    /// Types, modules and traits.
     Types,
-    /// Variants, and unit and tuple structs too.
+    /// Functions, constants, statics, variants, and unit and tuple structs.
     Values,
 }
 
@@ -90,7 +90,7 @@ impl ScopeId {
 pub(crate) struct Scope {
     /// The nearest block with items around this one, in the same body.
     pub parent: Option<u32>,
-    /// Where a block starts, counted as a site is.
+    /// Where a block starts, as an offset from the start of its definition.
     pub start: u32,
     pub names: FxHashMap<(Name, Namespace), Binding>,
     pub imports: Vec<Import>,

@@ -80,7 +80,7 @@ impl<'db> Lowerer<'db> {
         self.exprs.alloc(Expr { kind, site })
     }
 
-    /// Sets an expression aside as a definition of its own.
+    /// Makes an expression an anonymous constant, which is a definition of its own and is lowered later.
     pub fn anonymous_const(&mut self, value: &ast::Expr, ty: Option<TypeRef>) -> DefId {
         let number = self.findings.constants.len() as u32;
         let def = self.def.child(self.db, DefKind::Const, self.constant_role, Name::new(""), number);

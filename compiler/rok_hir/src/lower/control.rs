@@ -248,7 +248,7 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Reports the other kinds of coroutine.
+    /// Whether it is a `yield` block. The `async` kinds are reported as errors.
     pub fn is_generator(&mut self, kind: ast::Coroutine, span: Span) -> bool {
         match kind {
             ast::Coroutine::Generator => return true,

@@ -10,7 +10,7 @@ use crate::{Diagnostic, Local, LocalId, Name, codes};
 pub(super) struct Locals {
     pub all: Arena<Local>,
     visible: FxHashMap<Name, Visible>,
-    /// What each declaration hid, to restore when its scope ends.
+    /// What each declaration shadowed, to restore when its scope ends.
     hidden: Vec<(Name, Option<Visible>)>,
     pub depth: u32,
 }

@@ -73,7 +73,7 @@ fn anonymous_const(db: &dyn Db, def: DefId) -> Option<&AnonymousConst> {
     findings.constants.get(def.disambiguator(db) as usize)
 }
 
-/// Those of the signature, then those of the body.
+/// The findings of the signature, then those of the body.
 pub(crate) fn findings(db: &dyn Db, def: DefId) -> impl Iterator<Item = &Findings> {
     std::iter::once(&lower_signature(db, def).1).chain(has_body(db, def).then(|| &lower_body(db, def).1))
 }
@@ -112,7 +112,7 @@ signature_queries! {
     adt_data: Adt AdtData;
     trait_data: Trait TraitData;
     impl_data: Impl ImplData;
-    /// Of a `static` too.
+    /// Also the data of a `static`.
     const_data: Const ConstData;
     alias_data: Alias AliasData;
 }

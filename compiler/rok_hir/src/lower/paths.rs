@@ -151,7 +151,7 @@ impl Lowerer<'_> {
             _ => Err(NameError::Missing),
         };
         let found = own.or_look(|| self.lookup(name, namespace, takes_associated));
-        // The wrong namespace serves to say what the name is. A module of the prelude is only a coincidence.
+        // A match in the other namespace gives a better error, unless it is only a module of the prelude.
         found.or_look(|| match self.lookup(name, namespace.other(), false) {
             Ok(Meaning::Item(Target::Def(def)))
                 if def.kind(self.db) == DefKind::Module && def.is_in_stdlib(self.db) =>

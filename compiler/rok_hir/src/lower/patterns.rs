@@ -25,9 +25,9 @@ pub(super) enum Refutability {
 /// The variables of one whole pattern.
 struct Bindings {
     refutability: Refutability,
-    /// Of every alternative.
+    /// The variables of all alternatives of the or-patterns.
     all: IndexMap<Name, LocalId, FxBuildHasher>,
-    /// Of the alternatives that lead to the current point.
+    /// The variables bound so far in the current alternative.
     bound: IndexMap<Name, Span, FxBuildHasher>,
 }
 

@@ -99,7 +99,7 @@ impl Lowerer<'_> {
         }
     }
 
-    /// An expression in the place of a type. The simple forms stay visible, so that they can be unified.
+    /// An expression in the place of a type. Literals, paths and arithmetic keep their structure, for unification.
     pub fn constant(&mut self, value: &ast::Expr, wanted: Wanted) -> TypeRef {
         let kind = match &value.kind {
             ast::ExprKind::Paren(inner) => return self.constant(inner, wanted),

@@ -6,7 +6,7 @@ use rok_syntax::ast::{self, ItemKind};
 use super::names::Rib;
 use super::{Lowerer, body, impl_data, syntax_of};
 use crate::collect::{ScopeId, source, takes_self};
-use crate::resolve::{MOST_CANDIDATES, Mention, NameError, explain};
+use crate::resolve::{MAX_CANDIDATES, Mention, NameError, explain};
 use crate::{Db, DefId, DefKind, Diagnostic, Name, Path, PathRoot, Role, TypeRefKind, codes, entry_point};
 
 impl Lowerer<'_> {
@@ -26,7 +26,7 @@ impl Lowerer<'_> {
             _ => &[],
         });
         let mut nearby: Vec<Name> = params.map(|param| Name::from(&param.name)).collect();
-        nearby.extend(self.locals.names().take(if container.is_none() { MOST_CANDIDATES } else { 0 }));
+        nearby.extend(self.locals.names().take(if container.is_none() { MAX_CANDIDATES } else { 0 }));
         let innermost = self.ribs.iter().rev().find_map(|rib| match *rib {
             Rib::Items { scope, .. } => Some(scope),
             Rib::Header { .. } => None,

@@ -1,10 +1,10 @@
-//! Words a failed lookup.
+//! Writes the error for a name that could not be resolved.
 
 use rok_diagnostics::{Code, Diagnostic};
 use rok_syntax::ast::ItemKind;
 
 use super::imports::{Resolution, resolution};
-use super::lookup::MOST_GLOBS_IN_A_ROW;
+use super::lookup::MAX_GLOB_DEPTH;
 use super::{NameError, Resolver, habits, suggest};
 use crate::collect::{ImportId, ScopeId, Target, source};
 use crate::{Db, DefId, DefKind, Name, Visibility, codes};
@@ -12,7 +12,7 @@ use crate::{Db, DefId, DefKind, Name, Visibility, codes};
 /// A name as it was written.
 pub(crate) struct Mention<'a> {
     pub name: Name,
-    /// Such as `type`, or empty.
+    /// The kind of thing that was expected, such as `type`, or empty.
     pub wanted: &'static str,
     /// The module or enum before its `::`.
     pub container: Option<DefId>,
@@ -54,9 +54,8 @@ pub(crate) fn explain<Place>(
                 .help("`use` takes items out of a module, and variants out of an enum")
         }
         NameError::TooFar => {
-            let message = format!(
-                "looking for `{name}` goes through more than {MOST_GLOBS_IN_A_ROW} glob imports in a row"
-            );
+            let message =
+                format!("looking for `{name}` goes through more than {MAX_GLOB_DEPTH} glob imports in a row");
             Diagnostic::error(Code::LIMIT, place, message)
                 .help("import from the modules that define the names, and not from one that passes them on")
         }

@@ -11,8 +11,8 @@ use crate::{Db, DefId, DefKind, Name};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Resolution {
     Resolved(Resolved),
-    /// Asked for on the way to resolving itself.
-    Underway,
+    /// It is being resolved now, so asking for it means a cycle.
+    InProgress,
     Failed(Failure),
 }
 
@@ -59,7 +59,7 @@ pub(crate) struct Pending {
     resolutions: RefCell<Resolutions>,
 }
 
-/// A package's root, or the owner of a body.
+/// The unit whose imports are resolved together: a package's root, or the owner of a body.
 fn unit_of(db: &dyn Db, scope: ScopeId) -> DefId {
     if scope.owner.kind(db) == DefKind::Module { scope.owner.package_root(db) } else { scope.owner }
 }
@@ -74,13 +74,13 @@ pub(crate) fn resolution(resolver: Resolver<'_>, import: ImportId) -> Resolution
     if let Some(&known) = pending.resolutions.borrow().get(&import) {
         return known;
     }
-    pending.resolutions.borrow_mut().insert(import, Resolution::Underway);
+    pending.resolutions.borrow_mut().insert(import, Resolution::InProgress);
     let result = resolve(resolver, import).map_or_else(Resolution::Failed, Resolution::Resolved);
     pending.resolutions.borrow_mut().insert(import, result);
     result
 }
 
-/// Two packages that import from each other resolve nothing.
+/// Resolves a unit's imports. If two packages import from each other, the cycle resolves nothing.
 #[salsa::tracked(cycle_result = |_, _, _| Resolutions::default())]
 fn resolutions(db: &dyn Db, unit: DefId) -> Resolutions {
     let owners = if unit.kind(db) == DefKind::Module { package_items(db, unit) } else { &[unit][..] };
@@ -90,7 +90,7 @@ fn resolutions(db: &dyn Db, unit: DefId) -> Resolutions {
     let resolver = Resolver { db, pending: Some(&pending) };
     let is_resolved = |resolution: &Resolution| matches!(resolution, Resolution::Resolved(_));
     let mut resolved_before = 0;
-    // An import can fail for want of one that was under way, so failures get another try while others succeed.
+    // An import can fail because it needs one that was in progress, so failures are retried to a fixed point.
     loop {
         let resolved = imports.iter().map(|&import| resolution(resolver, import)).filter(is_resolved).count();
         if resolved == imports.len() || resolved == resolved_before {

@@ -49,7 +49,7 @@ fn exported_globs(db: &dyn Db, scope: ScopeId) -> impl Iterator<Item = ImportId>
 #[derive(Default, PartialEq, Eq)]
 pub(super) struct GlobIndex {
     by_name: FxHashMap<Name, SmallVec<[u32; 2]>>,
-    /// Those that lead on too far to follow, and so may bring any name.
+    /// The globs that lead to too many others to index, and so may bring any name.
     open: Vec<u32>,
 }
 
@@ -78,17 +78,17 @@ impl GlobIndex {
 
 /// Every other scope that a glob brings names from, if only a few globs lead to them.
 fn few_sources(db: &dyn Db, first: ImportId) -> Option<Vec<ScopeId>> {
-    const MOST_GLOBS: usize = 32;
+    const MAX_GLOBS: usize = 32;
     let (mut globs, mut sources) = (vec![first], vec![]);
     let mut next = 0;
     while let Some(&glob) = globs.get(next) {
-        if globs.len() > MOST_GLOBS || glob.get(db).kind == ImportKind::DeepGlob {
+        if globs.len() > MAX_GLOBS || glob.get(db).kind == ImportKind::DeepGlob {
             return None;
         }
         let source = resolution(Resolver::new(db), glob).container().map(ScopeId::of);
         if let Some(source) = source.filter(|it| *it != first.scope && !sources.contains(it)) {
             sources.push(source);
-            globs.extend(exported_globs(db, source).take(MOST_GLOBS));
+            globs.extend(exported_globs(db, source).take(MAX_GLOBS));
         }
         next += 1;
     }

@@ -14,7 +14,7 @@ use crate::{Db, DefId, DefKind, Name, Role};
 /// With more globs than this, a scope has an index of them.
 const FEW_GLOBS: usize = 8;
 /// Each name that a module uses is looked for along all its globs, so a longer chain would be quadratic.
-pub(super) const MOST_GLOBS_IN_A_ROW: usize = 64;
+pub(super) const MAX_GLOB_DEPTH: usize = 64;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Resolver<'a> {
@@ -128,7 +128,7 @@ impl<'a> Resolver<'a> {
                 let target = resolved.get(namespace).ok_or(NameError::Missing)?.target;
                 Ok(Found { target, visibility: import.get(self.db).visibility, import: Some(import) })
             }
-            Resolution::Underway => Err(NameError::Missing),
+            Resolution::InProgress => Err(NameError::Missing),
             Resolution::Failed(_) => Err(NameError::Reported),
         }
     }
@@ -139,7 +139,7 @@ impl<'a> Resolver<'a> {
             return Err(NameError::Missing);
         }
         let source = resolution(self, id).container().ok_or(NameError::Missing)?;
-        if search.depth == MOST_GLOBS_IN_A_ROW {
+        if search.depth == MAX_GLOB_DEPTH {
             return Err(NameError::TooFar);
         }
         search.depth += 1;

@@ -13,7 +13,7 @@ pub(crate) use check::check_imports;
 pub(crate) use explain::{Mention, describe, explain};
 pub(crate) use imports::{Resolution, imported_traits, resolution};
 pub(crate) use lookup::{Resolver, has_members};
-pub(crate) use suggest::MOST_CANDIDATES;
+pub(crate) use suggest::MAX_CANDIDATES;
 
 use crate::collect::{ImportId, Target};
 use crate::{DefId, Visibility};

@@ -14,7 +14,7 @@ use crate::collect::{
 use crate::{Db, DefId, DefKind, Name, Primitive, Visibility};
 
 /// Among this many names no suggestion is made, so that many errors do not take quadratic time.
-pub(crate) const MOST_CANDIDATES: usize = 1000;
+pub(crate) const MAX_CANDIDATES: usize = 1000;
 
 /// The part of rok that the name belongs to, if this compiler lacks that part.
 pub(super) fn missing_feature(db: &dyn Db, mention: &Mention<'_>) -> Option<&'static str> {
@@ -70,9 +70,9 @@ fn importable(db: &dyn Db, mention: &Mention<'_>) -> Option<String> {
 }
 
 fn nearest(name: Name, candidates: impl Iterator<Item = Name>) -> Option<&'static str> {
-    let candidates: Vec<&str> = candidates.map(Name::as_str).take(MOST_CANDIDATES).collect();
-    // Any one letter is a slip away from any other.
-    let is_telling = name.as_str().chars().count() > 1 && candidates.len() < MOST_CANDIDATES;
+    let candidates: Vec<&str> = candidates.map(Name::as_str).take(MAX_CANDIDATES).collect();
+    // Any two one-letter names are within one edit of each other, so those make no suggestion.
+    let is_telling = name.as_str().chars().count() > 1 && candidates.len() < MAX_CANDIDATES;
     nearest_name(name.as_str(), candidates.into_iter().filter(|_| is_telling))
 }
 
