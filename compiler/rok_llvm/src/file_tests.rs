@@ -6,7 +6,7 @@ use inkwell::passes::PassBuilderOptions;
 use rok_ir::OptLevel;
 use rok_target::Target;
 
-use crate::{cpu, keep_bases, optimize};
+use crate::{cpu, keep_bases, mask_arguments, optimize};
 
 #[test]
 fn passes() {
@@ -26,6 +26,7 @@ fn passes() {
                     .unwrap();
             }
             "keep_bases" => keep_bases::keep_bases_alive(&module),
+            "mask_arguments" => mask_arguments::rebuild_one_lane_masks(&module).unwrap(),
             _ => panic!("there is no pass `{pass}`"),
         }
         module.verify().unwrap();

@@ -6,7 +6,7 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use rok_ir::{Body, Function, MlirClass, MlirType, Op, Program, Shaped, TypeOracle};
+use rok_ir::{Body, Function, Linkage, MlirClass, MlirType, Op, Program, Shaped, TypeOracle};
 use rok_project::{Database, FileSystem, Package, Root, package_graph};
 use rok_target::Target;
 
@@ -47,7 +47,8 @@ fn passes() {
         let options = Options { optimize: true, entry: Entry::Library, ..Options::default() };
         let build = observed_build(&db, &Target::default(), &options, &mut |pass, program, id, body| {
             let function = &program.functions[id.index()];
-            if !files.contains(&function.span.file) {
+            // An exported function is only the wrapper through which C calls the written one.
+            if !files.contains(&function.span.file) || function.linkage != Linkage::Internal {
                 return;
             }
             let after = text(program, function, body);
