@@ -223,6 +223,13 @@ pub struct Block {
     pub tail: Option<ExprId>,
 }
 
+impl Block {
+    /// Whether it is `{}`, which may turn out to be an empty collection.
+    pub fn is_empty_braces(&self) -> bool {
+        self.statements.is_empty() && self.tail.is_none() && self.label.is_none() && !self.is_unsafe
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Statement {
     Let {
@@ -341,6 +348,18 @@ pub enum PatternKind {
     Or(Vec<PatternId>),
     /// A pattern whose error is already reported. The variables in it are still in scope.
     Error,
+}
+
+impl PatternKind {
+    /// The variable, if the pattern is a name and nothing else.
+    pub fn as_name(&self) -> Option<LocalId> {
+        match *self {
+            PatternKind::Binding { local, inner: None } | PatternKind::TypeOrBinding { local, .. } => {
+                Some(local)
+            }
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

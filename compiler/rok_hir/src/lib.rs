@@ -27,6 +27,7 @@ mod resolve;
 mod trait_scope;
 mod type_ref;
 mod unused_imports;
+mod walk;
 
 pub use attributes::Attributes;
 pub use body::*;

@@ -6,7 +6,7 @@ use lsp_types::{CompletionItem, CompletionItemKind as Kind, Documentation, Posit
 use rok_hir::{self as hir, DefKind, Name, Primitive, browse};
 use rok_ops::Catalogue;
 use rok_project::Database;
-use rok_types::{Ty, TyKind, editor, sum};
+use rok_types::{Ty, TyKind, editor};
 
 use crate::cursor::Cursor;
 use crate::symbol::{self, Symbol};
@@ -63,22 +63,9 @@ pub fn labelled(label: &str, kind: Kind) -> CompletionItem {
 
 /// The type of what stands before the `.` or the `?.`.
 fn receiver(cursor: &Cursor<'_>) -> Option<Ty> {
-    let (written, typed) = cursor.body()?;
-    let base = written.exprs.values().find_map(|expr| match expr.kind {
-        hir::ExprKind::Field { base, name_site, .. }
-        | hir::ExprKind::MethodCall { receiver: base, name_site, .. } => {
-            (name_site == cursor.site()).then(|| &written.exprs[base])
-        }
-        _ => None,
-    })?;
-    let ty = typed
-        .exprs
-        .values()
-        .rev()
-        .filter(|expr| expr.site == base.site)
-        .map(|expr| expr.ty)
-        .find(|ty| !ty.has_error() && !ty.is_never())?;
-    Some(sum::without_none(ty).filter(|_| matches!(base.kind, hir::ExprKind::ChainLink(_))).unwrap_or(ty))
+    let (body, inference) = cursor.body()?;
+    let (_, receiver) = symbol::member_access(cursor, body)?;
+    Some(inference.ty(receiver)).filter(|ty| !ty.has_error() && !ty.is_never())
 }
 
 fn members(cursor: &Cursor<'_>, ty: Ty) -> Vec<(Name, Symbol)> {
@@ -108,7 +95,7 @@ fn after_path(cursor: &Cursor<'_>, path: &[Name]) -> Vec<(Name, Symbol)> {
 
 /// Those declared before the cursor in a block that is still open.
 fn variables(cursor: &Cursor<'_>) -> Vec<(Name, Symbol)> {
-    let Some((written, typed)) = cursor.body() else { return vec![] };
+    let Some((written, inference)) = cursor.body() else { return vec![] };
     let here = cursor.site().start;
     let has_scope = |kind: &hir::ExprKind| {
         use hir::ExprKind::{Block, Closure, For, If, Match, While};
@@ -120,16 +107,10 @@ fn variables(cursor: &Cursor<'_>) -> Vec<(Name, Symbol)> {
         .filter(|it| it.site.end < here && has_scope(&it.kind))
         .map(|it| it.site.start..it.site.end)
         .collect();
-    let visible = written
-        .locals
-        .values()
-        .filter(|it| it.site.end < here && !closed.iter().any(|scope| scope.contains(&it.site.start)));
-    let type_at = |site| {
-        typed.locals.values().find(|local| local.site == site && local.name.is_some()).map(|local| local.ty)
-    };
-    visible
-        .map(|it| (it.name, Symbol::Variable { name: it.name, site: it.site, ty: type_at(it.site) }))
-        .collect()
+    let is_visible =
+        |it: &hir::Local| it.site.end < here && !closed.iter().any(|scope| scope.contains(&it.site.start));
+    let visible = written.locals.iter().filter(|(_, it)| is_visible(it));
+    visible.map(|(id, it)| (it.name, Symbol::of_local(written, inference, id))).collect()
 }
 
 fn kind(db: &Database, symbol: Symbol) -> Kind {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use lsp_types::Position;
 use rok_hir::{DefId, DefKind, Name, PathRoot, Primitive, Site, browse};
 use rok_project::Database;
+use rok_types::inference::Inference;
 
 use crate::text::Lines;
 use crate::workspace::module_of;
@@ -89,9 +90,9 @@ impl<'db> Cursor<'db> {
         }
     }
 
-    pub fn body(&self) -> Option<(&'db rok_hir::Body, &'db rok_types::typed::Body)> {
+    pub fn body(&self) -> Option<(&'db rok_hir::Body, &'db Inference)> {
         rok_hir::has_body(self.db, self.def)
-            .then(|| (rok_hir::body(self.db, self.def), rok_types::check_body(self.db, self.def)))
+            .then(|| (rok_hir::body(self.db, self.def), rok_types::infer_body(self.db, self.def)))
     }
 }
 

@@ -1,8 +1,8 @@
 //! What the name at the cursor stands for.
 
-use rok_hir::{self as hir, DefId, DefKind, Name, PathRoot, Site};
+use rok_hir::{self as hir, DefId, DefKind, ExprId, ExprKind, Name, PathRoot, Site};
 use rok_project::Database;
-use rok_types::typed::{self, ExprKind};
+use rok_types::inference::{Inference, Resolution};
 use rok_types::{Ty, TyKind, editor};
 
 use crate::cursor::Cursor;
@@ -36,6 +36,11 @@ impl Symbol {
         }
     }
 
+    pub fn of_local(body: &hir::Body, inference: &Inference, local: hir::LocalId) -> Symbol {
+        let hir::Local { name, site } = body.locals[local];
+        Symbol::Variable { name, site, ty: inference.locals.get(local).copied().filter(|ty| !ty.has_error()) }
+    }
+
     /// Where its name is declared.
     pub fn site(self, db: &Database) -> Site {
         match self {
@@ -53,8 +58,11 @@ pub fn at(cursor: &Cursor<'_>) -> Option<Symbol> {
     if cursor.word().is_empty() {
         return None;
     }
-    let in_body =
-        |(written, typed)| variable(cursor, written, typed).or_else(|| member(cursor, written, typed));
+    let in_body = |(body, inference)| {
+        variable(cursor, body, inference)
+            .or_else(|| member(cursor, body, inference))
+            .or_else(|| literal_field(cursor, body))
+    };
     declaration(cursor).or_else(|| cursor.body().and_then(in_body)).or_else(|| by_path(cursor))
 }
 
@@ -85,50 +93,56 @@ fn declaration(cursor: &Cursor<'_>) -> Option<Symbol> {
         .find(|symbol| symbol.site(db) == cursor.site())
 }
 
-fn variable(cursor: &Cursor<'_>, written: &hir::Body, typed: &typed::Body) -> Option<Symbol> {
+fn variable(cursor: &Cursor<'_>, body: &hir::Body, inference: &Inference) -> Option<Symbol> {
     let here = cursor.site();
-    let used = written.exprs.values().find_map(|expr| match expr.kind {
-        hir::ExprKind::Local(local) if expr.site == here => Some(&written.locals[local]),
+    let used = body.exprs.values().find_map(|expr| match expr.kind {
+        ExprKind::Local(local) if expr.site == here => Some(local),
         _ => None,
     });
-    let hir::Local { name, site } =
-        *used.or_else(|| written.locals.values().find(|local| local.site == here))?;
-    let declared = typed.locals.values().find(|local| local.site == site && local.name == Some(name));
-    Some(Symbol::Variable { name, site, ty: declared.map(|local| local.ty).filter(|ty| !ty.has_error()) })
+    let declared = || body.locals.iter().find(|(_, local)| local.site == here).map(|(id, _)| id);
+    Some(Symbol::of_local(body, inference, used.or_else(declared)?))
 }
 
-/// A method, a field or an associated item, as the type checker resolved it.
-fn member(cursor: &Cursor<'_>, written: &hir::Body, typed: &typed::Body) -> Option<Symbol> {
-    let (db, here, name) = (cursor.db, cursor.site(), cursor.name());
-    let is_member = cursor.follows_dot() || !cursor.qualifiers().is_empty();
-    let around =
-        typed.exprs.values().filter(|expr| expr.site.start <= here.start && here.end <= expr.site.end);
-    let named = around.filter(|_| is_member).filter_map(|expr| {
-        let symbol = match expr.kind {
-            ExprKind::Call { callee: it, .. } | ExprKind::Function(it) | ExprKind::Const(it)
-                if it.def.name(db) == name =>
-            {
-                let is_concrete = !it.args.iter().any(|arg| arg.has_params() || arg.has_error());
-                Symbol::Def(if is_concrete { rok_types::resolve_instance(db, it).def } else { it.def })
-            }
-            ExprKind::Field { base, .. } if let TyKind::Adt(adt, _) = typed.exprs[base].ty.kind() => {
-                field(db, adt, 0, name)?
-            }
-            _ => return None,
-        };
-        Some((expr.site.end - expr.site.start, symbol))
-    });
-    named
-        .min_by_key(|(length, _)| *length)
-        .map(|(_, symbol)| symbol)
-        .or_else(|| literal_field(cursor, written))
+/// The field access or the method call whose name is at the cursor, and its receiver.
+pub fn member_access(cursor: &Cursor<'_>, body: &hir::Body) -> Option<(ExprId, ExprId)> {
+    let here = cursor.site();
+    body.exprs.iter().find_map(|(id, expr)| match expr.kind {
+        ExprKind::Field { base: receiver, name_site, .. }
+        | ExprKind::MethodCall { receiver, name_site, .. } => (name_site == here).then_some((id, receiver)),
+        _ => None,
+    })
 }
 
+/// A method, a field or an associated item, as inference resolved it.
+fn member(cursor: &Cursor<'_>, body: &hir::Body, inference: &Inference) -> Option<Symbol> {
+    let (db, here) = (cursor.db, cursor.site());
+    let is_named_here = |kind: &ExprKind| match kind {
+        ExprKind::Path(path) => path.members.last().is_some_and(|member| member.site == here),
+        ExprKind::Struct { fields, .. } => fields.iter().any(|field| field.name_site == here),
+        _ => false,
+    };
+    // `owner` has the type that a field belongs to.
+    let (id, owner) = member_access(cursor, body)
+        .or_else(|| body.exprs.iter().find(|(_, expr)| is_named_here(&expr.kind)).map(|(id, _)| (id, id)))?;
+    match (inference.resolution(id)?, inference.ty(owner).kind()) {
+        (Resolution::Function(it) | Resolution::Const(it), _) => {
+            let is_concrete = !it.args.iter().any(|arg| arg.has_params() || arg.has_error());
+            Some(Symbol::Def(if is_concrete { rok_types::resolve_instance(db, it).def } else { it.def }))
+        }
+        (Resolution::Field(index, _), TyKind::Adt(adt, _)) => {
+            Some(Symbol::Field { adt, variant: 0, index: index as usize })
+        }
+        (Resolution::Constructor(variant), TyKind::Adt(adt, _)) => {
+            field(db, adt, variant as usize, cursor.name())
+        }
+        _ => None,
+    }
+}
+
+/// A field in a struct literal that inference has no type for.
 fn literal_field(cursor: &Cursor<'_>, written: &hir::Body) -> Option<Symbol> {
     let root = written.exprs.values().find_map(|expr| match &expr.kind {
-        hir::ExprKind::Struct { path, fields, .. }
-            if fields.iter().any(|it| it.name_site == cursor.site()) =>
-        {
+        ExprKind::Struct { path, fields, .. } if fields.iter().any(|it| it.name_site == cursor.site()) => {
             Some(&path.root)
         }
         _ => None,

@@ -2,9 +2,9 @@
 
 use rok_hir::{BinaryOp, Diagnostic, Name, Site};
 
-use crate::sum::{layer_holding, unshadowed, without_none};
+use crate::sum::{layer_holding, tested_layers, unshadowed};
 use crate::typed::*;
-use crate::{Ty, TyKind, Tys};
+use crate::{Ty, Tys};
 
 pub(crate) struct Builder {
     pub exprs: la_arena::Arena<Expr>,
@@ -75,21 +75,14 @@ impl Builder {
 
     /// Tests a value of type `ty` for the type of `inner`.
     pub fn type_test(&mut self, ty: Ty, inner: PatternId) -> PatternId {
-        let part = self.patterns[inner].ty;
-        let layer = layer_holding(ty, part).or_else(|| {
-            (part.is_any() && without_none(ty) == Some(part)).then(|| Ty::new(TyKind::Layer(part)))
-        });
-        let layers = layer.into_iter().collect();
+        let layers = tested_layers(ty, self.patterns[inner].ty);
         self.pattern(PatternKind::TypeTest { inner, layers }, ty)
     }
 
-    /// A test that the program wrote, which prefers a term of the outer layer.
-    pub fn written_type_test(&mut self, ty: Ty, inner: PatternId) -> PatternId {
-        let test = self.type_test(ty, inner);
-        if let PatternKind::TypeTest { layers, .. } = &mut self.patterns[test].kind {
-            *layers = unshadowed(*layers, ty);
-        }
-        test
+    /// Tests a value of the sum `ty` for its outermost `none`.
+    pub fn none_test(&mut self, ty: Ty) -> PatternId {
+        let inner = self.wildcard(Ty::none());
+        self.pattern(PatternKind::TypeTest { inner, layers: Tys::EMPTY }, ty)
     }
 
     pub fn let_pattern(&mut self, pattern: PatternId, value: ExprId) -> ExprId {

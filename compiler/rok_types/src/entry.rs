@@ -2,7 +2,6 @@
 
 use rok_hir::DefId;
 
-use crate::infer::check_entry;
 use crate::instantiate::resolved;
 use crate::typed::Body;
 use crate::{Db, Instance, Tys};
@@ -13,5 +12,5 @@ pub fn entry_instance(db: &dyn Db) -> Option<Instance> {
 
 /// A concrete body that calls `main` or a test, reports an error that leaves it, and gives the exit code.
 pub fn start_body(db: &dyn Db, function: DefId) -> Body {
-    resolved(db, check_entry(db, function), Tys::EMPTY)
+    resolved(db, crate::desugar::start_body(db, function), Tys::EMPTY)
 }

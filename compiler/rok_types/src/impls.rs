@@ -91,3 +91,10 @@ fn trait_members_by_name(db: &dyn Db) -> FxHashMap<Name, Vec<(DefId, DefId)>> {
 pub(crate) fn trait_members_named(db: &dyn Db, name: Name) -> &[(DefId, DefId)] {
     trait_members_by_name(db).get(&name).map_or(&[], Vec::as_slice)
 }
+
+/// The `index_set` methods of a container that is a value, and so takes `ref self` where the trait has `self`.
+pub(crate) fn setters_by_ref(db: &dyn Db, container: Ty) -> Vec<DefId> {
+    let impls = candidate_impls(db, rok_hir::lang_item(db, rok_hir::LangItem::IndexSet), Head::of(container));
+    let setters = impls.filter_map(|def| crate::lang::member_named(db, def, Name::new("index_set")));
+    setters.filter(|def| crate::lang::takes_ref_self(db, *def)).collect()
+}

@@ -2,9 +2,10 @@
 
 use rok_hir::{DefId, DefKind, Name};
 
+use crate::check::const_type;
 use crate::constant::{self, Value};
 use crate::generics::{generic_params, identity_args};
-use crate::infer::{const_type, result_type};
+use crate::infer::result_type;
 use crate::items::{declared_fields, declared_signature, impl_self_type};
 use crate::lang::{member_named, owning_trait};
 use crate::predicate::TraitRef;

@@ -5,8 +5,8 @@ use rok_hir::{BinaryOp, DefId, Diagnostic, Site};
 use rustc_hash::FxHashMap;
 
 use crate::build::Builder;
+use crate::check::{check_instance, site_of};
 use crate::generics::has_untyped_params;
-use crate::infer::{check_instance, site_of};
 use crate::instance::member_source;
 use crate::lang::takes_ref_self;
 use crate::solve::{Solver, Source};

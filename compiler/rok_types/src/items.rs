@@ -3,7 +3,7 @@
 use rok_hir::{DefId, DefKind, Diagnostic, FunctionData, LangItem, Param, Throws};
 
 use crate::generics::{generic_params, has_hidden_param};
-use crate::lang::lang_type;
+use crate::lang::{as_lang_type, lang_type};
 use crate::lower::{Lowered, Lowerer};
 use crate::predicate::TraitRef;
 use crate::{Db, FunctionType, Ty, TyKind, Tys, codes, sum};
@@ -94,6 +94,18 @@ pub(crate) fn generator_type(db: &dyn Db, item: Ty, throws: Ty) -> Ty {
     match throws.is_never() {
         true => lang_type(db, LangItem::Generator, &[item]),
         false => lang_type(db, LangItem::TryGenerator, &[item, throws]),
+    }
+}
+
+/// The item and the errors of a generator's type.
+pub(crate) fn generator_parts(db: &dyn Db, ty: Ty) -> Option<(Ty, Ty)> {
+    let plain = as_lang_type(db, ty, LangItem::Generator).map(|args| (args[0], Ty::never()));
+    plain.or_else(|| as_lang_type(db, ty, LangItem::TryGenerator).map(|args| (args[0], args[1])))
+}
+
+impl Ty {
+    pub(crate) fn adt_kind(self, db: &dyn Db) -> Option<rok_hir::AdtKind> {
+        if let TyKind::Adt(def, _) = self.kind() { Some(rok_hir::adt_data(db, def).kind) } else { None }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Types and members that the standard library marks for the compiler.
 
-use rok_hir::{DefId, DefKind, LangItem, Name};
+use rok_hir::{DefId, DefKind, FormatSpec, LangItem, Name};
 
 use crate::{Db, Ty, TyKind, Tys};
 
@@ -53,4 +53,29 @@ pub fn owning_trait(db: &dyn Db, member: DefId) -> Option<DefId> {
 pub(crate) fn takes_ref_self(db: &dyn Db, def: DefId) -> bool {
     def.kind(db) == DefKind::Function
         && rok_hir::function_data(db, def).params.first().is_some_and(|it| it.is_ref)
+}
+
+pub(crate) fn is_address_of(db: &dyn Db, function: DefId) -> bool {
+    rok_hir::function_data(db, function).intrinsic.is_some_and(|name| name.as_str() == "address_of")
+}
+
+/// The function that writes a hole of an f-string. Its one generic parameter is the type of the value.
+pub(crate) fn format_writer(spec: Option<&FormatSpec>, is_number: bool) -> LangItem {
+    let kind = match spec {
+        None => return LangItem::FormatPlain,
+        Some(FormatSpec::Dynamic { kind: None, .. }) if is_number => return LangItem::FormatNumber,
+        Some(FormatSpec::Dynamic { kind, .. }) => *kind,
+        Some(FormatSpec::Static(spec)) => spec.kind,
+    };
+    match kind {
+        Some('?') => LangItem::FormatDebug,
+        Some('f') => LangItem::FormatFixed,
+        Some('b') => LangItem::FormatBinary,
+        Some('o') => LangItem::FormatOctal,
+        Some('x') => LangItem::FormatLowerHex,
+        Some('X') => LangItem::FormatUpperHex,
+        Some('e') => LangItem::FormatLowerExp,
+        Some('E') => LangItem::FormatUpperExp,
+        _ => LangItem::FormatDisplay,
+    }
 }

@@ -2,8 +2,11 @@
 
 mod build;
 pub mod c_types;
+mod check;
 mod codes;
 pub mod constant;
+mod coverage;
+mod desugar;
 mod display;
 pub mod editor;
 mod entry;
@@ -13,6 +16,7 @@ mod generics;
 mod hatch_types;
 mod impls;
 mod infer;
+pub mod inference;
 mod instance;
 mod instantiate;
 mod item_check;
@@ -29,11 +33,12 @@ mod structural;
 pub mod sum;
 mod ty;
 pub mod typed;
+mod validate;
 mod walk;
 
+pub use check::{check_body, infer_body, uses_generics};
 pub use entry::{entry_instance, start_body};
 pub use generics::{identity_args, is_generic};
-pub use infer::{check_body, uses_generics};
 pub use instance::*;
 pub use instantiate::instantiate;
 pub use item_check::codes::MALFORMED_TYPE;

@@ -64,6 +64,13 @@ pub(crate) fn layer_holding(sum: Ty, inner: Ty) -> Option<Ty> {
     (sum.is_sum() && terms(sum).iter().any(holds)).then(|| Ty::new(TyKind::Layer(inner)))
 }
 
+/// The layer, if any, that a test of `ty` for its `part` looks into.
+pub(crate) fn tested_layers(ty: Ty, part: Ty) -> Tys {
+    let optional_any =
+        || (part.is_any() && without_none(ty) == Some(part)).then(|| Ty::new(TyKind::Layer(part)));
+    layer_holding(ty, part).or_else(optional_any).into_iter().collect()
+}
+
 /// The layers among `layers` but those whose type `sum` also has outside them, as `(E) | E` has `E`.
 /// What a program writes means the outer one (2.6.4).
 pub(crate) fn unshadowed(layers: Tys, sum: Ty) -> Tys {

@@ -65,6 +65,20 @@ pub enum Literal {
     Str(Name),
 }
 
+impl Literal {
+    /// Every literal but `none`, which is a value with no fields.
+    pub(crate) fn of(written: rok_hir::Literal) -> Option<Literal> {
+        Some(match written {
+            rok_hir::Literal::Integer { value, .. } => Literal::Integer(value),
+            rok_hir::Literal::Float { text, .. } => Literal::Float(text),
+            rok_hir::Literal::Bool(value) => Literal::Bool(value),
+            rok_hir::Literal::Char(value) => Literal::Char(value),
+            rok_hir::Literal::Str(text) => Literal::Str(text),
+            rok_hir::Literal::None => return None,
+        })
+    }
+}
+
 /// `Local`, `Static`, and a `Field` or an `Element` of a place are places.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ExprKind {

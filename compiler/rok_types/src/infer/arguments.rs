@@ -1,12 +1,13 @@
 //! Matching arguments to parameters: by position, by name, spread, variadic, defaulted and `ref` (4.2).
 
-use rok_hir::{self as hir, Diagnostic, LangItem, Name, Site};
+use rok_hir::{self as hir, Diagnostic, ExprId, LangItem, Name, Site};
 
-use super::queries::const_type;
+use super::obligations::Reason;
 use super::report::{counted, did_you_mean};
-use super::{Checker, Expected};
-use crate::typed::*;
-use crate::{Ty, Tys, codes};
+use super::{Expected, InferenceContext};
+use crate::check::const_type;
+use crate::inference::CallId;
+use crate::{Instance, Ty, TyKind, Tys, codes};
 
 pub(super) struct Callee {
     /// As a message names it.
@@ -34,12 +35,14 @@ impl Callee {
 
 #[derive(Clone, Copy)]
 pub(super) enum Operand {
-    Written(hir::ExprId),
+    Unchecked(ExprId),
     Checked(ExprId),
+    /// A value that is no expression of the program, such as an element of a spread tuple.
+    Implicit(Ty),
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Given {
+pub(super) struct Argument {
     pub operand: Operand,
     pub site: Site,
     pub name: Option<(Name, Site)>,
@@ -47,57 +50,78 @@ pub(super) struct Given {
     /// It needs no `ref` of its own.
     pub is_receiver: bool,
     pub is_trailing: bool,
-    /// A spread collection, whose length is not known.
-    pub is_collection: bool,
-    /// The statement that keeps the tuple which this is spread from.
-    pub setup: Option<ExprId>,
+    /// For a collection, whose length is not known, the `..` that spreads it.
+    pub spread: Option<ExprId>,
 }
 
-impl Given {
-    fn new(operand: Operand, site: Site) -> Given {
-        Given {
+impl Argument {
+    pub fn new(operand: Operand, site: Site) -> Argument {
+        Argument {
             operand,
             site,
             name: None,
             is_ref: false,
             is_receiver: false,
             is_trailing: false,
-            is_collection: false,
-            setup: None,
+            spread: None,
         }
     }
 
-    pub fn positional(body: &hir::Body, value: hir::ExprId) -> Given {
-        Given::new(Operand::Written(value), body.exprs[value].site)
+    pub fn positional(body: &hir::Body, value: ExprId) -> Argument {
+        Argument::new(Operand::Unchecked(value), body.exprs[value].site)
     }
 
-    pub fn written(body: &hir::Body, args: &[hir::Argument]) -> Vec<Given> {
-        let given = |it: &hir::Argument| Given {
+    pub fn written(body: &hir::Body, args: &[hir::Argument]) -> Vec<Argument> {
+        let given = |it: &hir::Argument| Argument {
             name: it.name,
             is_ref: it.is_ref,
             is_trailing: it.is_trailing,
-            ..Given::positional(body, it.value)
+            ..Argument::positional(body, it.value)
         };
         args.iter().map(given).collect()
     }
 }
 
-pub(super) struct Arguments {
-    /// What runs before the call, in the order written.
-    pub setup: Vec<ExprId>,
-    pub values: Vec<ExprId>,
-    pub write_backs: Vec<ExprId>,
-}
+impl InferenceContext<'_> {
+    pub(super) fn checked(&self, value: ExprId) -> Argument {
+        Argument::new(Operand::Checked(value), self.site_of(value))
+    }
 
-impl Checker<'_> {
-    pub(super) fn given(&self, value: ExprId) -> Given {
-        Given::new(Operand::Checked(value), self.site(value))
+    pub(super) fn implicit(&self, ty: Ty) -> Argument {
+        Argument::new(Operand::Implicit(ty), self.site)
+    }
+
+    pub(super) fn operand_type(&self, operand: Operand) -> Ty {
+        match operand {
+            Operand::Unchecked(value) | Operand::Checked(value) => self.ty(value),
+            Operand::Implicit(ty) => self.shallow(ty),
+        }
+    }
+
+    pub(super) fn blamed_operand(&self, operand: Operand) -> Site {
+        if let Operand::Checked(value) = operand { self.blamed_site(value) } else { self.site }
+    }
+
+    /// `site` is for an implicit operand.
+    pub(super) fn coerce_operand(&mut self, operand: Operand, to: Ty, site: Site) -> Ty {
+        match operand {
+            Operand::Unchecked(value) => self.check(value, to),
+            Operand::Checked(value) => self.coerce(value, to),
+            Operand::Implicit(from) => self.coerce_type(from, to, site),
+        }
+    }
+
+    pub(super) fn try_coerce_operand(&mut self, operand: Operand, to: Ty) -> bool {
+        match operand {
+            Operand::Checked(value) => self.try_coerce(value, to),
+            _ => self.try_coerce_type(self.operand_type(operand), to).is_some(),
+        }
     }
 
     /// Checks the arguments of a call that is already in error, for errors of their own.
-    pub(super) fn abandon_call(&mut self, args: &[Given]) -> ExprId {
+    pub(super) fn abandon_call(&mut self, args: &[Argument]) -> Ty {
         for arg in args {
-            if let Operand::Written(source) = arg.operand {
+            if let Operand::Unchecked(source) = arg.operand {
                 let source = if let hir::ExprKind::Spread(inner) = self.source.exprs[source].kind {
                     inner
                 } else {
@@ -106,36 +130,41 @@ impl Checker<'_> {
                 self.infer(source, Expected::Type(Ty::error()));
             }
         }
-        self.build.error()
+        Ty::error()
     }
 
-    pub(super) fn check_argument(&mut self, arg: &mut Given, ty: Ty) -> ExprId {
-        let value = match arg.operand {
-            Operand::Written(source) if arg.is_ref => self.value(source),
-            Operand::Written(source) => self.infer(source, Expected::Type(ty)),
-            Operand::Checked(value) => value,
-        };
-        let value = if !arg.is_ref {
-            // An earlier argument may have settled an associated type, which can then be widened to.
-            let ty = self.progress_on(ty);
-            self.coerce(value, ty)
-        } else if self.unify(self.build.ty(value), ty) {
-            value
-        } else {
-            let mismatch = self.mismatch(arg.site, ty, self.build.ty(value));
-            self.fail(mismatch)
-        };
-        arg.operand = Operand::Checked(value);
-        value
+    /// Gives the type that the argument has once it is coerced.
+    pub(super) fn check_argument(&mut self, arg: &mut Argument, ty: Ty) -> Ty {
+        if let Operand::Unchecked(source) = arg.operand {
+            self.infer(source, if arg.is_ref { Expected::Nothing } else { Expected::Type(ty) });
+            arg.operand = Operand::Checked(source);
+        }
+        if let (Operand::Checked(place), true) = (arg.operand, arg.is_ref) {
+            if !self.unify(self.ty(place), ty) {
+                let mismatch = self.mismatch(arg.site, ty, self.ty(place));
+                self.reject(place, mismatch);
+            }
+            return self.ty(place);
+        }
+        // An earlier argument may have settled an associated type, which can then be widened to.
+        let ty = self.progress_on(ty);
+        let coerced = self.coerce_operand(arg.operand, ty, arg.site);
+        if let Operand::Implicit(own) = &mut arg.operand
+            && coerced.has_error()
+        {
+            *own = coerced;
+        }
+        coerced
     }
 
-    pub(super) fn arguments(&mut self, callee: &Callee, args: Vec<Given>) -> Option<Arguments> {
+    /// Gives the errors that the function values among the arguments can throw, or `None` if the arguments do not match.
+    pub(super) fn arguments(&mut self, id: CallId, callee: &Callee, args: Vec<Argument>) -> Option<Vec<Ty>> {
         let args = self.expand_spreads(args);
         let mut args = self.expand_collection(callee, args);
         let targets = match self.match_arguments(callee, &args) {
             Ok(targets) => targets,
             Err(error) => {
-                self.diagnostics.extend(error.map(|error| *error));
+                self.out.diagnostics.extend(error.map(|error| *error));
                 self.abandon_call(&args);
                 return None;
             }
@@ -143,56 +172,75 @@ impl Checker<'_> {
         // `none` alone would fix a parameter too early, as the start of a `fold` does.
         if args.iter().any(|arg| self.is_none_literal(arg)) {
             for (arg, target) in args.iter().zip(&targets) {
-                if let Operand::Written(source) = arg.operand
+                if let Operand::Unchecked(source) = arg.operand
                     && let hir::ExprKind::Closure(closure) = &self.source.exprs[source].kind
                 {
                     self.anticipate_closure(closure, callee.slots[*target].ty);
                 }
             }
         }
-        let mut values: Vec<Option<ExprId>> = vec![None; args.len()];
         // Closures go last, since the other arguments tell them their parameter types.
-        for is_closure_turn in [false, true] {
-            for (position, arg) in args.iter_mut().enumerate() {
-                if values[position].is_none() && (is_closure_turn || !self.is_closure(arg)) {
-                    values[position] =
-                        Some(self.check_in_slot(arg, &callee.slots[targets[position]], &callee.name));
-                }
+        let (closures, others): (Vec<usize>, Vec<usize>) =
+            (0..args.len()).partition(|it| self.is_closure(&args[*it]));
+        for position in others.into_iter().chain(closures) {
+            self.check_in_slot(&mut args[position], &callee.slots[targets[position]], &callee.name);
+        }
+        for (arg, target) in args.iter().zip(&targets) {
+            if let (Operand::Checked(place), true) = (arg.operand, callee.slots[*target].is_ref)
+                && !self.ty(place).has_error()
+            {
+                self.require_writable(place);
             }
         }
-        let values: Vec<ExprId> = values.into_iter().flatten().collect();
-        let is_ref = |position: usize| callee.slots[targets[position]].is_ref;
-        self.check_exclusivity(&args, &values, &is_ref);
-        Some(self.arrange(callee, &args, &targets, values))
-    }
-
-    /// The argument of `addr_of`, which needs no `ref` and may be a place that cannot be written.
-    pub(super) fn addressed(&mut self, arg: Given, callee: &Callee) -> Arguments {
-        let ty = callee.slots.first().map_or_else(Ty::error, |slot| slot.ty);
-        let value = self.check_argument(&mut Given { is_ref: true, ..arg }, ty);
-        let place = self.place(value);
-        if (place.is_temporary && !arg.is_receiver) || !place.loads.is_empty() {
-            let message = format!(
-                "{} needs a variable or a static, or a field or an array element of one",
-                callee.name
-            );
-            self.report(
-                Diagnostic::error(codes::REF, arg.site, message)
-                    .help("reach the elements of a `List` with `rok::bare::gc::pin`"),
-            );
+        let mut thrown = Vec::new();
+        for (index, slot) in callee.slots.iter().enumerate() {
+            let mut mine =
+                args.iter().zip(&targets).filter(|(_, target)| **target == index).map(|(arg, _)| *arg);
+            if let Some(element) = self.variadic_element(slot) {
+                self.pack_variadic(&mine.collect::<Vec<_>>(), element);
+                continue;
+            }
+            let operand = mine.next().map(|arg| arg.operand);
+            let operand =
+                operand.or_else(|| Some(Operand::Implicit(self.check_default(slot.default?, slot.ty))));
+            if matches!(self.shallow(slot.ty).kind(), TyKind::Function(_)) {
+                thrown.extend(operand.and_then(|operand| self.thrown_by(operand)));
+            }
         }
-        Arguments { setup: place.setup, values: vec![self.build.by_ref(place.expr)], write_backs: vec![] }
+        if !targets.iter().copied().eq(0..targets.len()) {
+            self.out.argument_targets.insert(id, targets);
+        }
+        Some(thrown)
     }
 
-    pub(super) fn is_none_literal(&self, arg: &Given) -> bool {
-        matches!(arg.operand, Operand::Written(source) if self.source.exprs[source].kind == hir::ExprKind::Literal(hir::Literal::None))
+    /// What a function value throws, whatever type its place gives it.
+    fn thrown_by(&self, function: Operand) -> Option<Ty> {
+        let ty = match function {
+            Operand::Checked(value) if self.scopes.is_quiet_closure(value) => return None,
+            Operand::Unchecked(value) | Operand::Checked(value) => self.out.ty(value),
+            Operand::Implicit(ty) => ty,
+        };
+        if let TyKind::Function(function) = self.shallow(ty).kind() { Some(function.throws) } else { None }
     }
 
-    fn is_closure(&self, arg: &Given) -> bool {
-        matches!(arg.operand, Operand::Written(source) if matches!(self.source.exprs[source].kind, hir::ExprKind::Closure(_)))
+    /// The argument of `addr_of`, which needs no `ref`.
+    pub(super) fn addressed(&mut self, arg: Argument, ty: Ty) {
+        let mut arg = Argument { is_ref: true, ..arg };
+        self.check_argument(&mut arg, ty);
+        if let Operand::Checked(place) = arg.operand {
+            self.require_writable(place);
+        }
     }
 
-    fn check_in_slot(&mut self, arg: &mut Given, slot: &Slot, callee: &str) -> ExprId {
+    pub(super) fn is_none_literal(&self, arg: &Argument) -> bool {
+        matches!(arg.operand, Operand::Unchecked(source) if self.source.exprs[source].kind == hir::ExprKind::Literal(hir::Literal::None))
+    }
+
+    fn is_closure(&self, arg: &Argument) -> bool {
+        matches!(arg.operand, Operand::Unchecked(source) if matches!(self.source.exprs[source].kind, hir::ExprKind::Closure(_)))
+    }
+
+    fn check_in_slot(&mut self, arg: &mut Argument, slot: &Slot, callee: &str) {
         if slot.is_ref != arg.is_ref && !arg.is_receiver {
             let name =
                 slot.name.map_or("this parameter".to_owned(), |name| format!("the parameter `{name}`"));
@@ -205,17 +253,13 @@ impl Checker<'_> {
                 Diagnostic::error(codes::REF, arg.site, format!("{name} of {callee} {is} `ref`")).help(fix),
             );
         }
-        match (self.variadic_element(slot), arg.operand) {
-            (Some(_), Operand::Checked(collection)) if arg.is_collection => {
-                let ty = self.ty(collection);
-                if self.is_scalar(ty) || ty == Ty::str() {
-                    self.diagnostics.extend(self.bad_spread(arg));
-                    return self.build.error();
-                }
-                collection
-            }
-            (Some(element), _) => self.check_argument(arg, element),
-            (None, _) => self.check_argument(arg, slot.ty),
+        if arg.spread.is_none() {
+            self.check_argument(arg, self.variadic_element(slot).unwrap_or(slot.ty));
+        } else if let ty = self.operand_type(arg.operand)
+            && (self.solver.is_scalar(ty) || ty == Ty::str())
+        {
+            self.out.diagnostics.extend(self.bad_spread(arg));
+            *arg = self.implicit(Ty::error());
         }
     }
 
@@ -228,7 +272,7 @@ impl Checker<'_> {
     fn match_arguments(
         &self,
         callee: &Callee,
-        args: &[Given],
+        args: &[Argument],
     ) -> Result<Vec<usize>, Option<Box<Diagnostic>>> {
         let error =
             |site, message: String| Some(Box::new(Diagnostic::error(codes::ARGUMENTS, site, message)));
@@ -251,7 +295,7 @@ impl Checker<'_> {
             };
             has_named |= arg.name.is_some();
             next += usize::from(target == next && arg.name.is_none() && !is_variadic(target));
-            if arg.is_collection && !is_variadic(target) {
+            if arg.spread.is_some() && !is_variadic(target) {
                 return Err(self.bad_spread(arg).map(Box::new));
             }
             if let Some(name) = slots
@@ -284,7 +328,7 @@ impl Checker<'_> {
         let is_printing =
             given > 1 && ["`print`", "`println`", "`eprint`", "`eprintln`"].contains(&&callee.name[..]);
         let help = is_printing.then(|| "put the values in an f-string: `f\"{first} {second}\"`".to_owned());
-        Err(Some(Box::new(Diagnostic::error(codes::ARGUMENTS, self.build.site, message).maybe_help(help))))
+        Err(Some(Box::new(Diagnostic::error(codes::ARGUMENTS, self.site, message).maybe_help(help))))
     }
 
     fn named_slot(&self, callee: &Callee, name: Name, site: Site) -> Result<usize, Diagnostic> {
@@ -304,89 +348,23 @@ impl Checker<'_> {
         })
     }
 
-    /// Puts the values in the order of the parameters, while they are still evaluated as written (4.2.8).
-    fn arrange(
-        &mut self,
-        callee: &Callee,
-        args: &[Given],
-        targets: &[usize],
-        mut values: Vec<ExprId>,
-    ) -> Arguments {
-        let mut pinned = Vec::new();
-        let mut places: Vec<_> = (0..args.len())
-            .map(|position| {
-                callee.slots.get(targets[position]).filter(|slot| slot.is_ref)?;
-                let (place, path) = self.lend(values[position]);
-                pinned.extend(path);
-                Some(self.checked_for_ref(place, values[position], args[position].is_receiver))
-            })
-            .collect();
-        let checks = self.overlap_checks(&pinned);
-        // A receiver that a later argument changes is passed as it is afterwards.
-        let is_in_place = targets.is_sorted()
-            && args.iter().all(|arg| arg.setup.is_none())
-            && places.iter().flatten().all(|place| place.setup.is_empty() && place.loads.is_empty())
-            && !(places.iter().any(Option::is_some)
-                && values.iter().skip(1).any(|value| self.has_ref_within(*value)));
-        let (mut setup, mut loads, mut write_backs) = (Vec::new(), Vec::new(), Vec::new());
-        for (position, value) in values.iter_mut().enumerate() {
-            setup.extend(args[position].setup);
-            if let Some(mut place) = places[position].take() {
-                setup.append(&mut place.setup);
-                loads.append(&mut place.loads);
-                write_backs.append(&mut place.write_backs);
-                *value = self.at(args[position].site, |checker| checker.build.by_ref(place.expr));
-            } else if !is_in_place {
-                *value = self.keep(*value, &mut setup);
-            }
-        }
-        setup.extend(loads.into_iter().chain(checks));
-        let mut ordered = Vec::with_capacity(callee.slots.len());
-        for (index, slot) in callee.slots.iter().enumerate() {
-            let mut mine = (0..args.len())
-                .filter(|position| targets[*position] == index)
-                .map(|position| (values[position], args[position].is_collection));
-            ordered.push(match (self.variadic_element(slot), slot.default) {
-                (Some(element), _) => self.pack_variadic(mine.collect(), element),
-                (None, default) => mine
-                    .next()
-                    .map(|(value, _)| value)
-                    .unwrap_or_else(|| self.default_value(default, slot.ty)),
-            });
-        }
-
-        Arguments { setup, values: ordered, write_backs }
-    }
-
-    /// Evaluates `value` now, and gives an expression that reads it later.
-    pub(super) fn keep(&mut self, value: ExprId, statements: &mut Vec<ExprId>) -> ExprId {
-        if matches!(self.build.exprs[value].kind, ExprKind::Literal(_)) {
-            return value;
-        }
-        let read = self.at(self.site(value), |checker| {
-            let local = checker.build.store(value, statements);
-            checker.build.read(local)
-        });
-        if let Some(origin @ super::place::Origin::QuietClosure) = self.origins.get(&value).copied() {
-            self.origins.insert(read, origin);
-        }
-        read
-    }
-
-    pub(super) fn default_value(&mut self, default: Option<Instance>, ty: Ty) -> ExprId {
-        let Some(default) = default else { return self.build.error() };
+    /// Requires that a default fits its parameter or field, and gives the default's own type.
+    pub(super) fn check_default(&mut self, default: Instance, ty: Ty) -> Ty {
         let own_type = self.instantiate(const_type(self.db, default.def), default.args);
-        let value = self.build.expr(ExprKind::Const(default), own_type);
-        self.coerce(value, ty)
+        self.coerce_type(own_type, ty, self.site);
+        own_type
     }
 
-    fn pack_variadic(&mut self, parts: Vec<(ExprId, bool)>, element: Ty) -> ExprId {
-        if let [(only, true)] = parts[..]
-            && self.unify(self.build.ty(only), self.lang_type(LangItem::Slice, &[element]))
+    /// A lone slice is passed as it is. Any other collection is copied into a list.
+    fn pack_variadic(&mut self, parts: &[Argument], element: Ty) {
+        if let [only @ Argument { spread: Some(_), .. }] = parts
+            && self.unify(self.operand_type(only.operand), self.lang_type(LangItem::Slice, &[element]))
         {
-            return only;
+            return;
         }
-        let list = self.list_of(parts, element);
-        self.call_lang(LangItem::ListAsSlice, vec![list])
+        for part in parts.iter().filter(|part| part.spread.is_some()) {
+            let generics = [element, self.operand_type(part.operand)];
+            self.at(part.site, |this| this.require_lang(LangItem::ListExtend, &generics, Reason::Iteration));
+        }
     }
 }

@@ -1,10 +1,10 @@
-//! Blocks, `let`, and the ways out of them.
+//! Blocks, `let`, `break` and `return`.
 
-use rok_hir::{self as hir, Diagnostic};
+use rok_hir::{self as hir, Diagnostic, ExprId, LabelId};
 
-use super::frame::FrameKind;
-use super::{Checker, Expected};
-use crate::typed::*;
+use super::arguments::Operand;
+use super::scopes::FrameKind;
+use super::{Expected, InferenceContext};
 use crate::{Ty, TyKind, codes, sum};
 
 /// The type of an expression that takes its value from one of several branches.
@@ -27,7 +27,7 @@ impl Join {
     }
 }
 
-impl Checker<'_> {
+impl InferenceContext<'_> {
     pub(super) fn join(&mut self, expected: Expected) -> Join {
         let known = self.expected_type(expected).map_or(Expected::Nothing, Expected::Type);
         Join {
@@ -37,65 +37,70 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn branch(&mut self, join: &mut Join, source: hir::ExprId) -> ExprId {
-        let value = self.infer(source, join.expected);
-        self.add_branch(join, value)
+    pub(super) fn branch(&mut self, join: &mut Join, source: ExprId) {
+        self.infer(source, join.expected);
+        self.add_branch(join, Operand::Checked(source));
     }
 
-    pub(super) fn add_branch(&mut self, join: &mut Join, value: ExprId) -> ExprId {
-        if self.ty(value).is_never() || self.awaits_result(value) {
-            return value;
+    fn add_branch(&mut self, join: &mut Join, value: Operand) {
+        let (ty, site) = (self.operand_type(value), self.blamed_operand(value));
+        if ty.is_never() || self.awaits_result(ty) {
+            return;
         }
         join.has_value = true;
         match (join.expected, join.first) {
             (Expected::Unused, _) => self.discard(value),
-            (Expected::Nothing, _) => {
-                (join.expected, join.first) =
-                    (Expected::Type(self.build.ty(value)), Some(self.blamed_site(value)));
-                value
-            }
-            (Expected::Type(ty), None) => self.coerce(value, ty),
-            (Expected::Type(ty), Some(first)) => self.try_coerce(value, ty).unwrap_or_else(|| {
-                let (earlier, later) = (self.show(ty), self.show(self.build.ty(value)));
+            (Expected::Nothing, _) => (join.expected, join.first) = (Expected::Type(ty), Some(site)),
+            (Expected::Type(wanted), None) => _ = self.coerce_operand(value, wanted, site),
+            (Expected::Type(wanted), Some(_)) if self.try_coerce_operand(value, wanted) => {}
+            (Expected::Type(wanted), Some(first)) => {
+                let (earlier, later) = (self.show(wanted), self.show(ty));
+                let both = self.show(sum::sum_of([wanted, ty].map(|it| self.resolve(it))));
                 let message = format!("mismatched types: one branch is `{earlier}` and another is `{later}`");
-                let error = Diagnostic::error(codes::MISMATCH, self.blamed_site(value), message)
-                    .label(format!("this is `{later}`"));
-                let both = self.show(sum::sum_of([ty, self.build.ty(value)].map(|it| self.resolve(it))));
                 join.expected = Expected::Type(Ty::error());
-                self.fail(
-                    error
+                self.report(
+                    Diagnostic::error(codes::MISMATCH, site, message)
+                        .label(format!("this is `{later}`"))
                         .also(first, format!("this is `{earlier}`"))
                         .help(format!("to allow both, write the type `{both}` where the value goes")),
-                )
-            }),
+                );
+            }
         }
     }
 
-    fn discard(&mut self, value: ExprId) -> ExprId {
-        let ty = self.ty(value);
-        if ty == Ty::unit() || ty.is_never() {
-            value
-        } else {
-            self.at(self.site(value), |it| it.build.statements(vec![value]))
+    fn discard(&mut self, value: Operand) {
+        let ty = self.operand_type(value);
+        if let Operand::Checked(value) = value
+            && ty != Ty::unit()
+            && !ty.is_never()
+        {
+            self.out.coercions.insert(value, Ty::unit());
         }
+    }
+
+    /// A value that may be left out, as that of a `return` may, with `()` in its place.
+    pub(super) fn value_or_unit(&mut self, source: Option<ExprId>, expected: Expected) -> Operand {
+        let Some(source) = source else { return Operand::Implicit(Ty::unit()) };
+        self.infer(source, expected);
+        Operand::Checked(source)
     }
 
     /// An expression whose value is dropped, as one of type `()` or `Never`.
-    pub(super) fn statement(&mut self, source: hir::ExprId) -> ExprId {
-        let value = self.infer(source, Expected::Unused);
-        self.discard(value)
+    pub(super) fn statement(&mut self, source: ExprId) -> Ty {
+        self.infer(source, Expected::Unused);
+        self.discard(Operand::Checked(source));
+        self.ty(source)
     }
 
-    pub(super) fn block(&mut self, block: &hir::Block, expected: Expected) -> ExprId {
-        let was_unsafe = self.is_unsafe;
-        self.is_unsafe |= block.is_unsafe;
+    pub(super) fn block(&mut self, block: &hir::Block, expected: Expected) -> Ty {
+        let was_unsafe = self.scopes.set_unsafe(self.scopes.is_unsafe() || block.is_unsafe);
         if let Some(label) = block.label {
             let join = self.join(expected);
-            self.frame().targets.push((label, Some(join)));
+            self.scopes.enter_target(label, Some(join));
         }
-        let (mut statements, mut diverges) = (Vec::with_capacity(block.statements.len()), false);
+        let mut diverges = false;
         for statement in &block.statements {
-            let statement = match statement {
+            let ty = match statement {
                 hir::Statement::Let { pattern, ty, value, otherwise: None } => {
                     self.let_statement(*pattern, ty.as_ref(), *value)
                 }
@@ -105,52 +110,49 @@ impl Checker<'_> {
                 hir::Statement::Bare(expr) => self.check(*expr, Ty::unit()),
                 hir::Statement::Expr(expr) => self.infer(*expr, Expected::Unused),
             };
-            diverges |= self.ty(statement).is_never();
-            statements.push(statement);
+            diverges |= ty.is_never();
         }
-        let mut tail = block.tail.map(|tail| self.infer(tail, expected));
-        self.is_unsafe = was_unsafe;
-        let mut ty = tail.map_or(if diverges { Ty::never() } else { Ty::unit() }, |tail| self.build.ty(tail));
-        if block.label.is_some()
-            && let Some((_, Some(mut join))) = self.frame().targets.pop()
-        {
-            let value = tail.or_else(|| (!diverges).then(|| self.build.unit()));
-            tail = value.map(|value| self.add_branch(&mut join, value));
-            ty = join.ty();
-        }
-        self.build.expr(ExprKind::Block { label: block.label, statements, tail }, ty)
+        let value = match block.tail {
+            None if diverges => Operand::Implicit(Ty::never()),
+            tail => self.value_or_unit(tail, expected),
+        };
+        self.scopes.set_unsafe(was_unsafe);
+        let Some(mut join) = block.label.and_then(|_| self.scopes.leave_target()) else {
+            return self.operand_type(value);
+        };
+        self.add_branch(&mut join, value);
+        join.ty()
     }
 
     fn let_statement(
         &mut self,
         pattern: hir::PatternId,
         written: Option<&hir::TypeRef>,
-        source: hir::ExprId,
-    ) -> ExprId {
-        let (value, ty) = match written {
+        value: ExprId,
+    ) -> Ty {
+        let ty = match written {
             Some(written) => {
                 let ty = self.lower(written);
-                (self.check(source, ty), ty)
+                self.check(value, ty);
+                ty
             }
-            None => self.unannotated_value(pattern, source),
+            None => self.unannotated_value(pattern, value),
         };
-        let pattern = self.pattern(pattern, ty);
+        self.pattern(pattern, ty);
         // An array is a collection, so later uses may still type its elements (2.10.2).
         if !matches!(self.shallow(ty).kind(), TyKind::Array { .. }) {
             self.default_direct_literals(ty);
         }
-        let site = hir::Site { end: self.site(value).end, ..self.build.patterns[pattern].site };
-        let ty = if self.ty(value).is_never() { Ty::never() } else { Ty::unit() };
-        self.at(site, |checker| checker.build.expr(ExprKind::Let { pattern, value }, ty))
+        if self.ty(value).is_never() { Ty::never() } else { Ty::unit() }
     }
 
-    fn unannotated_value(&mut self, pattern: hir::PatternId, source: hir::ExprId) -> (ExprId, Ty) {
-        let value = self.value(source);
-        let ty = self.settle_type(value);
+    fn unannotated_value(&mut self, pattern: hir::PatternId, source: ExprId) -> Ty {
+        let ty = self.value(source);
+        let ty = self.progress_on(ty);
         let hir::Pattern { kind: hir::PatternKind::Binding { local, .. }, site } =
             self.source.patterns[pattern]
         else {
-            return (value, ty);
+            return ty;
         };
         if ty.is_none() || ty.is_never() {
             let name = self.source.locals[local].name;
@@ -162,9 +164,9 @@ impl Checker<'_> {
                 format!("type annotations needed: the value of `{name}` {why}"),
             );
             self.report(error.help(format!("write its type: `let {name}: {example} = ..`")));
-            return (value, Ty::error());
+            return Ty::error();
         }
-        (value, ty)
+        ty
     }
 
     /// A written type is a test that the value may fail (3.16).
@@ -172,97 +174,90 @@ impl Checker<'_> {
         &mut self,
         pattern: hir::PatternId,
         written: Option<&hir::TypeRef>,
-        value: hir::ExprId,
-        otherwise: hir::ExprId,
-    ) -> ExprId {
-        let (value, ty) = self.scrutinee(value);
-        let otherwise = self.statement(otherwise);
-        if !self.ty(otherwise).is_never() && !self.has_error(self.build.ty(otherwise)) {
+        value: ExprId,
+        otherwise: ExprId,
+    ) -> Ty {
+        let ty = self.scrutinee(value);
+        if !self.statement(otherwise).is_never() {
             let error = Diagnostic::error(
                 codes::CONTROL_FLOW,
-                self.site(otherwise),
+                self.site_of(otherwise),
                 "the `else` of a `let` must diverge",
             );
             self.report(error.help("end it with `return`, `break`, `continue`, `throw` or `panic(..)`"));
         }
-        self.at(self.source.patterns[pattern].site, |checker| {
-            let pattern = match written {
-                Some(written) => checker.typed_pattern(pattern, written, ty),
-                None => checker.pattern(pattern, ty),
-            };
-            let condition = checker.build.expr(ExprKind::Matches { value, pattern }, Ty::bool());
-            let then = checker.build.unit();
-            checker.build.if_else(condition, then, Some(otherwise), Ty::unit())
-        })
+        let resolved = self.at(self.source.patterns[pattern].site, |this| match written {
+            Some(written) => this.typed_pattern(pattern, written, ty),
+            None => this.pattern(pattern, ty),
+        });
+        self.out.patterns.insert(pattern, resolved);
+        Ty::unit()
     }
 
-    pub(super) fn break_to(&mut self, target: LabelId, source: Option<hir::ExprId>) -> ExprId {
-        let Some(position) = self.frame().targets.iter().rposition(|(label, _)| *label == target) else {
-            return self.build.error();
-        };
-        let Some(join) = self.frame().targets[position].1 else {
+    pub(super) fn break_to(&mut self, target: LabelId, source: Option<ExprId>) -> Ty {
+        let Some(&mut join) = self.scopes.join_of(target) else {
+            if !self.scopes.is_within(target) {
+                return Ty::error();
+            }
             if source.is_some() {
                 let error = self
                     .error(codes::CONTROL_FLOW, "`break` cannot give a value to a `while` or a `for` loop");
                 self.report(error.help("use `loop`, or a labelled block"));
             }
-            return self.build.break_to(target, None);
+            return Ty::never();
         };
-        let value =
-            source.map(|source| self.infer(source, join.expected)).unwrap_or_else(|| self.build.unit());
+        let value = self.value_or_unit(source, join.expected);
         // The value may hold other breaks to the same target.
-        let mut join = self.frame().targets[position].1.unwrap_or(join);
-        let value = self.add_branch(&mut join, value);
-        self.frame().targets[position].1 = Some(join);
-        self.build.break_to(target, Some(value))
+        let mut join = self.scopes.join_of(target).map_or(join, |it| *it);
+        self.add_branch(&mut join, value);
+        self.scopes.join_of(target).into_iter().for_each(|it| *it = join);
+        Ty::never()
     }
 
-    pub(super) fn return_value(&mut self, source: Option<hir::ExprId>) -> ExprId {
-        let (kind, result) = (self.frame().kind, self.frame().result);
-        let value = match (kind, source) {
-            (FrameKind::Generator { .. }, None) => None,
-            (FrameKind::Generator { .. }, Some(_)) => {
-                return self.fail(
-                    self.error(codes::CONTROL_FLOW, "a generator cannot `return` a value")
-                        .help("write `yield value; return;`"),
-                );
-            }
-            (_, Some(source)) => {
-                let value = self.infer(source, Expected::Type(result));
-                // An early `none` says only that a closure's result is optional.
-                if kind == FrameKind::Closure
-                    && self.ty(value).is_none()
-                    && self.solver.table.is_unknown(result)
-                {
-                    let present = self.fresh();
-                    self.unify(result, sum::optional(present));
-                    self.pending.fallbacks.push((present, Ty::never()));
-                }
-                Some(self.exit_with(value))
-            }
-            (_, None) => {
-                let unit = self.build.unit();
-                Some(self.exit_with(unit))
-            }
-        };
-        self.build.expr(ExprKind::Return(value), Ty::never())
+    pub(super) fn return_value(&mut self, source: Option<ExprId>) -> Ty {
+        let (kind, result) = (self.scopes.kind(), self.scopes.result());
+        if let FrameKind::Generator { .. } = kind {
+            let error = self.error(codes::CONTROL_FLOW, "a generator cannot `return` a value");
+            return if source.is_some() {
+                self.fail(error.help("write `yield value; return;`"))
+            } else {
+                Ty::never()
+            };
+        }
+        let value = self.value_or_unit(source, Expected::Type(result));
+        // An early `none` says only that a closure's result is optional.
+        if kind == FrameKind::Closure
+            && self.operand_type(value).is_none()
+            && self.solver.table.is_unknown(result)
+        {
+            let present = self.fresh();
+            self.unify(result, sum::optional(present));
+            self.obligations.add_fallback(present, Ty::never());
+        }
+        self.exit_with(value);
+        Ty::never()
+    }
+
+    /// The body of a function or a closure.
+    pub(super) fn returned(&mut self, body: ExprId) {
+        self.infer(body, Expected::Type(self.scopes.result()));
+        self.exit_with(Operand::Checked(body));
     }
 
     /// A value that leaves the function. While its result type is being inferred, each adds to a sum (4.3.4).
-    pub(super) fn exit_with(&mut self, value: ExprId) -> ExprId {
-        let (result, ty) = (self.frame().result, self.build.ty(value));
-        if self.frame().other_results.is_none() {
-            return self.coerce(value, result);
+    fn exit_with(&mut self, value: Operand) {
+        let (result, ty, site) = (self.scopes.result(), self.operand_type(value), self.blamed_operand(value));
+        if !self.scopes.infers_result() {
+            self.coerce_operand(value, result, site);
+        } else if !self.awaits_result(ty) {
+            if !self.try_coerce_operand(value, result) {
+                self.scopes.add_other_result(ty);
+                // A closure's sum becomes a hint for the next run. This error stands only if there is none.
+                if self.scopes.kind() == FrameKind::Closure {
+                    self.coerce_operand(value, result, site);
+                }
+            }
+            self.assume_shared_result(result);
         }
-        if self.awaits_result(value) {
-            return value;
-        }
-        let value = self.try_coerce(value, result).unwrap_or_else(|| {
-            self.frame().other_results.get_or_insert_default().push(ty);
-            // Only a function has a pass of its own for its result. For a closure, this stands until the next round.
-            if self.frame().kind == FrameKind::Closure { self.coerce(value, result) } else { value }
-        });
-        self.assume_shared_result(result);
-        value
     }
 }

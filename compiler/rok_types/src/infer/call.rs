@@ -1,107 +1,125 @@
 //! Calls of functions, methods and function values, and functions as values.
 
-use rok_hir::{self as hir, DefId, Diagnostic, LangItem, Name};
+use rok_hir::{self as hir, DefId, Diagnostic, ExprId, LangItem, Name};
 
-use super::arguments::{Callee, Given, Slot};
+use super::arguments::{Argument, Callee, Slot};
+use super::obligations::{Obligation, Reason};
 use super::path::Resolved;
-use super::pending::{Reason, Task};
-use super::queries::{Goal, check_instance};
 use super::results::infers_result;
-use super::{Checker, Expected};
+use super::{Expected, Goal, InferenceContext};
+use crate::check::check_instance;
 use crate::generics::has_untyped_params;
 use crate::impls::trait_members_named;
+use crate::inference::{self, Call, CallId, CallKind, Resolution};
 use crate::instance::{is_dispatchable, is_self};
 use crate::items::declared_signature;
-use crate::lang::owning_trait;
+use crate::lang::{is_address_of, owning_trait};
 use crate::predicate::Predicate;
 use crate::solve::{Outcome, Source};
-use crate::typed::*;
-use crate::{FunctionType, Signature, Ty, TyKind, Tys, codes};
+use crate::{FunctionType, Instance, Signature, Ty, TyKind, Tys, codes};
 
-impl Checker<'_> {
-    pub(super) fn call(&mut self, callee: hir::ExprId, args: &[hir::Argument], expected: Expected) -> ExprId {
+impl InferenceContext<'_> {
+    pub(super) fn call(
+        &mut self,
+        id: ExprId,
+        callee: ExprId,
+        args: &[hir::Argument],
+        expected: Expected,
+    ) -> Ty {
         let source = self.source;
-        let hir::Expr { kind: hir::ExprKind::Path(path), site } = &source.exprs[callee] else {
-            let callee = self.value(callee);
-            return self.call_value(callee, args);
-        };
-        match self.hatch_name(path) {
-            Some(LangItem::MlirOp) => return self.hatch(path, args, expected),
-            Some(LangItem::MemRefFromRaw) => return self.memref_from_raw(path, args, expected),
-            _ => {}
+        if let hir::Expr { kind: hir::ExprKind::Path(path), site } = &source.exprs[callee] {
+            match self.hatch_name(path) {
+                Some(LangItem::MlirOp) => return self.hatch(id, path, args, expected),
+                Some(LangItem::MemRefFromRaw) => return self.memref_from_raw(id, path, args, expected),
+                _ => {}
+            }
+            match self.at(*site, |this| this.resolve_path(path)) {
+                Resolved::Function(function) => {
+                    self.out.resolutions.insert(callee, Resolution::Function(function));
+                    let (args, reason) = (Argument::written(source, args), Reason::BoundOf(function.def));
+                    return self.call_function((id, CallKind::Direct), function, args, expected, reason);
+                }
+                Resolved::Constructor(ty, variant) => {
+                    return self.call_constructor(id, ty, variant, args, expected);
+                }
+                value => self.record(callee, |this| this.resolved_value(callee, value, Expected::Nothing)),
+            };
+        } else {
+            self.value(callee);
         }
-        match self.at(*site, |checker| checker.resolve_path(path)) {
-            Resolved::Function(function) => self.call_function(
-                function,
-                Given::written(source, args),
-                expected,
-                Reason::BoundOf(function.def),
-            ),
-            Resolved::Constructor(ty, variant) => self.call_constructor(ty, variant, args, expected),
-            Resolved::Value(callee) => self.call_value(callee, args),
-        }
+        self.call_value(id, self.ty(callee), self.site_of(callee), args)
     }
 
     pub(super) fn method_call(
         &mut self,
-        receiver: hir::ExprId,
+        id: ExprId,
+        receiver: ExprId,
         member: &hir::Member,
         args: &[hir::Argument],
         expected: Expected,
-    ) -> ExprId {
-        let receiver = self.value(receiver);
-        if self.solver.table.is_literal(self.build.ty(receiver))
+    ) -> Ty {
+        self.value(receiver);
+        if self.solver.table.is_literal(self.ty(receiver))
             && member.name.as_str() == "into"
             && let [(_, into)] = trait_members_named(self.db, member.name)[..]
         {
-            return self.literal_into(into, receiver, member, args, expected);
+            return self.literal_into(id, into, receiver, member, args, expected);
         }
         let ty = self.known_type(receiver);
         if self.has_field(ty, member.name) && self.candidates(ty, member.name, true).is_empty() {
-            let callee = self.field_of(receiver, member.name, member.site);
+            let callee = self.field_of(id, ty, member.name, member.site);
             if self.adt_kind(ty) == Some(hir::AdtKind::Union) {
                 self.require_unsafe("reading a field of a union");
             }
-            return self.call_value(callee, args);
+            return self.call_value(id, callee, self.site, args);
         }
-        self.call_method(receiver, member, Given::written(self.source, args), expected)
+        self.call_method(
+            (id, CallKind::Direct),
+            self.checked(receiver),
+            member,
+            Argument::written(self.source, args),
+            expected,
+        )
     }
 
     /// In `1.into()`, the target's impls of `From` choose the type of the literal (stdlib 2.11.7).
     fn literal_into(
         &mut self,
+        id: ExprId,
         def: DefId,
         receiver: ExprId,
         member: &hir::Member,
         args: &[hir::Argument],
         expected: Expected,
-    ) -> ExprId {
-        let literal = self.build.ty(receiver);
+    ) -> Ty {
+        let literal = self.ty(receiver);
         let generic_args = self.written_arguments(def, Tys::new(&[literal]), &member.args, member.site);
-        let mut args = Given::written(self.source, args);
-        args.insert(0, Given { is_receiver: true, ..self.given(receiver) });
-        let call =
-            self.call_function(Instance { def, args: generic_args }, args, expected, Reason::BoundOf(def));
+        let mut args = Argument::written(self.source, args);
+        args.insert(0, Argument { is_receiver: true, ..self.checked(receiver) });
+        let function = Instance { def, args: generic_args };
+        self.out.resolutions.insert(id, Resolution::Function(function));
+        let call = self.call_function((id, CallKind::Direct), function, args, expected, Reason::BoundOf(def));
         self.default_literal(literal);
         call
     }
 
     /// Calls a method that the language needs by name, such as the `len` of what is sliced.
-    pub(super) fn call_named_method(&mut self, receiver: ExprId, name: &str, args: Vec<ExprId>) -> ExprId {
+    pub(super) fn call_named_method(&mut self, id: CallId, receiver: Ty, name: &str, args: &[Ty]) -> Ty {
         let member =
-            hir::Member { name: Name::new(name), args: hir::GenericArgs::default(), site: self.build.site };
-        let args = args.into_iter().map(|value| self.given(value)).collect();
-        self.call_method(receiver, &member, args, Expected::Nothing)
+            hir::Member { name: Name::new(name), args: hir::GenericArgs::default(), site: self.site };
+        let args = args.iter().map(|ty| self.implicit(*ty)).collect();
+        self.call_method(id, self.implicit(receiver), &member, args, Expected::Nothing)
     }
 
     fn call_method(
         &mut self,
-        receiver: ExprId,
+        id: CallId,
+        receiver: Argument,
         member: &hir::Member,
-        mut args: Vec<Given>,
+        mut args: Vec<Argument>,
         expected: Expected,
-    ) -> ExprId {
-        let ty = self.settle_type(receiver);
+    ) -> Ty {
+        let ty = self.progress_on(self.operand_type(receiver.operand));
         let found = if ty.is_variable() { None } else { self.find_associated(ty, member, true) };
         let Some((def, owner_args)) = found else { return self.abandon_call(&args) };
         if ty.is_any() && !self.is_callable_on_any(def, ty) {
@@ -118,11 +136,14 @@ impl Checker<'_> {
         }
         let function =
             Instance { def, args: self.written_arguments(def, owner_args, &member.args, member.site) };
-        args.insert(0, Given { is_receiver: true, ..self.given(receiver) });
-        self.call_function(function, args, expected, Reason::BoundOf(def))
+        if let (call, CallKind::Direct) = id {
+            self.out.resolutions.insert(call, Resolution::Function(function));
+        }
+        args.insert(0, Argument { is_receiver: true, ..receiver });
+        self.call_function(id, function, args, expected, Reason::BoundOf(def))
     }
 
-    /// 2.2.10. A method that the `any` gets from an impl, as an iterator gets `into_iter`, is an ordinary one.
+    /// A method that the `any` gets from an impl, as an iterator gets `into_iter`, can always be called (2.2.10).
     fn is_callable_on_any(&mut self, method: DefId, any: Ty) -> bool {
         let Some(of_trait) = owning_trait(self.db, method) else { return true };
         let trait_ref = self.solver.open_trait_ref(of_trait, any);
@@ -138,61 +159,52 @@ impl Checker<'_> {
         has_body && self.solver.may_hold(Predicate::Implements(trait_ref))
     }
 
-    /// Calls a function of the library with arguments that are already checked.
-    pub(super) fn call_lang(&mut self, item: LangItem, args: Vec<ExprId>) -> ExprId {
-        self.call_lang_for(item, args, Reason::Unstated)
+    /// Requires the bounds of a library function that desugaring will call with these generic arguments.
+    pub(super) fn require_lang(&mut self, item: LangItem, generics: &[Ty], reason: Reason) {
+        match hir::lang_item(self.db, item) {
+            Some(def) => self.require_bounds(Instance { def, args: Tys::new(generics) }, reason),
+            None => _ = self.missing_from_library(item.name()),
+        }
     }
 
-    pub(super) fn call_lang_for(&mut self, item: LangItem, args: Vec<ExprId>, reason: Reason) -> ExprId {
-        let args = args.into_iter().map(|value| self.given(value)).collect();
-        self.call_library(hir::lang_item(self.db, item), item.name(), args, Expected::Nothing, reason)
+    pub(super) fn missing_from_library(&mut self, wanted: &str) -> Ty {
+        self.fail(Diagnostic::bug(format!("the standard library has nothing for `{wanted}`")).at(self.site))
     }
 
     /// Calls a method of one of the library's traits, whose `Self` is the type of the first argument.
     pub(super) fn call_lang_method(
         &mut self,
+        id: CallId,
         item: LangItem,
         name: &str,
-        args: Vec<Given>,
+        args: Vec<Argument>,
         reason: Reason,
-    ) -> ExprId {
-        self.call_library(
-            crate::lang::lang_member(self.db, item, name),
-            item.name(),
-            args,
-            Expected::Nothing,
-            reason,
-        )
+    ) -> Ty {
+        self.call_library(id, crate::lang::lang_member(self.db, item, name), item.name(), args, reason)
     }
 
+    /// The first argument is the receiver.
     pub(super) fn call_library(
         &mut self,
+        id: CallId,
         def: Option<DefId>,
         wanted: &str,
-        mut args: Vec<Given>,
-        expected: Expected,
+        mut args: Vec<Argument>,
         reason: Reason,
-    ) -> ExprId {
-        let Some(def) = def else {
-            return self.fail(
-                Diagnostic::bug(format!("the standard library has nothing for `{wanted}`"))
-                    .at(self.build.site),
-            );
-        };
-        if let Some(first) = args.first_mut() {
-            first.is_receiver = true;
-        }
+    ) -> Ty {
+        let Some(def) = def else { return self.missing_from_library(wanted) };
+        args[0].is_receiver = true;
         let function = Instance { def, args: self.solver.fresh_args(def) };
-        self.call_function(function, args, expected, reason)
+        self.call_function(id, function, args, Expected::Nothing, reason)
     }
 
-    /// The signature for one use. Its bounds are required by the caller, once the receiver has its say.
+    /// The signature for one use. The caller requires its bounds, after it has unified the receiver.
     fn signature(&mut self, function: Instance) -> Signature {
         let Instance { def, args } = function;
         let mut signature = declared_signature(self.db, def).value.map(|ty| self.instantiate(ty, args));
         let is_recursive = def == self.subject.def && !has_untyped_params(self.db, def) && args.is_empty();
         if is_recursive && infers_result(self.db, def) {
-            signature.result = self.frames[0].result;
+            signature.result = self.scopes.outermost_result().unwrap_or(signature.result);
         } else if has_untyped_params(self.db, def) {
             if infers_result(self.db, def) {
                 signature.result = self.fresh();
@@ -207,11 +219,12 @@ impl Checker<'_> {
 
     pub(super) fn call_function(
         &mut self,
+        id: CallId,
         function: Instance,
-        mut args: Vec<Given>,
+        mut args: Vec<Argument>,
         expected: Expected,
         reason: Reason,
-    ) -> ExprId {
+    ) -> Ty {
         let data = hir::function_data(self.db, function.def);
         let signature = self.signature(function);
         let expected = self.expected_of_call(function.def, expected);
@@ -246,28 +259,40 @@ impl Checker<'_> {
         if data.is_c_variadic {
             args = self.extend_to_arguments(&mut callee, args);
         }
-        let arguments = match args[..] {
-            [place] if data.intrinsic.is_some_and(|name| name.as_str() == "address_of") => {
-                Some(self.addressed(place, &callee))
+        let thrown = match (&args[..], &callee.slots[..]) {
+            ([place], [slot]) if is_address_of(self.db, function.def) => {
+                self.addressed(*place, slot.ty);
+                Some(vec![])
             }
-            _ => self.arguments(&callee, args),
+            _ => self.arguments(id, &callee, args),
         };
-        let Some(arguments) = arguments else { return self.failed_call(signature.result) };
-        self.schedule_instance(function, signature.result);
-        let throws = if data.throws == hir::Throws::Rethrows {
-            self.rethrown(signature.throws, &arguments.values)
-        } else {
-            signature.throws
-        };
-        self.throwing_call(throws, &callee.name);
-        let call = self.build.call(function, arguments.values, signature.result);
-        let call = self.with_write_backs(call, arguments.write_backs, throws);
-        self.build.sequence(arguments.setup, call)
+        let Some(thrown) = thrown else { return self.failed_call(signature.result) };
+        self.register_instance(function, signature.result);
+        // A `rethrows` call throws nothing, unless an argument can throw (4.14.7).
+        let is_quiet =
+            data.throws == hir::Throws::Rethrows && thrown.iter().all(|it| self.shallow(*it).is_never());
+        let throws = if is_quiet { Ty::never() } else { signature.throws };
+        self.complete_call(id, inference::Callee::Function(function), &callee, signature.result, throws)
     }
 
-    fn failed_call(&mut self, result: Ty) -> ExprId {
+    /// Records a call whose arguments have been checked, and raises its errors.
+    pub(super) fn complete_call(
+        &mut self,
+        id: CallId,
+        target: inference::Callee,
+        callee: &Callee,
+        result: Ty,
+        throws: Ty,
+    ) -> Ty {
+        self.throwing_call(throws, &callee.name);
+        let params = callee.slots.iter().map(|slot| slot.ty).collect();
+        self.out.calls.insert(id, Call { callee: target, params, result, throws });
+        result
+    }
+
+    fn failed_call(&mut self, result: Ty) -> Ty {
         self.unify(result, Ty::error());
-        self.build.expr(ExprKind::Error, result)
+        result
     }
 
     fn require_callable(&mut self, def: DefId, data: &hir::FunctionData) {
@@ -288,26 +313,10 @@ impl Checker<'_> {
         }
     }
 
-    /// What a `rethrows` call throws: nothing, unless an argument can throw (4.14.7).
-    fn rethrown(&mut self, declared: Ty, args: &[ExprId]) -> Ty {
-        let may_throw = |arg: &ExprId| match self.ty(*arg).kind() {
-            TyKind::Function(function) => {
-                !self.shallow(function.throws).is_never() && !self.never_throws(*arg)
-            }
-            _ => false,
-        };
-        if args.iter().any(may_throw) { declared } else { Ty::never() }
-    }
-
-    /// Whether a function value has a type that throws only because its place wants one.
-    fn never_throws(&self, value: ExprId) -> bool {
-        self.origins.get(&value) == Some(&super::place::Origin::QuietClosure)
-    }
-
-    fn schedule_instance(&mut self, function: Instance, result: Ty) {
+    fn register_instance(&mut self, function: Instance, result: Ty) {
         if has_untyped_params(self.db, function.def) {
             function.args.iter().for_each(|arg| self.default_direct_literals(arg));
-            self.schedule(Task::Instance(function, result));
+            self.register(Obligation::Instance(function, result));
         }
     }
 
@@ -321,7 +330,7 @@ impl Checker<'_> {
         let actual = if function.args.iter().any(Ty::has_error) {
             Ty::error()
         } else if function == self.subject {
-            self.frames.first().map_or(result, |frame| frame.result)
+            self.scopes.outermost_result().unwrap_or(result)
         } else if self.goal == Goal::Body
             && let checked = check_instance(self.db, function.def, function.args, environment)
             && let Some(error) = checked.diagnostics.iter().find(|it| it.is_error())
@@ -334,7 +343,7 @@ impl Checker<'_> {
             result
         };
         if !self.unify(result, actual) {
-            let mismatch = self.mismatch(self.build.site, result, actual);
+            let mismatch = self.mismatch(self.site, result, actual);
             self.report(mismatch);
         }
         true
@@ -343,7 +352,7 @@ impl Checker<'_> {
     fn in_instance(&self, error: &Diagnostic, function: Instance) -> Diagnostic {
         let mut moved = error
             .clone()
-            .at(self.build.site)
+            .at(self.site)
             .label(format!("this call of `{}` cannot work with these arguments", function.def.name(self.db)));
         if moved.secondary.is_empty() {
             moved.secondary.extend(error.primary.clone());
@@ -351,14 +360,15 @@ impl Checker<'_> {
         moved
     }
 
-    fn call_value(&mut self, callee: ExprId, args: &[hir::Argument]) -> ExprId {
-        let args = Given::written(self.source, args);
-        let ty = self.known_type(callee);
+    /// `site` is that of the function value.
+    fn call_value(&mut self, id: ExprId, ty: Ty, site: hir::Site, args: &[hir::Argument]) -> Ty {
+        let args = Argument::written(self.source, args);
+        let ty = self.require_known(ty, site);
         let TyKind::Function(function) = ty.kind() else {
             if !ty.has_error() {
                 self.report(Diagnostic::error(
                     codes::WRONG_KIND,
-                    self.site(callee),
+                    site,
                     format!("a value of type `{}` cannot be called", self.show(ty)),
                 ));
             }
@@ -368,18 +378,16 @@ impl Checker<'_> {
             self.require_unsafe(format_args!("a call of `{}`", self.show(ty)));
         }
         let signature = Callee::positional("this function".to_owned(), function.params);
-        let Some(mut arguments) = self.arguments(&signature, args) else {
-            return self.failed_call(function.result);
-        };
-        let mut setup = Vec::new();
-        let callee = if arguments.setup.is_empty() { callee } else { self.keep(callee, &mut setup) };
-        setup.append(&mut arguments.setup);
-        self.throwing_call(function.throws, &signature.name);
-        let call = self.build.expr(ExprKind::CallValue { callee, args: arguments.values }, function.result);
-        self.build.sequence(setup, call)
+        let id = (id, CallKind::Direct);
+        match self.arguments(id, &signature, args) {
+            Some(_) => {
+                self.complete_call(id, inference::Callee::Value, &signature, function.result, function.throws)
+            }
+            None => self.failed_call(function.result),
+        }
     }
 
-    pub(super) fn function_value(&mut self, function: Instance, expected: Expected) -> ExprId {
+    pub(super) fn function_value(&mut self, id: ExprId, function: Instance, expected: Expected) -> Ty {
         let data = hir::function_data(self.db, function.def);
         let name = function.def.name(self.db);
         if data.params.iter().any(|param| param.is_ref) {
@@ -397,38 +405,39 @@ impl Checker<'_> {
                 .for_each(|error| _ = self.unify(error, crate::lang::any_error(self.db)));
         }
         self.require_bounds(function, Reason::BoundOf(function.def));
-        self.schedule_instance(function, signature.result);
+        self.register_instance(function, signature.result);
         let is_c = wanted.is_some_and(|wanted| wanted.is_c);
         let is_unsafe = data.is_unsafe
             || (data.is_c && !data.has_body)
             || (is_c && wanted.is_some_and(|it| it.is_unsafe));
         let ty = FunctionType { params, result: signature.result, throws: signature.throws, is_unsafe, is_c };
-        self.build.expr(ExprKind::Function(function), Ty::new(TyKind::Function(ty)))
+        self.resolved(id, Resolution::Function(function), Ty::new(TyKind::Function(ty)))
     }
 
     pub(super) fn broadcast_call(
         &mut self,
-        callee: hir::ExprId,
-        args: &[hir::ExprId],
+        id: ExprId,
+        callee: ExprId,
+        args: &[ExprId],
         expected: Expected,
-    ) -> ExprId {
+    ) -> Ty {
         let item = match args.len() {
             1 => LangItem::BroadcastOne,
             2 => LangItem::BroadcastTwo,
             3 => LangItem::BroadcastThree,
             count => {
                 return self.fail(Diagnostic::unsupported(
-                    self.build.site,
+                    self.site,
                     format!("broadcasting a function over {count} arguments"),
                 ));
             }
         };
-        let given: Vec<Given> =
-            [callee].iter().chain(args).map(|arg| Given::positional(self.source, *arg)).collect();
+        let given: Vec<Argument> =
+            [callee].iter().chain(args).map(|arg| Argument::positional(self.source, *arg)).collect();
         let Some(def) = hir::lang_item(self.db, item) else {
-            return self.call_library(None, item.name(), given, expected, Reason::Iteration);
+            return self.missing_from_library(item.name());
         };
         let function = Instance { def, args: self.solver.fresh_args(def) };
-        self.call_function(function, given, expected, Reason::Iteration)
+        self.call_function((id, CallKind::Direct), function, given, expected, Reason::Iteration)
     }
 }

@@ -1,16 +1,14 @@
 //! Closures and generators.
 
-use rok_hir::{self as hir, LangItem};
+use rok_hir::{self as hir, ExprId};
 
-use super::frame::{Frame, FrameKind, Handler};
-use super::place::Origin;
 use super::report::counted;
-use super::{Checker, Expected};
-use crate::items::generator_type;
-use crate::typed::*;
+use super::scopes::{Exits, FrameKind};
+use super::{Expected, InferenceContext};
+use crate::items::{generator_parts, generator_type};
 use crate::{FunctionType, Ty, TyKind, Tys, codes, sum};
 
-impl Checker<'_> {
+impl InferenceContext<'_> {
     pub(super) fn expected_function(&mut self, expected: Expected) -> Option<FunctionType> {
         self.expected_member(expected, |_, ty| match ty.kind() {
             TyKind::Function(function) => Some(function),
@@ -18,25 +16,18 @@ impl Checker<'_> {
         })
     }
 
-    pub(super) fn closure(&mut self, closure: &hir::Closure, expected: Expected) -> ExprId {
+    pub(super) fn closure(&mut self, id: ExprId, closure: &hir::Closure, expected: Expected) -> Ty {
         let mut wanted = self.expected_function(expected);
         let mut is_abandoned = self.expected_type(expected).is_some_and(|ty| ty.kind() == TyKind::Error);
         if let Some(fault) = wanted.and_then(|wanted| self.closure_fault(closure, wanted)) {
             self.report(fault);
             (wanted, is_abandoned) = (None, true);
         }
-        let assignable: Vec<LocalId> =
-            closure.ref_captures.iter().filter_map(|(local, site)| self.share(*local, *site)).collect();
-        let result = self.closure_result(closure, wanted);
-        let throws = self.closure_throws(closure, wanted);
-        let handler = throws.map_or(Handler::Collecting(vec![]), Handler::Declared);
-        self.frames.push(Frame {
-            captures: assignable.iter().copied().collect(),
-            assignable,
-            other_results: self.solver.table.is_unknown(result).then(Vec::new),
-            ..Frame::new(FrameKind::Closure, result, handler)
-        });
-        let mut statements = Vec::new();
+        let (result, throws) = (self.closure_result(closure, wanted), self.closure_throws(closure, wanted));
+        self.scopes.enter_frame(FrameKind::Closure, result, throws);
+        if self.solver.table.is_unknown(result) {
+            self.scopes.infer_result();
+        }
         let mut params = Vec::with_capacity(closure.params.len());
         for (position, (pattern, written)) in closure.params.iter().enumerate() {
             let offered = wanted
@@ -44,37 +35,34 @@ impl Checker<'_> {
                 .unwrap_or_else(|| if is_abandoned { Ty::error() } else { self.fresh() });
             let ty = written.as_ref().map_or(offered, |written| self.lower(written));
             self.unify(ty, offered);
-            params.push(self.parameter(*pattern, ty, &mut statements));
+            self.pattern(*pattern, ty);
+            params.push(ty);
         }
-        let body = self.infer(closure.body, Expected::Type(result));
-        let body = self.exit_with(body);
-        let body = self.build.sequence(statements, body);
-        self.pending.fallbacks.push((result, Ty::never()));
-        let is_quiet = !self.frame().has_thrown;
-        let frame = self.leave_frame();
-        self.learn_result(closure, &frame);
+        self.returned(closure.body);
+        self.obligations.add_fallback(result, Ty::never());
+        let exits = self.scopes.leave_frame(&self.solver.table);
+        self.hint_result(closure, &exits);
         if is_abandoned {
-            return self.build.error();
+            return Ty::error();
         }
-        let types: Tys = params.iter().map(|param| self.build.locals[*param].ty).collect();
-        let is_unsafe = wanted.is_some_and(|it| it.is_unsafe);
-        let ty = FunctionType { params: types, result, throws: frame.throws, is_unsafe, is_c: false };
-        let captures = frame.captures.into_iter().collect();
-        let value = self.build.expr(
-            ExprKind::Closure(Closure { captures, shared: frame.assignable, params, body }),
-            Ty::new(TyKind::Function(ty)),
-        );
-        if is_quiet {
-            self.origins.insert(value, Origin::QuietClosure);
+        if !exits.can_throw {
+            self.scopes.add_quiet_closure(id);
         }
-        value
+        let (params, is_unsafe) = (Tys::new(&params), wanted.is_some_and(|it| it.is_unsafe));
+        Ty::new(TyKind::Function(FunctionType {
+            params,
+            result,
+            throws: exits.throws,
+            is_unsafe,
+            is_c: false,
+        }))
     }
 
     fn closure_result(&mut self, closure: &hir::Closure, wanted: Option<FunctionType>) -> Ty {
         let offered = wanted.map(|it| it.result);
         let is_open = offered.is_none_or(|offered| self.solver.table.is_unknown(offered));
-        let learnt = self.hints.closure_results.get(&closure.body).copied().filter(|_| is_open);
-        let Some(own) = closure.result.as_ref().map(|written| self.lower(written)).or(learnt) else {
+        let hint = self.hints.closure_result(closure.body).filter(|_| is_open);
+        let Some(own) = closure.result.as_ref().map(|written| self.lower(written)).or(hint) else {
             return offered.unwrap_or_else(|| self.fresh());
         };
         // The types of the parameters may mention it.
@@ -84,15 +72,13 @@ impl Checker<'_> {
         own
     }
 
-    /// Ways out that differ in type make the result their sum (4.3.4), from the next round on.
-    fn learn_result(&mut self, closure: &hir::Closure, frame: &Frame) {
-        let Some(others) = frame.other_results.as_ref().filter(|others| !others.is_empty()) else { return };
-        let result = sum::sum_of(others.iter().chain([&frame.result]).map(|ty| {
-            self.default_direct_literals(*ty);
-            self.resolve(*ty)
-        }));
-        if !result.has_variables() && !result.has_error() {
-            self.hints.closure_results.insert(closure.body, result);
+    /// A closure that returns values of several types has their sum for its result (4.3.4), from the next run on.
+    fn hint_result(&mut self, closure: &hir::Closure, exits: &Exits) {
+        if !exits.other_results.is_empty()
+            && let result = self.sum_of_results(exits)
+            && !(result.has_variables() || result.has_error())
+        {
+            self.hints.add_closure_result(closure.body, result);
         }
     }
 
@@ -102,9 +88,7 @@ impl Checker<'_> {
         let params = closure.params.iter().map(|(_, written)| written).zip(wanted.params.iter());
         for (written, offered) in params.chain([(&closure.result, wanted.result)]) {
             if let Some(written) = written.as_ref().filter(|_| self.solver.table.is_unknown(offered)) {
-                let reported = self.diagnostics.len();
-                let ty = self.lower(written);
-                self.diagnostics.truncate(reported);
+                let ty = self.silently(|this| this.lower(written));
                 self.unify(offered, ty);
             }
         }
@@ -136,56 +120,24 @@ impl Checker<'_> {
         })
     }
 
-    /// A parameter that is a pattern is taken apart by a statement.
-    pub(super) fn parameter(
-        &mut self,
-        source: hir::PatternId,
-        ty: Ty,
-        statements: &mut Vec<ExprId>,
-    ) -> LocalId {
-        let pattern = self.pattern(source, ty);
-        if let PatternKind::Binding { local, inner: None } = self.build.patterns[pattern].kind {
-            return local;
-        }
-        self.at(self.source.patterns[source].site, |checker| {
-            let local = checker.build.temporary(ty);
-            let value = checker.build.read(local);
-            statements.push(checker.build.let_pattern(pattern, value));
-            local
-        })
-    }
-
-    /// `own` are the parameters of a `yield fn`, which its body may assign.
-    pub(super) fn generator(&mut self, body: hir::ExprId, expected: Expected, own: Vec<LocalId>) -> ExprId {
-        let declared = self.expected_member(expected, |checker, ty| {
-            let plain = checker.as_lang_type(ty, LangItem::Generator).map(|args| (args[0], Ty::never()));
-            plain.or_else(|| checker.as_lang_type(ty, LangItem::TryGenerator).map(|args| (args[0], args[1])))
-        });
+    pub(super) fn generator(&mut self, body: ExprId, expected: Expected) -> Ty {
+        let declared = self.expected_member(expected, |this, ty| generator_parts(this.db, ty));
         let item = declared.map(|(item, _)| item).unwrap_or_else(|| self.fresh());
-        let handler = declared.map_or(Handler::Collecting(vec![]), |(_, throws)| Handler::Declared(throws));
         let result = sum::optional(self.resolve(item));
-        let assignable = own.into_iter().chain(self.frame().assignable.clone()).collect();
-        self.frames.push(Frame { assignable, ..Frame::new(FrameKind::Generator { item }, result, handler) });
-        let body = self.statement(body);
-        let frame = self.leave_frame();
-        let finished = self.build.none_as(result);
-        let kind = ExprKind::Generator { captures: frame.captures.into_iter().collect(), body, finished };
-        let step = self.build.expr(kind, Ty::function(Tys::EMPTY, result, frame.throws));
-        self.build.construct(generator_type(self.db, item, frame.throws), 0, [step])
+        self.scopes.enter_frame(FrameKind::Generator { item }, result, declared.map(|(_, throws)| throws));
+        self.statement(body);
+        generator_type(self.db, item, self.scopes.leave_frame(&self.solver.table).throws)
     }
 
-    pub(super) fn yield_value(&mut self, source: Option<hir::ExprId>) -> ExprId {
-        let (FrameKind::Generator { item }, result) = (self.frame().kind, self.frame().result) else {
+    pub(super) fn yield_value(&mut self, source: Option<ExprId>) -> Ty {
+        let FrameKind::Generator { item } = self.scopes.kind() else {
             return self.fail(
                 self.error(codes::CONTROL_FLOW, "`yield` stands outside a generator")
                     .help("declare the function as `yield fn`, or write a `yield { .. }` block"),
             );
         };
-        let value = source
-            .map(|source| self.infer(source, Expected::Type(item)))
-            .unwrap_or_else(|| self.build.unit());
-        let value = self.coerce(value, item);
-        let value = self.present(value, item, result);
-        self.build.expr(ExprKind::Yield(value), Ty::unit())
+        let value = self.value_or_unit(source, Expected::Type(item));
+        self.coerce_operand(value, item, self.site);
+        Ty::unit()
     }
 }

@@ -1,66 +1,89 @@
 //! The conversions that happen where a value meets the type of its place.
 
-use rok_hir as hir;
+use rok_hir::{self as hir, ExprId, LangItem, Primitive, Site};
 
-use super::pending::{Reason, Task};
-use super::{Checker, Expected};
+use super::obligations::{Obligation, Reason};
+use super::{Expected, InferenceContext};
 use crate::solve::VariableKind;
-use crate::typed::*;
 use crate::{FunctionType, Ty, TyKind, sum};
 
-impl Checker<'_> {
+impl InferenceContext<'_> {
     /// Checks an expression whose value goes into a place of type `ty`.
-    pub(super) fn check(&mut self, source: hir::ExprId, ty: Ty) -> ExprId {
-        let value = self.infer(source, Expected::Type(ty));
-        self.coerce(value, ty)
+    pub(super) fn check(&mut self, source: ExprId, ty: Ty) -> Ty {
+        self.infer(source, Expected::Type(ty));
+        self.coerce(source, ty)
     }
 
-    pub(super) fn coerce(&mut self, value: ExprId, to: Ty) -> ExprId {
-        self.try_coerce(value, to).unwrap_or_else(|| {
-            let mismatch = self.mismatch(self.blamed_site(value), to, self.build.ty(value));
+    /// Gives the type that the value then has.
+    pub(super) fn coerce(&mut self, value: ExprId, to: Ty) -> Ty {
+        if !self.try_coerce(value, to) {
+            let mismatch = self.mismatch(self.blamed_site(value), to, self.ty(value));
+            self.reject(value, mismatch);
+        }
+        self.ty(value)
+    }
+
+    /// Reports a value that does not fit its place, and gives it the error type there.
+    pub(super) fn reject(&mut self, value: ExprId, error: hir::Diagnostic) {
+        self.report(error);
+        self.out.coercions.insert(value, Ty::error());
+    }
+
+    pub(super) fn try_coerce(&mut self, value: ExprId, to: Ty) -> bool {
+        let from = self.progress_on(self.ty(value));
+        let coerced = self.at(self.site_of(value), |this| this.try_coerce_type(from, to));
+        self.out.coercions.extend(coerced.filter(|ty| *ty != from).map(|ty| (value, ty)));
+        coerced.is_some()
+    }
+
+    /// Coerces a value that is no expression of the program, such as a default argument.
+    pub(super) fn coerce_type(&mut self, from: Ty, to: Ty, site: Site) -> Ty {
+        let from = self.progress_on(from);
+        self.at(site, |this| this.try_coerce_type(from, to)).unwrap_or_else(|| {
+            let mismatch = self.mismatch(site, to, from);
             self.fail(mismatch)
         })
     }
 
     /// The place of the expression that gives a block its value.
     pub(super) fn blamed_site(&self, mut value: ExprId) -> hir::Site {
-        while let ExprKind::Block { tail: Some(tail), .. } = self.build.exprs[value].kind {
+        while let hir::ExprKind::Block(hir::Block { tail: Some(tail), .. })
+        | hir::ExprKind::Try(hir::TryKind::Propagate, tail) = self.source.exprs[value].kind
+        {
             value = tail;
         }
-        self.site(value)
+        self.site_of(value)
     }
 
-    pub(super) fn try_coerce(&mut self, value: ExprId, to: Ty) -> Option<ExprId> {
-        let (from, to) = (self.settle_type(value), self.shallow(to));
-        if from == to || from.is_never() {
-            return Some(value);
-        }
-        self.at(self.site(value), |checker| match (from.kind(), to.kind()) {
-            (TyKind::Error, _) => checker.unify(from, to).then_some(value),
-            _ if let Some(slice) = checker.as_byte_slice(value, to) => checker.try_coerce(slice, to),
+    /// The type that a value has once it is coerced, which is `from` itself if nothing need be done.
+    pub(super) fn try_coerce_type(&mut self, from: Ty, to: Ty) -> Option<Ty> {
+        let to = self.shallow(to);
+        match (from.kind(), to.kind()) {
+            _ if from == to || from.is_never() => Some(from),
+            (TyKind::Error, _) => self.unify(from, to).then_some(from),
+            _ if let Some(slice) = self.as_byte_slice(from, to) => self.try_coerce_type(slice, to),
             (_, TyKind::Sum(_) | TyKind::Any(_))
-                if checker.solver.table.is_unknown(from)
+                if self.solver.table.is_unknown(from)
                     && !sum::terms(to).iter().any(|it| it.is_variable()) =>
             {
-                let node = checker.build.convert(value, to);
-                checker.schedule(Task::Coerce(node));
-                Some(node)
+                self.register(Obligation::Coerce { from, to });
+                Some(to)
             }
-            (TyKind::None, TyKind::Sum(_)) => checker
-                .admits(to, from)
-                .then(|| checker.build.expr(ExprKind::Convert { value, layers: crate::Tys::EMPTY }, to)),
-            (_, TyKind::Sum(_) | TyKind::Any(_)) => {
-                checker.admits(to, from).then(|| checker.widen(value, to))
+            (_, TyKind::Sum(_) | TyKind::Any(_)) => self.admits(to, from).then(|| self.resolve(to)),
+            (TyKind::Function(first), TyKind::Function(second)) if !self.unify(from, to) => {
+                self.can_adapt(first, second).then_some(to)
             }
-            (TyKind::Function(from), TyKind::Function(to)) => checker.coerce_function(value, from, to),
-            _ => checker.unify(from, to).then_some(value),
-        })
+            _ => self.unify(from, to).then_some(from),
+        }
     }
 
-    pub(super) fn widen(&mut self, value: ExprId, to: Ty) -> ExprId {
-        let (from, to) = (self.resolve(self.build.ty(value)), self.resolve(to));
-        self.build.exprs[value].ty = from;
-        if from == to { value } else { self.build.written_conversion(value, to) }
+    /// The slice that an array of bytes becomes, if `to` takes a slice but no array (1.7.1).
+    pub(super) fn as_byte_slice(&mut self, from: Ty, to: Ty) -> Option<Ty> {
+        let TyKind::Array { element, .. } = from.kind() else { return None };
+        let byte = Some(self.shallow(element)).filter(|it| *it == Ty::primitive(Primitive::U8))?;
+        let wanted = self.expected_arguments(Expected::Type(to), LangItem::Slice)?;
+        (self.expected_array(Expected::Type(to)).is_none() && self.unify(wanted[0], byte))
+            .then(|| self.lang_type(LangItem::Slice, &[byte]))
     }
 
     /// Whether every value of `from` is a value of `to`. It infers what makes that so.
@@ -125,68 +148,34 @@ impl Checker<'_> {
         true
     }
 
-    /// Completes a conversion whose operand's type was unknown. False if it still is.
-    pub(super) fn finish_coercion(&mut self, node: ExprId) -> bool {
-        let Expr { kind: ExprKind::Convert { value, .. }, ty: to, .. } = self.build.exprs[node] else {
-            return true;
-        };
-        if self.solver.table.is_unknown(self.build.ty(value)) {
-            return false;
+    /// A value that nothing gives a type, but for the sum that it goes into, has the only term besides `none` that its
+    /// bounds allow, or else the whole sum.
+    pub(super) fn default_coercion(&mut self, from: Ty, to: Ty) {
+        if !self.solver.table.is_unknown(from) {
+            return;
         }
-        let converted = self.coerce(value, to);
-        self.build.exprs[node].kind =
-            ExprKind::Block { label: None, statements: vec![], tail: Some(converted) };
-        true
+        let to = self.shallow(to);
+        let mut terms = sum::terms(to);
+        terms.retain(|term| !term.is_none());
+        if terms.len() > 1 {
+            let bounds = self.waiting_bounds(from);
+            terms.retain(|term| self.bounds_allow(&bounds, from, sum::unlayered(*term)));
+        }
+        self.unify(from, if let [only] = terms[..] { sum::unlayered(only) } else { to });
     }
 
-    /// A value that nothing else gives a type has the only term besides `none` that its bounds allow, or else
-    /// the whole type.
-    pub(super) fn give_up_coercion(&mut self, node: ExprId) {
-        if let Expr { kind: ExprKind::Convert { value, .. }, ty: to, .. } = self.build.exprs[node]
-            && self.solver.table.is_unknown(self.build.ty(value))
-        {
-            let to = self.shallow(to);
-            let (open, mut terms) = (self.build.ty(value), sum::terms(to));
-            terms.retain(|term| !term.is_none());
-            if terms.len() > 1 {
-                let bounds = self.waiting_bounds(open);
-                terms.retain(|term| self.bounds_allow(&bounds, open, sum::unlayered(*term)));
-            }
-            self.unify(open, if let [only] = terms[..] { sum::unlayered(only) } else { to });
-        }
-    }
-
-    /// A function that throws less, never returns or is safe fits by way of a closure that calls it (4.4.9).
-    fn coerce_function(&mut self, value: ExprId, from: FunctionType, to: FunctionType) -> Option<ExprId> {
-        let target = Ty::new(TyKind::Function(to));
-        if self.unify(self.build.ty(value), target) {
-            return Some(value);
-        }
+    /// A function that throws less, never returns or is safe can be wrapped to fit (4.4.9).
+    fn can_adapt(&mut self, from: FunctionType, to: FunctionType) -> bool {
         let is_compatible = !from.is_c
             && !to.is_c
             && (to.is_unsafe || !from.is_unsafe)
             && self.solver.table.unify_all(from.params, to.params)
             && (self.shallow(from.result).is_never() || self.unify(from.result, to.result))
             && self.admits(to.throws, from.throws);
-        if !is_compatible {
-            return None;
+        if is_compatible {
+            self.obligations.add_fallback(to.throws, Ty::never());
         }
-        self.pending.fallbacks.push((to.throws, Ty::never()));
-        let mut statements = Vec::new();
-        let original = self.build.store(value, &mut statements);
-        let params: Vec<LocalId> = to.params.iter().map(|param| self.build.temporary(param)).collect();
-        let (callee, args) =
-            (self.build.read(original), params.iter().map(|param| self.build.read(*param)).collect());
-        let body = self.build.expr(ExprKind::CallValue { callee, args }, from.result);
-        let adapter = self.build.expr(
-            ExprKind::Closure(Closure { captures: vec![original], shared: vec![], params, body }),
-            target,
-        );
-        let adapted = self.build.sequence(statements, adapter);
-        if self.shallow(from.throws).is_never() {
-            self.origins.insert(adapted, super::place::Origin::QuietClosure);
-        }
-        Some(adapted)
+        is_compatible
     }
 
     /// The one alternative of the expected type that `select` accepts.

@@ -1,82 +1,83 @@
-//! Sends each kind of expression to its checker.
+//! Sends each kind of expression to its rule.
 
-use rok_hir::{self as hir, ExprKind as Source, Primitive};
+use rok_hir::{self as hir, ExprId, ExprKind as Source, Primitive};
 
-use super::frame::FrameKind;
-use super::pending::Reason;
-use super::{Checker, Expected};
+use super::obligations::Reason;
+use super::scopes::FrameKind;
+use super::{Expected, InferenceContext};
+use crate::inference::{CallKind, Resolution};
 use crate::predicate::{Predicate, TraitRef};
 use crate::solve::VariableKind;
-use crate::typed::*;
-use crate::{Ty, codes};
+use crate::{Instance, Ty, codes};
 
-impl Checker<'_> {
-    /// The expectation only guides. The caller converts the value.
-    pub(super) fn infer(&mut self, id: hir::ExprId, expected: Expected) -> ExprId {
-        let source = self.source;
-        let hir::Expr { kind, site } = &source.exprs[id];
-        self.at(*site, |checker| {
-            if checker.frame().kind == FrameKind::Region {
-                checker.require_straight_line(kind);
+impl InferenceContext<'_> {
+    /// The expectation only guides. The caller coerces the value.
+    pub(super) fn infer(&mut self, id: ExprId, expected: Expected) -> Ty {
+        let kind = &self.source.exprs[id].kind;
+        self.record(id, |this| {
+            if this.scopes.kind() == FrameKind::Region {
+                this.require_straight_line(kind);
             }
-            let value = checker.dispatch(id, kind, expected);
-            checker.within_size_limit(value)
+            this.dispatch(id, kind, expected)
         })
     }
 
-    fn within_size_limit(&mut self, value: ExprId) -> ExprId {
-        let ty = self.resolve(self.build.ty(value));
-        self.build.exprs[value].ty = ty;
-        if !ty.is_oversized() {
-            return value;
+    /// Gives the expression the type that `infer` finds.
+    pub(super) fn record(&mut self, id: ExprId, infer: impl FnOnce(&mut Self) -> Ty) -> Ty {
+        let ty = self.at(self.site_of(id), infer);
+        let mut ty = self.resolve(ty);
+        if ty.is_oversized() {
+            let message = format!("the type of this value has more than {} parts", Ty::LARGEST);
+            let error = hir::Diagnostic::error(rok_diagnostics::Code::LIMIT, self.site_of(id), message);
+            ty = self.fail(error.help("give a part of it a name, with a struct"));
         }
-        let message = format!("the type of this value has more than {} parts", Ty::LARGEST);
-        self.fail(
-            self.error(rok_diagnostics::Code::LIMIT, message).help("give a part of it a name, with a struct"),
-        )
+        self.out.types.insert(id, ty);
+        ty
     }
 
-    pub(super) fn value(&mut self, id: hir::ExprId) -> ExprId {
+    pub(super) fn value(&mut self, id: ExprId) -> Ty {
         self.infer(id, Expected::Nothing)
     }
 
-    fn dispatch(&mut self, id: hir::ExprId, kind: &Source, expected: Expected) -> ExprId {
+    fn dispatch(&mut self, id: ExprId, kind: &Source, expected: Expected) -> Ty {
         match kind {
             Source::Literal(literal) => self.literal(*literal, expected),
             Source::Format(parts) => self.format(parts),
-            Source::Local(local) => self.variable(*local),
-            Source::Path(path) => self.path_value(path, expected),
+            Source::Local(local) => self.variable(id, *local),
+            Source::Path(path) => self.path_value(id, path, expected),
             Source::Tuple(elements) => self.tuple(elements, expected),
             Source::List(elements) => self.list(elements, expected),
             Source::Bytes(bytes) => self.byte_string(bytes, expected),
-            Source::Repeat { element, length } => self.repeat(*element, length, expected),
+            Source::Repeat { element, length } => self.repeat(id, *element, length, expected),
             Source::Dict(entries) => self.dict(entries, expected),
             Source::Set(elements) => self.set(elements, expected),
-            Source::Struct { path, fields, base } => self.struct_literal(path, fields, *base, expected),
+            Source::Struct { path, fields, base } => self.struct_literal(id, path, fields, *base, expected),
             Source::Spread(_) => {
                 self.fail(self.error(codes::ARGUMENTS, "`..` spreads only among arguments or elements"))
             }
             Source::Range { start, end, is_inclusive } => self.range(*start, *end, *is_inclusive, expected),
-            Source::Unary(op, operand) => self.unary(*op, *operand),
+            Source::Unary(op, operand) => self.unary(id, *op, *operand),
             Source::Binary(hir::BinaryOp::And, ..) => self.conjunction(id),
-            Source::Binary(op, left, right) => self.binary(*op, *left, *right),
-            Source::Broadcast(op, left, right) => self.broadcast(*op, *left, *right),
-            Source::BroadcastCall { callee, args } => self.broadcast_call(*callee, args, expected),
+            Source::Binary(op, left, right) => self.binary(id, *op, *left, *right),
+            Source::Broadcast(op, left, right) => self.broadcast(id, *op, *left, *right),
+            Source::BroadcastCall { callee, args } => self.broadcast_call(id, *callee, args, expected),
             Source::Assign { place, op: None, value } => self.assignment(*place, *value),
-            Source::Assign { place, op: Some(op), value } => self.compound_assignment(*place, *op, *value),
-            Source::Cast(value, ty) => self.cast(*value, ty),
-            Source::Is(value, ty) => self.is(*value, ty).0,
-            Source::Field { base, name, name_site } => self.field(*base, *name, *name_site),
-            Source::Index { base, index } => self.index(*base, *index),
-            Source::Slice { base, start, end, step } => self.slice(*base, *start, *end, *step),
-            Source::Call { callee, args } => self.call(*callee, args, expected),
+            Source::Assign { place, op: Some(op), value } => {
+                self.compound_assignment(id, *place, *op, *value)
+            }
+            Source::Cast(value, ty) => self.cast(id, *value, ty),
+            Source::Is(value, ty) => self.is(id, *value, ty, false),
+            Source::Field { base, name, name_site } => self.field(id, *base, *name, *name_site),
+            Source::Index { base, index } => self.index(id, *base, *index),
+            Source::Slice { base, start, end, step } => self.slice(id, *base, *start, *end, *step),
+            Source::Call { callee, args } => self.call(id, *callee, args, expected),
             Source::MethodCall { receiver, name, name_site, generic_args, args } => {
                 let member = hir::Member { name: *name, args: generic_args.clone(), site: *name_site };
-                self.method_call(*receiver, &member, args, expected)
+                self.method_call(id, *receiver, &member, args, expected)
             }
-            Source::Closure(closure) => self.closure(closure, expected),
+            Source::Closure(closure) => self.closure(id, closure, expected),
             Source::OptionalChain(chain) => self.optional_chain(*chain),
-            Source::ChainLink(value) => self.chain_link(*value),
+            Source::ChainLink(value) => self.optional_operand(*value, "?.").unwrap_or_else(Ty::error),
             Source::Coalesce(value, fallback) => self.coalesce(*value, *fallback, expected),
             Source::ReturnNone(value) => self.return_none(*value),
             Source::Block(block) => {
@@ -90,83 +91,88 @@ impl Checker<'_> {
             Source::Loop { label, body } => self.endless_loop(*label, *body, expected),
             Source::While { label, condition, body } => self.while_loop(*label, *condition, *body),
             Source::For { label, pattern, is_ref, iterable, body } => {
-                self.for_loop(*label, *pattern, *is_ref, *iterable, *body)
+                self.for_loop(id, *label, *pattern, *is_ref, *iterable, *body)
             }
             Source::Break { target, value } => self.break_to(*target, *value),
-            Source::Continue { target } => {
-                self.build.expr(ExprKind::Continue { target: *target }, Ty::never())
-            }
+            Source::Continue { .. } => Ty::never(),
             Source::Return(value) => self.return_value(*value),
             Source::Throw(value) => self.throw(*value),
-            Source::Try(kind, value) => self.try_expr(*kind, *value, expected),
-            Source::Catch { body, arms, finally } => self.catch(*body, arms, *finally, expected),
-            Source::Using { pattern, resource, body } => self.using(*pattern, *resource, *body, expected),
-            Source::Generator(body) => self.generator(*body, expected, vec![]),
+            Source::Try(kind, value) => self.try_expr(id, *kind, *value, expected),
+            Source::Catch { body, arms, finally } => self.catch(id, *body, arms, *finally, expected),
+            Source::Using { pattern, resource, body } => {
+                self.value(*resource);
+                let ty = self.known_type(*resource);
+                self.pattern(*pattern, ty);
+                self.infer(*body, expected)
+            }
+            Source::Generator(body) => self.generator(*body, expected),
             Source::Yield(value) => self.yield_value(*value),
-            Source::Error => self.build.error(),
+            Source::Error => Ty::error(),
         }
     }
 
-    fn literal(&mut self, literal: hir::Literal, expected: Expected) -> ExprId {
-        let Some((literal, ty)) = self.typed_literal(literal) else {
-            return self.build.construct(Ty::none(), 0, []);
-        };
+    fn variable(&mut self, id: ExprId, local: hir::LocalId) -> Ty {
+        match self.scopes.narrowed_type(local) {
+            Some(narrowed) => self.resolved(id, Resolution::Narrowed, narrowed),
+            None => self.out.locals.get(local).copied().unwrap_or_else(Ty::error),
+        }
+    }
+
+    fn literal(&mut self, literal: hir::Literal, expected: Expected) -> Ty {
+        let ty = self.literal_type(literal);
         if let Expected::Type(wanted) = expected
             && self.shallow(wanted).as_primitive().is_some()
         {
             self.unify(ty, wanted);
         }
-        self.build.expr(ExprKind::Literal(literal), ty)
+        ty
     }
 
-    /// Every literal but `none`.
-    pub(super) fn typed_literal(&mut self, literal: hir::Literal) -> Option<(Literal, Ty)> {
+    pub(super) fn literal_type(&mut self, literal: hir::Literal) -> Ty {
         let mut number = |suffix: Option<Primitive>, kind| {
             suffix.map_or_else(|| self.solver.table.fresh_of(kind), Ty::primitive)
         };
-        Some(match literal {
-            hir::Literal::Integer { value, suffix } => {
-                (Literal::Integer(value), number(suffix, VariableKind::Integer))
-            }
-            hir::Literal::Float { text, suffix } => {
-                (Literal::Float(text), number(suffix, VariableKind::Float))
-            }
-            hir::Literal::Bool(value) => (Literal::Bool(value), Ty::bool()),
-            hir::Literal::Char(value) => (Literal::Char(value), Ty::primitive(Primitive::Char)),
-            hir::Literal::Str(text) => (Literal::Str(text), Ty::str()),
-            hir::Literal::None => return None,
-        })
+        match literal {
+            hir::Literal::Integer { suffix, .. } => number(suffix, VariableKind::Integer),
+            hir::Literal::Float { suffix, .. } => number(suffix, VariableKind::Float),
+            hir::Literal::Bool(_) => Ty::bool(),
+            hir::Literal::Char(_) => Ty::primitive(Primitive::Char),
+            hir::Literal::Str(_) => Ty::str(),
+            hir::Literal::None => Ty::none(),
+        }
     }
 
-    fn cast(&mut self, value: hir::ExprId, written: &hir::TypeRef) -> ExprId {
-        let (value, to) = (self.value(value), self.lower(written));
-        if let ExprKind::Literal(Literal::Integer(number)) = self.build.exprs[value].kind
+    fn cast(&mut self, id: ExprId, value: ExprId, written: &hir::TypeRef) -> Ty {
+        let (from, to) = (self.value(value), self.lower(written));
+        if let Source::Literal(hir::Literal::Integer { value: number, .. }) = self.source.exprs[value].kind
             && i32::try_from(number).is_err()
         {
             let wide = if i64::try_from(number).is_ok() { Primitive::I64 } else { Primitive::U64 };
-            self.unify(self.build.ty(value), Ty::primitive(wide));
+            self.unify(from, Ty::primitive(wide));
         }
-        let from = self.settle_type(value);
+        let from = self.progress_on(from);
         if to.is_sum()
             || to.is_any()
             || (from == to && from.as_primitive().is_none_or(|it| it == Primitive::Str))
         {
-            return self.coerce(value, to);
+            let ty = self.coerce(value, to);
+            return self.resolved(id, Resolution::Coercion, ty);
         }
         if let Some(def) = crate::lang::lang_member(self.db, hir::LangItem::Cast, "cast")
-            .filter(|_| !(self.is_scalar(from) && self.is_scalar(to)))
+            .filter(|_| !(self.solver.is_scalar(from) && self.solver.is_scalar(to)))
             && let Some(of_trait) = def.parent(self.db)
             && let args = crate::Tys::new(&[from, to])
             && !from.is_variable()
             && self.solver.may_hold(Predicate::Implements(TraitRef { def: of_trait, args }))
         {
             return self.call_function(
+                (id, CallKind::Direct),
                 Instance { def, args },
-                vec![self.given(value)],
+                vec![self.checked(value)],
                 Expected::Nothing,
                 Reason::Unstated,
             );
         }
-        self.build.expr(ExprKind::Cast(value), to)
+        self.resolved(id, Resolution::Builtin, to)
     }
 }

@@ -1,18 +1,19 @@
 //! The rok side of `__mlir_op`. What one op wants of its operands is the catalogue's business.
 
-use rok_hir::{self as hir, DefId, Diagnostic, ExprKind as Source, LangItem, TypeRefKind};
+use rok_hir::{self as hir, DefId, Diagnostic, ExprId, ExprKind as Source, LangItem, TypeRefKind};
 
-use super::arguments::Given;
-use super::frame::{Frame, FrameKind, Handler};
-use super::{Checker, Expected};
-use crate::typed::*;
+use super::arguments::Argument;
+use super::scopes::FrameKind;
+use super::{Expected, InferenceContext};
+use crate::inference::{HatchCall, Resolution};
+use crate::typed::{HatchAttribute, Template};
 use crate::{Ty, TyKind, codes};
 
 const CALL_FORM: &str =
     "write `__mlir_op::<\"dialect.op\", Result>(operands.., attributes = {..}, regions = [..])`";
 const ATTRIBUTE_FORM: &str = "write `attributes = { \"name\": __mlir_attr::<\"MLIR text\"> }`";
 
-impl Checker<'_> {
+impl InferenceContext<'_> {
     pub(super) fn hatch_name(&self, path: &hir::Path) -> Option<LangItem> {
         match path.root {
             hir::PathRoot::Def(def) if path.members.is_empty() => hir::lang_item_of(self.db, def),
@@ -46,7 +47,7 @@ impl Checker<'_> {
             return None;
         };
         let parts = self.with_lowerer(|lowerer| lowerer.template(parts));
-        let parts = self.at(written.site, |checker| parts.map(|part| checker.own(part)));
+        let parts = self.at(written.site, |this| parts.map(|part| this.own(part)));
         Some(Template { parts, site: written.site })
     }
 
@@ -69,7 +70,13 @@ impl Checker<'_> {
         ty
     }
 
-    pub(super) fn hatch(&mut self, path: &hir::Path, args: &[hir::Argument], expected: Expected) -> ExprId {
+    pub(super) fn hatch(
+        &mut self,
+        id: ExprId,
+        path: &hir::Path,
+        args: &[hir::Argument],
+        expected: Expected,
+    ) -> Ty {
         self.require_unsafe("`__mlir_op`");
         let [name, result] = &path.args.positional[..] else {
             self.malformed(
@@ -77,10 +84,10 @@ impl Checker<'_> {
                 "`__mlir_op` takes two generic arguments: the op's name and its result type",
                 CALL_FORM,
             );
-            return self.build.error();
+            return Ty::error();
         };
         let (name, ty) = (self.template(name, "the name of an op"), self.hatch_result(result, expected));
-        let (mut arguments, mut attributes, mut regions) = (Vec::new(), None, None);
+        let (mut operands, mut attributes, mut regions) = (Vec::new(), None, None);
         for arg in args {
             let site = arg.name.map_or(self.source.exprs[arg.value].site, |(_, site)| site);
             match arg.name.map(|(name, _)| name.as_str()) {
@@ -92,7 +99,10 @@ impl Checker<'_> {
                 None if attributes.is_some() || regions.is_some() => {
                     self.malformed(site, "operands come before `attributes` and `regions`", CALL_FORM)
                 }
-                None => arguments.push(self.hatch_argument(arg.value)),
+                None => {
+                    self.hatch_operand(arg.value);
+                    operands.push(arg.value)
+                }
                 Some("attributes") if attributes.is_none() => attributes = Some(self.attributes(arg.value)),
                 Some("regions") if regions.is_none() => regions = Some(self.regions(arg.value)),
                 Some(name @ ("attributes" | "regions")) => {
@@ -103,18 +113,14 @@ impl Checker<'_> {
                 }
             }
         }
-        let Some(name) = name else { return self.build.expr(ExprKind::Error, ty) };
-        let hatch = Hatch {
-            name,
-            result_site: result.site,
-            arguments,
-            attributes: attributes.unwrap_or_default(),
-            regions,
-        };
-        self.build.expr(ExprKind::Hatch(Box::new(hatch)), ty)
+        let (result_site, attributes) = (result.site, attributes.unwrap_or_default());
+        self.out
+            .hatches
+            .extend(name.map(|name| (id, HatchCall { name, result_site, operands, attributes, regions })));
+        ty
     }
 
-    fn hatch_argument(&mut self, source: hir::ExprId) -> HatchArgument {
+    fn hatch_operand(&mut self, source: ExprId) {
         let (source, is_spread) = match self.source.exprs[source].kind {
             Source::Spread(inner) => (inner, true),
             _ => (source, false),
@@ -125,12 +131,11 @@ impl Checker<'_> {
         } else {
             Expected::Nothing
         };
-        let value = self.infer(source, expected);
-        self.default_direct_literals(self.build.ty(value));
-        HatchArgument { value, is_spread }
+        let ty = self.infer(source, expected);
+        self.default_direct_literals(ty);
     }
 
-    fn attributes(&mut self, source: hir::ExprId) -> Vec<HatchAttribute> {
+    fn attributes(&mut self, source: ExprId) -> Vec<HatchAttribute> {
         let body = self.source;
         let entries = match &body.exprs[source].kind {
             Source::Dict(entries) => &entries[..],
@@ -173,7 +178,7 @@ impl Checker<'_> {
         attributes
     }
 
-    fn attribute_text(&mut self, source: hir::ExprId) -> Option<Template> {
+    fn attribute_text(&mut self, source: ExprId) -> Option<Template> {
         let body = self.source;
         let named = match &body.exprs[source].kind {
             Source::Call { callee, args } if args.is_empty() => *callee,
@@ -196,7 +201,7 @@ impl Checker<'_> {
         None
     }
 
-    fn regions(&mut self, source: hir::ExprId) -> Vec<HatchRegion> {
+    fn regions(&mut self, source: ExprId) -> Vec<ExprId> {
         const FORM: &str = "write `regions = [|argument: Type| { .. }]`";
         let body = self.source;
         let Source::List(closures) = &body.exprs[source].kind else {
@@ -207,10 +212,10 @@ impl Checker<'_> {
             );
             return vec![];
         };
-        let mut regions = Vec::new();
+
         for hir::Expr { kind, site } in closures.iter().map(|closure| &body.exprs[*closure]) {
             match kind {
-                Source::Closure(closure) => regions.push(self.at(*site, |checker| checker.region(closure))),
+                Source::Closure(closure) => self.at(*site, |this| this.region(closure)),
                 _ => self.malformed(
                     *site,
                     "a region is a closure literal",
@@ -218,18 +223,17 @@ impl Checker<'_> {
                 ),
             }
         }
-        regions
+        closures.clone()
     }
 
-    fn region(&mut self, closure: &hir::Closure) -> HatchRegion {
+    fn region(&mut self, closure: &hir::Closure) {
         if let Some((_, site)) = closure.ref_captures.first() {
             self.report(
                 Diagnostic::error(codes::HATCH_REGION, *site, "a region captures nothing with `ref`")
                     .help("yield the new value, and assign the op's result"),
             );
         }
-        self.frames.push(Frame::new(FrameKind::Region, Ty::error(), Handler::Declared(Ty::error())));
-        let (mut statements, mut params) = (Vec::new(), Vec::new());
+        self.scopes.enter_frame(FrameKind::Region, Ty::error(), Some(Ty::error()));
         for (pattern, written) in &closure.params {
             if written.is_none() {
                 let error = Diagnostic::error(
@@ -240,11 +244,10 @@ impl Checker<'_> {
                 self.report(error.help("it is a block argument: write `|name: Type|`"));
             }
             let ty = written.as_ref().map_or_else(Ty::error, |written| self.lower(written));
-            params.push(self.parameter(*pattern, ty, &mut statements));
+            self.pattern(*pattern, ty);
         }
-        statements.push(self.statement(closure.body));
-        self.leave_frame();
-        HatchRegion { params, body: self.build.statements(statements), site: self.build.site }
+        self.statement(closure.body);
+        self.scopes.leave_frame(&self.solver.table);
     }
 
     pub(super) fn require_straight_line(&mut self, kind: &Source) {
@@ -278,7 +281,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn forbid_panic_in_region(&mut self, callee: DefId) {
-        if self.frame().kind == FrameKind::Region
+        if self.scopes.kind() == FrameKind::Region
             && hir::lang_item_of(self.db, callee) == Some(LangItem::Panic)
         {
             self.not_straight_line("`panic`");
@@ -295,28 +298,22 @@ impl Checker<'_> {
 
     pub(super) fn memref_from_raw(
         &mut self,
+        id: ExprId,
         path: &hir::Path,
         args: &[hir::Argument],
         expected: Expected,
-    ) -> ExprId {
+    ) -> Ty {
         const FORM: &str = "write `memref_from_raw::<M>(pointer, extents..)`";
         self.require_unsafe("`memref_from_raw`");
         let ([written], [_, ..]) = (&path.args.positional[..], args) else {
-            self.malformed(self.build.site, "`memref_from_raw` takes a memref type and a pointer", FORM);
-            return self.build.error();
+            self.malformed(self.site, "`memref_from_raw` takes a memref type and a pointer", FORM);
+            return Ty::error();
         };
         let ty = self.hatch_result(written, expected);
-        let mut args = self.expand_spreads(Given::written(self.source, args));
-        let (mut setup, mut values) = (Vec::new(), Vec::new());
-        for arg in &mut args {
+        for mut arg in self.expand_spreads(Argument::written(self.source, args)) {
             let operand = self.fresh();
-            let value = self.check_argument(arg, operand);
-            setup.extend(arg.setup);
-            values.push(self.keep(value, &mut setup));
+            self.check_argument(&mut arg, operand);
         }
-        let Some((pointer, extents)) = values.split_first() else { return self.build.error() };
-        let view =
-            self.build.expr(ExprKind::MemRefFromRaw { pointer: *pointer, extents: extents.to_vec() }, ty);
-        self.build.sequence(setup, view)
+        self.resolved(id, Resolution::MemRefFromRaw, ty)
     }
 }

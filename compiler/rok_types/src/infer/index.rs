@@ -1,29 +1,28 @@
 //! Indexing and slicing (3.6).
 
-use rok_hir::{self as hir, LangItem, Primitive};
+use rok_hir::{self as hir, ExprId, ExprKind, LangItem, Primitive};
 
-use super::Checker;
-use super::arguments::Given;
-use super::pending::Reason;
-use super::place::Origin;
-use crate::typed::*;
-use crate::{ShapeProperty, Ty, TyKind, codes, sum};
+use super::InferenceContext;
+use super::arguments::Argument;
+use super::obligations::Reason;
+use crate::inference::{CallKind, Resolution};
+use crate::{ShapeProperty, Ty, TyKind, codes};
 
-impl Checker<'_> {
-    pub(super) fn index(&mut self, base: hir::ExprId, index: hir::ExprId) -> ExprId {
+impl InferenceContext<'_> {
+    pub(super) fn index(&mut self, id: ExprId, base: ExprId, index: ExprId) -> Ty {
         if let Some(shape) = self.named_shape(base) {
-            return self.shape_extent(shape, index);
+            return self.shape_extent(id, shape, base, index);
         }
-        let base = self.value(base);
-        self.index_value(base, index)
+        self.value(base);
+        self.index_value(id, base, index)
     }
 
-    pub(super) fn index_value(&mut self, base: ExprId, index: hir::ExprId) -> ExprId {
+    pub(super) fn index_value(&mut self, id: ExprId, base: ExprId, index: ExprId) -> Ty {
         let ty = self.known_type(base);
         match self.source.exprs[index].kind {
-            _ if ty.has_error() => self.abandon_call(&[Given::positional(self.source, index)]),
-            hir::ExprKind::Range { start, end, is_inclusive } if self.is_sliceable(ty) => {
-                self.slice_value(base, [start, end, None], is_inclusive)
+            _ if ty.has_error() => self.abandon_call(&[Argument::positional(self.source, index)]),
+            ExprKind::Range { start, end, .. } if self.is_sliceable(ty) => {
+                self.slice_value(id, base, [start, end, None])
             }
             _ if ty == Ty::str() => {
                 let error = self
@@ -33,10 +32,10 @@ impl Checker<'_> {
             _ if matches!(ty.kind(), TyKind::Array { .. })
                 || self.as_lang_type(ty, LangItem::List).is_some() =>
             {
-                let index = self.value(index);
-                self.element(base, index)
+                self.value(index);
+                self.element(id, base, index)
             }
-            _ => self.call_index(base, Given::positional(self.source, index)),
+            _ => self.call_index(id, self.checked(base), Argument::positional(self.source, index)),
         }
     }
 
@@ -46,47 +45,50 @@ impl Checker<'_> {
         self.solver.may_hold(crate::predicate::Predicate::Implements(trait_ref))
     }
 
-    /// `base[index]`, with both already checked.
-    pub(super) fn element(&mut self, base: ExprId, index: ExprId) -> ExprId {
-        if self.as_lang_type(self.build.ty(index), LangItem::Range).is_some()
-            && self.is_sliceable(self.ty(base))
-        {
-            return self.call_lang_method(
-                LangItem::Sliceable,
-                "slice",
-                vec![self.given(base), self.given(index)],
-                Reason::Index,
-            );
+    /// `base[index]`, with both already inferred.
+    fn element(&mut self, id: ExprId, base: ExprId, index: ExprId) -> Ty {
+        if self.as_lang_type(self.ty(index), LangItem::Range).is_some() && self.is_sliceable(self.ty(base)) {
+            return self.call_slice(id, self.checked(base), self.checked(index));
         }
         match self.ty(base).kind() {
-            TyKind::Array { element, .. } => self.build.expr(ExprKind::Element { base, index }, element),
-            _ => self.call_index(base, self.given(index)),
+            TyKind::Array { element, .. } => self.resolved(id, Resolution::Builtin, element),
+            _ => self.call_index(id, self.checked(base), self.checked(index)),
         }
     }
 
-    fn call_index(&mut self, base: ExprId, index: Given) -> ExprId {
-        let element =
-            self.call_lang_method(LangItem::Index, "index", vec![self.given(base), index], Reason::Index);
-        if let ExprKind::Call { args, .. } = &self.build.exprs[element].kind
-            && let [base, index] = args[..]
-        {
-            self.origins.insert(element, Origin::Indexed { base, index });
-        }
-        element
+    pub(super) fn call_index(&mut self, id: ExprId, base: Argument, index: Argument) -> Ty {
+        self.call_lang_method(
+            (id, CallKind::Index),
+            LangItem::Index,
+            "index",
+            vec![base, index],
+            Reason::Index,
+        )
+    }
+
+    fn call_slice(&mut self, id: ExprId, base: Argument, range: Argument) -> Ty {
+        self.call_lang_method(
+            (id, CallKind::Slice),
+            LangItem::Sliceable,
+            "slice",
+            vec![base, range],
+            Reason::Index,
+        )
     }
 
     /// `S[axis]`. With an axis that is not a constant, every extent must be one.
-    fn shape_extent(&mut self, shape: Ty, axis: hir::ExprId) -> ExprId {
-        let index = self.value(axis);
+    fn shape_extent(&mut self, id: ExprId, shape: Ty, base: ExprId, index: ExprId) -> Ty {
+        self.value(index);
         if let Some(axis) = self.as_type_constant(index) {
             let shape = self.own(shape);
             let extent = self
                 .instantiate(Ty::new(TyKind::OfShape(ShapeProperty::Extent(axis), shape)), self.identity());
-            return self.build.expr(ExprKind::TypeConstant(extent), Ty::usize());
+            return self.resolved(id, Resolution::TypeConstant(extent), Ty::usize());
         }
         let length = self.own(Ty::new(TyKind::OfShape(ShapeProperty::Rank, shape)));
-        let base = self.type_constant(shape, Ty::new(TyKind::Array { element: Ty::usize(), length }));
-        self.element(base, index)
+        let (extents, array) = (self.own(shape), Ty::new(TyKind::Array { element: Ty::usize(), length }));
+        self.record(base, |this| this.resolved(base, Resolution::TypeConstant(extents), array));
+        self.element(id, base, index)
     }
 
     fn identity(&self) -> crate::Tys {
@@ -95,29 +97,30 @@ impl Checker<'_> {
 
     fn as_type_constant(&self, expr: ExprId) -> Option<Ty> {
         use hir::BinaryOp::{Add, Subtract};
-        match self.build.exprs[expr].kind {
-            ExprKind::Literal(Literal::Integer(value)) => Some(Ty::integer(value)),
-            ExprKind::TypeConstant(constant) => Some(constant),
-            ExprKind::Binary(op @ (Add | Subtract), left, right) => Some(Ty::new(TyKind::Arithmetic(
-                op,
-                self.as_type_constant(left)?,
-                self.as_type_constant(right)?,
-            ))),
+        match (&self.source.exprs[expr].kind, self.out.resolution(expr)) {
+            (ExprKind::Literal(hir::Literal::Integer { value, .. }), _) => Some(Ty::integer(*value)),
+            (ExprKind::Path(_) | ExprKind::Index { .. }, Some(Resolution::TypeConstant(constant))) => {
+                Some(constant)
+            }
+            (&ExprKind::Binary(op @ (Add | Subtract), left, right), Some(Resolution::Builtin)) => Some(
+                Ty::new(TyKind::Arithmetic(op, self.as_type_constant(left)?, self.as_type_constant(right)?)),
+            ),
             _ => None,
         }
     }
 
     pub(super) fn slice(
         &mut self,
-        base: hir::ExprId,
-        start: Option<hir::ExprId>,
-        end: Option<hir::ExprId>,
-        step: Option<hir::ExprId>,
-    ) -> ExprId {
-        let base = self.value(base);
+        id: ExprId,
+        base: ExprId,
+        start: Option<ExprId>,
+        end: Option<ExprId>,
+        step: Option<ExprId>,
+    ) -> Ty {
+        self.value(base);
         let ty = self.known_type(base);
         match () {
-            _ if ty.has_error() => self.build.error(),
+            _ if ty.has_error() => Ty::error(),
             _ if !self.is_sliceable(ty) => self.fail(
                 self.error(codes::MISSING_IMPL, format!("cannot slice `{}`", self.show(ty)))
                     .note("it does not implement `Sliceable`"),
@@ -126,43 +129,30 @@ impl Checker<'_> {
                 self.error(codes::MISSING_IMPL, "a slice of a `str` has no step")
                     .help("use `.chars()` with `rev` or `step_by`"),
             ),
-            _ => self.slice_value(base, [start, end, step], false),
+            _ => self.slice_value(id, base, [start, end, step]),
         }
     }
 
-    fn slice_value(&mut self, base: ExprId, bounds: [Option<hir::ExprId>; 3], is_inclusive: bool) -> ExprId {
-        let mut statements = Vec::new();
-        let base = self.keep(base, &mut statements);
-        let [start, end, step] = bounds.map(|bound| {
-            let value = self.value(bound?);
-            Some(self.keep(value, &mut statements))
-        });
-        let length = self.call_named_method(base, "len", vec![]);
-        let length = self.keep(length, &mut statements);
-        let isize = Ty::primitive(Primitive::Isize);
-        let mut signed = |bound: Option<ExprId>, is_inclusive: bool| {
-            let bound = bound?;
-            let (item, args) = if is_inclusive {
-                (LangItem::SliceIndexAfter, vec![bound, length])
-            } else {
-                (LangItem::SliceIndex, vec![bound])
-            };
-            Some(self.at(self.site(bound), |checker| checker.call_lang(item, args)))
-        };
-        let (start, end, step) = (signed(start, false), signed(end, is_inclusive), signed(step, false));
-        let [start, end] =
-            [start, end].map(|bound| bound.unwrap_or_else(|| self.build.none_as(sum::optional(isize))));
-        let stride = step.unwrap_or_else(|| self.build.integer(1, isize));
-        let range = self.call_lang(LangItem::SliceRange, vec![start, end, stride, length]);
-        let mut slice = self.call_lang_method(
-            LangItem::Sliceable,
-            "slice",
-            vec![self.given(base), self.given(range)],
-            Reason::Index,
-        );
-        if let Some(step) = step {
-            slice = self.call_named_method(slice, "step", vec![step]);
+    /// `bounds` are the start, the end and the step.
+    fn slice_value(&mut self, id: ExprId, base: ExprId, bounds: [Option<ExprId>; 3]) -> Ty {
+        bounds.into_iter().flatten().for_each(|bound| _ = self.value(bound));
+        let length = self.call_named_method((id, CallKind::Len), self.ty(base), "len", &[]);
+        for bound in bounds.into_iter().flatten() {
+            self.at(self.site_of(bound), |this| {
+                this.require_lang(LangItem::SliceIndex, &[this.ty(bound)], Reason::Unstated)
+            });
         }
-        self.build.sequence(statements, slice)
+        self.coerce_type(length, Ty::usize(), self.site);
+        let range = self.lang_type(LangItem::Range, &[Ty::usize()]);
+        let slice = self.call_slice(id, self.checked(base), self.implicit(range));
+        match bounds[2] {
+            Some(_) => self.call_named_method(
+                (id, CallKind::Step),
+                slice,
+                "step",
+                &[Ty::primitive(Primitive::Isize)],
+            ),
+            None => slice,
+        }
     }
 }

@@ -1,23 +1,20 @@
 //! Fields, and the lookup of methods and associated items.
 
-use rok_hir::{self as hir, DefId, DefKind, Diagnostic, Name, Site};
+use rok_hir::{self as hir, DefId, DefKind, Diagnostic, ExprId, Name, Site};
 
-use super::Checker;
+use super::InferenceContext;
 use super::report::did_you_mean;
 use crate::generics::generic_scopes;
 use crate::impls::trait_members_named;
+use crate::inference::Resolution;
 use crate::items::{declared_fields, impl_trait_ref};
-use crate::typed::*;
 use crate::{Ty, TyKind, Tys, codes};
 
-impl Checker<'_> {
+impl InferenceContext<'_> {
     pub(super) fn field_types(&mut self, ty: Ty, variant: u32) -> Tys {
-        match self.shallow(ty).kind() {
-            TyKind::Tuple(elements) => elements,
-            TyKind::Adt(def, args) => declared_fields(self.db, def).value[variant as usize]
-                .map(|field| self.instantiate(field, args)),
-            _ => Tys::EMPTY,
-        }
+        let types = self.solver.field_types(ty, variant);
+        self.take_undecided();
+        types
     }
 
     pub(super) fn require_field_visible(&mut self, ty: Ty, field: &hir::Field, site: Site) {
@@ -44,21 +41,21 @@ impl Checker<'_> {
         self.field_names(ty).contains(&name)
     }
 
-    pub(super) fn field(&mut self, base: hir::ExprId, name: Name, site: Site) -> ExprId {
-        let base = self.value(base);
-        let field = self.field_of(base, name, site);
-        if self.adt_kind(self.build.ty(base)) == Some(hir::AdtKind::Union) {
+    pub(super) fn field(&mut self, id: ExprId, base: ExprId, name: Name, site: Site) -> Ty {
+        self.value(base);
+        let ty = self.known_type(base);
+        let field = self.field_of(id, ty, name, site);
+        if self.adt_kind(ty) == Some(hir::AdtKind::Union) {
             self.require_unsafe("reading a field of a union");
         }
         field
     }
 
-    pub(super) fn field_of(&mut self, base: ExprId, name: Name, site: Site) -> ExprId {
-        let ty = self.known_type(base);
+    pub(super) fn field_of(&mut self, id: ExprId, ty: Ty, name: Name, site: Site) -> Ty {
         let names = self.field_names(ty);
         let Some(index) = names.iter().position(|each| *each == name) else {
             if ty.has_error() {
-                return self.build.error();
+                return Ty::error();
             }
             let is_method = !self.solver.inherent_members(ty, name).is_empty()
                 || !self.solver.trait_members(ty, name).is_empty();
@@ -81,7 +78,7 @@ impl Checker<'_> {
             }
             _ => self.field_types(ty, 0)[index],
         };
-        self.build.field(base, index as u32, field_type)
+        self.resolved(id, Resolution::Field(index as u32, field_type), field_type)
     }
 
     fn narrowing_help(&self, ty: Ty) -> Option<String> {
@@ -102,8 +99,8 @@ impl Checker<'_> {
 
     /// The members that `ty.name` or `ty::name` may mean. Inherent ones win over those of traits (3.5.2).
     pub(super) fn candidates(&mut self, ty: Ty, name: Name, is_method: bool) -> Vec<DefId> {
-        let suits = |checker: &Self, def: DefId| {
-            if is_method { checker.is_method(def) } else { def.kind(checker.db) != DefKind::Alias }
+        let suits = |this: &Self, def: DefId| {
+            if is_method { this.is_method(def) } else { def.kind(this.db) != DefKind::Alias }
         };
         let mut inherent = self.solver.inherent_members(ty, name);
         inherent.retain(|def| suits(self, *def));
@@ -162,7 +159,9 @@ impl Checker<'_> {
             found = self.candidates(ty, member.name, is_method);
         }
         let [def] = found[..] else {
-            self.is_stuck |= self.resolve(ty).has_variables();
+            if self.resolve(ty).has_variables() {
+                self.hints.note_stall();
+            }
             if !self.has_error(ty) {
                 let error = if found.is_empty() {
                     self.no_member(ty, member, is_method)

@@ -1,7 +1,7 @@
-//! Checks one body, and builds its typed form on the way.
+//! Type inference for one body. Its result is an [`Inference`], which [`crate::desugar`] and the editor read.
 //!
-//! Types flow down as expectations and up as results. What cannot be decided where it is met waits in
-//! [`pending`] for a variable to be bound.
+//! Types flow down as expectations and up as results. What cannot be decided where it is met waits among the
+//! [`obligations`] for a variable to be bound.
 
 mod arguments;
 mod assign;
@@ -12,52 +12,39 @@ mod coerce;
 mod collection;
 mod condition;
 mod construct;
-mod coverage;
-mod dynamic;
 mod errors;
-mod exclusivity;
 mod expr;
 mod finish;
 mod format;
-mod frame;
+mod fulfill;
 mod habits;
 mod hatch;
+mod hints;
 mod index;
-mod lend;
 mod loops;
 mod member;
 mod narrowing;
 mod nesting;
+mod obligations;
 mod operator;
 mod optional;
-mod overlap;
 mod path;
 mod pattern;
-mod pending;
 mod place;
-mod queries;
 mod report;
 mod results;
 mod root;
+mod scopes;
 mod spread;
-mod start;
-mod using;
-mod validate;
 
-use la_arena::ArenaMap;
-pub use queries::check_body;
-pub use queries::uses_generics;
-pub(crate) use queries::{check_instance, const_type, site_of};
-pub(crate) use results::result_type;
-use rok_hir::{self as hir, DefId, Diagnostic, LangItem, Site, TypeRef};
-use rustc_hash::{FxHashMap, FxHashSet};
-pub(crate) use start::check_entry;
+pub(crate) use results::{MAX_CYCLE_ITERATIONS, result_type};
+use rok_hir::{self as hir, DefId, ExprId, LangItem, Site, TypeRef};
+pub(crate) use root::{Goal, infer};
 
-use crate::build::Builder;
+use crate::inference::{Inference, Resolution};
 use crate::lower::Lowerer;
 use crate::solve::Solver;
-use crate::typed::*;
-use crate::{Db, Ty, Tys};
+use crate::{Db, Instance, Ty, Tys};
 
 /// What becomes of an expression's value.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -69,98 +56,36 @@ enum Expected {
     Unused,
 }
 
-/// What an earlier round learnt only after it had needed it.
-#[derive(Clone, Default)]
-struct Hints {
-    variables: FxHashMap<hir::LocalId, Ty>,
-    /// By its body, the result of each closure whose ways out differ in type.
-    closure_results: FxHashMap<hir::ExprId, Ty>,
-    /// Each loop that may repeat after it has ended a narrowing, with where that variable is declared.
-    widening_loops: FxHashSet<(LabelId, Site)>,
-    /// Whether it called a function whose result waits for this one's.
-    lacked_result: bool,
-    /// Such a function, or one that a literal in a callee's result waits for.
-    awaited: Option<Instance>,
-    /// Whether nothing but its default gave the result, a literal, its type.
-    is_result_defaulted: bool,
-}
-
-impl Hints {
-    fn count(&self) -> usize {
-        self.variables.len() + self.closure_results.len() + self.widening_loops.len()
-    }
-}
-
-struct Checker<'a> {
+/// Walks the body. The state is in its parts, each of which keeps its own fields to itself.
+struct InferenceContext<'a> {
     db: &'a dyn Db,
     source: &'a hir::Body,
-    /// The function or constant being checked. Its arguments are concrete only if it has untyped parameters.
+    /// The function or constant being inferred. Its arguments are concrete only if it has untyped parameters.
     subject: Instance,
     /// The item whose bounds hold.
     environment: DefId,
-    goal: queries::Goal,
+    goal: Goal,
+    /// Where new obligations and errors are placed.
+    site: Site,
     solver: Solver<'a>,
-    build: Builder,
-    frames: Vec<frame::Frame>,
-    variables: ArenaMap<hir::LocalId, frame::Variable>,
-    /// The number of frames that were open when each variable was declared.
-    depths: ArenaMap<LocalId, usize>,
-    /// Variables that an `is` has narrowed, the latest last.
-    narrowed: Vec<(LocalId, Ty)>,
-    origins: FxHashMap<ExprId, place::Origin>,
-    pending: pending::Queue,
-    error_exits: Option<start::ErrorExits>,
-    /// Those of earlier rounds, and what this one adds for the next.
-    hints: Hints,
-    /// The variables that stand for results which wait for this one's.
-    lacked_results: Vec<Ty>,
-    /// Whether a type was needed before anything had settled it.
-    is_stuck: bool,
-    is_unsafe: bool,
-    diagnostics: Vec<Diagnostic>,
+    obligations: obligations::Obligations,
+    scopes: scopes::Scopes,
+    hints: &'a mut hints::Hints,
+    cycle: results::CycleState,
+    out: Inference,
 }
 
-impl<'a> Checker<'a> {
-    fn new(
-        db: &'a dyn Db,
-        source: &'a hir::Body,
-        subject: Instance,
-        environment: DefId,
-        hints: Hints,
-    ) -> Self {
-        Checker {
-            db,
-            source,
-            subject,
-            environment,
-            goal: queries::Goal::Body,
-            solver: Solver::new(db, environment),
-            build: Builder::new(source.exprs[source.value].site),
-            frames: Vec::new(),
-            variables: ArenaMap::default(),
-            depths: ArenaMap::default(),
-            narrowed: Vec::new(),
-            origins: FxHashMap::default(),
-            pending: pending::Queue::default(),
-            error_exits: None,
-            hints,
-            lacked_results: Vec::new(),
-            is_stuck: false,
-            is_unsafe: false,
-            diagnostics: Vec::new(),
-        }
-    }
-
-    /// Runs `work` with new nodes and diagnostics placed at `site`.
+impl InferenceContext<'_> {
+    /// Runs `work` with new obligations and errors placed at `site`.
     fn at<T>(&mut self, site: Site, work: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.build.site, site);
+        let outer = std::mem::replace(&mut self.site, site);
         let result = work(self);
-        self.build.site = outer;
+        self.site = outer;
         result
     }
 
-    fn site(&self, expr: ExprId) -> Site {
-        self.build.exprs[expr].site
+    fn site_of(&self, expr: ExprId) -> Site {
+        self.source.exprs[expr].site
     }
 
     fn fresh(&mut self) -> Ty {
@@ -175,8 +100,15 @@ impl<'a> Checker<'a> {
         self.solver.table.resolve(ty)
     }
 
+    /// The type of an expression that has been inferred, after its coercion.
     fn ty(&self, expr: ExprId) -> Ty {
-        self.shallow(self.build.ty(expr))
+        self.shallow(self.out.coercions.get(&expr).copied().unwrap_or_else(|| self.out.ty(expr)))
+    }
+
+    /// Records what an expression means, and gives `ty` back.
+    fn resolved(&mut self, expr: ExprId, resolution: Resolution, ty: Ty) -> Ty {
+        self.out.resolutions.insert(expr, resolution);
+        ty
     }
 
     fn unify(&mut self, left: Ty, right: Ty) -> bool {
@@ -193,11 +125,11 @@ impl<'a> Checker<'a> {
     fn with_lowerer<T>(&mut self, lower: impl FnOnce(&mut Lowerer) -> T) -> T {
         let mut lowerer = Lowerer::in_body(self.db, self.subject.def, &mut self.solver.table);
         let lowered = lower(&mut lowerer);
-        self.diagnostics.extend(lowerer.diagnostics);
+        self.out.diagnostics.extend(lowerer.diagnostics);
         lowered
     }
 
-    /// A type from this item's own text, as this check of it sees it.
+    /// A type written in this item, with the subject's arguments put in.
     fn own(&mut self, ty: Ty) -> Ty {
         self.instantiate(ty, self.subject.args)
     }
@@ -211,9 +143,9 @@ impl<'a> Checker<'a> {
 
     fn lower(&mut self, written: &TypeRef) -> Ty {
         let ty = self.with_lowerer(|lowerer| lowerer.ty(written));
-        self.at(written.site, |checker| {
-            let ty = checker.own(ty);
-            checker.require_well_formed(ty);
+        self.at(written.site, |this| {
+            let ty = this.own(ty);
+            this.require_well_formed(ty);
             ty
         })
     }

@@ -1,86 +1,93 @@
 //! How long a variable stays narrowed, through branches and loops (2.2.6).
 
-use super::Checker;
-use crate::Ty;
-use crate::typed::*;
+use rok_hir::{ExprId, ExprKind, LabelId, LocalId, Statement, TryKind};
 
-impl Checker<'_> {
+use super::InferenceContext;
+use crate::Ty;
+
+/// A loop, and a variable that was narrowed to `ty` when it began.
+#[derive(Clone, Copy)]
+struct NarrowedInLoop {
+    label: LabelId,
+    local: LocalId,
+    ty: Ty,
+}
+
+impl InferenceContext<'_> {
     /// Runs `work`, and ends the narrowings that it began.
     pub(super) fn narrowing<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.narrowed.len();
+        let outer = self.scopes.narrowings();
         let result = work(self);
-        self.narrowed.truncate(outer);
+        self.scopes.drop_narrowings_since(&outer);
         result
     }
 
-    pub(super) fn end_narrowing(&mut self, local: LocalId) {
-        let declared = self.build.locals[local].ty;
-        self.narrowed.iter_mut().filter(|(each, _)| *each == local).for_each(|(_, ty)| *ty = declared);
+    /// Infers a branch whose writes the other branches never see. The caller ends the `widened` after them all.
+    pub(super) fn exclusive_branch(&mut self, widened: &mut Vec<LocalId>, infer: impl FnOnce(&mut Self)) {
+        let before = self.scopes.narrowings();
+        infer(self);
+        widened.extend(self.scopes.ended_since(&before).into_iter().map(|(local, _)| local));
+        self.scopes.restore_narrowings(before);
     }
 
-    /// Checks a branch whose writes the other branches never see. The caller ends the `widened` after them all.
-    pub(super) fn exclusive_branch(
+    /// Infers the `parts` that a loop repeats. A narrowing that they end cannot hold at the start of the loop either.
+    pub(super) fn repeated<T>(
         &mut self,
-        widened: &mut Vec<LocalId>,
-        check: impl FnOnce(&mut Self) -> ExprId,
-    ) -> ExprId {
-        let before = self.narrowed.clone();
-        let branch = check(self);
-        let changed = self.narrowed.iter().zip(&before).filter(|(now, then)| now != then);
-        widened.extend(changed.map(|((local, _), _)| *local));
-        self.narrowed = before;
-        branch
-    }
-
-    /// Checks what a loop repeats. If that ends a narrowing, the next round ends it where the loop starts.
-    pub(super) fn repeated(&mut self, label: LabelId, check: impl FnOnce(&mut Self) -> ExprId) -> ExprId {
-        for (local, _) in self.narrowed.clone() {
-            if self.hints.widening_loops.contains(&(label, self.build.locals[local].site)) {
-                self.end_narrowing(local);
+        label: LabelId,
+        parts: &[ExprId],
+        infer: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        self.hints.widened_by(label).for_each(|local| self.scopes.end_narrowing(local));
+        let before = self.scopes.narrowings();
+        let result = infer(self);
+        for (local, ty) in self.scopes.ended_since(&before) {
+            if parts
+                .iter()
+                .any(|part| self.widens_and_repeats(*part, NarrowedInLoop { label, local, ty }, false))
+            {
+                self.hints.add_widened(label, local);
             }
         }
-        let before = self.narrowed.clone();
-        let body = check(self);
-        for (position, (local, narrow)) in before.into_iter().enumerate() {
-            if self.narrowed[position].1 != narrow && self.widens_and_goes_on(body, label, local, narrow) {
-                self.hints.widening_loops.insert((label, self.build.locals[local].site));
-            }
-        }
-        body
+        result
     }
 
-    fn widens_and_goes_on(&self, expr: ExprId, label: LabelId, local: LocalId, narrow: Ty) -> bool {
-        let exprs = &self.build.exprs;
-        if let ExprKind::Assign { place, value } = exprs[expr].kind
-            && exprs[place].kind == ExprKind::Local(local)
+    /// Whether `expr` assigns a value of another type to the variable, and may then start another iteration.
+    /// `is_caught` tells whether a handler within the loop encloses it.
+    fn widens_and_repeats(&self, expr: ExprId, narrowed: NarrowedInLoop, is_caught: bool) -> bool {
+        let kind = &self.source.exprs[expr].kind;
+        if let ExprKind::Assign { place, op, value } = *kind
+            && self.source.exprs[place].kind == ExprKind::Local(narrowed.local)
         {
-            return !matches!(exprs[value].kind, ExprKind::Convert { value, .. }
-                if self.resolve(exprs[value].ty) == self.resolve(narrow));
+            let assigned = self.out.ty(if op.is_some() { place } else { value });
+            return self.resolve(assigned) != self.resolve(narrowed.ty);
         }
-        self.any_child(expr, |child| self.widens_and_goes_on(child, label, local, narrow))
-            && !self.leaves_loop(expr, label)
+        let catches = matches!(kind, ExprKind::Catch { arms, .. } if !arms.is_empty())
+            || matches!(kind, ExprKind::Try(TryKind::OrNone, _));
+        kind.children()
+            .into_iter()
+            .any(|child| self.widens_and_repeats(child, narrowed, is_caught || catches))
+            && !self.leaves_loop(expr, narrowed.label, is_caught)
     }
 
     /// Whether it is a block that ends by jumping out of the loop, with no `continue` on the way.
-    fn leaves_loop(&self, expr: ExprId, label: LabelId) -> bool {
-        let ExprKind::Block { statements, tail, .. } = &self.build.exprs[expr].kind else { return false };
-        let mut outer = self.frames.last().into_iter().flat_map(|frame| &frame.targets);
-        let jumps_out = match tail.as_ref().or(statements.last()).map(|last| &self.build.exprs[*last].kind) {
-            Some(ExprKind::Break { target, .. }) => *target == label || outer.any(|(each, _)| each == target),
-            Some(ExprKind::Return(_) | ExprKind::Throw(_)) => true,
+    fn leaves_loop(&self, expr: ExprId, label: LabelId, is_caught: bool) -> bool {
+        let ExprKind::Block(block) = &self.source.exprs[expr].kind else { return false };
+        let last = block.tail.or(match block.statements.last() {
+            Some(Statement::Expr(last)) => Some(*last),
+            _ => None,
+        });
+        let jumps_out = match last.map(|last| &self.source.exprs[last].kind) {
+            Some(ExprKind::Break { target, .. }) => *target == label || self.scopes.is_within(*target),
+            Some(ExprKind::Return(_)) => true,
+            Some(ExprKind::Throw(_)) => !is_caught,
             _ => false,
         };
         jumps_out && !self.has_continue(expr)
     }
 
     fn has_continue(&self, expr: ExprId) -> bool {
-        matches!(self.build.exprs[expr].kind, ExprKind::Continue { .. })
-            || self.any_child(expr, |child| self.has_continue(child))
-    }
-
-    fn any_child(&self, expr: ExprId, test: impl Fn(ExprId) -> bool) -> bool {
-        let mut is_found = false;
-        self.build.exprs[expr].kind.for_each_child(|child| is_found = is_found || test(child));
-        is_found
+        let kind = &self.source.exprs[expr].kind;
+        matches!(kind, ExprKind::Continue { .. })
+            || kind.children().into_iter().any(|child| self.has_continue(child))
     }
 }

@@ -1,70 +1,73 @@
 //! Unary, binary and broadcast operators: built in for scalars, and trait calls for all else (3.1).
 
-use rok_hir::{self as hir, BinaryOp, LangItem, Primitive, UnaryOp};
+use rok_hir::{self as hir, BinaryOp, ExprId, Primitive, UnaryOp};
 
-use super::pending::Reason;
-use super::{Checker, Expected};
-use crate::typed::*;
-use crate::{Ty, TyKind, Tys, codes, sum};
+use super::arguments::Argument;
+use super::obligations::Reason;
+use super::{Expected, InferenceContext};
+use crate::inference::{CallKind, Resolution};
+use crate::{Instance, Ty, TyKind, Tys, codes, sum};
 
-impl Checker<'_> {
-    /// A number type, an unsuffixed literal's type, or a parameter that the library bounds to be a number.
-    pub(super) fn is_number(&self, ty: Ty) -> bool {
-        let ty = self.shallow(ty);
-        ty.as_primitive().is_some_and(|it| it.is_integer() || it.is_float())
-            || self.solver.table.is_literal(ty)
-            || self.solver.table.numeric_params.iter().any(|(param, _)| *param == ty)
-    }
+fn primitives() -> impl Iterator<Item = Ty> {
+    Primitive::ALL.iter().copied().map(Ty::primitive)
+}
 
-    pub(super) fn is_scalar(&self, ty: Ty) -> bool {
-        self.is_number(ty)
-            || matches!(self.shallow(ty).as_primitive(), Some(Primitive::Bool | Primitive::Char))
-    }
+/// The type of an operation that is in error.
+fn failed(op: BinaryOp) -> Ty {
+    if op.is_comparison() { Ty::bool() } else { Ty::error() }
+}
 
-    pub(super) fn unary(&mut self, op: UnaryOp, source: hir::ExprId) -> ExprId {
-        let operand = self.value(source);
-        let ty = self.force(self.build.ty(operand));
+impl InferenceContext<'_> {
+    pub(super) fn unary(&mut self, id: ExprId, op: UnaryOp, operand: ExprId) -> Ty {
+        let ty = self.scrutinee(operand);
         match ty.kind() {
-            TyKind::Error => self.build.error(),
-            _ if self.is_scalar(ty) => self.build.expr(ExprKind::Unary(op, operand), ty),
-            TyKind::Any(_) => self.dynamic_unary(op, operand),
-            _ => self.call_library(
-                hir::prefix_method(self.db, op.symbol()),
-                op.symbol(),
-                vec![self.given(operand)],
-                Expected::Nothing,
-                Reason::Operator(op.symbol()),
-            ),
+            TyKind::Error => ty,
+            _ if self.solver.is_scalar(ty) => self.resolved(id, Resolution::Builtin, ty),
+            TyKind::Any(_) => {
+                let operands = primitives().filter(|ty| self.solver.has_builtin_unary(op, *ty)).collect();
+                let result = Ty::new(TyKind::Any(Tys::EMPTY));
+                self.resolved(id, Resolution::Dynamic { operands, result }, result)
+            }
+            _ => {
+                let (method, args) = (hir::prefix_method(self.db, op.symbol()), vec![self.checked(operand)]);
+                self.call_library(
+                    (id, CallKind::Direct),
+                    method,
+                    op.symbol(),
+                    args,
+                    Reason::Operator(op.symbol()),
+                )
+            }
         }
     }
 
     /// `&&` or `||`, once its left side is checked. Only on a `bool` does it skip its right side.
-    pub(super) fn logical(&mut self, op: BinaryOp, left: ExprId, right: hir::ExprId) -> ExprId {
-        let ty = self.settle_type(left);
+    pub(super) fn logical(&mut self, id: ExprId, op: BinaryOp, left: ExprId, right: ExprId) -> Ty {
+        let ty = self.progress_on(self.ty(left));
         if !matches!(ty.kind(), TyKind::Adt(..) | TyKind::Param { .. } | TyKind::Projection(..)) {
-            let left = self.coerce(left, Ty::bool());
-            let right = self.condition(right);
-            return self.build.expr(ExprKind::Binary(op, left, right), Ty::bool());
+            self.coerce(left, Ty::bool());
+            self.condition(right);
+            return self.resolved(id, Resolution::Builtin, Ty::bool());
         }
-        let right = self.value(right);
-        self.operator_call(op.symbol(), left, right)
+        self.value(right);
+        self.operator_call(id, op.symbol(), left, right)
     }
 
-    pub(super) fn binary(&mut self, op: BinaryOp, left: hir::ExprId, right: hir::ExprId) -> ExprId {
-        let left = self.value(left);
+    pub(super) fn binary(&mut self, id: ExprId, op: BinaryOp, left: ExprId, right: ExprId) -> Ty {
+        self.value(left);
         if op == BinaryOp::Or {
-            return self.narrowing(|checker| checker.logical(op, left, right));
+            return self.narrowing(|this| this.logical(id, op, left, right));
         }
-        let ty = self.force(self.build.ty(left));
-        let right = self.right_operand(op, ty, right);
-        self.apply_binary(op, left, right)
+        let ty = self.force(self.ty(left));
+        self.right_operand(op, ty, right);
+        self.apply_binary(id, op, left, right)
     }
 
     /// Where the left type has one impl of the operator, that tells the right operand what to be.
-    pub(super) fn right_operand(&mut self, op: BinaryOp, left: Ty, source: hir::ExprId) -> ExprId {
+    pub(super) fn right_operand(&mut self, op: BinaryOp, left: Ty, source: ExprId) -> Ty {
         let of_trait = hir::infix_method(self.db, op.symbol()).and_then(|method| method.parent(self.db));
         let Some(of_trait) =
-            of_trait.filter(|_| !self.is_scalar(left) && !left.is_variable() && !left.is_sum())
+            of_trait.filter(|_| !self.solver.is_scalar(left) && !left.is_variable() && !left.is_sum())
         else {
             return self.value(source);
         };
@@ -78,119 +81,107 @@ impl Checker<'_> {
         self.infer(source, wanted.map_or(Expected::Nothing, Expected::Type))
     }
 
-    pub(super) fn apply_binary(&mut self, op: BinaryOp, mut left: ExprId, mut right: ExprId) -> ExprId {
-        let (left_type, right_type) = (self.settle_type(left), self.settle_type(right));
+    pub(super) fn apply_binary(&mut self, id: ExprId, op: BinaryOp, left: ExprId, right: ExprId) -> Ty {
+        let (left_type, right_type) = (self.progress_on(self.ty(left)), self.progress_on(self.ty(right)));
         if left_type.kind() == TyKind::Error || right_type.kind() == TyKind::Error {
-            return self
-                .build
-                .expr(ExprKind::Error, if op.is_comparison() { Ty::bool() } else { Ty::error() });
+            return failed(op);
         }
         if matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) && left_type.is_none() != right_type.is_none() {
-            return self.compare_with_none(op, left, right);
+            return self.compare_with_none(id, left, right);
         }
         if left_type.is_any() || right_type.is_any() {
-            return self.dynamic_binary(op, left, right);
+            return self.dynamic_binary(id, op, left, right);
         }
-        if self.is_scalar(left_type)
-            && (self.is_scalar(right_type)
+        if self.solver.is_scalar(left_type)
+            && (self.solver.is_scalar(right_type)
                 || right_type.is_never()
                 || self.solver.table.is_unknown(right_type))
         {
-            return self.scalar_binary(op, left, right);
+            return self.scalar_binary(id, op, left, right);
         }
         if op.is_comparison() && left_type.is_sum() {
-            right = self.try_coerce(right, left_type).unwrap_or(right);
+            self.try_coerce(right, left_type);
         }
         if op.is_comparison() && self.ty(right).is_sum() {
-            left = self.try_coerce(left, self.ty(right)).unwrap_or(left);
+            self.try_coerce(left, self.ty(right));
         }
-        self.operator_call(op.symbol(), left, right)
+        self.operator_call(id, op.symbol(), left, right)
     }
 
-    fn scalar_binary(&mut self, op: BinaryOp, left: ExprId, right: ExprId) -> ExprId {
+    fn scalar_binary(&mut self, id: ExprId, op: BinaryOp, left: ExprId, right: ExprId) -> Ty {
         let (left_type, right_type) = (self.ty(left), self.ty(right));
         let is_free = right_type.is_never() || (op.is_shift() && !self.solver.table.is_unknown(right_type));
         if is_free || self.unify(left_type, right_type) {
-            return self.build.binary(op, left, right);
+            return self.resolved(
+                id,
+                Resolution::Builtin,
+                if op.is_comparison() { Ty::bool() } else { left_type },
+            );
         }
         let (left_shown, right_shown) = (self.show(left_type), self.show(right_type));
-        let help = (self.is_number(left_type) && self.is_number(right_type)).then(|| format!("numbers are never converted silently: convert one with `as {left_shown}` or `as {right_shown}`"));
+        let help = (self.solver.is_number(left_type) && self.solver.is_number(right_type)).then(|| format!("numbers are never converted silently: convert one with `as {left_shown}` or `as {right_shown}`"));
         let error = self.error(
             codes::OPERATOR,
             format!("cannot apply `{}` to `{left_shown}` and `{right_shown}`", op.symbol()),
         );
         self.report(error.maybe_help(help));
-        self.build.expr(ExprKind::Error, if op.is_comparison() { Ty::bool() } else { Ty::error() })
+        failed(op)
     }
 
-    fn operator_call(&mut self, token: &'static str, left: ExprId, right: ExprId) -> ExprId {
+    fn operator_call(&mut self, id: ExprId, token: &'static str, left: ExprId, right: ExprId) -> Ty {
         let Some(def) = hir::infix_method(self.db, token) else {
-            return self.call_library(None, token, vec![], Expected::Nothing, Reason::Unstated);
+            return self.missing_from_library(token);
         };
         // The operands choose the impl, so that a missing one is reported with both of them.
         let function = Instance { def, args: self.solver.fresh_args(def) };
         if let Some(wanted) = function.args.get(1).filter(|_| !self.ty(right).is_never()) {
-            self.unify(*wanted, self.build.ty(right));
+            self.unify(*wanted, self.ty(right));
         }
-        let receiver = super::arguments::Given { is_receiver: true, ..self.given(left) };
+        let receiver = Argument { is_receiver: true, ..self.checked(left) };
         self.call_function(
+            (id, CallKind::Direct),
             function,
-            vec![receiver, self.given(right)],
+            vec![receiver, self.checked(right)],
             Expected::Nothing,
             Reason::Operator(token),
         )
     }
 
     /// `x == none` needs no `PartialEq` of what `x` may hold.
-    fn compare_with_none(&mut self, op: BinaryOp, left: ExprId, right: ExprId) -> ExprId {
-        let (value, none) = if self.ty(left).is_none() { (right, left) } else { (left, right) };
-        let ty = self.ty(value);
+    fn compare_with_none(&mut self, id: ExprId, left: ExprId, right: ExprId) -> Ty {
+        let ty = self.ty(if self.ty(left).is_none() { right } else { left });
         if sum::without_none(ty).is_none() && !ty.is_any() && !ty.is_variable() {
             let message = format!("cannot compare `{}` with `none`: it is never `none`", self.show(ty));
             self.report(self.error(codes::OPERATOR, message));
         }
-        let inner = self.build.wildcard(Ty::none());
-        let pattern = self.build.pattern(PatternKind::TypeTest { inner, layers: Tys::EMPTY }, ty);
-        let test = self.build.expr(ExprKind::Matches { value, pattern }, Ty::bool());
-        let test = if op == BinaryOp::Equal {
-            test
-        } else {
-            self.build.expr(ExprKind::Unary(UnaryOp::Not, test), Ty::bool())
-        };
-        let is_literal = matches!(self.build.exprs[none].kind, ExprKind::Construct { .. });
-        self.build.sequence(if is_literal { vec![] } else { vec![none] }, test)
+        self.resolved(id, Resolution::NoneTest, Ty::bool())
     }
 
-    pub(super) fn broadcast(&mut self, op: BinaryOp, left: hir::ExprId, right: hir::ExprId) -> ExprId {
-        let (left, right) = (self.value(left), self.value(right));
+    /// An operator on `any` works for each primitive type that has it, and that the other operand allows (2.2.3).
+    fn dynamic_binary(&mut self, id: ExprId, op: BinaryOp, left: ExprId, right: ExprId) -> Ty {
+        let fixed = [self.ty(left), self.ty(right)].into_iter().find(|ty| !ty.is_any());
+        fixed.into_iter().for_each(|ty| self.default_literal(ty));
+        let (fixed, takes_text) =
+            (fixed.map(|ty| self.shallow(ty)), op == BinaryOp::Add || op.is_comparison());
+        let operands: Tys = primitives()
+            .filter(|ty| fixed.is_none_or(|fixed| fixed == *ty))
+            .filter(|ty| self.solver.has_builtin(op, *ty) || (*ty == Ty::str() && takes_text))
+            .collect();
+        if operands.is_empty() {
+            let (left, right) = (self.show(self.ty(left)), self.show(self.ty(right)));
+            let error = self
+                .error(codes::OPERATOR, format!("cannot apply `{}` to `{left}` and `{right}`", op.symbol()));
+            return self.fail(error.note("an operator on `any` works with primitive types only"));
+        }
+        let gives_bool = op.is_comparison() || *operands == [Ty::bool()];
+        let result = if gives_bool { Ty::bool() } else { Ty::new(TyKind::Any(Tys::EMPTY)) };
+        self.resolved(id, Resolution::Dynamic { operands, result }, result)
+    }
+
+    pub(super) fn broadcast(&mut self, id: ExprId, op: BinaryOp, left: ExprId, right: ExprId) -> Ty {
+        self.value(left);
+        self.value(right);
         let token = hir::Name::new(&format!(".{}", op.symbol())).as_str();
-        self.operator_call(token, left, right)
-    }
-
-    /// Whether the built-in operator is defined for operands of this scalar type.
-    pub(super) fn has_builtin(&mut self, op: BinaryOp, ty: Ty) -> bool {
-        use BinaryOp::*;
-        match op {
-            Add | Subtract | Multiply | Divide | Remainder | Modulo => self.is_number(ty),
-            BitAnd | BitOr | BitXor => ty == Ty::bool() || self.is_integer(ty),
-            ShiftLeft | ShiftRight => self.is_integer(ty),
-            And | Or => ty == Ty::bool(),
-            Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual => self.is_scalar(ty),
-        }
-    }
-
-    pub(super) fn has_builtin_unary(&mut self, op: UnaryOp, ty: Ty) -> bool {
-        match op {
-            UnaryOp::Negate => self.is_number(ty) && !ty.as_primitive().is_some_and(Primitive::is_unsigned),
-            UnaryOp::Not => ty == Ty::bool() || self.is_integer(ty),
-            UnaryOp::BitNot => self.is_integer(ty),
-        }
-    }
-
-    pub(super) fn is_integer(&mut self, ty: Ty) -> bool {
-        match self.shallow(ty).as_primitive() {
-            Some(primitive) => primitive.is_integer(),
-            None => self.is_number(ty) && self.solver.implements(ty, LangItem::Integer),
-        }
+        self.operator_call(id, token, left, right)
     }
 }

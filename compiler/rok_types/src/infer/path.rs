@@ -1,34 +1,45 @@
 //! Paths in expressions and patterns.
 
-use rok_hir::{self as hir, DefId, DefKind, LangItem, PathRoot, VariantShape};
+use rok_hir::{self as hir, DefId, DefKind, ExprId, LangItem, PathRoot, VariantShape};
 
-use super::pending::Reason;
-use super::queries::const_type;
-use super::{Checker, Expected};
+use super::obligations::Reason;
+
+use super::{Expected, InferenceContext};
+use crate::check::const_type;
 use crate::generics::{declared_param, generic_params, identity_args};
+use crate::inference::Resolution;
 use crate::lower::{Lowerer, Omitted, Wanted, inherited_member, projection_through};
 use crate::predicate::TraitRef;
-use crate::typed::*;
-use crate::{ShapeProperty, Ty, TyKind, Tys, codes};
+use crate::{Instance, ShapeProperty, Ty, TyKind, Tys, codes};
 
 pub(super) enum Resolved {
     Function(Instance),
     /// A struct or an enum, and which variant.
     Constructor(Ty, u32),
-    Value(ExprId),
+    /// A constant or a static, and its type.
+    Value(Resolution, Ty),
+    /// Already reported.
+    Error,
 }
 
-impl<'a> Checker<'a> {
-    pub(super) fn path_value(&mut self, path: &hir::Path, expected: Expected) -> ExprId {
-        match self.resolve_path(path) {
-            Resolved::Function(function) => self.function_value(function, expected),
-            Resolved::Constructor(ty, variant) => self.constructor_value(ty, variant, expected),
-            Resolved::Value(value) => value,
+impl<'a> InferenceContext<'a> {
+    pub(super) fn path_value(&mut self, id: ExprId, path: &hir::Path, expected: Expected) -> Ty {
+        let resolved = self.resolve_path(path);
+        self.resolved_value(id, resolved, expected)
+    }
+
+    pub(super) fn resolved_value(&mut self, id: ExprId, resolved: Resolved, expected: Expected) -> Ty {
+        match resolved {
+            Resolved::Function(function) => self.function_value(id, function, expected),
+            Resolved::Constructor(ty, variant) => self.constructor_value(id, ty, variant, expected),
+            Resolved::Value(resolution, ty) => self.resolved(id, resolution, ty),
+            Resolved::Error => Ty::error(),
         }
     }
 
     fn unresolved(&mut self, error: hir::Diagnostic) -> Resolved {
-        Resolved::Value(self.fail(error))
+        self.report(error);
+        Resolved::Error
     }
 
     pub(super) fn resolve_path(&mut self, path: &hir::Path) -> Resolved {
@@ -36,7 +47,7 @@ impl<'a> Checker<'a> {
             return Resolved::Constructor(ty, variant);
         }
         match (&path.root, &path.members[..]) {
-            (PathRoot::Error, _) => Resolved::Value(self.build.error()),
+            (PathRoot::Error, _) => Resolved::Error,
             (PathRoot::Def(def), [])
                 if !matches!(def.kind(self.db), DefKind::Adt | DefKind::Alias | DefKind::Trait) =>
             {
@@ -51,7 +62,7 @@ impl<'a> Checker<'a> {
                 let self_type = self.lower(self_type);
                 match crate::predicate::named_trait(self.db, written) {
                     Some(def) => self.trait_member(def, self_type, written, member),
-                    None if written.root == PathRoot::Error => Resolved::Value(self.build.error()),
+                    None if written.root == PathRoot::Error => Resolved::Error,
                     None => self.unresolved(hir::Diagnostic::error(
                         codes::WRONG_KIND,
                         written.site,
@@ -80,11 +91,11 @@ impl<'a> Checker<'a> {
         if kind == Wanted::Shape && member.name.as_str() == "EXTENTS" {
             let length = self.own(Ty::new(TyKind::OfShape(ShapeProperty::Rank, base)));
             let array = Ty::new(TyKind::Array { element: Ty::primitive(hir::Primitive::I64), length });
-            return Resolved::Value(self.type_constant(base, array));
+            return self.type_constant(base, array);
         }
         if kind == Wanted::Shape {
             let property = self.with_lowerer(|lowerer| lowerer.member(base, path, path.members.len() - 1));
-            return Resolved::Value(self.type_constant(property, Ty::usize()));
+            return self.type_constant(property, Ty::usize());
         }
         let base = self.own(base);
         if let TyKind::Adt(def, args) = base.kind() {
@@ -92,7 +103,7 @@ impl<'a> Checker<'a> {
         }
         match self.find_associated(base, member, false) {
             Some((def, owner_args)) => self.item(def, owner_args, &member.args, member.site),
-            None => Resolved::Value(self.build.error()),
+            None => Resolved::Error,
         }
     }
 
@@ -140,8 +151,8 @@ impl<'a> Checker<'a> {
         let instance = Instance { def, args: self.written_arguments(def, owner_args, written, site) };
         let kind = match def.kind(self.db) {
             DefKind::Function => return Resolved::Function(instance),
-            DefKind::Const => ExprKind::Const(instance),
-            DefKind::Static => ExprKind::Static(def),
+            DefKind::Const => Resolution::Const(instance),
+            DefKind::Static => Resolution::Static(def),
             _ => {
                 return self.unresolved(self.error(
                     codes::WRONG_KIND,
@@ -149,12 +160,12 @@ impl<'a> Checker<'a> {
                 ));
             }
         };
-        if matches!(kind, ExprKind::Static(_)) && hir::const_data(self.db, def).symbol.is_some() {
+        if matches!(kind, Resolution::Static(_)) && hir::const_data(self.db, def).symbol.is_some() {
             self.require_unsafe("the use of an `extern` static");
         }
         self.require_bounds(instance, Reason::BoundOf(def));
         let ty = self.instantiate(const_type(self.db, def), instance.args);
-        Resolved::Value(self.build.expr(kind, ty))
+        Resolved::Value(kind, ty)
     }
 
     /// A const parameter, or a struct by one of its names.
@@ -165,12 +176,12 @@ impl<'a> Checker<'a> {
                 declared_param(self.db, self.subject.def, index as usize)
         {
             let value_type = Lowerer::new(self.db, owner).ty(written);
-            return Resolved::Value(self.type_constant(ty, value_type));
+            return self.type_constant(ty, value_type);
         }
         let ty = self.own(ty);
         match self.adt_kind(ty) {
             Some(hir::AdtKind::Struct | hir::AdtKind::Union) => self.constructor(ty, 0),
-            _ if ty.has_error() => Resolved::Value(self.build.error()),
+            _ if ty.has_error() => Resolved::Error,
             _ if kind == Wanted::Shape => self.unresolved(
                 self.error(codes::WRONG_KIND, "a shape is not a value")
                     .help("use `S::RANK`, `S::COUNT` or `S[axis]`"),
@@ -184,13 +195,12 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub(super) fn type_constant(&mut self, constant: Ty, ty: Ty) -> ExprId {
-        let constant = self.own(constant);
-        self.build.expr(ExprKind::TypeConstant(constant), ty)
+    fn type_constant(&mut self, constant: Ty, ty: Ty) -> Resolved {
+        Resolved::Value(Resolution::TypeConstant(self.own(constant)), ty)
     }
 
     /// The shape parameter that an expression names, if it does.
-    pub(super) fn named_shape(&mut self, source: hir::ExprId) -> Option<Ty> {
+    pub(super) fn named_shape(&mut self, source: ExprId) -> Option<Ty> {
         let body = self.source;
         let hir::ExprKind::Path(path @ hir::Path { root: PathRoot::Param { .. }, .. }) =
             &body.exprs[source].kind
@@ -222,9 +232,7 @@ impl<'a> Checker<'a> {
                 return None;
             }
             (PathRoot::Def(_) | PathRoot::SelfType(_), [member]) => {
-                let reported = self.diagnostics.len();
-                let (ty, _) = self.path_prefix(path, 1);
-                self.diagnostics.truncate(reported);
+                let (ty, _) = self.silently(|this| this.path_prefix(path, 1));
                 let TyKind::Adt(def, _) = ty.kind() else { return None };
                 let data = hir::adt_data(self.db, def);
                 let index = data
@@ -242,9 +250,10 @@ impl<'a> Checker<'a> {
 
     /// The struct or variant of a literal or a pattern, which must be of the given shape.
     pub(super) fn resolve_constructor(&mut self, path: &hir::Path, shape: VariantShape) -> Option<(Ty, u32)> {
-        let (ty, index) = match self.at(path.site, |checker| checker.resolve_path(path)) {
+        let (ty, index) = match self.at(path.site, |this| this.resolve_path(path)) {
             Resolved::Constructor(ty, index) => (ty, index),
-            Resolved::Value(value) if self.ty(value).has_error() => return None,
+            Resolved::Error => return None,
+            Resolved::Value(_, ty) if ty.has_error() => return None,
             _ => {
                 self.report(hir::Diagnostic::error(
                     codes::WRONG_KIND,
@@ -289,15 +298,12 @@ impl<'a> Checker<'a> {
                 None if index >= generic_params(self.db, def).first_hidden => Ty::never(),
                 _ => continue,
             };
-            self.pending.fallbacks.push((args[index], fallback));
+            self.obligations.add_fallback(args[index], fallback);
         }
     }
 
     pub(super) fn adt_kind(&self, ty: Ty) -> Option<hir::AdtKind> {
-        match self.shallow(ty).kind() {
-            TyKind::Adt(def, _) => Some(hir::adt_data(self.db, def).kind),
-            _ => None,
-        }
+        self.shallow(ty).adt_kind(self.db)
     }
 
     /// The declaration behind a [`Resolved::Constructor`].

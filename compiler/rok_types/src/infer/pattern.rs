@@ -2,50 +2,85 @@
 
 use rok_hir::{self as hir, Diagnostic, PatternKind as Source, VariantShape};
 
-use super::Checker;
+use super::InferenceContext;
 use super::path::Resolved;
 use super::report::{counted, did_you_mean};
+use crate::coverage::Coverage;
 use crate::generics::has_untyped_params;
-use crate::typed::*;
+use crate::inference::{Resolution, typed_local};
+use crate::typed::{Literal, Pattern, PatternId, PatternKind};
 use crate::{Ty, TyKind, codes, sum};
 
-impl Checker<'_> {
+impl InferenceContext<'_> {
     pub(super) fn pattern(&mut self, id: hir::PatternId, ty: Ty) -> PatternId {
         let source = self.source;
         let hir::Pattern { kind, site } = &source.patterns[id];
         let ty = self.progress_on(ty);
-        self.at(*site, |checker| match kind {
-            Source::Wildcard => checker.build.wildcard(ty),
-            Source::Binding { local, inner } => checker.binding(*local, *inner, ty),
+        let resolved = self.at(*site, |this| match kind {
+            Source::Wildcard => this.new_pattern(PatternKind::Wildcard, ty),
+            Source::Binding { local, inner } => this.binding(*local, *inner, ty),
             Source::TypeOrBinding { ty: written, .. } if ty.is_sum() || ty.is_any() => {
-                checker.bare_type(written, ty)
+                this.bare_type(written, ty)
             }
-            Source::TypeOrBinding { local, .. } => checker.binding(*local, None, ty),
-            Source::Typed { inner, ty: written } => checker.typed_pattern(*inner, written, ty),
-            Source::Literal(literal) => checker.literal_pattern(*literal, ty),
-            Source::Range { start, end, is_inclusive } => {
-                checker.range_pattern(*start, *end, *is_inclusive, ty)
-            }
-            Source::Tuple(elements) => checker.tuple_pattern(elements, ty),
-            Source::Path(path) => checker.path_pattern(path, ty),
-            Source::TupleStruct(path, elements) => checker.tuple_struct_pattern(path, elements, ty),
-            Source::Struct { path, fields, has_rest } => checker.struct_pattern(path, fields, *has_rest, ty),
+            Source::TypeOrBinding { local, .. } => this.binding(*local, None, ty),
+            Source::Typed { inner, ty: written } => this.typed_pattern(*inner, written, ty),
+            Source::Literal(literal) => this.literal_pattern(*literal, ty),
+            Source::Range { start, end, is_inclusive } => this.range_pattern(*start, *end, *is_inclusive, ty),
+            Source::Tuple(elements) => this.tuple_pattern(elements, ty),
+            Source::Path(path) => this.path_pattern(path, ty),
+            Source::TupleStruct(path, elements) => this.tuple_struct_pattern(path, elements, ty),
+            Source::Struct { path, fields, has_rest } => this.struct_pattern(path, fields, *has_rest, ty),
             Source::Or(alternatives) => {
                 let alternatives =
-                    alternatives.iter().map(|alternative| checker.pattern(*alternative, ty)).collect();
-                checker.build.pattern(PatternKind::Or(alternatives), ty)
+                    alternatives.iter().map(|alternative| this.pattern(*alternative, ty)).collect();
+                this.new_pattern(PatternKind::Or(alternatives), ty)
             }
-            Source::Error => checker.bad_pattern(None),
-        })
+            Source::Error => this.bad_pattern(None),
+        });
+        self.out.patterns.insert(id, resolved);
+        resolved
+    }
+
+    pub(super) fn new_pattern(&mut self, kind: PatternKind, ty: Ty) -> PatternId {
+        self.out.resolved_patterns.alloc(Pattern { kind, ty, site: self.site })
+    }
+
+    /// Tests a value of type `ty` for the type of `inner`. What a program writes means a term of the outer layer.
+    pub(super) fn written_type_test(&mut self, ty: Ty, inner: PatternId) -> PatternId {
+        let layers = sum::unshadowed(sum::tested_layers(ty, self.out.resolved_patterns[inner].ty), ty);
+        self.new_pattern(PatternKind::TypeTest { inner, layers }, ty)
+    }
+
+    /// The terms of `ty` that these arms do not take whole.
+    pub(super) fn uncovered(&self, ty: Ty, arms: &[PatternId]) -> Ty {
+        let (patterns, table) = (&self.out.resolved_patterns, &self.solver.table);
+        Coverage { db: self.db, environment: self.environment, patterns, table }.uncovered(ty, arms)
+    }
+
+    /// Gives a variable its type. The alternatives of an or-pattern declare the same one.
+    pub(super) fn declare(&mut self, local: hir::LocalId, ty: Ty) {
+        let Some(&first) = self.out.locals.get(local) else {
+            self.hints.variable(local).into_iter().for_each(|hint| _ = self.unify(ty, hint));
+            self.out.locals.insert(local, ty);
+            return;
+        };
+        if !self.unify(first, ty) {
+            let (name, ty, first) = (self.source.locals[local].name, self.show(ty), self.show(first));
+            let message = format!("`{name}` is `{ty}` here, but `{first}` in an earlier alternative");
+            self.report(
+                self.error(codes::PATTERN, message)
+                    .help("to bind either type, write one pattern `name: A | B`"),
+            );
+        }
     }
 
     fn bad_pattern(&mut self, error: Option<Diagnostic>) -> PatternId {
-        self.diagnostics.extend(error);
-        self.build.pattern(PatternKind::Error, Ty::error())
+        self.out.diagnostics.extend(error);
+        self.new_pattern(PatternKind::Error, Ty::error())
     }
 
     fn binding(&mut self, source: hir::LocalId, inner: Option<hir::PatternId>, ty: Ty) -> PatternId {
-        let name = self.source.locals[source].name;
+        let (name, local) = (self.source.locals[source].name, typed_local(source));
         if let TyKind::Adt(def, _) = ty.kind()
             && let data = hir::adt_data(self.db, def)
             && data.kind == hir::AdtKind::Enum
@@ -61,15 +96,15 @@ impl Checker<'_> {
         let inner = inner.map(|inner| self.pattern(inner, ty));
         // `n @ 1..=9` on a sum binds the member that the inner pattern picked.
         if let Some(PatternKind::TypeTest { inner: member, layers }) =
-            inner.map(|inner| self.build.patterns[inner].kind.clone())
+            inner.map(|inner| self.out.resolved_patterns[inner].kind.clone())
         {
-            let member_type = self.build.patterns[member].ty;
-            let local = self.declare(source, member_type);
-            let inner = self.build.pattern(PatternKind::Binding { local, inner: Some(member) }, member_type);
-            return self.build.pattern(PatternKind::TypeTest { inner, layers }, ty);
+            let member_type = self.out.resolved_patterns[member].ty;
+            self.declare(source, member_type);
+            let inner = self.new_pattern(PatternKind::Binding { local, inner: Some(member) }, member_type);
+            return self.new_pattern(PatternKind::TypeTest { inner, layers }, ty);
         }
-        let local = self.declare(source, ty);
-        self.build.pattern(PatternKind::Binding { local, inner }, ty)
+        self.declare(source, ty);
+        self.new_pattern(PatternKind::Binding { local, inner }, ty)
     }
 
     /// Whether a value of type `ty` can turn out to be a `target`. It infers what makes that so.
@@ -97,7 +132,7 @@ impl Checker<'_> {
         match (leaf.is_any(), wanted.is_any()) {
             (true, true) if !self.solver.fits_any(leaf, wanted) => {
                 self.report(Diagnostic::unsupported(
-                    self.build.site,
+                    self.site,
                     format!("testing an `any` for `{}`; test for a concrete type", self.show(wanted)),
                 ));
                 true
@@ -115,7 +150,7 @@ impl Checker<'_> {
         if !is_same && !self.may_be(ty, member) {
             if self.varies_by_call(ty) {
                 build(self);
-                return self.build.pattern(PatternKind::Or(vec![]), ty);
+                return self.new_pattern(PatternKind::Or(vec![]), ty);
             }
             let message = format!(
                 "mismatched types: this pattern is for `{}`, but the value is `{}`",
@@ -127,8 +162,8 @@ impl Checker<'_> {
             return self.bad_pattern(None);
         }
         let inner = build(self);
-        self.build.patterns[inner].ty = self.resolve(member);
-        if is_same { inner } else { self.build.written_type_test(self.resolve(ty), inner) }
+        self.out.resolved_patterns[inner].ty = self.resolve(member);
+        if is_same { inner } else { self.written_type_test(self.resolve(ty), inner) }
     }
 
     pub(super) fn typed_pattern(
@@ -138,19 +173,24 @@ impl Checker<'_> {
         ty: Ty,
     ) -> PatternId {
         let target = self.lower(written);
-        self.for_member(ty, target, |checker| checker.pattern(inner, target))
+        self.for_member(ty, target, |this| this.pattern(inner, target))
     }
 
     fn bare_type(&mut self, written: &hir::TypeRef, ty: Ty) -> PatternId {
         let target = self.lower(written);
-        self.for_member(ty, target, |checker| checker.build.wildcard(target))
+        self.for_member(ty, target, |this| this.new_pattern(PatternKind::Wildcard, target))
+    }
+
+    /// Every literal but `none`.
+    fn typed_literal(&mut self, literal: hir::Literal) -> Option<(Literal, Ty)> {
+        Some((Literal::of(literal)?, self.literal_type(literal)))
     }
 
     fn literal_pattern(&mut self, literal: hir::Literal, ty: Ty) -> PatternId {
         let Some((literal, member)) = self.typed_literal(literal) else {
             if !ty.is_sum() && !ty.is_any() && !ty.is_none() && !ty.has_params() && !self.has_error(ty) {
                 if self.varies_by_call(ty) {
-                    return self.build.pattern(PatternKind::Or(vec![]), ty);
+                    return self.new_pattern(PatternKind::Or(vec![]), ty);
                 }
                 return self.bad_pattern(Some(
                     self.error(
@@ -159,15 +199,15 @@ impl Checker<'_> {
                     ),
                 ));
             }
-            let inner = self.build.wildcard(Ty::none());
+            let inner = self.new_pattern(PatternKind::Wildcard, Ty::none());
             return if ty.is_none() {
                 inner
             } else {
-                self.build.pattern(PatternKind::TypeTest { inner, layers: crate::Tys::EMPTY }, ty)
+                self.new_pattern(PatternKind::TypeTest { inner, layers: crate::Tys::EMPTY }, ty)
             };
         };
         self.pick_number(ty, member);
-        self.for_member(ty, member, |checker| checker.build.pattern(PatternKind::Literal(literal), member))
+        self.for_member(ty, member, |this| this.new_pattern(PatternKind::Literal(literal), member))
     }
 
     /// Gives a number in a pattern the member of a sum that it would be stored as.
@@ -208,8 +248,8 @@ impl Checker<'_> {
             ));
         }
         self.pick_number(ty, other);
-        self.for_member(ty, member, |checker| {
-            checker.build.pattern(PatternKind::Range { start, end, is_inclusive }, member)
+        self.for_member(ty, member, |this| {
+            this.new_pattern(PatternKind::Range { start, end, is_inclusive }, member)
         })
     }
 
@@ -220,7 +260,7 @@ impl Checker<'_> {
         let member =
             member.unwrap_or_else(|| Ty::tuple((0..count).map(|_| self.fresh()).collect::<Vec<_>>()));
         let TyKind::Tuple(types) = member.kind() else { return self.bad_pattern(None) };
-        self.for_member(ty, member, |checker| checker.positional(written, member, 0, &types))
+        self.for_member(ty, member, |this| this.positional(written, member, 0, &types))
     }
 
     fn positional(&mut self, written: &hir::Positional, ty: Ty, variant: u32, types: &[Ty]) -> PatternId {
@@ -234,16 +274,21 @@ impl Checker<'_> {
                 self.pattern(*element, types.get(index).copied().unwrap_or_else(Ty::error)),
             ));
         }
-        let inner = self.build.pattern(PatternKind::Variant { variant, fields }, ty);
+        let inner = self.new_pattern(PatternKind::Variant { variant, fields }, ty);
         let Some(rest) = rest else { return inner };
-        let local = self.declare(rest, Ty::tuple(types.iter().copied().skip(before).take(skipped)));
+        self.declare(rest, Ty::tuple(types.iter().copied().skip(before).take(skipped)));
         if !matches!(ty.kind(), TyKind::Tuple(_)) {
             return self.bad_pattern(Some(
                 self.error(codes::PATTERN, "`..name` binds the rest of a tuple only").help("write `..`"),
             ));
         }
-        self.build.pattern(
-            PatternKind::Rest { local, start: before as u32, end: (before + skipped) as u32, inner },
+        self.new_pattern(
+            PatternKind::Rest {
+                local: typed_local(rest),
+                start: before as u32,
+                end: (before + skipped) as u32,
+                inner,
+            },
             ty,
         )
     }
@@ -267,23 +312,16 @@ impl Checker<'_> {
                 }
                 self.any_of_variant(ty, member, variant)
             }
-            Resolved::Value(value) => match self.build.exprs[value] {
-                Expr { kind: ExprKind::Const(constant), ty: member, .. }
-                    if self.shallow(member).as_primitive().is_some() =>
-                {
-                    self.for_member(ty, member, |checker| {
-                        checker.build.pattern(PatternKind::Const(constant), member)
-                    })
-                }
-                Expr { kind: ExprKind::Error, .. } => self.bad_pattern(None),
-                _ => self.bad_pattern(Some(
-                    self.error(
-                        codes::PATTERN,
-                        "only a `const` number, `bool`, `char` or `str` can be a pattern",
-                    )
+            Resolved::Value(Resolution::Const(constant), member)
+                if self.shallow(member).as_primitive().is_some() =>
+            {
+                self.for_member(ty, member, |this| this.new_pattern(PatternKind::Const(constant), member))
+            }
+            Resolved::Value(..) => self.bad_pattern(Some(
+                self.error(codes::PATTERN, "only a `const` number, `bool`, `char` or `str` can be a pattern")
                     .help("compare in a guard: `x if x == VALUE`"),
-                )),
-            },
+            )),
+            Resolved::Error => self.bad_pattern(None),
             Resolved::Function(_) => {
                 self.bad_pattern(Some(self.error(codes::PATTERN, "a function cannot be a pattern")))
             }
@@ -291,15 +329,15 @@ impl Checker<'_> {
     }
 
     fn any_of_variant(&mut self, ty: Ty, member: Ty, variant: u32) -> PatternId {
-        self.for_member(ty, member, |checker| {
-            checker.build.pattern(PatternKind::Variant { variant, fields: vec![] }, member)
+        self.for_member(ty, member, |this| {
+            this.new_pattern(PatternKind::Variant { variant, fields: vec![] }, member)
         })
     }
 
     /// The pattern of `value is Enum::Variant`, if that is what is written.
     pub(super) fn variant_test(&mut self, written: &hir::TypeRef, ty: Ty) -> Option<PatternId> {
         let hir::TypeRefKind::Path(path) = &written.kind else { return None };
-        let (member, variant) = self.at(written.site, |checker| checker.resolve_variant(path))?;
+        let (member, variant) = self.at(written.site, |this| this.resolve_variant(path))?;
         Some(self.any_of_variant(ty, member, variant))
     }
 
@@ -318,11 +356,11 @@ impl Checker<'_> {
         }
         let named = declared.fields.iter().zip(&written.elements);
         for (field, _) in named.filter(|(_, it)| self.source.patterns[**it].kind != Source::Wildcard) {
-            self.require_field_visible(member, field, self.build.site);
+            self.require_field_visible(member, field, self.site);
         }
-        self.for_member(ty, member, |checker| {
-            let types = checker.field_types(member, variant);
-            checker.positional(written, member, variant, &types)
+        self.for_member(ty, member, |this| {
+            let types = this.field_types(member, variant);
+            this.positional(written, member, variant, &types)
         })
     }
 
@@ -357,17 +395,17 @@ impl Checker<'_> {
                 .help("add it, or end the pattern with `..`"),
             );
         }
-        self.for_member(ty, member, |checker| {
-            let types = checker.field_types(member, variant);
+        self.for_member(ty, member, |this| {
+            let types = this.field_types(member, variant);
             let mut fields: Vec<(u32, PatternId)> = Vec::new();
             for field in written {
                 let taken: Vec<u32> = fields.iter().map(|(index, _)| *index).collect();
-                let index = checker.named_field(member, declared, field.name, field.name_site, &taken);
-                let pattern = checker
-                    .pattern(field.pattern, index.map_or_else(Ty::error, |index| types[index as usize]));
+                let index = this.named_field(member, declared, field.name, field.name_site, &taken);
+                let pattern =
+                    this.pattern(field.pattern, index.map_or_else(Ty::error, |index| types[index as usize]));
                 fields.extend(index.map(|index| (index, pattern)));
             }
-            checker.build.pattern(PatternKind::Variant { variant, fields }, member)
+            this.new_pattern(PatternKind::Variant { variant, fields }, member)
         })
     }
 

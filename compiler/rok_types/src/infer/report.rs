@@ -3,11 +3,11 @@
 use rok_diagnostics::{Code, nearest_name};
 use rok_hir::{self as hir, DefId, Diagnostic, LangItem, Name, Site};
 
-use super::Checker;
-use super::pending::Reason;
+use super::InferenceContext;
+use super::obligations::Reason;
 use crate::predicate::{Predicate, TraitRef};
 use crate::solve::VariableKind;
-use crate::typed::ExprId;
+
 use crate::{Ty, TyKind, codes, sum};
 
 pub(super) fn did_you_mean(written: Name, candidates: impl IntoIterator<Item = Name>) -> Option<String> {
@@ -19,20 +19,28 @@ pub(super) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-impl Checker<'_> {
+impl InferenceContext<'_> {
     pub(super) fn report(&mut self, diagnostic: Diagnostic) {
-        self.diagnostics.push(diagnostic);
+        self.out.diagnostics.push(diagnostic);
     }
 
-    /// Reports an error, and gives the node that stands for the faulty expression.
-    pub(super) fn fail(&mut self, diagnostic: Diagnostic) -> ExprId {
+    /// Reports an error, and gives the type of the faulty expression.
+    pub(super) fn fail(&mut self, diagnostic: Diagnostic) -> Ty {
         self.report(diagnostic);
-        self.build.error()
+        Ty::error()
+    }
+
+    /// Runs `work` and drops its diagnostics, where the same code is checked again elsewhere.
+    pub(super) fn silently<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let reported = self.out.diagnostics.len();
+        let result = work(self);
+        self.out.diagnostics.truncate(reported);
+        result
     }
 
     /// An error at the expression being checked.
     pub(super) fn error(&self, code: Code, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::error(code, self.build.site, message)
+        Diagnostic::error(code, self.site, message)
     }
 
     pub(super) fn show(&self, ty: Ty) -> String {
@@ -67,7 +75,7 @@ impl Checker<'_> {
 
     fn mismatch_help(&mut self, expected: Ty, found: Ty) -> Option<String> {
         let wanted = self.show(expected);
-        if self.is_number(expected) && self.is_number(found) {
+        if self.solver.is_number(expected) && self.solver.is_number(found) {
             Some(format!("numbers are never converted silently: write `as {wanted}`"))
         } else if sum::without_none(found).is_some_and(|present| present.is_never()) {
             Some(format!("a type that admits `none` is written `{wanted} | none`"))
@@ -81,7 +89,7 @@ impl Checker<'_> {
             Some(format!("narrow it first, with `is {wanted}` or a pattern `x: {wanted}`"))
         } else if found == Ty::unit() {
             Some("a block that ends with `;`, and an `if` with no `else`, have no value".to_owned())
-        } else if expected == Ty::bool() && self.is_number(found) {
+        } else if expected == Ty::bool() && self.solver.is_number(found) {
             Some("compare it, as in `value != 0`".to_owned())
         } else {
             None
@@ -89,7 +97,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn require_unsafe(&mut self, what: impl std::fmt::Display) {
-        if !self.is_unsafe {
+        if !self.scopes.is_unsafe() {
             let error = self.error(codes::NEEDS_UNSAFE, format!("{what} is unsafe"));
             self.report(error.help("put it in an `unsafe { .. }` block or an `unsafe fn`"));
         }

@@ -2,13 +2,28 @@
 
 use rok_hir::{self as hir, DefId, DefKind, Primitive};
 
-use super::queries::{Goal, MOST_PASSES, run};
-use super::{Checker, Expected};
+use super::root::run_to_fixed_point;
+use super::scopes::Exits;
+use super::{Expected, Goal, InferenceContext};
 use crate::generics::{has_untyped_params, identity_args};
+use crate::inference::Inference;
 use crate::items::declared_signature;
 use crate::solve::VariableKind;
-use crate::typed::ExprId;
-use crate::{Db, Instance, Ty, Tys};
+use crate::{Db, Instance, Ty, Tys, sum};
+
+/// How often functions that need each other's results are inferred before those results count as growing without end.
+pub(crate) const MAX_CYCLE_ITERATIONS: u32 = 32;
+
+/// What inferring one function's result learns about a cycle of functions that need each other's.
+#[derive(Default)]
+pub(super) struct CycleState {
+    /// The variables that stand for callees' results which have no estimate yet.
+    unknown_results: Vec<Ty>,
+    /// Another function of the cycle whose result is unknown, or is only the default of a literal.
+    awaited: Option<Instance>,
+    /// Whether this function's result is a literal that nothing but its default gives a type.
+    is_result_defaulted: bool,
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Estimate {
@@ -20,12 +35,13 @@ struct Estimate {
 /// Functions that need each other's results are inferred in turn until nothing changes. Each starts as `None`.
 #[salsa::tracked(returns(copy), cycle_initial = |_, _, _, _, _, _| None, cycle_fn = next_estimate)]
 fn inferred_result(db: &dyn Db, def: DefId, args: Tys, environment: Option<DefId>) -> Option<Estimate> {
-    let (body, hints) = run(db, Instance { def, args }, environment, Goal::ResultType);
-    let ty = Some(body.result)
-        .filter(|result| !hints.lacked_result || !(result.is_never() || result.has_error()))?;
+    let subject = Instance { def, args };
+    let (Inference { result: ty, .. }, cycle) =
+        run_to_fixed_point(db, subject, environment.unwrap_or(def), Goal::ResultType);
+    let is_unknown = !cycle.unknown_results.is_empty() && (ty.is_never() || ty.has_error());
     let is_default =
-        hints.is_result_defaulted && matches!(ty.as_primitive(), Some(Primitive::I32 | Primitive::F64));
-    Some(Estimate { ty, awaited: hints.awaited.filter(|_| is_default) })
+        cycle.is_result_defaulted && matches!(ty.as_primitive(), Some(Primitive::I32 | Primitive::F64));
+    (!is_unknown).then_some(Estimate { ty, awaited: cycle.awaited.filter(|_| is_default) })
 }
 
 /// An error type would go round the cycle and hide its own cause, so the bodies are checked against the estimate.
@@ -38,10 +54,10 @@ fn next_estimate(
     _: Tys,
     _: Option<DefId>,
 ) -> Option<Estimate> {
-    next.filter(|next| !next.ty.has_error() && cycle.iteration() < MOST_PASSES).or(*last)
+    next.filter(|next| !next.ty.has_error() && cycle.iteration() < MAX_CYCLE_ITERATIONS).or(*last)
 }
 
-/// Such a function may have no way out, and so the result `!` (4.3.7).
+/// A function whose last statement is a `throw` may never return, and then has the result `!` (4.3.7).
 #[salsa::tracked(returns(copy))]
 fn ends_with_throw(db: &dyn Db, def: DefId) -> bool {
     let body = hir::body(db, def);
@@ -85,8 +101,16 @@ pub(crate) fn result_type(db: &dyn Db, function: Instance, environment: Option<D
     known_result(db, function, environment).map_or_else(Ty::unit, |estimate| estimate.ty)
 }
 
-impl Checker<'_> {
-    /// While a result is being inferred, one that is not known yet is left to the other ways out.
+impl InferenceContext<'_> {
+    /// The result of a function or a closure that returns values of these types.
+    pub(super) fn sum_of_results(&mut self, exits: &Exits) -> Ty {
+        sum::sum_of(exits.other_results.iter().chain([&exits.result]).map(|ty| {
+            self.default_direct_literals(*ty);
+            self.resolve(*ty)
+        }))
+    }
+
+    /// While this function's result is being inferred, a callee's that is not known yet is a fresh variable.
     pub(super) fn result_of_callee(&mut self, function: Instance, environment: Option<DefId>) -> Ty {
         if self.goal == Goal::Body {
             return result_type(self.db, function, environment);
@@ -100,12 +124,12 @@ impl Checker<'_> {
             }
             None => {
                 let open = self.fresh();
-                self.hints.lacked_result = true;
-                self.lacked_results.push(open);
+
+                self.cycle.unknown_results.push(open);
                 (open, function)
             }
         };
-        self.hints.awaited = self.hints.awaited.or((awaited != self.subject).then_some(awaited));
+        self.cycle.awaited = self.cycle.awaited.or((awaited != self.subject).then_some(awaited));
         open
     }
 
@@ -118,15 +142,15 @@ impl Checker<'_> {
         }
     }
 
-    /// Whether a value could not be typed for want of such a result. It then adds nothing to the estimate.
-    pub(super) fn awaits_result(&self, value: ExprId) -> bool {
-        !self.lacked_results.is_empty() && self.ty(value).has_error()
+    /// Whether a value is in error because a callee's result is not known yet. It then adds nothing to the estimate.
+    pub(super) fn awaits_result(&self, ty: Ty) -> bool {
+        !self.cycle.unknown_results.is_empty() && self.shallow(ty).has_error()
     }
 
     /// In `if done { 0 } else { other(n - 1) + n }`, only `n` can give the literal its type. So a result that is
     /// still open is taken to be this function's own, as it is where a function calls itself.
     pub(super) fn assume_shared_result(&mut self, result: Ty) {
-        for open in self.lacked_results.clone() {
+        for open in self.cycle.unknown_results.clone() {
             let open = self.progress_on(open);
             let bounds = self.waiting_bounds(open);
             if self.solver.table.is_unknown(open)
@@ -137,6 +161,6 @@ impl Checker<'_> {
                 self.unify(open, result);
             }
         }
-        self.hints.is_result_defaulted = self.solver.table.is_literal(result);
+        self.cycle.is_result_defaulted = self.solver.table.is_literal(result);
     }
 }

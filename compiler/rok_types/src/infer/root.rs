@@ -1,42 +1,103 @@
-//! The outermost expression of a function or a constant.
+//! Where inference starts: the outermost expression of a function or a constant.
 
-use rok_hir::{self as hir, DefKind, Primitive};
+use rok_diagnostics::Code;
+use rok_hir::{self as hir, DefId, DefKind, Diagnostic, Primitive};
 
-use super::frame::{Frame, FrameKind, Handler};
-use super::queries::{Goal, written_const_type};
-use super::results::{infers_result, result_type};
-use super::{Checker, Expected, Hints};
-use crate::Ty;
+use super::hints::Hints;
+use super::nesting::Nesting;
+use super::results::{CycleState, infers_result, result_type};
+use super::scopes::FrameKind;
+use super::{Expected, InferenceContext};
+use crate::check::{site_of, written_const_type};
+use crate::generics::has_untyped_params;
+use crate::inference::Inference;
 use crate::items::declared_signature;
-use crate::typed::*;
+use crate::solve::Solver;
+use crate::{Db, Instance, Ty};
 
-impl Checker<'_> {
-    /// Also gives what it learnt, if it needed a type too early.
-    pub(super) fn check_root(mut self, goal: Goal) -> (Body, Hints) {
-        self.goal = goal;
-        let (params, value) = match self.subject.def.kind(self.db) {
-            DefKind::Function => self.function_root(),
-            _ => (vec![], self.constant_root()),
+/// Bounds the expressions that all the runs over one body visit. A chain of variables that each get their type from
+/// a later use of the one before takes a run for each link, which is quadratic.
+const MAX_VISITS: usize = 20_000_000;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Goal {
+    Body,
+    /// Only the result that the signature leaves out.
+    ResultType,
+}
+
+/// `environment` is the item whose parameters the subject's arguments mention.
+pub(crate) fn infer(db: &dyn Db, subject: Instance, environment: DefId, goal: Goal) -> Inference {
+    run_to_fixed_point(db, subject, environment, goal).0
+}
+
+pub(super) fn run_to_fixed_point(
+    db: &dyn Db,
+    subject: Instance,
+    environment: DefId,
+    goal: Goal,
+) -> (Inference, CycleState) {
+    let past_limit = |what: String, help: &str| {
+        let message = format!("checking `{}` {what}", subject.def.name(db));
+        let error = Diagnostic::error(Code::LIMIT, site_of(db, subject.def), message).help(help);
+        (Inference { diagnostics: vec![error], ..Inference::empty() }, CycleState::default())
+    };
+    let _nesting = match Nesting::enter(has_untyped_params(db, subject.def)) {
+        Ok(nesting) => nesting,
+        Err(limit) => {
+            let what = format!("needs more than {limit} other bodies to be checked first");
+            return past_limit(what, "write the types of its parameters and its result");
+        }
+    };
+    let (source, mut hints) = (hir::body(db, subject.def), Hints::default());
+    for _ in 0..=MAX_VISITS / source.exprs.len() {
+        let mut context = InferenceContext {
+            db,
+            source,
+            subject,
+            environment,
+            goal,
+            site: source.exprs[source.value].site,
+            solver: Solver::new(db, environment),
+            obligations: Default::default(),
+            scopes: Default::default(),
+            hints: &mut hints,
+            cycle: CycleState::default(),
+            out: Inference::empty(),
         };
-        let frame = self.leave_frame();
-        let result =
-            crate::sum::sum_of(frame.other_results.into_iter().flatten().chain([frame.result]).map(|ty| {
-                self.default_direct_literals(ty);
-                self.resolve(ty)
-            }));
-        self.finish(params, value, result, frame.throws)
+        context.root();
+        let result = (context.out, context.cycle);
+        if !hints.start_again() {
+            return result;
+        }
+    }
+    past_limit(
+        "takes too long: too many types depend on later uses".to_owned(),
+        "write the types of its variables",
+    )
+}
+
+impl InferenceContext<'_> {
+    fn root(&mut self) {
+        match self.subject.def.kind(self.db) {
+            DefKind::Function => self.function_root(),
+            _ => self.constant_root(),
+        }
+        let exits = self.scopes.leave_frame(&self.solver.table);
+        (self.out.result, self.out.throws, self.out.can_throw) =
+            (self.sum_of_results(&exits), exits.throws, exits.can_throw);
+        self.finish();
     }
 
-    fn constant_root(&mut self) -> ExprId {
+    fn constant_root(&mut self) {
         let ty = written_const_type(self.db, self.subject.def).map(|ty| self.own(ty));
         let ty = ty.unwrap_or_else(|| self.fresh());
-        self.frames.push(Frame::new(FrameKind::Constant, ty, Handler::Declared(Ty::never())));
-        let value = self.infer(self.source.value, Expected::Type(ty));
-        let found = self.settle_type(value);
-        if self.is_discriminant() && found.as_primitive().is_some_and(Primitive::is_integer) {
-            return self.build.expr(ExprKind::Cast(value), ty);
+        self.scopes.enter_frame(FrameKind::Constant, ty, Some(Ty::never()));
+        let found = self.infer(self.source.value, Expected::Type(ty));
+        let is_integer = self.progress_on(found).as_primitive().is_some_and(Primitive::is_integer);
+        if !(is_integer && self.is_discriminant()) {
+            self.coerce(self.source.value, ty);
         }
-        self.coerce(value, ty)
     }
 
     fn is_discriminant(&self) -> bool {
@@ -47,14 +108,13 @@ impl Checker<'_> {
         })
     }
 
-    fn function_root(&mut self) -> (Vec<LocalId>, ExprId) {
-        let def = self.subject.def;
+    fn function_root(&mut self) {
+        let (def, value) = (self.subject.def, self.source.value);
         let data = hir::function_data(self.db, def);
         // What is wrong with the signature itself is reported with the declaration.
-        let reported = self.diagnostics.len();
-        let signature =
-            self.at(data.site, |checker| declared_signature(checker.db, def).value.map(|ty| checker.own(ty)));
-        self.diagnostics.truncate(reported);
+        let signature = self.silently(|this| {
+            this.at(data.site, |this| declared_signature(this.db, def).value.map(|ty| this.own(ty)))
+        });
         let result = match self.goal {
             Goal::ResultType => self.fresh(),
             Goal::Body if infers_result(self.db, def) => {
@@ -65,27 +125,23 @@ impl Checker<'_> {
             }
             Goal::Body => signature.result,
         };
-        self.is_unsafe = data.is_unsafe;
-        self.frames.push(Frame::new(FrameKind::Function, result, Handler::Declared(signature.throws)));
-        self.frame().other_results = (self.goal == Goal::ResultType).then(Vec::new);
-        let params: Vec<LocalId> = self
-            .source
+        self.scopes.set_unsafe(data.is_unsafe);
+        self.scopes.enter_frame(FrameKind::Function, result, Some(signature.throws));
+        if self.goal == Goal::ResultType {
+            self.scopes.infer_result();
+        }
+        self.source
             .params
             .iter()
             .zip(&signature.params)
-            .map(|(local, param)| self.declare(*local, param.ty))
-            .collect();
-        let value = match data.is_generator {
-            true => self.generator(self.source.value, Expected::Type(result), params.clone()),
-            false if signature.result == Ty::unit() && hir::entry_point(self.db) == Some(def) => {
-                self.main_body(signature.throws)
-            }
-            false => {
-                let value = self.infer(self.source.value, Expected::Type(result));
-                self.exit_with(value)
-            }
-        };
-        self.pending.fallbacks.push((result, Ty::never()));
-        (params, value)
+            .for_each(|(local, param)| self.declare(*local, param.ty));
+        if data.is_generator {
+            self.generator(value, Expected::Type(result));
+        } else if signature.result == Ty::unit() && hir::entry_point(self.db) == Some(def) {
+            self.statement(value);
+        } else {
+            self.returned(value);
+        }
+        self.obligations.add_fallback(result, Ty::never());
     }
 }

@@ -1,22 +1,22 @@
 //! `..values` among arguments and elements (4.2.6).
 
-use rok_hir::{self as hir, BinaryOp, Diagnostic, LangItem, Name};
+use rok_hir::{self as hir, Diagnostic, ExprId, LangItem};
 
-use super::Checker;
-use super::arguments::{Callee, Given, Operand, Slot};
-use crate::typed::*;
+use super::InferenceContext;
+use super::arguments::{Argument, Callee, Operand, Slot};
+use crate::inference::{Resolution, Spread};
 use crate::{Ty, TyKind, codes};
 
-impl Checker<'_> {
+impl InferenceContext<'_> {
     /// Replaces each spread tuple or array with its elements.
-    pub(super) fn expand_spreads(&mut self, args: Vec<Given>) -> Vec<Given> {
+    pub(super) fn expand_spreads(&mut self, args: Vec<Argument>) -> Vec<Argument> {
         let mut expanded = Vec::with_capacity(args.len());
         for arg in args {
             match arg.operand {
-                Operand::Written(source)
+                Operand::Unchecked(source)
                     if let hir::ExprKind::Spread(inner) = self.source.exprs[source].kind =>
                 {
-                    self.at(arg.site, |checker| checker.spread(inner, &mut expanded))
+                    self.at(arg.site, |this| this.spread(source, inner, &mut expanded))
                 }
                 _ => expanded.push(arg),
             }
@@ -25,55 +25,50 @@ impl Checker<'_> {
     }
 
     /// Gives a variadic C function one more parameter, of any type, for each argument after its own.
-    pub(super) fn extend_to_arguments(&mut self, callee: &mut Callee, args: Vec<Given>) -> Vec<Given> {
+    pub(super) fn extend_to_arguments(&mut self, callee: &mut Callee, args: Vec<Argument>) -> Vec<Argument> {
         let mut args = self.expand_spreads(args);
-        for arg in args.iter_mut().filter(|arg| arg.is_collection) {
+        for arg in args.iter_mut().filter(|arg| arg.spread.is_some()) {
             let message = "a call of a variadic C function needs a fixed number of arguments";
-            self.report(
-                Diagnostic::error(codes::ARGUMENTS, arg.site, message).help("spread a tuple instead"),
-            );
-            let error = self.build.error();
-            *arg = self.given(error);
+            let error = Diagnostic::error(codes::ARGUMENTS, arg.site, message).help("spread a tuple instead");
+            if let Operand::Checked(collection) = arg.operand {
+                self.reject(collection, error);
+            }
+            *arg = self.implicit(Ty::error());
         }
         let types = (callee.slots.len()..args.len()).map(|_| self.fresh()).collect();
         callee.slots.extend(Callee::positional(String::new(), types).slots);
         args
     }
 
-    fn spread(&mut self, source: hir::ExprId, into: &mut Vec<Given>) {
-        const MOST_ELEMENTS: i128 = 256;
-        let value = self.value(source);
-        let ty = self.known_type(value);
-        let count = match ty.kind() {
-            TyKind::Tuple(elements) => elements.len(),
-            TyKind::Array { length, .. }
-                if let TyKind::Integer(length @ 0..=MOST_ELEMENTS) = self.shallow(length).kind() =>
+    fn spread(&mut self, id: ExprId, value: ExprId, into: &mut Vec<Argument>) {
+        const MAX_ELEMENTS: i128 = 256;
+        self.value(value);
+        let elements = match self.known_type(value).kind() {
+            TyKind::Tuple(elements) => elements.to_vec(),
+            TyKind::Array { element, length }
+                if let TyKind::Integer(length @ 0..=MAX_ELEMENTS) = self.shallow(length).kind() =>
             {
-                length as usize
+                vec![element; length as usize]
             }
-            _ => return into.push(Given { is_collection: true, ..self.given(value) }),
+            _ => {
+                self.out.resolutions.insert(id, Resolution::Spread(Spread::Variadic));
+                return into.push(Argument { spread: Some(id), ..self.checked(value) });
+            }
         };
-        let mut statements = Vec::new();
-        let whole = self.build.store(value, &mut statements);
-        for position in 0..count {
-            let base = self.build.read(whole);
-            let element = match ty.kind() {
-                TyKind::Array { element, .. } => {
-                    let index = self.build.integer(position as i128, Ty::usize());
-                    self.build.expr(ExprKind::Element { base, index }, element)
-                }
-                _ => self.field_of(base, Name::new(&position.to_string()), self.build.site),
-            };
-            into.push(Given { setup: statements.pop(), ..self.given(element) });
-        }
+        self.out.resolutions.insert(id, Resolution::Spread(Spread::Elements(elements.len())));
+        into.extend(elements.into_iter().map(|element| self.implicit(element)));
     }
 
     /// Spreads one list over the positions that are left, or one dictionary over the names that are left.
     /// Whether it fits is checked when the program runs.
-    pub(super) fn expand_collection(&mut self, callee: &Callee, mut args: Vec<Given>) -> Vec<Given> {
-        let Some(position) = args.iter().position(|arg| arg.is_collection) else { return args };
-        let Operand::Checked(collection) = args[position].operand else { return args };
-        let is = |item| self.as_lang_type(self.build.ty(collection), item).is_some();
+    pub(super) fn expand_collection(&mut self, callee: &Callee, mut args: Vec<Argument>) -> Vec<Argument> {
+        let Some((position, id)) =
+            args.iter().enumerate().find_map(|(position, arg)| Some((position, arg.spread?)))
+        else {
+            return args;
+        };
+        let collection = self.operand_type(args[position].operand);
+        let is = |item| self.as_lang_type(collection, item).is_some();
         let (is_dict, is_list) = (is(LangItem::Dict), is(LangItem::List) || is(LangItem::Slice));
         let later = args[position + 1..].iter().filter(|arg| arg.name.is_none()).count();
         let mut open: Vec<Slot> = callee.slots.iter().skip(position).copied().collect();
@@ -82,62 +77,23 @@ impl Checker<'_> {
         if !(is_dict || is_list) || callee.slots.iter().any(|slot| slot.is_variadic) || open.is_empty() {
             return args;
         }
-        let elements = self.at(args[position].site, |checker| {
-            checker.collection_elements(collection, &open, is_dict, &callee.name)
+        let elements = self.at(args[position].site, |this| {
+            let key = if is_dict && open[0].name.is_some() { Ty::str() } else { Ty::usize() };
+            let element = this.call_index(id, this.implicit(collection), this.implicit(key));
+            let unpack = |slot: &Slot| {
+                this.coerce_type(element, slot.ty, this.site);
+                slot.default.into_iter().for_each(|default| _ = this.check_default(default, slot.ty));
+                this.implicit(slot.ty)
+            };
+            open.iter().map(unpack).collect::<Vec<_>>()
         });
+        self.out.resolutions.insert(id, Resolution::Spread(Spread::Unpacked(open.len())));
         args.splice(position..=position, elements);
         args
     }
 
-    fn collection_elements(
-        &mut self,
-        collection: ExprId,
-        slots: &[Slot],
-        is_dict: bool,
-        callee: &str,
-    ) -> Vec<Given> {
-        let mut setup = Vec::new();
-        let collection = self.keep(collection, &mut setup);
-        let length = self.call_named_method(collection, "len", vec![]);
-        let mut used = self.build.integer(0, Ty::usize());
-        let mut elements = Vec::new();
-        for (position, slot) in slots.iter().enumerate() {
-            let (key, is_present) = match slot.name.filter(|_| is_dict) {
-                Some(name) => {
-                    let key = self.build.string(name.as_str());
-                    (key, self.call_named_method(collection, "contains_key", vec![key]))
-                }
-                None => {
-                    let key = self.build.integer(position as i128, Ty::usize());
-                    (key, self.build.binary(BinaryOp::Less, key, length))
-                }
-            };
-            let count = self.build.expr(ExprKind::Cast(is_present), Ty::usize());
-            used = self.build.binary(BinaryOp::Add, used, count);
-            let element = self.element(collection, key);
-            let element = self.coerce(element, slot.ty);
-            let absent = match slot.default {
-                Some(_) => self.default_value(slot.default, slot.ty),
-                None => self.spread_panic(&format!("this spread has too few arguments for {callee}")),
-            };
-            let value = self.build.if_else(is_present, element, Some(absent), slot.ty);
-            elements.push(self.given(value));
-        }
-        let is_too_long = self.build.binary(BinaryOp::NotEqual, used, length);
-        let panic = self.spread_panic(&format!("this spread has arguments that {callee} does not take"));
-        setup.push(self.build.if_else(is_too_long, panic, None, Ty::unit()));
-        elements[0].setup = Some(self.build.statements(setup));
-        elements
-    }
-
-    fn spread_panic(&mut self, message: &str) -> ExprId {
-        let message = self.build.string(message);
-        self.call_lang(LangItem::Panic, vec![message])
-    }
-
-    pub(super) fn bad_spread(&self, arg: &Given) -> Option<Diagnostic> {
-        let Operand::Checked(value) = arg.operand else { return None };
-        let ty = Some(self.build.ty(value)).filter(|ty| !self.has_error(*ty))?;
+    pub(super) fn bad_spread(&self, arg: &Argument) -> Option<Diagnostic> {
+        let ty = Some(self.operand_type(arg.operand)).filter(|ty| !self.has_error(*ty))?;
         let error = Diagnostic::error(
             codes::ARGUMENTS,
             arg.site,

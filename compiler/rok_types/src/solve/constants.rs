@@ -4,8 +4,8 @@ use rok_diagnostics::Code;
 use rok_hir::{BinaryOp, DefId, LangItem};
 
 use super::{Outcome, Solver, Source};
+use crate::check::uses_generics;
 use crate::constant::{self, Failure, Value};
-use crate::infer::uses_generics;
 use crate::lang::{as_lang_type, owning_trait};
 use crate::predicate::TraitRef;
 use crate::{Instance, ShapeProperty, Ty, TyKind, Tys, codes, mlir, resolve_instance};

@@ -5,6 +5,7 @@ mod constants;
 mod dynamic;
 mod lookup;
 mod normalize;
+mod scalars;
 mod select;
 mod table;
 mod thread_safety;
@@ -95,7 +96,7 @@ impl<'a> Solver<'a> {
                 }
                 _ => continue,
             };
-            self.table.numeric_params.push((trait_ref.self_type(), kind));
+            self.table.add_numeric_param(trait_ref.self_type(), kind);
         }
     }
 

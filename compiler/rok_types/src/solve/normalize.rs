@@ -4,7 +4,7 @@ use rok_hir::DefId;
 
 use super::{Outcome, Solver, Source};
 use crate::generics::generic_params;
-use crate::items::declared_type;
+use crate::items::{declared_fields, declared_type};
 use crate::lang::member_named;
 use crate::predicate::{Predicate, TraitRef};
 use crate::{Ty, TyKind, Tys};
@@ -51,6 +51,16 @@ impl Solver<'_> {
                 self.undecided.extend(self.trait_behind(ty).map(Predicate::Implements));
                 Ty::error()
             }
+        }
+    }
+
+    /// Of a tuple, a struct or a union, or of one variant of an enum.
+    pub fn field_types(&mut self, ty: Ty, variant: u32) -> Tys {
+        match self.table.shallow(ty).kind() {
+            TyKind::Tuple(elements) => elements,
+            TyKind::Adt(def, args) => declared_fields(self.db, def).value[variant as usize]
+                .map(|field| self.normalize(field.substitute(&args))),
+            _ => Tys::EMPTY,
         }
     }
 

@@ -23,13 +23,13 @@ struct Variable {
 
 #[derive(Default)]
 pub(crate) struct Table {
-    /// By the unification under way.
+    /// How much work the current unification has done.
     parts_compared: u32,
     variables: Vec<Variable>,
     /// The variables in the order that they were bound, so that an attempt can be undone.
     bound: Vec<u32>,
     /// The generic types whose bounds let a literal have them, with the narrowest kind of literal.
-    pub numeric_params: Vec<(Ty, VariableKind)>,
+    numeric_params: Vec<(Ty, VariableKind)>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -43,6 +43,14 @@ impl Table {
     pub fn fresh_of(&mut self, kind: VariableKind) -> Ty {
         self.variables.push(Variable { kind, value: None });
         Ty::new(TyKind::Variable(self.variables.len() as u32 - 1))
+    }
+
+    pub fn add_numeric_param(&mut self, param: Ty, narrowest: VariableKind) {
+        self.numeric_params.push((param, narrowest));
+    }
+
+    pub fn is_numeric_param(&self, ty: Ty) -> bool {
+        self.numeric_params.iter().any(|(param, _)| *param == ty)
     }
 
     pub fn snapshot(&self) -> Snapshot {
@@ -113,6 +121,11 @@ impl Table {
         } else {
             ty.map_children(&mut |child| self.resolve(child))
         }
+    }
+
+    /// The final form of a type, which is the error type if any of its variables is still open.
+    pub fn resolve_fully(&self, ty: Ty) -> Ty {
+        Some(self.resolve(ty)).filter(|ty| !ty.has_variables()).unwrap_or_else(Ty::error)
     }
 
     fn collect_open(&self, ty: Ty, seen: &mut FxHashSet<Ty>, found: &mut Vec<u32>) {

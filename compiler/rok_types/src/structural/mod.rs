@@ -11,7 +11,7 @@ use rok_hir::{AdtKind, LangItem};
 pub(crate) use same_index::specialize_same_index;
 
 use crate::build::Builder;
-use crate::infer::site_of;
+use crate::check::site_of;
 use crate::lang::owning_trait;
 use crate::typed::*;
 use crate::{Db, Ty, TyKind, Tys, field_types, instance_signature, sum};

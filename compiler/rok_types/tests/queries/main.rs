@@ -1,6 +1,7 @@
 //! The checker's queries, on a database with no MLIR behind it.
 
 mod incremental;
+mod inference;
 mod limits;
 
 use rok_diagnostics::{Colour, render};

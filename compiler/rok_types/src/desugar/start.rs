@@ -2,9 +2,9 @@
 
 use rok_hir::{self as hir, DefId, LangItem, Primitive, Site};
 
-use super::frame::{Frame, FrameKind, Handler};
-use super::queries::site_of;
-use super::{Checker, Hints};
+use super::Desugarer;
+use crate::check::site_of;
+use crate::inference::Inference;
 use crate::typed::*;
 use crate::{Db, Ty, Tys};
 
@@ -14,20 +14,20 @@ pub(super) struct ErrorExits {
     sites: Vec<Site>,
 }
 
-impl Checker<'_> {
+impl Desugarer<'_> {
     /// `main` reports its own error, as only it knows which `try` the error came through.
-    pub(super) fn main_body(&mut self, throws: Ty) -> ExprId {
+    pub(super) fn main_body(&mut self) -> ExprId {
+        let throws = self.inference.throws;
         let (first, mut statements) = (self.build.integer(0, Ty::usize()), Vec::new());
         self.error_exits =
             Some(ErrorExits { latest: self.build.store(first, &mut statements), sites: vec![] });
-        let body = self.statement(self.source.value);
-        let Some(exits) = self.error_exits.take().filter(|_| self.frame().has_thrown) else {
+        let body = self.expr(self.source.value);
+        let Some(exits) = self.error_exits.take().filter(|_| self.inference.can_throw) else {
             return self.build.sequence(statements, body);
         };
         let error = self.build.temporary(throws);
         let (scrutinee, thrown) = (self.build.read(error), self.build.read(error));
-        let arms =
-            self.describing_arms(throws, |checker, description| checker.report_at_exit(&exits, description));
+        let arms = self.describing_arms(throws, |this, description| this.report_at_exit(&exits, description));
         let report = self.build.expr(ExprKind::Match { scrutinee, arms }, Ty::unit());
         let throw = self.build.expr(ExprKind::Throw(thrown), Ty::never());
         let arms = vec![Arm {
@@ -47,8 +47,7 @@ impl Checker<'_> {
             let is_last = number as usize + 1 == exits.sites.len();
             let kind =
                 if is_last { PatternKind::Wildcard } else { PatternKind::Literal(Literal::Integer(number)) };
-            let report =
-                self.at(*site, |checker| checker.call_lang(LangItem::ReportUncaught, vec![description]));
+            let report = self.at(*site, |this| this.call_lang(LangItem::ReportUncaught, &[], &[description]));
             arms.push((self.build.pattern(kind, Ty::usize()), report));
         }
         let latest = self.build.read(exits.latest);
@@ -59,7 +58,9 @@ impl Checker<'_> {
     /// Notes that an error from `value`, a `try` or a `throw`, would leave `main` from here.
     pub(super) fn mark_error_exit(&mut self, value: ExprId) -> ExprId {
         let site = self.build.site;
-        let Some(exits) = self.error_exits.as_mut().filter(|_| self.frames.len() == 1) else { return value };
+        let Some(exits) = self.error_exits.as_mut().filter(|_| self.frames.is_outermost()) else {
+            return value;
+        };
         let number = self.build.integer(exits.sites.len() as i128, Ty::usize());
         exits.sites.push(site);
         let latest = self.build.read(exits.latest);
@@ -69,36 +70,36 @@ impl Checker<'_> {
 }
 
 /// Calls `main` or a test, and gives the exit code.
-pub(crate) fn check_entry(db: &dyn Db, function: DefId) -> Body {
-    let (hints, exit_code) = (Hints::default(), Ty::primitive(Primitive::I32));
+pub(crate) fn start_body(db: &dyn Db, function: DefId) -> Body {
+    let (inference, exit_code) = (Inference::empty(), Ty::primitive(Primitive::I32));
     let is_main = hir::entry_point(db) == Some(function);
     let callee = Instance { def: function, args: Tys::EMPTY };
-    let mut checker = Checker::new(db, hir::body(db, function), callee, function, hints);
-    checker.build.site = site_of(db, function);
-    checker.frames.push(Frame::new(FrameKind::Function, exit_code, Handler::Declared(Ty::never())));
+    let mut this = Desugarer::new(db, function, function, &inference);
+    this.build.site = site_of(db, function);
+
     let signature = crate::instance_signature(db, callee);
     let bench = signature
         .params
         .iter()
-        .map(|it| checker.build.expr(ExprKind::Construct { variant: 0, fields: vec![] }, it.ty));
+        .map(|it| this.build.expr(ExprKind::Construct { variant: 0, fields: vec![] }, it.ty));
     let args = bench.collect();
-    let mut value = checker.build.call(callee, args, signature.result);
+    let mut value = this.build.call(callee, args, signature.result);
     if signature.result != exit_code || !is_main {
-        let success = checker.build.integer(0, exit_code);
-        value = checker.build.sequence(vec![value], success);
+        let success = this.build.integer(0, exit_code);
+        value = this.build.sequence(vec![value], success);
     }
     if !signature.throws.is_never() {
-        let failure = checker.build.integer(1, exit_code);
+        let failure = this.build.integer(1, exit_code);
         let arms = match is_main {
             true => {
-                vec![Arm { pattern: checker.build.wildcard(signature.throws), guard: None, body: failure }]
+                vec![Arm { pattern: this.build.wildcard(signature.throws), guard: None, body: failure }]
             }
-            false => checker.describing_arms(signature.throws, |checker, description| {
-                let report = checker.call_lang(LangItem::ReportUncaught, vec![description]);
-                checker.build.sequence(vec![report], failure)
+            false => this.describing_arms(signature.throws, |this, description| {
+                let report = this.call_lang(LangItem::ReportUncaught, &[], &[description]);
+                this.build.sequence(vec![report], failure)
             }),
         };
-        value = checker.build.expr(ExprKind::Catch { body: value, error: signature.throws, arms }, exit_code);
+        value = this.build.expr(ExprKind::Catch { body: value, error: signature.throws, arms }, exit_code);
     }
-    checker.finish(vec![], value, exit_code, Ty::never()).0
+    this.build.finish(vec![], value, exit_code, Ty::never(), this.diagnostics)
 }

@@ -2,32 +2,33 @@
 
 use rok_hir::LangItem;
 
-use super::Checker;
+use super::Desugarer;
 use super::place::{Origin, Place};
+use crate::inference::{Call, Callee};
 use crate::typed::*;
 use crate::{Ty, Tys};
 
-impl Checker<'_> {
+impl Desugarer<'_> {
     /// Evaluates the handles and the indices of a place into `setup`, and gives an expression that names the same
     /// place whenever it is evaluated. There is none for a temporary value or a part of one.
     pub(super) fn pin(&mut self, value: ExprId, setup: &mut Vec<ExprId>) -> Option<ExprId> {
         let Expr { kind, ty, site } = self.build.exprs[value].clone();
-        self.at(site, |checker| match (kind, checker.origins.get(&value).copied()) {
-            (ExprKind::Call { callee, .. }, Some(Origin::Indexed { base, index })) => {
-                let base = match checker.is_handle(base) {
-                    true => checker.pin_handle(base, setup),
-                    false => checker.pin(base, setup)?,
+        self.at(site, |this| match (kind, this.origins.get(&value).copied()) {
+            (ExprKind::Call { callee, .. }, Some(Origin::Indexed { base, index, setter })) => {
+                let base = match this.is_handle(base) {
+                    true => this.pin_handle(base, setup),
+                    false => this.pin(base, setup)?,
                 };
-                Some(checker.pin_element(callee, base, index, ty, setup))
+                Some(this.pin_element(callee, setter, base, index, ty, setup))
             }
             (_, Some(Origin::Narrowed(_))) | (ExprKind::Local(_) | ExprKind::Static(_), _) => Some(value),
             (ExprKind::Field { base, index }, _) => {
-                let base = checker.pin(base, setup)?;
-                Some(checker.build.field(base, index, ty))
+                let base = this.pin(base, setup)?;
+                Some(this.build.field(base, index, ty))
             }
             (ExprKind::Element { base, index }, _) => {
-                let (base, index) = (checker.pin(base, setup)?, checker.keep(index, setup));
-                Some(checker.build.expr(ExprKind::Element { base, index }, ty))
+                let (base, index) = (this.pin(base, setup)?, this.keep(index, setup));
+                Some(this.build.expr(ExprKind::Element { base, index }, ty))
             }
             _ => None,
         })
@@ -43,6 +44,7 @@ impl Checker<'_> {
     fn pin_element(
         &mut self,
         mut getter: Instance,
+        mut setter: Option<Call>,
         base: ExprId,
         mut index: ExprId,
         ty: Ty,
@@ -50,12 +52,15 @@ impl Checker<'_> {
     ) -> ExprId {
         // Counted from the end, it would name another element once the length had changed.
         if self.may_be_negative(index) && self.solver.implements(self.ty(base), LangItem::Positional) {
-            index = self.trusted_call(LangItem::PositionIn, vec![base, index], Ty::usize());
+            index = self.call_generic_lang(LangItem::PositionIn, &[base, index]);
             getter.args = Tys::new(&[self.ty(base), Ty::usize()]);
+            if let Some(Call { callee: Callee::Function(setter), params, .. }) = &mut setter {
+                (setter.args, *params) = (getter.args, Tys::new(&[self.ty(base), Ty::usize(), ty]));
+            }
         }
         let index = self.keep(index, setup);
         let element = self.build.call(getter, vec![base, index], ty);
-        self.origins.insert(element, Origin::Indexed { base, index });
+        self.origins.insert(element, Origin::Indexed { base, index, setter });
         element
     }
 
@@ -63,7 +68,7 @@ impl Checker<'_> {
         let ty = self.ty(index);
         !matches!(self.build.exprs[index].kind, ExprKind::Literal(Literal::Integer(0..)))
             && !ty.as_primitive().is_some_and(rok_hir::Primitive::is_unsigned)
-            && self.is_integer(ty)
+            && self.solver.is_integer(ty)
     }
 
     /// The place that a callee may change, and its pinned form. Whatever else the callee changes meanwhile, in
@@ -88,33 +93,13 @@ impl Checker<'_> {
         if write_backs.is_empty() {
             return call;
         }
-        if !self.shallow(throws).is_never() {
+        if !throws.is_never() {
             let cleanup = self.build.statements(write_backs);
-            return self.build.expr(ExprKind::Finally { body: call, cleanup }, self.build.ty(call));
+            return self.build.expr(ExprKind::Finally { body: call, cleanup }, self.ty(call));
         }
         let mut statements = Vec::new();
         let result = self.keep(call, &mut statements);
         statements.extend(write_backs);
         self.build.sequence(statements, result)
-    }
-
-    /// Calls a function of the library whose generic arguments are the types of its arguments. Its bounds are
-    /// not checked: they follow from what the program's own code requires.
-    pub(super) fn trusted_call(&mut self, item: LangItem, args: Vec<ExprId>, result: Ty) -> ExprId {
-        let generics = args.iter().map(|arg| self.build.ty(*arg)).collect();
-        self.trusted_instance_call(item, generics, args, result)
-    }
-
-    pub(super) fn trusted_instance_call(
-        &mut self,
-        item: LangItem,
-        generics: Tys,
-        args: Vec<ExprId>,
-        result: Ty,
-    ) -> ExprId {
-        match rok_hir::lang_item(self.db, item) {
-            Some(def) => self.build.call(Instance { def, args: generics }, args, result),
-            None => self.call_lang(item, args),
-        }
     }
 }

@@ -2,8 +2,8 @@
 
 use rok_hir::Diagnostic;
 
-use super::Checker;
-use super::arguments::Given;
+use super::Desugarer;
+use super::arguments::Argument;
 use super::place::Origin;
 use crate::codes;
 use crate::typed::*;
@@ -34,7 +34,7 @@ impl Access {
     }
 }
 
-impl Checker<'_> {
+impl Desugarer<'_> {
     fn access(&self, expr: ExprId) -> Option<Access> {
         let step = |index: ExprId| match self.build.exprs[index].kind {
             ExprKind::Literal(Literal::Integer(position)) => Step::At(position),
@@ -45,7 +45,7 @@ impl Checker<'_> {
             (ExprKind::Local(root), _) => return Some(Access { root: *root, steps: vec![] }),
             (_, Some(Origin::Narrowed(whole))) => return self.access(*whole),
             (ExprKind::Field { base, index }, _) => (*base, Step::Field(*index)),
-            (ExprKind::Element { base, index }, _) | (_, Some(Origin::Indexed { base, index })) => {
+            (ExprKind::Element { base, index }, _) | (_, Some(Origin::Indexed { base, index, .. })) => {
                 (*base, step(*index))
             }
             _ => return None,
@@ -83,22 +83,17 @@ impl Checker<'_> {
 
     /// The other arguments of a `ref self` call are evaluated before the receiver is copied in, so they may
     /// read its parts.
-    pub(super) fn check_exclusivity(
-        &mut self,
-        args: &[Given],
-        values: &[ExprId],
-        is_ref: &dyn Fn(usize) -> bool,
-    ) {
+    pub(super) fn check_exclusivity(&mut self, args: &[Argument], is_ref: &dyn Fn(usize) -> bool) {
         for owner in (0..args.len()).filter(|position| is_ref(*position)) {
-            let Some(owned) = self.access(values[owner]) else { continue };
+            let Some(owned) = self.access(args[owner].value) else { continue };
             let conflict = (0..args.len())
                 .filter(|other| *other != owner && !(is_ref(*other) && *other < owner))
                 .find_map(|other| {
                     let is_same_place = self
-                        .access(values[other])
+                        .access(args[other].value)
                         .is_some_and(|it| it.overlaps(&owned) && it.steps.len() <= owned.steps.len());
                     self.conflicting_use(
-                        values[other],
+                        args[other].value,
                         &owned,
                         args[owner].is_receiver && !is_ref(other) && !is_same_place,
                     )
@@ -107,7 +102,7 @@ impl Checker<'_> {
                 let message = format!("`{name}` is passed as `ref`, so this call cannot use it again");
                 let error = Diagnostic::error(codes::EXCLUSIVITY, self.site(conflict), message)
                     .also(args[owner].site, "the call may change this");
-                return self.report(error.help("copy the value to a variable before the call"));
+                return self.diagnostics.push(error.help("copy the value to a variable before the call"));
             }
         }
     }

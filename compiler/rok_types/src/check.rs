@@ -1,50 +1,34 @@
-//! The queries that run the checker.
+//! The queries that check a body: inference, then desugaring, then validation.
 
 use rok_hir::{self as hir, DefId, DefKind, Site};
 
-use super::nesting::Nesting;
-use super::{Checker, Hints};
+use crate::desugar::desugar;
 use crate::generics::{has_untyped_params, identity_args};
+use crate::infer::{Goal, MAX_CYCLE_ITERATIONS, infer};
+use crate::inference::Inference;
 use crate::instantiate::failed_body;
 use crate::items::declared_type;
 use crate::typed::Body;
+use crate::validate::validate;
 use crate::{Db, Instance, Ty, TyKind, Tys, codes};
 
-/// A body is checked again when a later use settles a type that an earlier one needed (2.10.2).
-const MOST_ROUNDS: usize = 6;
-
-/// How often functions that call one another are gone over, in search of answers that no longer change.
-pub(super) const MOST_PASSES: u32 = 32;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Goal {
-    Body,
-    ResultType,
+fn checked(db: &dyn Db, subject: Instance, environment: DefId) -> Body {
+    let inference = infer(db, subject, environment, Goal::Body);
+    let mut body = desugar(db, subject.def, environment, &inference);
+    let errors = validate(db, subject.def, environment, &body);
+    body.has_errors |= errors.iter().any(hir::Diagnostic::is_error);
+    body.diagnostics.extend(errors);
+    body
 }
 
-pub(super) fn run(db: &dyn Db, subject: Instance, environment: Option<DefId>, goal: Goal) -> (Body, Hints) {
-    let _nesting = match Nesting::enter(has_untyped_params(db, subject.def)) {
-        Ok(nesting) => nesting,
-        Err(limit) => {
-            let (site, name) = (site_of(db, subject.def), subject.def.name(db));
-            let message =
-                format!("checking `{name}` needs more than {limit} other bodies to be checked first");
-            let error = hir::Diagnostic::error(rok_diagnostics::Code::LIMIT, site, message);
-            let error = error.help("write the types of its parameters and its result");
-            return (failed_body(site, vec![error]), Hints::default());
-        }
-    };
-    let source = hir::body(db, subject.def);
-    let mut hints = Hints::default();
-    for round in 1.. {
-        let known = hints.count();
-        let checker = Checker::new(db, source, subject, environment.unwrap_or(subject.def), hints);
-        match checker.check_root(goal) {
-            (_, learnt) if learnt.count() > known && round < MOST_ROUNDS => hints = learnt,
-            checked => return checked,
-        }
+/// What inference finds in a body, for an editor. [`check_body`] does not call this, so that a compilation keeps
+/// only the typed bodies. A function with untyped parameters has no types until it is called.
+#[salsa::tracked]
+pub fn infer_body(db: &dyn Db, def: DefId) -> Inference {
+    if !has_body(db, def) || has_untyped_params(db, def) {
+        return Inference::empty();
     }
-    (failed_body(site_of(db, subject.def), vec![]), Hints::default())
+    infer(db, Instance { def, args: identity_args(db, def) }, def, Goal::Body)
 }
 
 pub(crate) fn site_of(db: &dyn Db, def: DefId) -> Site {
@@ -80,7 +64,7 @@ pub fn check_body(db: &dyn Db, def: DefId) -> Body {
     if !has_body(db, def) || has_untyped_params(db, def) {
         return failed_body(site_of(db, def), vec![]);
     }
-    run(db, Instance { def, args: identity_args(db, def) }, None, Goal::Body).0
+    checked(db, Instance { def, args: identity_args(db, def) }, def)
 }
 
 /// A function with untyped parameters, for one call. `environment` is the item whose parameters `args` mention.
@@ -88,14 +72,14 @@ pub fn check_body(db: &dyn Db, def: DefId) -> Body {
 #[salsa::tracked(
     cycle_initial = |db, _, _, def, _, _| failed_body(site_of(db, def), vec![]),
     cycle_fn = |_, cycle: &salsa::Cycle, last: &Body, next, _, _, _| {
-        if cycle.iteration() < MOST_PASSES { next } else { last.clone() }
+        if cycle.iteration() < MAX_CYCLE_ITERATIONS { next } else { last.clone() }
     },
 )]
 pub(crate) fn check_instance(db: &dyn Db, def: DefId, args: Tys, environment: Option<DefId>) -> Body {
     if !has_body(db, def) {
         return failed_body(site_of(db, def), vec![]);
     }
-    let mut body = run(db, Instance { def, args }, environment, Goal::Body).0;
+    let mut body = checked(db, Instance { def, args }, environment.unwrap_or(def));
     if !body.has_errors {
         let faults = crate::exhaustiveness::check(db, def, &body);
         body.has_errors = faults.iter().any(hir::Diagnostic::is_error);
@@ -105,7 +89,7 @@ pub(crate) fn check_instance(db: &dyn Db, def: DefId, args: Tys, environment: Op
 }
 
 /// The type that a constant is checked against. The default of a parameter `x: T` has a type of its own.
-pub(super) fn written_const_type(db: &dyn Db, def: DefId) -> Option<Ty> {
+pub(crate) fn written_const_type(db: &dyn Db, def: DefId) -> Option<Ty> {
     let is_param_default = hir::const_data(db, def).is_anonymous
         && def.parent(db).is_some_and(|it| it.kind(db) == DefKind::Function);
     declared_type(db, def).value.filter(|ty| !(is_param_default && matches!(ty.kind(), TyKind::Param { .. })))

@@ -2,26 +2,23 @@
 
 use rok_hir::{self as hir, LangItem};
 
-use super::{Checker, Expected};
+use super::Desugarer;
 use crate::lang::lang_member;
 use crate::typed::*;
 use crate::{Ty, TyKind, Tys, codes, sum};
 
-/// A type that contains itself is reported where it is declared.
-const DEEPEST: u32 = 16;
+/// Ends the search in a type that contains itself, which is reported where it is declared.
+const MAX_DEPTH: u32 = 16;
 
-impl Checker<'_> {
+impl Desugarer<'_> {
     pub(super) fn using(
         &mut self,
         pattern: hir::PatternId,
         resource: hir::ExprId,
         body: hir::ExprId,
-        expected: Expected,
     ) -> ExprId {
-        let value = self.value(resource);
-        let ty = self.known_type(value);
-        let mut statements = Vec::new();
-        let pattern = self.pattern(pattern, ty);
+        let (value, pattern) = (self.expr(resource), self.pattern(pattern));
+        let (ty, mut statements) = (self.ty(value), Vec::new());
         // A plain name is dropped as the body left it.
         let owner = if let PatternKind::Binding { local, inner: None } = self.build.patterns[pattern].kind {
             statements.push(self.build.let_pattern(pattern, value));
@@ -31,17 +28,19 @@ impl Checker<'_> {
             statements.push(self.build.let_pattern(pattern, whole));
             whole
         };
-        let drops = self.at(self.site(value), |checker| checker.drops(owner, 0));
+        let drops = self.at(self.site(value), |this| this.drops(owner, 0));
         if drops.is_empty() && !ty.has_error() {
-            let message =
-                format!("`using` needs a value that implements `Drop`, and `{}` does not", self.show(ty));
-            self.report(
+            let message = format!(
+                "`using` needs a value that implements `Drop`, and `{}` does not",
+                ty.display(self.db)
+            );
+            self.diagnostics.push(
                 hir::Diagnostic::error(codes::MISSING_IMPL, self.site(value), message)
                     .help("bind it with `let`"),
             );
         }
-        let (body, cleanup) = (self.infer(body, expected), self.build.statements(drops));
-        let guarded = self.build.expr(ExprKind::Finally { body, cleanup }, self.build.ty(body));
+        let (body, cleanup) = (self.expr(body), self.build.statements(drops));
+        let guarded = self.build.expr(ExprKind::Finally { body, cleanup }, self.ty(body));
         self.build.sequence(statements, guarded)
     }
 
@@ -55,8 +54,8 @@ impl Checker<'_> {
             let receiver = self.build.by_ref(place);
             all.push(self.build.call(Instance { def, args: Tys::new(&[ty]) }, vec![receiver], Ty::unit()));
         }
-        match (ty.kind(), self.adt_kind(ty)) {
-            _ if depth == DEEPEST => {}
+        match (ty.kind(), ty.adt_kind(self.db)) {
+            _ if depth == MAX_DEPTH => {}
             (TyKind::Tuple(_), _) | (_, Some(hir::AdtKind::Struct)) => {
                 for (index, field) in (0..).zip(self.field_types(ty, 0).iter()) {
                     let field = self.build.field(place, index, field);
@@ -65,17 +64,16 @@ impl Checker<'_> {
             }
             (TyKind::Sum(_), _) => {
                 for term in sum::terms(ty) {
-                    all.extend(self.drop_part(place, sum::unlayered(term), depth, |checker, inner| {
-                        checker.build.type_test(ty, inner)
+                    all.extend(self.drop_part(place, sum::unlayered(term), depth, |this, inner| {
+                        this.build.type_test(ty, inner)
                     }));
                 }
             }
             (TyKind::Adt(def, _), Some(hir::AdtKind::Enum)) => {
                 for variant in 0..hir::adt_data(self.db, def).variants.len() as u32 {
                     for (index, field) in (0..).zip(self.field_types(ty, variant).iter()) {
-                        let select = |checker: &mut Self, inner| {
-                            checker
-                                .build
+                        let select = |this: &mut Self, inner| {
+                            this.build
                                 .pattern(PatternKind::Variant { variant, fields: vec![(index, inner)] }, ty)
                         };
                         all.extend(self.drop_part(place, field, depth, select));

@@ -7,9 +7,10 @@
 use rok_hir::{self as hir, DefId, DefKind, Diagnostic, Site};
 use rustc_hash::FxHashSet;
 
+use crate::coverage::Coverage;
 use crate::generics::{generic_params, has_untyped_params};
-use crate::infer::Checker;
 use crate::items::declared_signature;
+use crate::solve::Table;
 use crate::typed::*;
 use crate::{Db, Ty, TyKind, codes, sum};
 
@@ -21,36 +22,33 @@ struct OwnError {
     site: Site,
 }
 
-impl Checker<'_> {
-    /// The types are final by now.
-    pub(in crate::infer) fn check_rethrows(&mut self, params: &[LocalId], value: ExprId, throws: Ty) {
-        let (db, def) = (self.db, self.subject.def);
-        if !is_rethrowing(db, def) {
-            return;
-        }
-        // No code can make a value of a hidden parameter's type, so such an error is always an argument's.
-        let generics = generic_params(db, def);
-        let hidden =
-            if has_untyped_params(db, def) { &[][..] } else { &generics.identity[generics.first_hidden..] };
-        if sum::terms(throws).iter().all(|term| hidden.contains(term)) {
-            return;
-        }
-        let declared = params.iter().zip(&declared_signature(db, def).value.params);
-        let others = declared.filter(|(_, param)| !matches!(param.ty.kind(), TyKind::Function(_)));
-        let mut flow = Flow { checker: self, underived: others.map(|(local, _)| *local).collect() };
-        let mut own = flow.own_errors(value);
-        own.retain(|error| !hidden.contains(&error.ty));
-        own.dedup_by_key(|error| error.site);
-        for OwnError { ty, site } in own {
-            let message = format!(
-                "the error `{}` is not handled, and a `rethrows` function passes on only its arguments' errors",
-                self.show(ty)
-            );
-            let error = Diagnostic::error(codes::UNHANDLED_ERROR, site, message)
-                .label("this can throw even if no argument does");
-            self.report(error.help("handle it with `catch`, or declare the function with `throws`"));
-        }
+pub(super) fn check(db: &dyn Db, def: DefId, environment: DefId, body: &Body) -> Vec<Diagnostic> {
+    if !is_rethrowing(db, def) {
+        return vec![];
     }
+    // No code can make a value of a hidden parameter's type, so such an error is always an argument's.
+    let generics = generic_params(db, def);
+    let hidden =
+        if has_untyped_params(db, def) { &[][..] } else { &generics.identity[generics.first_hidden..] };
+    if sum::terms(body.throws).iter().all(|term| hidden.contains(term)) {
+        return vec![];
+    }
+    let declared = body.params.iter().zip(&declared_signature(db, def).value.params);
+    let others = declared.filter(|(_, param)| !matches!(param.ty.kind(), TyKind::Function(_)));
+    let mut flow = Flow { db, environment, body, underived: others.map(|(local, _)| *local).collect() };
+    let mut own = flow.own_errors(body.value);
+    own.retain(|error| !hidden.contains(&error.ty));
+    own.dedup_by_key(|error| error.site);
+    let report = |OwnError { ty, site }| {
+        let message = format!(
+            "the error `{}` is not handled, and a `rethrows` function passes on only its arguments' errors",
+            ty.display(db)
+        );
+        let error = Diagnostic::error(codes::UNHANDLED_ERROR, site, message)
+            .label("this can throw even if no argument does");
+        error.help("handle it with `catch`, or declare the function with `throws`")
+    };
+    own.into_iter().map(report).collect()
 }
 
 fn is_rethrowing(db: &dyn Db, def: DefId) -> bool {
@@ -58,7 +56,9 @@ fn is_rethrowing(db: &dyn Db, def: DefId) -> bool {
 }
 
 struct Flow<'a> {
-    checker: &'a Checker<'a>,
+    db: &'a dyn Db,
+    environment: DefId,
+    body: &'a Body,
     /// The variables that may at some time hold a value which is not derived.
     underived: FxHashSet<LocalId>,
 }
@@ -77,14 +77,14 @@ impl Flow<'_> {
 
     /// Adds the own errors that leave the expression, and says whether its value is derived.
     fn walk(&mut self, id: ExprId, own: &mut Vec<OwnError>) -> bool {
-        let build = &self.checker.build;
-        let Expr { ref kind, ty, site } = build.exprs[id];
+        let exprs = &self.body.exprs;
+        let Expr { ref kind, ty, site } = exprs[id];
         let mut raised = Ty::never();
         let is_derived = match *kind {
             ExprKind::Local(local) => !self.underived.contains(&local),
             ExprKind::Field { base, .. } => self.walk(base, own),
             // The `none` of a variable that waits for an error.
-            ExprKind::Convert { value, .. } => self.walk(value, own) || build.ty(value).is_none(),
+            ExprKind::Convert { value, .. } => self.walk(value, own) || exprs[value].ty.is_none(),
             ExprKind::Block { label: None, ref statements, tail: Some(tail) } => {
                 statements.iter().for_each(|statement| _ = self.walk(*statement, own));
                 self.walk(tail, own)
@@ -124,20 +124,20 @@ impl Flow<'_> {
                 false
             }
             ExprKind::Throw(value) => {
-                let any_error = crate::lang::any_error(self.checker.db);
+                let any_error = crate::lang::any_error(self.db);
                 let is_no_proof = |term: &Ty| {
                     matches!(term.kind(), TyKind::None | TyKind::Function(_) | TyKind::Any(_))
                         && *term != any_error
                 };
                 // A `none` and a function count as derived, although no argument has thrown.
-                if !self.walk(value, own) || sum::terms(build.ty(value)).iter().any(is_no_proof) {
-                    raised = build.ty(value);
+                if !self.walk(value, own) || sum::terms(exprs[value].ty).iter().any(is_no_proof) {
+                    raised = exprs[value].ty;
                 }
                 false
             }
             ExprKind::CallValue { callee, ref args } => {
                 if !self.walk(callee, own) {
-                    raised = thrown_by(build.ty(callee));
+                    raised = thrown_by(exprs[callee].ty);
                 }
                 args.iter().for_each(|arg| _ = self.walk(*arg, own));
                 false
@@ -161,16 +161,16 @@ impl Flow<'_> {
 
     /// Gives the own errors of the call itself.
     fn call(&mut self, callee: Instance, args: &[ExprId], own: &mut Vec<OwnError>) -> Ty {
-        let (db, mut passes_own_errors) = (self.checker.db, false);
+        let (db, mut passes_own_errors) = (self.db, false);
         for arg in args {
             let is_derived = self.walk(*arg, own);
-            passes_own_errors |= !is_derived && !thrown_by(self.checker.build.ty(*arg)).is_never();
+            passes_own_errors |= !is_derived && !thrown_by(self.body.exprs[*arg].ty).is_never();
         }
         let throws = declared_signature(db, callee.def).value.throws;
         if throws.is_never() || (is_rethrowing(db, callee.def) && !passes_own_errors) {
             return Ty::never();
         }
-        let mut solver = crate::solve::Solver::new(db, self.checker.environment);
+        let mut solver = crate::solve::Solver::new(db, self.environment);
         let throws = solver.normalize(throws.substitute(&callee.args));
         solver.table.resolve(throws)
     }
@@ -179,13 +179,16 @@ impl Flow<'_> {
         let mut caught = vec![];
         self.walk(body, &mut caught);
         for (position, arm) in arms.iter().enumerate() {
-            let patterns = &self.checker.build.patterns;
+            let patterns = &self.body.patterns;
             let taken = match patterns[arm.pattern].kind {
                 PatternKind::TypeTest { inner, .. } => patterns[inner].ty,
                 _ => patterns[arm.pattern].ty,
             };
             self.arm(arm, !caught.iter().any(|error| may_overlap(error.ty, taken)), own);
-            caught.retain(|error| !self.checker.uncovered(error.ty, &arms[..=position]).is_never());
+            let coverage =
+                Coverage { db: self.db, environment: self.environment, patterns, table: &Table::default() };
+            let earlier: Vec<PatternId> = arms[..=position].iter().map(|arm| arm.pattern).collect();
+            caught.retain(|error| !coverage.uncovered(error.ty, &earlier).is_never());
         }
         own.append(&mut caught);
     }
@@ -200,7 +203,7 @@ impl Flow<'_> {
         if is_derived {
             return;
         }
-        let kind = &self.checker.build.patterns[pattern].kind;
+        let kind = &self.body.patterns[pattern].kind;
         if let PatternKind::Binding { local, .. } | PatternKind::Rest { local, .. } = *kind {
             self.underived.insert(local);
         }
@@ -209,7 +212,7 @@ impl Flow<'_> {
 
     /// A derived value with fields is an error that an argument threw, and a change to a field leaves it so.
     fn overwrite(&mut self, place: ExprId) {
-        if let ExprKind::Local(local) = self.checker.build.exprs[place].kind {
+        if let ExprKind::Local(local) = self.body.exprs[place].kind {
             self.underived.insert(local);
         }
     }

@@ -5,10 +5,10 @@
 
 use rok_hir::{BinaryOp, DefId, LangItem};
 
-use super::Checker;
+use super::Desugarer;
 use super::place::Origin;
 use crate::typed::*;
-use crate::{Ty, TyKind, Tys};
+use crate::{Ty, TyKind};
 
 /// The way to a place from a variable or a handle, through no other handle.
 struct Path {
@@ -65,7 +65,7 @@ impl Path {
     }
 }
 
-impl Checker<'_> {
+impl Desugarer<'_> {
     /// The statements that panic if any two of these pinned places overlap. A place that holds a handle
     /// overlaps the elements that were reached through it, as it does for the compiler's own check.
     pub(super) fn overlap_checks(&mut self, pinned: &[ExprId]) -> Vec<ExprId> {
@@ -85,7 +85,7 @@ impl Checker<'_> {
                 let ways = mine.overlap(theirs).into_iter();
                 for conditions in ways.chain(holding(mine, their_handles)).chain(holding(theirs, my_handles))
                 {
-                    checks.push(self.at(self.site(place), |checker| checker.forbid(conditions)));
+                    checks.push(self.at(self.site(place), |this| this.forbid(conditions)));
                 }
             }
             earlier.push(paths);
@@ -97,7 +97,7 @@ impl Checker<'_> {
     fn paths(&self, place: ExprId) -> Vec<Path> {
         let rooted = |root| Path { root, steps: vec![] };
         let (mut paths, step) = match (&self.build.exprs[place].kind, self.origins.get(&place).copied()) {
-            (_, Some(Origin::Indexed { base, index })) if self.is_handle(base) => {
+            (_, Some(Origin::Indexed { base, index, .. })) if self.is_handle(base) => {
                 let mut paths = match self.origins.get(&base) {
                     Some(Origin::HandleAt(source)) => self.paths(*source),
                     _ => vec![],
@@ -105,7 +105,7 @@ impl Checker<'_> {
                 paths.push(rooted(Root::Handle(base)));
                 (paths, Step::Index(index))
             }
-            (_, Some(Origin::Indexed { base, index })) => (self.paths(base), Step::Index(index)),
+            (_, Some(Origin::Indexed { base, index, .. })) => (self.paths(base), Step::Index(index)),
             (_, Some(Origin::Narrowed(whole))) => return self.paths(whole),
             (ExprKind::Local(local), _) => return vec![rooted(Root::Local(*local))],
             (ExprKind::Static(def), _) => return vec![rooted(Root::Static(*def))],
@@ -128,27 +128,25 @@ impl Checker<'_> {
             let test = self.test(condition);
             all = self.build.binary(BinaryOp::BitAnd, all, test);
         }
-        self.trusted_instance_call(LangItem::ForbidOverlap, Tys::EMPTY, vec![all], Ty::unit())
+        self.call_lang(LangItem::ForbidOverlap, &[], &[all])
     }
 
     fn test(&mut self, condition: Equality) -> ExprId {
         match condition {
             Equality::Handle(first, second) => {
-                self.trusted_call(LangItem::IsIdentical, vec![first, second], Ty::bool())
+                self.call_generic_lang(LangItem::IsIdentical, &[first, second])
             }
             Equality::Position { length, indices: [first, second] } => {
                 let length = self.build.expr(ExprKind::TypeConstant(length), Ty::usize());
-                let generics = Tys::new(&[self.build.ty(first), self.build.ty(second)]);
-                self.trusted_instance_call(
+                self.call_lang(
                     LangItem::SamePosition,
-                    generics,
-                    vec![length, first, second],
-                    Ty::bool(),
+                    &[self.ty(first), self.ty(second)],
+                    &[length, first, second],
                 )
             }
             Equality::Index { handle, indices: [first, second] } => {
                 let container = handle.unwrap_or_else(|| self.build.unit());
-                self.trusted_call(LangItem::SameIndex, vec![container, first, second], Ty::bool())
+                self.call_generic_lang(LangItem::SameIndex, &[container, first, second])
             }
         }
     }

@@ -1,60 +1,22 @@
-//! Work that waits for inference variables, and wakes only when one of its own is bound.
+//! Deciding obligations, and giving defaults to the variables that nothing decides.
 
-use rok_hir::{DefId, DefKind, Diagnostic, LangItem, Primitive, Site};
-use rustc_hash::FxHashMap;
+use rok_hir::{DefKind, Diagnostic, ExprId, LangItem, Primitive, Site};
 
-use super::{Checker, Expected};
+use super::obligations::{Obligation, ObligationId, Reason};
+use super::{Expected, InferenceContext};
 use crate::lang::{lang_member, owning_trait};
 use crate::predicate::{Predicate, own_predicates, required_predicates};
-use crate::solve::{Outcome, Snapshot};
-use crate::typed::{ExprId, Instance};
-use crate::{Ty, TyKind, codes};
+use crate::solve::Outcome;
+use crate::{Instance, Ty, TyKind, codes};
 
-/// Why a predicate must hold, for the message if it does not.
-#[derive(Clone, Copy)]
-pub(super) enum Reason {
-    Unstated,
-    BoundOf(DefId),
-    Operator(&'static str),
-    Index,
-    Iteration,
-    Format,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Task {
-    Prove(Predicate, Reason),
-    /// A `Convert` node whose operand's type is still unknown.
-    Coerce(ExprId),
-    /// An error whose type is still unknown, and the errors that its function declares.
-    Raise(Ty, Ty),
-    /// A call of a function with untyped parameters, and the variable for its result.
-    Instance(Instance, Ty),
-}
-
-#[derive(Default)]
-pub(super) struct Queue {
-    tasks: Vec<Option<(Task, Site)>>,
-    waiting: FxHashMap<u32, Vec<usize>>,
-    seen: Option<Snapshot>,
-    /// Variables that become the second type if nothing else settles them.
-    pub fallbacks: Vec<(Ty, Ty)>,
-}
-
-impl Queue {
-    pub fn unfinished(&self) -> Vec<(Task, Site)> {
-        self.tasks.iter().flatten().copied().collect()
-    }
-}
-
-impl Checker<'_> {
-    pub(super) fn schedule(&mut self, task: Task) {
-        self.pending.tasks.push(Some((task, self.build.site)));
-        self.attempt_task(self.pending.tasks.len() - 1);
+impl InferenceContext<'_> {
+    pub(super) fn register(&mut self, obligation: Obligation) {
+        let id = self.obligations.new_id();
+        self.attempt(id, obligation, self.site);
     }
 
     pub(super) fn require(&mut self, predicate: Predicate, reason: Reason) {
-        self.schedule(Task::Prove(predicate, reason));
+        self.register(Obligation::Prove(predicate, reason));
     }
 
     /// Requires the bounds of a declaration, and notes its defaults.
@@ -86,29 +48,23 @@ impl Checker<'_> {
 
     fn take_undecided_for(&mut self, reason: Reason) {
         for (code, message) in std::mem::take(&mut self.solver.problems) {
-            self.report(Diagnostic::error(code, self.build.site, message));
+            self.report(Diagnostic::error(code, self.site, message));
         }
         for predicate in std::mem::take(&mut self.solver.undecided) {
             self.require(predicate, reason);
         }
     }
 
-    fn attempt_task(&mut self, index: usize) {
-        let Some((task, site)) = self.pending.tasks[index].take() else { return };
-        let Some(task) = self.at(site, |checker| checker.run_task(task)) else { return };
-        self.pending.tasks[index] = Some((task, site));
-        for variable in self.open_variables(task) {
-            let waiting = self.pending.waiting.entry(variable).or_default();
-            if waiting.last() != Some(&index) {
-                waiting.push(index);
-            }
+    fn attempt(&mut self, id: ObligationId, obligation: Obligation, site: Site) {
+        if let Some(undecided) = self.at(site, |this| this.decide(obligation)) {
+            self.obligations.suspend(id, undecided, site, &self.solver.table);
         }
     }
 
-    /// Gives back what is left to do.
-    fn run_task(&mut self, task: Task) -> Option<Task> {
-        match task {
-            Task::Prove(predicate, reason) => {
+    /// Gives the obligation back if it cannot be decided yet.
+    fn decide(&mut self, obligation: Obligation) -> Option<Obligation> {
+        match obligation {
+            Obligation::Prove(predicate, reason) => {
                 let predicate = predicate.map(|ty| self.solver.normalize(ty));
                 let outcome = match (predicate, reason) {
                     // An `any` that cannot meet a bound may still have some of the trait's methods called.
@@ -126,11 +82,15 @@ impl Checker<'_> {
                     self.report_unproven(predicate, reason);
                 }
                 self.take_undecided_for(reason);
-                (outcome == Outcome::Undecided).then_some(Task::Prove(predicate, reason))
+                (outcome == Outcome::Undecided).then_some(Obligation::Prove(predicate, reason))
             }
-            Task::Coerce(node) => (!self.finish_coercion(node)).then_some(task),
-            Task::Raise(error, _) if self.solver.table.is_unknown(error) => Some(task),
-            Task::Raise(error, declared) => {
+            Obligation::Coerce { from, .. } if self.solver.table.is_unknown(from) => Some(obligation),
+            Obligation::Coerce { from, to } => {
+                self.coerce_type(from, to, self.site);
+                None
+            }
+            Obligation::Raise { error, .. } if self.solver.table.is_unknown(error) => Some(obligation),
+            Obligation::Raise { error, declared } => {
                 if !self.has_error(error) && !self.admits(declared, error) {
                     let message = format!(
                         "the error `{}` is not handled, and is not one that may be thrown here",
@@ -143,51 +103,33 @@ impl Checker<'_> {
                 }
                 None
             }
-            Task::Instance(instance, result) => (!self.check_call_instance(instance, result)).then_some(task),
-        }
-    }
-
-    fn open_variables(&self, task: Task) -> Vec<u32> {
-        let mut types = Vec::new();
-        match task {
-            Task::Prove(Predicate::Implements(trait_ref), _) => types.extend(trait_ref.args.iter()),
-            Task::Prove(Predicate::Equals(computed, _), _) => types.push(computed),
-            Task::Coerce(node) => {
-                self.build.exprs[node].kind.for_each_child(|value| types.push(self.build.ty(value)))
+            Obligation::Instance(instance, result) => {
+                (!self.check_call_instance(instance, result)).then_some(obligation)
             }
-            Task::Raise(error, _) => types.push(error),
-            Task::Instance(instance, _) => types.extend(instance.args.iter()),
         }
-        types.into_iter().flat_map(|ty| self.solver.table.variables_in(ty)).collect()
     }
 
     /// The `T` of a bound `IntoIterator<Item = T>` that waits for the expected type.
     pub(super) fn required_item(&self, expected: Expected) -> Option<Ty> {
         let Expected::Type(ty) = expected else { return None };
-        let TyKind::Variable(variable) = self.shallow(ty).kind() else { return None };
-        self.pending.waiting.get(&variable)?.iter().find_map(|index| {
-            let (Task::Prove(Predicate::Equals(computed, item), _), _) = self.pending.tasks[*index]? else {
-                return None;
-            };
+        self.obligations.waiting_for(ty, &self.solver.table).find_map(|(obligation, _)| {
+            let Obligation::Prove(Predicate::Equals(computed, item), _) = obligation else { return None };
             let TyKind::Projection(associated, args) = computed.kind() else { return None };
             let is_item = Some(associated) == lang_member(self.db, LangItem::IntoIterator, "Item");
             (is_item && self.shallow(*args.first()?) == self.shallow(ty)).then_some(item)
         })
     }
 
-    /// Does all the work that newly bound variables allow.
+    /// Decides all the obligations that newly bound variables allow.
     pub(super) fn solve_pending(&mut self) {
-        loop {
-            let since = self.pending.seen.replace(self.solver.table.snapshot()).unwrap_or_default();
-            let bound = self.solver.table.bound_since(since).iter();
-            let mut woken: Vec<usize> =
-                bound.filter_map(|variable| self.pending.waiting.remove(variable)).flatten().collect();
-            if woken.is_empty() {
-                return;
+        while let woken = self.obligations.wake(&self.solver.table)
+            && !woken.is_empty()
+        {
+            for id in woken {
+                if let Some((obligation, site)) = self.obligations.take(id) {
+                    self.attempt(id, obligation, site);
+                }
             }
-            woken.sort_unstable();
-            woken.dedup();
-            woken.into_iter().for_each(|index| self.attempt_task(index));
         }
     }
 
@@ -199,42 +141,35 @@ impl Checker<'_> {
         self.shallow(ty)
     }
 
-    /// Writes what is known so far into a node's type, and gives it.
-    pub(super) fn settle_type(&mut self, expr: ExprId) -> Ty {
-        let ty = self.progress_on(self.build.ty(expr));
-        self.build.exprs[expr].ty = ty;
-        ty
-    }
-
-    /// Like `progress_on`, but literals that hold up the answer get their types now.
+    /// Like `progress_on`, but the literals that hold up the answer get their default types now.
     pub(super) fn force(&mut self, ty: Ty) -> Ty {
-        let mut index = self.pending.tasks.len();
-        // What a type waits for was scheduled shortly before it is needed.
-        let earliest = index.saturating_sub(64);
-        while self.progress_on(ty).is_variable() && self.solver.table.is_unknown(ty) && index > earliest {
-            index -= 1;
-            if let Some((task @ (Task::Prove(Predicate::Equals(..), _) | Task::Instance(..)), _)) =
-                self.pending.tasks[index]
-            {
-                self.open_variables(task)
-                    .into_iter()
-                    .for_each(|variable| self.default_literal(Ty::new(TyKind::Variable(variable))));
+        loop {
+            let ty = self.progress_on(ty);
+            let table = &self.solver.table;
+            let literals =
+                if table.is_unknown(ty) { self.obligations.blocking_literals(ty, table) } else { vec![] };
+            if literals.is_empty() {
+                return ty;
             }
+            literals.into_iter().for_each(|literal| self.default_literal(literal));
         }
-        self.shallow(ty)
     }
 
     /// The type of an expression whose members are about to be looked up.
     pub(super) fn known_type(&mut self, expr: ExprId) -> Ty {
-        let ty = self.force(self.build.ty(expr));
+        self.require_known(self.ty(expr), self.site_of(expr))
+    }
+
+    pub(super) fn require_known(&mut self, ty: Ty, site: Site) -> Ty {
+        let ty = self.force(ty);
         self.default_literal(ty);
         if !self.solver.table.is_unknown(ty) {
-            return self.settle_type(expr);
+            return self.progress_on(ty);
         }
-        self.is_stuck = true;
+        self.hints.note_stall();
         let error = Diagnostic::error(
             codes::ANNOTATION_NEEDED,
-            self.site(expr),
+            site,
             "type annotations needed: the type of this value must be known here",
         );
         self.report(error.help("write the type of the variable or the parameter that it comes from"));
@@ -243,14 +178,11 @@ impl Checker<'_> {
 
     /// The bounds that wait for an open type, each with its place.
     pub(super) fn waiting_bounds(&self, ty: Ty) -> Vec<(Predicate, Site)> {
-        let TyKind::Variable(variable) = self.shallow(ty).kind() else { return vec![] };
-        let waiting = self.pending.waiting.get(&variable).into_iter().flatten();
-        waiting
-            .filter_map(|index| match self.pending.tasks[*index]? {
-                (Task::Prove(bound @ Predicate::Implements(_), _), site) => Some((bound, site)),
-                _ => None,
-            })
-            .collect()
+        let bound = |(obligation, site)| match obligation {
+            Obligation::Prove(bound @ Predicate::Implements(_), _) => Some((bound, site)),
+            _ => None,
+        };
+        self.obligations.waiting_for(ty, &self.solver.table).filter_map(bound).collect()
     }
 
     pub(super) fn bounds_allow(&mut self, bounds: &[(Predicate, Site)], open: Ty, candidate: Ty) -> bool {
@@ -310,16 +242,16 @@ impl Checker<'_> {
     /// Gives every variable that is still open the type that it falls back on.
     pub(super) fn apply_fallbacks(&mut self) {
         self.solve_pending();
-        for (task, _) in self.pending.unfinished() {
-            if let Task::Coerce(node) = task {
-                self.give_up_coercion(node);
+        for (obligation, _) in self.obligations.undecided().collect::<Vec<_>>() {
+            if let Obligation::Coerce { from, to } = obligation {
+                self.default_coercion(from, to);
                 self.solve_pending();
             }
         }
         for literal in self.solver.table.open_literals() {
             self.default_literal(literal);
         }
-        for (variable, fallback) in std::mem::take(&mut self.pending.fallbacks) {
+        for (variable, fallback) in self.obligations.take_fallbacks() {
             if self.progress_on(variable).is_variable() {
                 self.unify(variable, fallback);
             }

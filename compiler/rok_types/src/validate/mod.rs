@@ -1,50 +1,74 @@
-//! The rules that need final types: the range of literals, and what operators and casts take.
+//! The rules that are checked on the typed body: the range of literals, what operators and casts take, and `rethrows`.
 
-use rok_hir::{self as hir, Diagnostic, LangItem, Primitive};
+mod rethrows;
 
-use super::Checker;
+use rok_diagnostics::Code;
+use rok_hir::{self as hir, DefId, Diagnostic, LangItem, Primitive, Site};
+
 use crate::generics::declared_param;
+use crate::lang::as_lang_type;
 use crate::lower::{Wanted, is_extent};
+use crate::solve::Solver;
 use crate::typed::*;
-use crate::{Ty, c_types, codes, is_raw_pointer};
+use crate::{Db, Ty, c_types, codes, hatch_types, is_raw_pointer};
 
-impl Checker<'_> {
-    pub(super) fn validate(&mut self) {
-        for id in self.build.exprs.iter().map(|(id, _)| id).collect::<Vec<_>>() {
-            let fault = self.at(self.site(id), |checker| checker.expr_fault(id));
-            self.diagnostics.extend(fault);
-        }
-        for id in self.build.patterns.iter().map(|(id, _)| id).collect::<Vec<_>>() {
-            let Pattern { ref kind, ty, site } = self.build.patterns[id];
-            let literals = match *kind {
-                PatternKind::Literal(only) => [only, only],
-                PatternKind::Range { start, end, is_inclusive: true } => [start, end],
-                PatternKind::Range { start, end: Literal::Integer(end), .. } => {
-                    [start, Literal::Integer(end - 1)]
-                }
-                _ => continue,
-            };
-            let fault = self.at(site, |checker| {
-                literals.into_iter().find_map(|literal| checker.literal_fault(literal, ty))
-            });
-            self.diagnostics.extend(fault);
-        }
+/// `body` is that of `def`, and the bounds of `environment` hold in it.
+pub(crate) fn validate(db: &dyn Db, def: DefId, environment: DefId, body: &Body) -> Vec<Diagnostic> {
+    let site = body.exprs[body.value].site;
+    let mut validator = Validator { db, body, solver: Solver::new(db, environment), site };
+    let mut errors: Vec<_> = body.exprs.values().filter_map(|expr| validator.expr_error(expr)).collect();
+    errors.extend(body.patterns.values().filter_map(|pattern| validator.pattern_error(pattern)));
+    if !body.has_errors {
+        errors.extend(rethrows::check(db, def, environment, body));
+    }
+    errors.extend(hatch_types::check(db, body));
+    errors
+}
+
+struct Validator<'a> {
+    db: &'a dyn Db,
+    body: &'a Body,
+    solver: Solver<'a>,
+    /// Of the node being checked.
+    site: Site,
+}
+
+impl Validator<'_> {
+    fn error(&self, code: Code, message: String) -> Diagnostic {
+        Diagnostic::error(code, self.site, message)
     }
 
-    fn expr_fault(&mut self, id: ExprId) -> Option<Diagnostic> {
-        let ty = self.build.ty(id);
-        let operand_type = |checker: &Self, operand: ExprId| {
-            Some(checker.build.ty(operand)).filter(|it| !it.has_error() && !it.is_never())
+    fn show(&self, ty: Ty) -> String {
+        ty.display(self.db)
+    }
+
+    fn pattern_error(&mut self, pattern: &Pattern) -> Option<Diagnostic> {
+        self.site = pattern.site;
+        let literals = match pattern.kind {
+            PatternKind::Literal(only) => [only, only],
+            PatternKind::Range { start, end, is_inclusive: true } => [start, end],
+            PatternKind::Range { start, end: Literal::Integer(end), .. } => {
+                [start, Literal::Integer(end - 1)]
+            }
+            _ => return None,
         };
-        match self.build.exprs[id].kind.clone() {
+        literals.into_iter().find_map(|literal| self.literal_error(literal, pattern.ty))
+    }
+
+    fn expr_error(&mut self, expr: &Expr) -> Option<Diagnostic> {
+        let (ty, exprs) = (expr.ty, &self.body.exprs);
+        self.site = expr.site;
+        let operand_type =
+            |operand: ExprId| Some(exprs[operand].ty).filter(|it| !it.has_error() && !it.is_never());
+        match expr.kind {
             _ if ty.has_error() => None,
-            ExprKind::Literal(literal) => self.literal_fault(literal, ty),
-            ExprKind::Unary(op, _) if !self.has_builtin_unary(op, ty) => Some(
+            ExprKind::Literal(literal) => self.literal_error(literal, ty),
+            ExprKind::Unary(op, _) if !self.solver.has_builtin_unary(op, ty) => Some(
                 self.error(codes::OPERATOR, format!("cannot apply `{}` to `{}`", op.symbol(), self.show(ty))),
             ),
             ExprKind::Binary(op, left, right) => {
-                let (left, right) = (operand_type(self, left)?, operand_type(self, right)?);
-                let is_defined = self.has_builtin(op, left) && self.has_builtin(op, right);
+                let (left, right) = (operand_type(left)?, operand_type(right)?);
+                let is_defined = self.solver.has_builtin(op, left) && self.solver.has_builtin(op, right);
                 (!is_defined).then(|| {
                     self.error(
                         codes::OPERATOR,
@@ -57,38 +81,38 @@ impl Checker<'_> {
                     )
                 })
             }
-            ExprKind::Successor(_) if !self.is_integer(ty) => {
+            ExprKind::Successor(_) if !self.solver.is_integer(ty) => {
                 Some(self.error(
                     codes::MISSING_IMPL,
                     format!("cannot iterate over a range of `{}`", self.show(ty)),
                 ))
             }
             ExprKind::Element { index, .. } => {
-                let index_type = operand_type(self, index)?;
-                (!self.is_integer(index_type)).then(|| {
+                let index_type = operand_type(index)?;
+                (!self.solver.is_integer(index_type)).then(|| {
                     Diagnostic::error(
                         codes::MISMATCH,
-                        self.site(index),
+                        exprs[index].site,
                         format!("an index is an integer, not `{}`", self.show(index_type)),
                     )
                 })
             }
-            ExprKind::Construct { .. } => crate::packed::instance_fault(self.db, ty, self.build.site),
-            ExprKind::Cast(value) => self.cast_fault(operand_type(self, value)?, ty),
-            ExprKind::Call { callee, args }
+            ExprKind::Construct { .. } => crate::packed::instance_fault(self.db, ty, self.site),
+            ExprKind::Cast(value) => self.cast_error(operand_type(value)?, ty),
+            ExprKind::Call { callee, ref args }
                 if let Some(fixed) = c_types::fixed_count(self.db, callee.def) =>
             {
                 args.iter().skip(fixed).find_map(|arg| {
-                    let fault = c_types::fault(self.db, operand_type(self, *arg)?, c_types::Role::Variadic)?;
-                    Some(fault.at(self.site(*arg)))
+                    let fault = c_types::fault(self.db, operand_type(*arg)?, c_types::Role::Variadic)?;
+                    Some(fault.at(exprs[*arg].site))
                 })
             }
-            ExprKind::Call { callee, .. } | ExprKind::Function(callee) => self.dynamic_extent_fault(callee),
+            ExprKind::Call { callee, .. } | ExprKind::Function(callee) => self.dynamic_extent_error(callee),
             _ => None,
         }
     }
 
-    fn literal_fault(&self, literal: Literal, ty: Ty) -> Option<Diagnostic> {
+    fn literal_error(&self, literal: Literal, ty: Ty) -> Option<Diagnostic> {
         let primitive = ty.as_primitive()?;
         let (written, limit) = match (literal, primitive.integer_range()) {
             (Literal::Integer(value), Some(range)) if !range.contains(&value) => {
@@ -111,7 +135,7 @@ impl Checker<'_> {
         )
     }
 
-    fn cast_fault(&mut self, from: Ty, to: Ty) -> Option<Diagnostic> {
+    fn cast_error(&mut self, from: Ty, to: Ty) -> Option<Diagnostic> {
         let (char, is_pointer) = (Ty::primitive(Primitive::Char), |ty| is_raw_pointer(self.db, ty));
         let (from_pointer, to_pointer) = (is_pointer(from), is_pointer(to));
         let is_plain_enum = matches!(from.kind(), crate::TyKind::Adt(def, _) if {
@@ -119,10 +143,11 @@ impl Checker<'_> {
             data.kind == hir::AdtKind::Enum && data.variants.iter().all(|variant| variant.fields.is_empty())
         });
         let is_allowed = from == to
-            || (self.is_number(from) && self.is_number(to))
-            || (self.is_integer(to) && (from == Ty::bool() || from == char || is_plain_enum || from_pointer))
+            || (self.solver.is_number(from) && self.solver.is_number(to))
+            || (self.solver.is_integer(to)
+                && (from == Ty::bool() || from == char || is_plain_enum || from_pointer))
             || (to == char && from == Ty::primitive(Primitive::U8))
-            || (to_pointer && (from_pointer || self.is_integer(from)));
+            || (to_pointer && (from_pointer || self.solver.is_integer(from)));
         let help = match () {
             _ if is_allowed => return None,
             _ if to == char => "only `u8` can be cast as `char`: use `char::from_u32(n)`",
@@ -139,12 +164,12 @@ impl Checker<'_> {
     }
 
     /// `Dyn` is no number, so it cannot be what a `usize` parameter stands for.
-    fn dynamic_extent_fault(&self, callee: Instance) -> Option<Diagnostic> {
+    fn dynamic_extent_error(&self, callee: Instance) -> Option<Diagnostic> {
         callee
             .args
             .iter()
             .enumerate()
-            .filter(|(_, arg)| self.as_lang_type(*arg, LangItem::Dyn).is_some())
+            .filter(|(_, arg)| as_lang_type(self.db, *arg, LangItem::Dyn).is_some())
             .find_map(|(index, _)| {
                 let (_, param) = declared_param(self.db, callee.def, index)
                     .filter(|(_, param)| Wanted::for_param(self.db, param) == Wanted::Constant)
