@@ -2,7 +2,7 @@
 
 use crate::collect::{MAX_FILES, dependencies, file_modules};
 use crate::package::{package_defs, shipped_packages};
-use crate::{Db, DefId, collect, local_root, lower, resolve};
+use crate::{Db, DefId, DefKind, collect, local_root, lower, resolve};
 
 /// The diagnostics of the package and its dependencies, bodies included, in source order.
 pub fn diagnostics(db: &dyn Db) -> Vec<rok_diagnostics::Diagnostic> {
@@ -14,11 +14,31 @@ pub fn stdlib_diagnostics(db: &dyn Db) -> Vec<rok_diagnostics::Diagnostic> {
     gather(db, shipped_packages(db))
 }
 
-/// Whether the package or a dependency has a syntax error. What it declares is then known only in part.
-pub fn has_syntax_errors(db: &dyn Db) -> bool {
-    let modules =
-        std::iter::once(local_root(db)).chain(dependencies(db)).flat_map(|root| file_modules(db, root));
-    modules.copied().any(|module| !collect::file_items(db, module).syntax_errors.is_empty())
+/// How much of the package and its dependencies syntax errors have left unknown.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum SyntaxErrors {
+    None,
+    /// Every item is known, but not every body.
+    InBodies,
+    /// An item, or a part of one, may be missing.
+    InItems,
+}
+
+pub fn syntax_errors(db: &dyn Db) -> SyntaxErrors {
+    let of_file = |module: &DefId| match collect::file_items(db, *module) {
+        items if !items.unconfined_errors.is_empty() => SyntaxErrors::InItems,
+        items if !items.syntax_errors.is_empty() => SyntaxErrors::InBodies,
+        _ => SyntaxErrors::None,
+    };
+    let roots = std::iter::once(local_root(db)).chain(dependencies(db));
+    roots.flat_map(|root| file_modules(db, root)).map(of_file).max().unwrap_or(SyntaxErrors::None)
+}
+
+/// Whether there is one in the item, or in a function around it.
+#[salsa::tracked(returns(copy))]
+pub fn has_syntax_errors(db: &dyn Db, def: DefId) -> bool {
+    let functions = def.ancestors(db).filter(|it| it.kind(db) == DefKind::Function);
+    functions.chain([def.item(db)]).any(|it| collect::source(db, it).has_syntax_errors)
 }
 
 fn gather(db: &dyn Db, roots: impl Iterator<Item = DefId>) -> Vec<rok_diagnostics::Diagnostic> {

@@ -18,6 +18,10 @@ fn checked(db: &dyn Db, subject: Instance, environment: DefId) -> Body {
     let errors = validate(db, subject.def, environment, &body);
     body.has_errors |= errors.iter().any(hir::Diagnostic::is_error);
     body.diagnostics.extend(errors);
+    // What is wrong in a body with a syntax error may well follow from that.
+    if body.has_errors && hir::has_syntax_errors(db, subject.def) {
+        body.diagnostics.clear();
+    }
     body
 }
 

@@ -1,11 +1,11 @@
 //! Checking every definition of a package.
 
-use rok_diagnostics::Diagnostic;
-use rok_hir::DefId;
+use rok_diagnostics::{Code, Diagnostic};
+use rok_hir::{DefId, SyntaxErrors};
 
 use crate::generics::has_untyped_params;
 use crate::item_check::{check_item, check_package, overgrown_trait};
-use crate::{Db, check_body, constant, exhaustiveness, lint};
+use crate::{Db, check_body, codes, constant, exhaustiveness, lint};
 
 /// The errors of the package and its dependencies, and the package's warnings, in source order.
 pub fn package_diagnostics(db: &dyn Db) -> Vec<Diagnostic> {
@@ -13,7 +13,9 @@ pub fn package_diagnostics(db: &dyn Db) -> Vec<Diagnostic> {
     let (dependencies, own) = (rok_hir::dependency_defs(db), rok_hir::local_defs(db));
     if let Some(error) = overgrown_trait(db, dependencies).or_else(|| overgrown_trait(db, own)) {
         all.push(placed(db, error));
-    } else if !rok_hir::has_syntax_errors(db) {
+    } else if let broken @ (SyntaxErrors::InBodies | SyntaxErrors::InItems) = rok_hir::syntax_errors(db) {
+        all.extend(errors_beside_syntax_errors(db, &[dependencies, own].concat(), broken));
+    } else {
         all.extend(check(db, dependencies).filter(Diagnostic::is_error));
         all.extend(check(db, own));
     }
@@ -30,6 +32,35 @@ pub fn stdlib_diagnostics(db: &dyn Db) -> Vec<Diagnostic> {
     let mut all = rok_hir::stdlib_diagnostics(db);
     all.extend(check(db, rok_hir::stdlib_defs(db)));
     in_source_order(all)
+}
+
+/// The errors that would still be there once the syntax errors are mended.
+fn errors_beside_syntax_errors(db: &dyn Db, defs: &[DefId], broken: SyntaxErrors) -> Vec<Diagnostic> {
+    /// The errors that a missing impl, member, attribute or import does not cause.
+    const CERTAIN: [Code; 9] = {
+        use codes::*;
+        [
+            MISMATCH,
+            NOT_ASSIGNABLE,
+            REF,
+            EXCLUSIVITY,
+            MISSING_TRY,
+            NOT_OPTIONAL,
+            NEEDS_UNSAFE,
+            CONTROL_FLOW,
+            CAPTURED,
+        ]
+    };
+    let intact: Vec<DefId> =
+        defs.iter().copied().filter(|def| !rok_hir::has_syntax_errors(db, *def)).collect();
+    if broken == SyntaxErrors::InBodies {
+        return check(db, &intact).filter(Diagnostic::is_error).collect();
+    }
+    let bodies = intact.into_iter().filter(|def| rok_hir::has_body(db, *def));
+    let errors = bodies
+        .flat_map(|def| body_diagnostics(db, def))
+        .filter(|it| it.is_error() && CERTAIN.contains(&it.code));
+    errors.map(|it| placed(db, it.clone())).collect()
 }
 
 fn check<'db>(db: &'db dyn Db, defs: &'db [DefId]) -> impl Iterator<Item = Diagnostic> + 'db {

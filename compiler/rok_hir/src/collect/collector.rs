@@ -75,7 +75,21 @@ impl<'db> Collector<'db> {
         let errors = diagnostics.iter().filter(|it| it.is_error()).filter_map(|it| it.primary.as_ref());
         self.items.syntax_errors = errors.map(|label| label.place.start).collect();
         self.items.syntax_errors.sort_unstable();
+        self.items.unconfined_errors = self.items.syntax_errors.clone();
         self.items.diagnostics = diagnostics;
+    }
+
+    /// Notes that the syntax errors within `body` harm no item, unless they leave its end in doubt.
+    fn confine_errors(&mut self, body: Span) {
+        use rok_syntax::codes::{UNBALANCED_BRACKET, UNTERMINATED};
+        let is_within = |offset: u32| body.start < offset && offset < body.end;
+        let is_open_ended = |it: &Diagnostic| {
+            [UNBALANCED_BRACKET, UNTERMINATED].contains(&it.code)
+                && it.primary.as_ref().is_some_and(|label| is_within(label.place.start))
+        };
+        if self.has_syntax_errors(body) && !self.items.diagnostics.iter().any(is_open_ended) {
+            self.items.unconfined_errors.retain(|offset| !is_within(*offset));
+        }
     }
 
     pub fn has_syntax_errors(&self, span: Span) -> bool {
@@ -143,6 +157,19 @@ impl<'db> Collector<'db> {
         }
         self.items.defs.push(def);
         self.items.marks.extend(attributes.marks.iter().map(|&mark| (mark, def)));
+        // The extent of a script's `main` surrounds other items, whose errors are not its own.
+        let has_syntax_errors = match (&item.kind, place.container) {
+            (ItemKind::Function(ast::Function { body: Some(body), .. }), Container::Script) => {
+                let is_broken = !self.items.unconfined_errors.is_empty();
+                body.statements.iter().for_each(|statement| self.confine_errors(statement.span));
+                is_broken
+            }
+            (ItemKind::Function(ast::Function { body: Some(body), .. }), _) => {
+                self.confine_errors(body.span);
+                self.has_syntax_errors(extent)
+            }
+            _ => self.has_syntax_errors(extent),
+        };
         let is_plain = attributes == *self.no_attributes;
         let (file_text, range) = (self.items.text.clone(), extent.start..extent.end);
         let mut source = Source {
@@ -152,7 +179,7 @@ impl<'db> Collector<'db> {
             attributes: if is_plain { self.no_attributes.clone() } else { Arc::new(attributes) },
             members: vec![],
             statement_lints: vec![],
-            has_syntax_errors: self.has_syntax_errors(extent),
+            has_syntax_errors,
             returns_value: false,
         };
         self.contents(def, &mut source);

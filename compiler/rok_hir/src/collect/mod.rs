@@ -62,6 +62,8 @@ pub(crate) struct FileItems {
     pub diagnostics: Vec<Diagnostic>,
     /// The offset of each syntax error, in order.
     pub syntax_errors: Vec<u32>,
+    /// Those that are not confined to the body of a function, and so may have cost the file an item.
+    pub unconfined_errors: Vec<u32>,
     surroundings: Arc<patch::Surroundings>,
 }
 

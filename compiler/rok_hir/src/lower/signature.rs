@@ -85,6 +85,8 @@ impl Lowerer<'_> {
         let is_foreign = self.def.role(self.db) == Role::Foreign;
         let is_generator = function.coroutine.is_some_and(|kind| self.is_generator(kind, function.name.span));
         let tail = function.body.as_ref().and_then(|body| body.tail.as_deref());
+        // A body with a syntax error cannot tell what it returns.
+        let unknown = self.source.has_syntax_errors.then_some(TypeRef { kind: TypeRefKind::Error, site });
         self.check_distinct(function.parameters.iter().map(|parameter| &parameter.name), "parameter");
         FunctionData {
             site,
@@ -92,8 +94,9 @@ impl Lowerer<'_> {
             params: function.parameters.iter().map(|parameter| self.param(parameter)).collect(),
             has_self: self.self_type(site).is_some()
                 && function.parameters.first().is_some_and(|it| it.name.text == "self"),
-            result: self.optional_type(function.result.as_ref()),
+            result: self.optional_type(function.result.as_ref()).or(unknown.clone()),
             infers_result: function.result.is_none()
+                && unknown.is_none()
                 && (self.source.returns_value || tail.is_some_and(may_have_value)),
             throws: self.throws(function.throws.as_ref()),
             has_body: (function.body.is_some() && !is_foreign) || self.must_have_body(),

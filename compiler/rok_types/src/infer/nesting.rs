@@ -1,7 +1,12 @@
-//! Bounds the bodies that are checked within each other. A function that calls itself with ever larger untyped
+//! Bounds the bodies that are inferred within each other. A function that calls itself with ever larger untyped
 //! arguments would make them endless, and one with two such calls would double them at each level.
+//!
+//! These counters measure the thread's stack of queries, which salsa does not show. As arguments of the queries
+//! they would hide its cycles and defeat its cache. A query that passes a limit is never reused after an edit.
 
 use std::cell::Cell;
+
+use crate::Db;
 
 const DEEPEST: u32 = 1024;
 const MOST_INSTANCES: u32 = 20_000;
@@ -19,7 +24,7 @@ pub(super) struct Nesting;
 
 impl Nesting {
     /// Fails with the limit that is passed.
-    pub fn enter(is_instance: bool) -> Result<Nesting, u32> {
+    pub fn enter(db: &dyn Db, is_instance: bool) -> Result<Nesting, u32> {
         if DEPTH.get() <= 1 {
             INSTANCES.set(0);
             PASSED.set(None);
@@ -29,6 +34,7 @@ impl Nesting {
         let is_too_many = INSTANCES.get() > MOST_INSTANCES;
         PASSED.set(PASSED.get().or(is_too_deep.then_some(DEEPEST)).or(is_too_many.then_some(MOST_INSTANCES)));
         if let Some(limit) = PASSED.get().filter(|_| is_instance || is_too_deep) {
+            db.report_untracked_read();
             return Err(limit);
         }
         DEPTH.set(DEPTH.get() + 1);

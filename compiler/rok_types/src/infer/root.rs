@@ -42,7 +42,7 @@ pub(super) fn run_to_fixed_point(
         let error = Diagnostic::error(Code::LIMIT, site_of(db, subject.def), message).help(help);
         (Inference { diagnostics: vec![error], ..Inference::empty() }, CycleState::default())
     };
-    let _nesting = match Nesting::enter(has_untyped_params(db, subject.def)) {
+    let _nesting = match Nesting::enter(db, has_untyped_params(db, subject.def)) {
         Ok(nesting) => nesting,
         Err(limit) => {
             let what = format!("needs more than {limit} other bodies to be checked first");

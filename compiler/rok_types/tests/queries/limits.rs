@@ -98,3 +98,15 @@ fn untyped_instances_that_double() {
     let functions = each(40, "fn f#(x) { f@((x, 1)); f@((x, true)); }");
     passes_limit(format!("fn f0(x) {{}} {functions} f40(1);"), "more than 20000 other bodies");
 }
+
+#[test]
+fn a_body_that_was_too_deep_is_checked_again_after_an_edit() {
+    let check = || {
+        let chain = format!("fn f0(x) {{ x }} {}", each(1100, "fn f#(x) { f@(x) }"));
+        let mut project = Project::of(&format!("{chain} fn main() {{ f1100(1); }}"));
+        assert!(rok_types::package_diagnostics(&project.db).iter().any(|it| it.code == Code::LIMIT));
+        project.write("main.rok", format!("{chain} fn main() {{ f200(1); }}"));
+        assert_eq!(rok_types::package_diagnostics(&project.db), []);
+    };
+    std::thread::Builder::new().stack_size(512 << 20).spawn(check).unwrap().join().unwrap();
+}

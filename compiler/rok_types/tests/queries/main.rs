@@ -3,6 +3,7 @@
 mod incremental;
 mod inference;
 mod limits;
+mod recovery;
 
 use rok_diagnostics::{Colour, render};
 use rok_project::Database;
