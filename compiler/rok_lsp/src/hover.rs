@@ -12,7 +12,7 @@ use crate::symbol::{self, Symbol};
 use crate::text::Lines;
 
 /// A longer declaration of a type is cut to its header.
-const MOST_LINES: usize = 12;
+const MAX_LINES: usize = 12;
 
 pub fn hover(catalogue: &Catalogue, cursor: &Cursor<'_>) -> Option<Hover> {
     let (range, value) = ops::documentation(catalogue, &cursor.text, cursor.offset).or_else(|| {
@@ -45,7 +45,7 @@ pub fn declaration(db: &Database, sources: &SourceFiles, symbol: Symbol, shows_f
             let line =
                 text.get(..name.start as usize).and_then(|before| before.rfind('\n')).map_or(0, |at| at + 1);
             let item = text.get(line.max(whole.start)..whole.end).unwrap_or_default().trim_start();
-            let is_whole = shows_fields && def.kind(db) == DefKind::Adt && item.lines().count() <= MOST_LINES;
+            let is_whole = shows_fields && def.kind(db) == DefKind::Adt && item.lines().count() <= MAX_LINES;
             if is_whole { item } else { up_to(item, "{;") }.to_owned()
         }
         Symbol::Variant { adt, .. } => format!("{}::{}", adt.name(db), up_to(from_name, ",}")),

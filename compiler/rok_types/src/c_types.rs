@@ -1,4 +1,4 @@
-//! Which types C has a twin for, with the same layout, and why the others cannot cross to C.
+//! Which types are FFI-safe, having a C type of the same layout, and why the others are not.
 
 use rok_diagnostics::Diagnostic;
 use rok_hir::{AdtData, AdtKind, DefId, DefKind, Primitive};
@@ -9,10 +9,10 @@ use crate::item_check::codes::FOREIGN;
 use crate::{Db, Ty, TyKind, field_types, is_raw_pointer, mlir_type_of, sum};
 
 /// A generic type can lead to ever larger instances of itself, so the search must stop somewhere.
-const MOST_PARTS: usize = 10_000;
-const LARGEST_PART: u32 = 1024;
+const MAX_PARTS: usize = 10_000;
+const MAX_PART_SIZE: u32 = 1024;
 
-/// How C meets a value.
+/// Where a type stands in an interface with C.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Role {
     /// A parameter or the result of a function that rok calls, where a `str` is converted.
@@ -110,12 +110,12 @@ pub fn signature_fault(db: &dyn Db, params: &[Ty], result: Ty) -> Option<Fault> 
     types.find_map(|ty| fault(db, ty, Role::Argument))
 }
 
-/// A type parameter has no fault: each instance is checked in its turn.
+/// Why the type is not FFI-safe in this role. A type parameter passes, as each instance is checked again.
 pub fn fault(db: &dyn Db, whole: Ty, role: Role) -> Option<Fault> {
     let (mut pending, mut seen) = (vec![(whole, role)], FxHashSet::default());
-    while let Some((ty, role)) = pending.pop().filter(|_| seen.len() < MOST_PARTS) {
+    while let Some((ty, role)) = pending.pop().filter(|_| seen.len() < MAX_PARTS) {
         let is_unknown = ty.has_error() || ty.has_params() || ty.has_variables();
-        if is_unknown || ty.size() > LARGEST_PART || !seen.insert((ty, role)) {
+        if is_unknown || ty.size() > MAX_PART_SIZE || !seen.insert((ty, role)) {
             continue;
         }
         match parts(db, ty, role) {
@@ -133,7 +133,7 @@ pub fn fault(db: &dyn Db, whole: Ty, role: Role) -> Option<Fault> {
     None
 }
 
-/// The types that C meets within this one, or the help for a type that is at fault itself.
+/// The parts of the type that must be FFI-safe too, or the help for a type that is unsafe itself.
 fn parts(db: &dyn Db, ty: Ty, role: Role) -> Result<Vec<(Ty, Role)>, &'static str> {
     let is_pointee = matches!(role, Role::Pointee | Role::FieldOfPointee);
     let inner = if is_pointee { Role::FieldOfPointee } else { Role::Stored };
@@ -220,13 +220,13 @@ fn enum_fault(data: &AdtData, role: Role) -> Option<&'static str> {
         .then_some("give the enum just `#[repr(C)]`, or the integer type that C has, as in `#[repr(u8)]`")
 }
 
-/// Whether `none` beside it takes no room: it is a null pointer, or the value of a `#[niche]`.
+/// Whether the type has a niche for `none`: a null pointer, or the value of a `#[niche]`.
 fn has_spare_value(db: &dyn Db, mut ty: Ty) -> bool {
     if is_raw_pointer(db, ty) {
         return true;
     }
     // A wrapper that holds itself is reported on its own.
-    for _ in 0..LARGEST_PART {
+    for _ in 0..MAX_PART_SIZE {
         let TyKind::Adt(def, _) = ty.kind() else {
             return matches!(ty.kind(), TyKind::Function(it) if it.is_c);
         };

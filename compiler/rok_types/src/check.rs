@@ -85,9 +85,9 @@ pub(crate) fn check_instance(db: &dyn Db, def: DefId, args: Tys, environment: Op
     }
     let mut body = checked(db, Instance { def, args }, environment.unwrap_or(def));
     if !body.has_errors {
-        let faults = crate::exhaustiveness::check(db, def, &body);
-        body.has_errors = faults.iter().any(hir::Diagnostic::is_error);
-        body.diagnostics.extend(faults);
+        let errors = crate::exhaustiveness::check(db, def, &body);
+        body.has_errors = errors.iter().any(hir::Diagnostic::is_error);
+        body.diagnostics.extend(errors);
     }
     body
 }

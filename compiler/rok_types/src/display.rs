@@ -6,7 +6,7 @@ use crate::predicate::TraitRef;
 use crate::{Db, FunctionType, ShapeProperty, Ty, TyKind, Tys, sum};
 
 /// Longer texts are cut, since a type can double in size with each nesting.
-const LONGEST: usize = 400;
+const MAX_LENGTH: usize = 400;
 
 struct Printer<'a> {
     db: &'a dyn Db,
@@ -23,7 +23,7 @@ impl Ty {
     pub(crate) fn display_with(self, db: &dyn Db, literal_name: &dyn Fn(u32) -> &'static str) -> String {
         let mut printer = Printer { db, has_full_paths: false, literal_name, out: String::new() };
         printer.ty(self);
-        if printer.out.len() > LONGEST {
+        if printer.out.len() > MAX_LENGTH {
             printer.out.push_str("..");
         }
         printer.out
@@ -78,7 +78,7 @@ impl Printer<'_> {
     }
 
     fn ty(&mut self, ty: Ty) {
-        if !self.has_full_paths && self.out.len() > LONGEST {
+        if !self.has_full_paths && self.out.len() > MAX_LENGTH {
             return;
         }
         match ty.kind() {

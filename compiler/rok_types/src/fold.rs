@@ -6,10 +6,10 @@ impl Ty {
     /// The same kind of type, with `convert` applied to each type directly within it.
     pub(crate) fn map_children(self, convert: &mut dyn FnMut(Ty) -> Ty) -> Ty {
         use TyKind::*;
-        // Parts that share their own parts double with each level, so the rest are skipped once it is too large.
+        // Shared children can double the size at each level, so stop converting once the type is oversized.
         let mut size = 0u32;
         let convert: &mut dyn FnMut(Ty) -> Ty = &mut |child| {
-            let converted = if size > Ty::LARGEST { Ty::oversized() } else { convert(child) };
+            let converted = if size > Ty::MAX_SIZE { Ty::oversized() } else { convert(child) };
             size = size.saturating_add(converted.size());
             converted
         };

@@ -7,11 +7,11 @@ use crate::{Db, Ty, TyKind, Tys};
 /// Those of the trait or impl, then `Self` for a trait, then the written ones, then the hidden ones.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct GenericParams {
-    /// Each parameter as its own argument.
+    /// The identity substitution: each parameter as its own argument.
     pub identity: Tys,
     pub inherited: usize,
     pub first_written: usize,
-    /// One is hidden for each untyped parameter, and for each error that a function rethrows.
+    /// Where the implicit parameters start: one for each untyped parameter, and one for each rethrown error.
     pub first_hidden: usize,
 }
 

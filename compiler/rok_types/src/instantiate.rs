@@ -46,7 +46,7 @@ fn instantiated(db: &dyn Db, def: DefId, args: Tys) -> Body {
             site,
             vec![
                 Diagnostic::error(Code::LIMIT, site, message)
-                    .note(format!("a type may have {} parts", Ty::LARGEST)),
+                    .note(format!("a type may have {} parts", Ty::MAX_SIZE)),
             ],
         );
     }

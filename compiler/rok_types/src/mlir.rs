@@ -12,8 +12,8 @@ use crate::solve::Solver;
 use crate::typed::Template;
 use crate::{Db, Instance, Ty, TyKind, Tys, codes, is_raw_pointer, resolve_instance};
 
-/// Holes can nest types that double their text each time.
-const LONGEST_TEXT: usize = 1 << 24;
+/// Bounds a filled template, since types nested in holes can double its text at each level.
+const MAX_TEXT_LENGTH: usize = 1 << 24;
 
 #[salsa::tracked]
 fn resolve_text(db: &dyn Db, text: Name, _key: ()) -> Result<MlirType, String> {
@@ -32,13 +32,13 @@ pub(crate) fn canonical_type(db: &dyn Db, parts: Tys) -> Result<Ty, (Code, Strin
 }
 
 fn excerpt(text: &str) -> String {
-    const LONGEST: usize = 80;
+    const MAX_QUOTED_LENGTH: usize = 80;
     let shown: String = text
         .chars()
-        .take(LONGEST)
+        .take(MAX_QUOTED_LENGTH)
         .flat_map(|it| if it.is_control() { it.escape_debug().collect() } else { vec![it] })
         .collect();
-    if text.chars().nth(LONGEST).is_some() { shown + ".." } else { shown }
+    if text.chars().nth(MAX_QUOTED_LENGTH).is_some() { shown + ".." } else { shown }
 }
 
 /// Whether values of the type are MLIR's own: it is a `__mlir_type`, or a struct with `#[mlir_type]`.
@@ -61,9 +61,9 @@ fn cyclic_backing(db: &dyn Db, _: salsa::Id, ty: Ty, _key: ()) -> Result<MlirTyp
 
 #[salsa::tracked(cycle_result = cyclic_backing)]
 fn backing_type(db: &dyn Db, ty: Ty, _key: ()) -> Result<MlirType, String> {
-    const LARGEST: u32 = 256;
+    const MAX_TYPE_SIZE: u32 = 256;
     let template = match ty.kind() {
-        _ if ty.size() > LARGEST => {
+        _ if ty.size() > MAX_TYPE_SIZE => {
             return Err(format!("the MLIR type of `{}` nests too deeply", ty.display(db)));
         }
         TyKind::Adt(def, args) => declared_type(db, def).value.unwrap_or_else(Ty::error).substitute(&args),
@@ -130,8 +130,8 @@ fn render(
             }
             _ => type_text(db, *part)?,
         };
-        if text.len() > LONGEST_TEXT {
-            return Err(format!("this text is longer than the limit of {LONGEST_TEXT} bytes"));
+        if text.len() > MAX_TEXT_LENGTH {
+            return Err(format!("this text is longer than the limit of {MAX_TEXT_LENGTH} bytes"));
         }
     }
     Ok(text)

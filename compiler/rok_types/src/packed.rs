@@ -6,8 +6,8 @@ use rustc_hash::FxHashSet;
 use crate::items::declared_fields;
 use crate::{Db, Ty, TyKind, is_raw_pointer, mlir_type_of};
 
-/// A type that holds itself, or grows without end, is reported elsewhere.
-const MOST_PARTS: usize = 10_000;
+/// Ends the search in a type that holds itself or grows without end, which is reported elsewhere.
+const MAX_PARTS: usize = 10_000;
 
 /// The position and the type of each field that keeps `ty` from being packed, if it is declared so.
 pub fn unpackable_fields(db: &dyn Db, ty: Ty) -> Vec<(usize, Ty)> {
@@ -26,8 +26,8 @@ pub fn unpackable_message(db: &dyn Db, ty: Ty, field: Ty) -> (String, &'static s
     )
 }
 
-/// For the arguments that a generic struct is given at `site`.
-pub(crate) fn instance_fault(db: &dyn Db, ty: Ty, site: Site) -> Option<rok_hir::Diagnostic> {
+/// The error if the generic arguments of `ty` put such a reference in one of its fields.
+pub(crate) fn instance_error(db: &dyn Db, ty: Ty, site: Site) -> Option<rok_hir::Diagnostic> {
     let TyKind::Adt(def, _) = ty.kind() else { return None };
     let is_generic = |position: usize| declared_fields(db, def).value[0][position].has_params();
     let (_, field) = unpackable_fields(db, ty).into_iter().find(|(position, _)| is_generic(*position))?;
@@ -41,7 +41,7 @@ fn computed(db: &dyn Db, ty: Ty) -> Ty {
 
 fn holds_reference(db: &dyn Db, ty: Ty) -> bool {
     let (mut waiting, mut seen) = (vec![ty], FxHashSet::default());
-    while let Some(ty) = waiting.pop().filter(|_| seen.len() < MOST_PARTS) {
+    while let Some(ty) = waiting.pop().filter(|_| seen.len() < MAX_PARTS) {
         match ty.kind() {
             _ if !seen.insert(ty) || ty.has_error() => {}
             TyKind::Primitive(Primitive::Str) | TyKind::Any(_) => return true,

@@ -98,11 +98,11 @@ pub(crate) fn required_predicates(db: &dyn Db, def: DefId) -> Vec<Predicate> {
 
 /// The predicates with everything that their supertraits add.
 pub(crate) fn elaborate(db: &dyn Db, predicates: impl IntoIterator<Item = Predicate>) -> Vec<Predicate> {
-    // Supertraits that grow without end are reported where they are declared.
-    const MOST: usize = 1024;
+    // Ends the search in supertraits that grow without end, which are reported where they are declared.
+    const MAX_PREDICATES: usize = 1024;
     let mut all: IndexSet<Predicate, FxBuildHasher> = predicates.into_iter().collect();
     let mut next = 0;
-    while let Some(predicate) = all.get_index(next).copied().filter(|_| next < MOST) {
+    while let Some(predicate) = all.get_index(next).copied().filter(|_| next < MAX_PREDICATES) {
         if let Some(TraitRef { def, args }) = predicate.as_trait_ref() {
             all.extend(implied_predicates(db, def).value.iter().map(|implied| implied.substitute(&args)));
         }
@@ -112,14 +112,14 @@ pub(crate) fn elaborate(db: &dyn Db, predicates: impl IntoIterator<Item = Predic
 }
 
 /// Each item of a trait assumes all the traits above it, so without a limit checking would be quadratic.
-pub(crate) const MOST_SUPERTRAITS: usize = 256;
+pub(crate) const MAX_SUPERTRAITS: usize = 256;
 
 /// A trait and the traits above it, found without lowering any type. Past the limit, only some of them.
 #[salsa::tracked(returns(deref))]
 pub(crate) fn with_supertraits(db: &dyn Db, def: DefId) -> Vec<DefId> {
     let mut all = IndexSet::<DefId, FxBuildHasher>::from_iter([def]);
     let mut next = 0;
-    while let Some(&current) = all.get_index(next).filter(|_| all.len() <= MOST_SUPERTRAITS + 1) {
+    while let Some(&current) = all.get_index(next).filter(|_| all.len() <= MAX_SUPERTRAITS + 1) {
         all.extend(
             rok_hir::trait_data(db, current).supertraits.iter().filter_map(|path| named_trait(db, path)),
         );

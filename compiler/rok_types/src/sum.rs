@@ -8,7 +8,7 @@ use crate::{Db, Ty, TyKind, Tys};
 pub(crate) type Terms = SmallVec<[Ty; 4]>;
 
 /// Each use of a sum may look at all its terms, so without a limit checking would be quadratic.
-pub(crate) const MOST_TERMS: usize = 1024;
+pub(crate) const MAX_TERMS: usize = 1024;
 
 /// The terms of a sum's outermost layer. Any other type is its own only term, and `Never` has none.
 pub fn terms(ty: Ty) -> Terms {
@@ -185,7 +185,7 @@ pub fn routes(db: &dyn Db, from: Ty, to: Ty, layers: Tys) -> Vec<Route> {
         if leaf.within.first().is_some_and(|layer| left.contains(layer)) {
             leaf.within.remove(0);
         } else if unwrapped.contains(&leaf) {
-            // Its place in the target is taken by its twin from within the layer.
+            // The same type within the layer that is left takes this one's place in the target.
             return Route::Absent;
         }
         let into_layer = |target: &Leaf| {

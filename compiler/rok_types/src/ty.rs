@@ -163,9 +163,9 @@ impl TyKind {
 
 impl Ty {
     /// A type with more nodes than this comes from code that keeps doubling it.
-    pub const LARGEST: u32 = 20_000;
+    pub const MAX_SIZE: u32 = 20_000;
 
-    /// A type past [`Ty::LARGEST`] comes out as [`Ty::oversized`], so that no walk of a type takes long.
+    /// A type past [`Ty::MAX_SIZE`] comes out as [`Ty::oversized`], so that no walk of a type takes long.
     pub fn new(kind: TyKind) -> Ty {
         static TYPES: LazyLock<Mutex<FxHashMap<TyKind, Ty>>> = LazyLock::new(Mutex::default);
         let mut types = TYPES.lock().unwrap_or_else(PoisonError::into_inner);
@@ -177,14 +177,14 @@ impl Ty {
                 size = size.saturating_add(child.0.size);
             });
             match size {
-                ..=Ty::LARGEST => Ty(Box::leak(Box::new(Stored { kind, flags, size, serial }))),
+                ..=Ty::MAX_SIZE => Ty(Box::leak(Box::new(Stored { kind, flags, size, serial }))),
                 _ => Ty::oversized(),
             }
         })
     }
 
-    /// Stands for every type that is too large. It has no parts and fits no other type, so it cannot pass
-    /// unnoticed, and its size tells whoever knows the place what to report.
+    /// Stands for every type that is too large. It unifies with no other type, so it always causes an error, which
+    /// the caller that knows the place reports as a limit if [`Ty::is_oversized`].
     pub(crate) fn oversized() -> Ty {
         static STORED: LazyLock<Stored> = LazyLock::new(|| Stored {
             kind: TyKind::Text(Name::new("..")),
@@ -196,7 +196,7 @@ impl Ty {
     }
 
     pub(crate) fn oversized_message() -> String {
-        format!("a type here has more than {} parts", Ty::LARGEST)
+        format!("a type here has more than {} parts", Ty::MAX_SIZE)
     }
 
     pub fn kind(self) -> TyKind {
@@ -297,7 +297,7 @@ impl Ty {
     }
 
     pub(crate) fn is_oversized(self) -> bool {
-        self.size() > Ty::LARGEST
+        self.size() > Ty::MAX_SIZE
     }
 
     pub fn has_params(self) -> bool {

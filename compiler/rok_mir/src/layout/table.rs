@@ -45,7 +45,7 @@ impl<'db> Layouts<'db> {
         if let Some(outcome) = self.known.get(&ty) {
             return outcome.clone();
         }
-        if self.in_progress.len() > MAX_TYPE_DEPTH || ty.size() > Ty::LARGEST {
+        if self.in_progress.len() > MAX_TYPE_DEPTH || ty.size() > Ty::MAX_SIZE {
             return Err(Problem::TooDeep);
         }
         if !self.in_progress.insert(ty) {

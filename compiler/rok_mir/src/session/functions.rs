@@ -254,8 +254,8 @@ impl Session<'_> {
         let is_repeat = |outer: Instance| outer.def == def && may_be_endless(outer.args, args);
         let repeats = || self.origins_of(request.by).filter(|outer| is_repeat(outer.job.instance())).count();
         let name = def.name(self.db);
-        let message = if args.iter().any(|arg| arg.size() > Ty::LARGEST) {
-            format!("a type argument of `{name}` has grown to more than {} parts", Ty::LARGEST)
+        let message = if args.iter().any(|arg| arg.size() > Ty::MAX_SIZE) {
+            format!("a type argument of `{name}` has grown to more than {} parts", Ty::MAX_SIZE)
         } else if count > MAX_INSTANCES {
             format!("`{name}` has more than {MAX_INSTANCES} instances")
         } else if count > MAX_INSTANTIATION_DEPTH

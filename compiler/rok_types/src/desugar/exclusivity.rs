@@ -19,7 +19,7 @@ enum Step {
     Field(u32),
     At(i128),
     AtVariable(LocalId),
-    /// An index that cannot be told from another, and is given the benefit of the doubt.
+    /// A computed index. It is taken to differ from all others here, and is compared at run time.
     Unknown,
 }
 
@@ -62,11 +62,11 @@ impl Desugarer<'_> {
         found
     }
 
-    /// The first use of `owned` within `expr`. With `only_lasting`, just one that is still there during the call.
+    /// The first use of `owned` within `expr`. With `only_lasting`, only a use in a closure, which can run during the call.
     fn conflicting_use(&self, expr: ExprId, owned: &Access, only_lasting: bool) -> Option<ExprId> {
         let kind = &self.build.exprs[expr].kind;
         if let Some(access) = self.access(expr) {
-            // A handle that is read on its own says nothing of the element that is owned.
+            // Reading a container does not conflict with lending one of its elements.
             let is_of_handle = owned
                 .steps
                 .get(access.steps.len()..)

@@ -92,7 +92,7 @@ impl Checker<'_> {
                 if has_guard { error.note("an arm with a guard covers nothing") } else { error }.help(help),
             );
         }
-        // Such a body is checked for each instance, and another instance may reach the arm.
+        // A function with untyped parameters is checked per instance, and another instance may reach the arm.
         if !has_untyped_params(self.db, self.owner) && !ty.is_never() {
             self.unreachable(arms, &report.is_reachable);
         }

@@ -12,9 +12,9 @@ use super::witness::Witness;
 use crate::Ty;
 
 /// The work allowed for one `match`, in rows visited, and how much each arm adds to that.
-const MOST_STEPS: usize = 4_000_000;
+const MAX_STEPS: usize = 4_000_000;
 const STEPS_PER_ARM: usize = 256;
-pub(super) const MOST_WITNESSES: usize = 4;
+pub(super) const MAX_WITNESSES: usize = 4;
 
 pub(super) struct Report {
     pub is_reachable: Vec<bool>,
@@ -29,7 +29,7 @@ pub(super) fn analyse(shapes: &mut Shapes<'_>, arms: &[(Shape, bool)], ty: Ty) -
         has_guard: *has_guard,
         is_judged: true,
     });
-    let steps_left = MOST_STEPS + STEPS_PER_ARM * arms.len();
+    let steps_left = MAX_STEPS + STEPS_PER_ARM * arms.len();
     let mut analysis = Analysis { shapes, is_reachable: vec![false; arms.len()], steps_left };
     let missing = analysis.split(rows.collect(), 1, Some(ty), true)?;
     Some(Report { is_reachable: analysis.is_reachable, missing: missing.into_iter().flatten().collect() })
@@ -41,7 +41,7 @@ struct Row<'a> {
     columns: Vec<&'a Shape>,
     arm: usize,
     has_guard: bool,
-    /// False where the row only competes with others.
+    /// False where the row is here only to shadow later ones, and its own reachability is decided elsewhere.
     is_judged: bool,
 }
 
@@ -110,7 +110,7 @@ impl Analysis<'_, '_> {
         }
         for (&constructor, members) in &classes {
             let positions = positions(rows, members);
-            let wants_more = wants_missing && absent.is_empty() && missing.len() < MOST_WITNESSES;
+            let wants_more = wants_missing && absent.is_empty() && missing.len() < MAX_WITNESSES;
             let last = members.last().filter(|_| !absent.is_empty()).map_or(rows.len(), |last| *last);
             let mut indices =
                 [members, &wildcards[..wildcards.partition_point(|&index| index < last)]].concat();
@@ -125,7 +125,7 @@ impl Analysis<'_, '_> {
                 missing.push(columns);
             }
         }
-        missing.truncate(MOST_WITNESSES);
+        missing.truncate(MAX_WITNESSES);
         Some(missing)
     }
 
@@ -163,7 +163,7 @@ impl Analysis<'_, '_> {
         let Some(ty) = ty else { return vec![Witness::Any] };
         let Some(count) = self.shapes.constructor_count(ty) else { return vec![Witness::Other] };
         let all = (0..count).map(if ty.is_sum() { Constructor::Alternative } else { Constructor::Variant });
-        let absent = all.filter(|constructor| !classes.contains_key(constructor)).take(MOST_WITNESSES);
+        let absent = all.filter(|constructor| !classes.contains_key(constructor)).take(MAX_WITNESSES);
         absent.map(|constructor| Witness::Constructed { constructor, ty, fields: vec![] }).collect()
     }
 }

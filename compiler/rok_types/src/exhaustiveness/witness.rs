@@ -3,7 +3,7 @@
 use rok_hir::{AdtKind, DefId, VariantShape};
 
 use super::shape::Constructor;
-use super::usefulness::MOST_WITNESSES;
+use super::usefulness::MAX_WITNESSES;
 use crate::{Db, Ty, TyKind, sum};
 
 #[derive(Clone, Debug)]
@@ -24,9 +24,9 @@ pub(super) fn list(db: &dyn Db, witnesses: &[Witness]) -> String {
         return "every value".to_owned();
     }
     let mut shown: Vec<String> =
-        witnesses.iter().take(MOST_WITNESSES - 1).map(|it| format!("`{}`", it.display(db))).collect();
+        witnesses.iter().take(MAX_WITNESSES - 1).map(|it| format!("`{}`", it.display(db))).collect();
     shown.dedup();
-    let last = if witnesses.len() == MOST_WITNESSES { Some("more".to_owned()) } else { shown.pop() }
+    let last = if witnesses.len() == MAX_WITNESSES { Some("more".to_owned()) } else { shown.pop() }
         .unwrap_or_default();
     if shown.is_empty() { last } else { format!("{} and {last}", shown.join(", ")) }
 }

@@ -12,12 +12,12 @@ use crate::{Instance, Ty, TyKind, Tys, codes};
 pub(super) struct Callee {
     /// As a message names it.
     pub name: String,
-    pub slots: Vec<Slot>,
+    pub params: Vec<Param>,
     pub has_receiver: bool,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Slot {
+pub(super) struct Param {
     pub name: Option<Name>,
     pub ty: Ty,
     pub is_ref: bool,
@@ -27,9 +27,9 @@ pub(super) struct Slot {
 
 impl Callee {
     pub fn positional(name: String, types: Tys) -> Callee {
-        let slots =
-            types.iter().map(|ty| Slot { name: None, ty, is_ref: false, is_variadic: false, default: None });
-        Callee { name, slots: slots.collect(), has_receiver: false }
+        let params =
+            types.iter().map(|ty| Param { name: None, ty, is_ref: false, is_variadic: false, default: None });
+        Callee { name, params: params.collect(), has_receiver: false }
     }
 }
 
@@ -169,13 +169,13 @@ impl InferenceContext<'_> {
                 return None;
             }
         };
-        // `none` alone would fix a parameter too early, as the start of a `fold` does.
+        // In `fold(none, |best: T?, x| ..)`, `none` must not become the accumulator's type, so written types go first.
         if args.iter().any(|arg| self.is_none_literal(arg)) {
             for (arg, target) in args.iter().zip(&targets) {
                 if let Operand::Unchecked(source) = arg.operand
                     && let hir::ExprKind::Closure(closure) = &self.source.exprs[source].kind
                 {
-                    self.anticipate_closure(closure, callee.slots[*target].ty);
+                    self.anticipate_closure(closure, callee.params[*target].ty);
                 }
             }
         }
@@ -183,27 +183,27 @@ impl InferenceContext<'_> {
         let (closures, others): (Vec<usize>, Vec<usize>) =
             (0..args.len()).partition(|it| self.is_closure(&args[*it]));
         for position in others.into_iter().chain(closures) {
-            self.check_in_slot(&mut args[position], &callee.slots[targets[position]], &callee.name);
+            self.check_for_param(&mut args[position], &callee.params[targets[position]], &callee.name);
         }
         for (arg, target) in args.iter().zip(&targets) {
-            if let (Operand::Checked(place), true) = (arg.operand, callee.slots[*target].is_ref)
+            if let (Operand::Checked(place), true) = (arg.operand, callee.params[*target].is_ref)
                 && !self.ty(place).has_error()
             {
                 self.require_writable(place);
             }
         }
         let mut thrown = Vec::new();
-        for (index, slot) in callee.slots.iter().enumerate() {
+        for (index, param) in callee.params.iter().enumerate() {
             let mut mine =
                 args.iter().zip(&targets).filter(|(_, target)| **target == index).map(|(arg, _)| *arg);
-            if let Some(element) = self.variadic_element(slot) {
+            if let Some(element) = self.variadic_element(param) {
                 self.pack_variadic(&mine.collect::<Vec<_>>(), element);
                 continue;
             }
             let operand = mine.next().map(|arg| arg.operand);
             let operand =
-                operand.or_else(|| Some(Operand::Implicit(self.check_default(slot.default?, slot.ty))));
-            if matches!(self.shallow(slot.ty).kind(), TyKind::Function(_)) {
+                operand.or_else(|| Some(Operand::Implicit(self.check_default(param.default?, param.ty))));
+            if matches!(self.shallow(param.ty).kind(), TyKind::Function(_)) {
                 thrown.extend(operand.and_then(|operand| self.thrown_by(operand)));
             }
         }
@@ -240,11 +240,11 @@ impl InferenceContext<'_> {
         matches!(arg.operand, Operand::Unchecked(source) if matches!(self.source.exprs[source].kind, hir::ExprKind::Closure(_)))
     }
 
-    fn check_in_slot(&mut self, arg: &mut Argument, slot: &Slot, callee: &str) {
-        if slot.is_ref != arg.is_ref && !arg.is_receiver {
+    fn check_for_param(&mut self, arg: &mut Argument, param: &Param, callee: &str) {
+        if param.is_ref != arg.is_ref && !arg.is_receiver {
             let name =
-                slot.name.map_or("this parameter".to_owned(), |name| format!("the parameter `{name}`"));
-            let (is, fix) = if slot.is_ref {
+                param.name.map_or("this parameter".to_owned(), |name| format!("the parameter `{name}`"));
+            let (is, fix) = if param.is_ref {
                 ("is", "write `ref` before the argument")
             } else {
                 ("is not", "remove `ref`")
@@ -254,7 +254,7 @@ impl InferenceContext<'_> {
             );
         }
         if arg.spread.is_none() {
-            self.check_argument(arg, self.variadic_element(slot).unwrap_or(slot.ty));
+            self.check_argument(arg, self.variadic_element(param).unwrap_or(param.ty));
         } else if let ty = self.operand_type(arg.operand)
             && (self.solver.is_scalar(ty) || ty == Ty::str())
         {
@@ -263,9 +263,10 @@ impl InferenceContext<'_> {
         }
     }
 
-    fn variadic_element(&self, slot: &Slot) -> Option<Ty> {
-        slot.is_variadic
-            .then(|| self.as_lang_type(slot.ty, LangItem::Slice).map_or_else(Ty::error, |args| args[0]))
+    fn variadic_element(&self, param: &Param) -> Option<Ty> {
+        param
+            .is_variadic
+            .then(|| self.as_lang_type(param.ty, LangItem::Slice).map_or_else(Ty::error, |args| args[0]))
     }
 
     /// The parameter that each argument is for.
@@ -276,15 +277,15 @@ impl InferenceContext<'_> {
     ) -> Result<Vec<usize>, Option<Box<Diagnostic>>> {
         let error =
             |site, message: String| Some(Box::new(Diagnostic::error(codes::ARGUMENTS, site, message)));
-        let slots = &callee.slots;
-        let is_variadic = |index: usize| slots.get(index).is_some_and(|slot| slot.is_variadic);
+        let params = &callee.params;
+        let is_variadic = |index: usize| params.get(index).is_some_and(|param| param.is_variadic);
         let (mut targets, mut next, mut has_named) = (Vec::with_capacity(args.len()), 0, false);
         for arg in args {
             let target = match arg.name {
                 Some((name, site)) => {
-                    self.named_slot(callee, name, site).map_err(|error| Some(Box::new(error)))?
+                    self.named_param(callee, name, site).map_err(|error| Some(Box::new(error)))?
                 }
-                None if arg.is_trailing && next < slots.len() => slots.len() - 1,
+                None if arg.is_trailing && next < params.len() => params.len() - 1,
                 None if has_named => {
                     return Err(error(
                         arg.site,
@@ -298,25 +299,25 @@ impl InferenceContext<'_> {
             if arg.spread.is_some() && !is_variadic(target) {
                 return Err(self.bad_spread(arg).map(Box::new));
             }
-            if let Some(name) = slots
+            if let Some(name) = params
                 .get(target)
-                .and_then(|slot| slot.name)
+                .and_then(|param| param.name)
                 .filter(|_| has_named && !is_variadic(target) && targets.contains(&target))
             {
                 return Err(error(arg.site, format!("the argument `{name}` is given twice")));
             }
             targets.push(target);
         }
-        let missing = slots
+        let missing = params
             .iter()
             .enumerate()
-            .find(|(index, slot)| !slot.is_variadic && slot.default.is_none() && !targets.contains(index));
-        if missing.is_none() && targets.iter().all(|target| *target < slots.len()) {
+            .find(|(index, param)| !param.is_variadic && param.default.is_none() && !targets.contains(index));
+        if missing.is_none() && targets.iter().all(|target| *target < params.len()) {
             return Ok(targets);
         }
         let hidden = usize::from(callee.has_receiver);
-        let (taken, given) = (slots.len().saturating_sub(hidden), args.len() - hidden);
-        let message = match missing.and_then(|(_, slot)| slot.name) {
+        let (taken, given) = (params.len().saturating_sub(hidden), args.len() - hidden);
+        let message = match missing.and_then(|(_, param)| param.name) {
             Some(name) => format!("this call of {} is missing the argument `{name}`", callee.name),
             None => format!(
                 "{} takes {}, but {given} {} given",
@@ -331,9 +332,9 @@ impl InferenceContext<'_> {
         Err(Some(Box::new(Diagnostic::error(codes::ARGUMENTS, self.site, message).maybe_help(help))))
     }
 
-    fn named_slot(&self, callee: &Callee, name: Name, site: Site) -> Result<usize, Diagnostic> {
-        callee.slots.iter().position(|slot| slot.name == Some(name)).ok_or_else(|| {
-            let names: Vec<Name> = callee.slots.iter().filter_map(|slot| slot.name).collect();
+    fn named_param(&self, callee: &Callee, name: Name, site: Site) -> Result<usize, Diagnostic> {
+        callee.params.iter().position(|param| param.name == Some(name)).ok_or_else(|| {
+            let names: Vec<Name> = callee.params.iter().filter_map(|param| param.name).collect();
             let help = if names.is_empty() {
                 Some("it takes its arguments by position only".to_owned())
             } else {

@@ -2,7 +2,7 @@
 
 use rok_hir::{self as hir, DefId, Diagnostic, ExprId, LangItem, Name};
 
-use super::arguments::{Argument, Callee, Slot};
+use super::arguments::{Argument, Callee, Param};
 use super::obligations::{Obligation, Reason};
 use super::path::Resolved;
 use super::results::infers_result;
@@ -235,7 +235,7 @@ impl InferenceContext<'_> {
         }
         self.require_bounds(function, reason);
         self.anticipate(signature.result, expected);
-        // `none` alone would fix the parameter too early, as the start of a `fold` does.
+        // In `fold(none, ..)`, `none` must not become the result's type, so the expected type goes first.
         if let Some(wanted) =
             self.expected_type(expected).filter(|_| args.iter().any(|arg| self.is_none_literal(arg)))
             && self.solver.table.is_unknown(signature.result)
@@ -243,7 +243,7 @@ impl InferenceContext<'_> {
             self.unify(signature.result, wanted);
         }
         self.require_callable(function.def, data);
-        let slots = data.params.iter().zip(&signature.params).map(|(written, param)| Slot {
+        let params = data.params.iter().zip(&signature.params).map(|(written, param)| Param {
             name: Some(written.name),
             ty: param.ty,
             is_ref: param.is_ref,
@@ -253,15 +253,15 @@ impl InferenceContext<'_> {
         let name = format!("`{}`", function.def.name(self.db));
         let mut callee = Callee {
             name,
-            slots: slots.collect(),
+            params: params.collect(),
             has_receiver: args.first().is_some_and(|it| it.is_receiver),
         };
         if data.is_c_variadic {
             args = self.extend_to_arguments(&mut callee, args);
         }
-        let thrown = match (&args[..], &callee.slots[..]) {
-            ([place], [slot]) if is_address_of(self.db, function.def) => {
-                self.addressed(*place, slot.ty);
+        let thrown = match (&args[..], &callee.params[..]) {
+            ([place], [param]) if is_address_of(self.db, function.def) => {
+                self.addressed(*place, param.ty);
                 Some(vec![])
             }
             _ => self.arguments(id, &callee, args),
@@ -285,7 +285,7 @@ impl InferenceContext<'_> {
         throws: Ty,
     ) -> Ty {
         self.throwing_call(throws, &callee.name);
-        let params = callee.slots.iter().map(|slot| slot.ty).collect();
+        let params = callee.params.iter().map(|param| param.ty).collect();
         self.out.calls.insert(id, Call { callee: target, params, result, throws });
         result
     }

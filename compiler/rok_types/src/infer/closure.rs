@@ -19,8 +19,8 @@ impl InferenceContext<'_> {
     pub(super) fn closure(&mut self, id: ExprId, closure: &hir::Closure, expected: Expected) -> Ty {
         let mut wanted = self.expected_function(expected);
         let mut is_abandoned = self.expected_type(expected).is_some_and(|ty| ty.kind() == TyKind::Error);
-        if let Some(fault) = wanted.and_then(|wanted| self.closure_fault(closure, wanted)) {
-            self.report(fault);
+        if let Some(error) = wanted.and_then(|wanted| self.closure_error(closure, wanted)) {
+            self.report(error);
             (wanted, is_abandoned) = (None, true);
         }
         let (result, throws) = (self.closure_result(closure, wanted), self.closure_throws(closure, wanted));
@@ -65,7 +65,7 @@ impl InferenceContext<'_> {
         let Some(own) = closure.result.as_ref().map(|written| self.lower(written)).or(hint) else {
             return offered.unwrap_or_else(|| self.fresh());
         };
-        // The types of the parameters may mention it.
+        // The expected parameter types may mention the expected result, so it is bound before they are read.
         if let Some(offered) = offered.filter(|_| is_open && !own.is_never()) {
             self.unify(offered, own);
         }
@@ -82,9 +82,9 @@ impl InferenceContext<'_> {
         }
     }
 
-    /// Lets the types written on a closure settle what is open in `slot`, before its turn to be checked.
-    pub(super) fn anticipate_closure(&mut self, closure: &hir::Closure, slot: Ty) {
-        let Some(wanted) = self.expected_function(Expected::Type(slot)) else { return };
+    /// Lets the types written on a closure settle what is open in `param`, before its turn to be checked.
+    pub(super) fn anticipate_closure(&mut self, closure: &hir::Closure, param: Ty) {
+        let Some(wanted) = self.expected_function(Expected::Type(param)) else { return };
         let params = closure.params.iter().map(|(_, written)| written).zip(wanted.params.iter());
         for (written, offered) in params.chain([(&closure.result, wanted.result)]) {
             if let Some(written) = written.as_ref().filter(|_| self.solver.table.is_unknown(offered)) {
@@ -103,7 +103,7 @@ impl InferenceContext<'_> {
         Some(self.own(written))
     }
 
-    fn closure_fault(&self, closure: &hir::Closure, wanted: FunctionType) -> Option<hir::Diagnostic> {
+    fn closure_error(&self, closure: &hir::Closure, wanted: FunctionType) -> Option<hir::Diagnostic> {
         if wanted.is_c {
             return Some(
                 self.error(codes::MISMATCH, "a closure cannot be a C function pointer")

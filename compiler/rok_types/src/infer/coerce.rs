@@ -107,7 +107,7 @@ impl InferenceContext<'_> {
         match open {
             _ if left_over.is_empty() => true,
             Some(open) => self.unify(open, sum::sum_of(left_over)),
-            // Unless this is the only way, an open term of `from` is not guessed.
+            // A variable among the terms of `from` is bound only if that makes the two sums equal.
             None => self.unify(from, to) || left_over.iter().all(|term| self.store_in_any(&members, *term)),
         }
     }

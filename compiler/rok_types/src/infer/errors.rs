@@ -23,7 +23,7 @@ impl InferenceContext<'_> {
         let (shown, allowed) = (self.show(error), self.show(declared));
         let is_rethrowing = self.scopes.kind() == FrameKind::Function
             && hir::function_data(self.db, self.subject.def).throws == hir::Throws::Rethrows;
-        let (fault, fix) = match self.scopes.kind() {
+        let (cause, fix) = match self.scopes.kind() {
             _ if is_rethrowing => (
                 "a `rethrows` function passes on only its arguments' errors".to_owned(),
                 "declare it with `throws`".to_owned(),
@@ -49,7 +49,7 @@ impl InferenceContext<'_> {
             ),
         };
         let error =
-            self.error(codes::UNHANDLED_ERROR, format!("the error `{shown}` is not handled, and {fault}"));
+            self.error(codes::UNHANDLED_ERROR, format!("the error `{shown}` is not handled, and {cause}"));
         self.report(error.help(format!("handle it with `catch`, or {fix}")));
     }
 

@@ -27,7 +27,7 @@ impl InferenceContext<'_> {
         let ty = self.at(self.site_of(id), infer);
         let mut ty = self.resolve(ty);
         if ty.is_oversized() {
-            let message = format!("the type of this value has more than {} parts", Ty::LARGEST);
+            let message = format!("the type of this value has more than {} parts", Ty::MAX_SIZE);
             let error = hir::Diagnostic::error(rok_diagnostics::Code::LIMIT, self.site_of(id), message);
             ty = self.fail(error.help("give a part of it a name, with a struct"));
         }

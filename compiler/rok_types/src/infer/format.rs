@@ -22,7 +22,7 @@ impl InferenceContext<'_> {
         let ty = self.progress_on(ty);
         match spec {
             _ if ty.is_never() => return,
-            Some(FormatSpec::Static(spec)) if let Some(error) = self.spec_fault(spec, ty) => {
+            Some(FormatSpec::Static(spec)) if let Some(error) = self.spec_error(spec, ty) => {
                 return self.report(error);
             }
             Some(FormatSpec::Dynamic { text, .. }) => _ = self.check(*text, Ty::str()),
@@ -31,7 +31,7 @@ impl InferenceContext<'_> {
         self.require_lang(format_writer(spec, self.solver.is_number(ty)), &[ty], Reason::Format);
     }
 
-    fn spec_fault(&mut self, spec: &StaticSpec, ty: Ty) -> Option<hir::Diagnostic> {
+    fn spec_error(&mut self, spec: &StaticSpec, ty: Ty) -> Option<hir::Diagnostic> {
         let (part, needs) = match spec.kind {
             _ if ty.is_variable() || ty.has_error() => return None,
             Some(kind @ ('b' | 'o' | 'x' | 'X')) if !self.solver.is_integer(ty) => (kind, "an integer"),

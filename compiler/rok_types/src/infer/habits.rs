@@ -2,7 +2,7 @@
 
 use rok_hir::Name;
 
-/// `members` are those that the receiver has.
+/// The rok name to suggest for `written`, if it is among the receiver's `members`.
 pub(super) fn rok_method(written: Name, members: &[Name]) -> Option<&'static str> {
     let candidates: &[&str] = match written.as_str() {
         "append" | "add" => &["push", "insert"],

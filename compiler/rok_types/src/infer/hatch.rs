@@ -1,4 +1,4 @@
-//! The rok side of `__mlir_op`. What one op wants of its operands is the catalogue's business.
+//! The rok side of `__mlir_op`. `rok_ops` checks each op's own rules later.
 
 use rok_hir::{self as hir, DefId, Diagnostic, ExprId, ExprKind as Source, LangItem, TypeRefKind};
 

@@ -8,8 +8,8 @@ use std::cell::Cell;
 
 use crate::Db;
 
-const DEEPEST: u32 = 1024;
-const MOST_INSTANCES: u32 = 20_000;
+const MAX_DEPTH: u32 = 1024;
+const MAX_INSTANCES: u32 = 20_000;
 
 thread_local! {
     static DEPTH: Cell<u32> = const { Cell::new(0) };
@@ -30,9 +30,10 @@ impl Nesting {
             PASSED.set(None);
         }
         INSTANCES.set(INSTANCES.get() + u32::from(is_instance));
-        let is_too_deep = DEPTH.get() == DEEPEST;
-        let is_too_many = INSTANCES.get() > MOST_INSTANCES;
-        PASSED.set(PASSED.get().or(is_too_deep.then_some(DEEPEST)).or(is_too_many.then_some(MOST_INSTANCES)));
+        let is_too_deep = DEPTH.get() == MAX_DEPTH;
+        let is_too_many = INSTANCES.get() > MAX_INSTANCES;
+        PASSED
+            .set(PASSED.get().or(is_too_deep.then_some(MAX_DEPTH)).or(is_too_many.then_some(MAX_INSTANCES)));
         if let Some(limit) = PASSED.get().filter(|_| is_instance || is_too_deep) {
             db.report_untracked_read();
             return Err(limit);

@@ -44,7 +44,7 @@ fn inferred_result(db: &dyn Db, def: DefId, args: Tys, environment: Option<DefId
     (!is_unknown).then_some(Estimate { ty, awaited: cycle.awaited.filter(|_| is_default) })
 }
 
-/// An error type would go round the cycle and hide its own cause, so the bodies are checked against the estimate.
+/// Keeps the last good estimate. An error type would spread round the cycle and silence the error that caused it.
 fn next_estimate(
     _: &dyn Db,
     cycle: &salsa::Cycle,

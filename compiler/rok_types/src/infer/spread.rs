@@ -3,7 +3,7 @@
 use rok_hir::{self as hir, Diagnostic, ExprId, LangItem};
 
 use super::InferenceContext;
-use super::arguments::{Argument, Callee, Operand, Slot};
+use super::arguments::{Argument, Callee, Operand, Param};
 use crate::inference::{Resolution, Spread};
 use crate::{Ty, TyKind, codes};
 
@@ -35,8 +35,8 @@ impl InferenceContext<'_> {
             }
             *arg = self.implicit(Ty::error());
         }
-        let types = (callee.slots.len()..args.len()).map(|_| self.fresh()).collect();
-        callee.slots.extend(Callee::positional(String::new(), types).slots);
+        let types = (callee.params.len()..args.len()).map(|_| self.fresh()).collect();
+        callee.params.extend(Callee::positional(String::new(), types).params);
         args
     }
 
@@ -71,19 +71,21 @@ impl InferenceContext<'_> {
         let is = |item| self.as_lang_type(collection, item).is_some();
         let (is_dict, is_list) = (is(LangItem::Dict), is(LangItem::List) || is(LangItem::Slice));
         let later = args[position + 1..].iter().filter(|arg| arg.name.is_none()).count();
-        let mut open: Vec<Slot> = callee.slots.iter().skip(position).copied().collect();
-        open.retain(|slot| !args.iter().any(|arg| arg.name.is_some_and(|(name, _)| Some(name) == slot.name)));
+        let mut open: Vec<Param> = callee.params.iter().skip(position).copied().collect();
+        open.retain(|param| {
+            !args.iter().any(|arg| arg.name.is_some_and(|(name, _)| Some(name) == param.name))
+        });
         open.truncate(open.len().saturating_sub(later));
-        if !(is_dict || is_list) || callee.slots.iter().any(|slot| slot.is_variadic) || open.is_empty() {
+        if !(is_dict || is_list) || callee.params.iter().any(|param| param.is_variadic) || open.is_empty() {
             return args;
         }
         let elements = self.at(args[position].site, |this| {
             let key = if is_dict && open[0].name.is_some() { Ty::str() } else { Ty::usize() };
             let element = this.call_index(id, this.implicit(collection), this.implicit(key));
-            let unpack = |slot: &Slot| {
-                this.coerce_type(element, slot.ty, this.site);
-                slot.default.into_iter().for_each(|default| _ = this.check_default(default, slot.ty));
-                this.implicit(slot.ty)
+            let unpack = |param: &Param| {
+                this.coerce_type(element, param.ty, this.site);
+                param.default.into_iter().for_each(|default| _ = this.check_default(default, param.ty));
+                this.implicit(param.ty)
             };
             open.iter().map(unpack).collect::<Vec<_>>()
         });

@@ -11,7 +11,7 @@ use crate::predicate::{Predicate, named_trait, own_predicates};
 use crate::solve::Solver;
 use crate::{Db, Ty, TyKind, Tys};
 
-/// What at most one impl may give a type.
+/// A trait, or the name of an inherent member. At most one impl may offer it for a type.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Offer {
     Trait(DefId),
@@ -25,7 +25,7 @@ struct Header {
     args: Tys,
 }
 
-/// The impls so far that make one offer. One without parameters is found by its header alone.
+/// The impls seen so far with the same offer. Those that are not generic are looked up by their header.
 #[derive(Default)]
 struct Rivals {
     concrete: FxHashMap<Tys, Header>,
@@ -61,7 +61,7 @@ pub(super) fn check(db: &dyn Db, defs: &[DefId]) -> Vec<Diagnostic> {
     diagnostics
 }
 
-/// Each with the impl or the member that makes it.
+/// What an impl offers, each with the impl or the member to blame for an overlap.
 fn offers(db: &dyn Db, def: DefId) -> Vec<(Offer, DefId)> {
     let data = rok_hir::impl_data(db, def);
     match &data.of_trait {

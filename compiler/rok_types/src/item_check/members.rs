@@ -36,7 +36,7 @@ impl Checker<'_> {
             self.diagnostics.push(missing.iter().take(8).fold(error, add));
         }
         let lacks = |name| unmatched.contains_key(&(Name::new(name), DefKind::Function));
-        // The default bodies of these call one another.
+        // The default bodies of `partial_cmp`, `lt` and `gt` call one another, so an impl must break the cycle.
         if rok_hir::lang_item_of(db, trait_ref.def) == Some(LangItem::PartialOrd)
             && !data.is_negative
             && lacks("partial_cmp")
@@ -206,7 +206,7 @@ impl Comparison<'_> {
         } else if found.is_unsafe && !wanted.is_unsafe {
             return self.differs(found.site, "is `unsafe`");
         }
-        // An element of a value can be set only through `ref self` (3.6.1).
+        // Unlike its trait, `index_set` takes `ref self` for a container that is a value (3.6.1).
         let is_setter = self.declared.parent(self.db) == rok_hir::lang_item(self.db, LangItem::IndexSet);
         let mut params = wanted.params.iter().zip(&found.params).skip(usize::from(is_setter));
         let (_, param) = params.find(|(wanted, found)| wanted.is_ref != found.is_ref)?;

@@ -16,7 +16,7 @@ use rok_hir::{DefId, DefKind, Diagnostic, LangItem, Site};
 
 use crate::items::{declared_fields, declared_signature, declared_type, impl_trait_ref};
 use crate::predicate::{
-    MOST_SUPERTRAITS, Predicate, TraitRef, implied_predicates, named_trait, own_predicates, with_supertraits,
+    MAX_SUPERTRAITS, Predicate, TraitRef, implied_predicates, named_trait, own_predicates, with_supertraits,
 };
 use crate::solve::Solver;
 use crate::{Db, Ty, Tys};
@@ -47,11 +47,11 @@ pub(crate) fn check_package(db: &dyn Db, defs: &[DefId]) -> Vec<Diagnostic> {
     [coherence::check(db, defs), recursion::check(db, defs), foreign::check_symbols(db, defs)].concat()
 }
 
-/// The first trait that has too many above it.
+/// The error for the first trait that has too many supertraits.
 pub(crate) fn overgrown_trait(db: &dyn Db, defs: &[DefId]) -> Option<Diagnostic> {
     let mut traits = defs.iter().filter(|def| def.kind(db) == DefKind::Trait);
-    let def = traits.find(|def| with_supertraits(db, **def).len() > MOST_SUPERTRAITS + 1)?;
-    let message = format!("`{}` has more than {MOST_SUPERTRAITS} traits above it", def.name(db));
+    let def = traits.find(|def| with_supertraits(db, **def).len() > MAX_SUPERTRAITS + 1)?;
+    let message = format!("`{}` has more than {MAX_SUPERTRAITS} traits above it", def.name(db));
     let error = Diagnostic::error(rok_diagnostics::Code::LIMIT, def.name_site(db), message);
     Some(error.help("merge some of them, or ask for them as bounds where they are needed"))
 }

@@ -132,7 +132,7 @@ impl Checker<'_> {
     /// Checks what the arrays, sums and generic types within `ty` hold, and the library's MLIR types in it.
     fn containers(&mut self, ty: Ty, site: Site) {
         let db = self.db;
-        self.diagnostics.extend(crate::packed::instance_fault(db, ty, site));
+        self.diagnostics.extend(crate::packed::instance_error(db, ty, site));
         match ty.kind() {
             TyKind::Array { element, .. } => _ = self.stored(element, site, "an array"),
             TyKind::Sum(terms) => _ = terms.iter().all(|term| self.stored(term, site, "a sum")),

@@ -103,11 +103,11 @@ impl Lowerer<'_> {
         self.report(Diagnostic::error(codes::MISMATCH, site, message))
     }
 
-    /// Lowers a part of another declaration, whose errors are reported there. Gives up on a circle.
+    /// Lowers a part of another declaration, whose errors are reported there. Gives up on a cycle.
     pub(super) fn nested<T>(&mut self, owner: DefId, lower: impl FnOnce(&mut Lowerer) -> T) -> Option<T> {
-        const DEEPEST: u32 = 6;
+        const MAX_DEPTH: u32 = 6;
         let member_depth = self.member_depth + 1;
-        (member_depth <= DEEPEST)
+        (member_depth <= MAX_DEPTH)
             .then(|| lower(&mut Lowerer { member_depth, ..Lowerer::new(self.db, owner) }))
     }
 

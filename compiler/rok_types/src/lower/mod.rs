@@ -24,7 +24,7 @@ pub(crate) enum Wanted {
     Type,
     Constant,
     Shape,
-    /// In a hole.
+    /// A hole of an MLIR template takes any kind.
     Anything,
 }
 
@@ -34,7 +34,7 @@ pub(crate) struct Lowerer<'a> {
     owner: DefId,
     /// Present in a body, where `_` and left-out arguments are inferred.
     table: Option<&'a mut Table>,
-    /// Bounds may mention each other in a circle.
+    /// How deeply other declarations are being lowered. It ends a cycle of bounds that mention each other.
     member_depth: u32,
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -64,11 +64,11 @@ impl<'a> Lowerer<'a> {
     pub fn term(&mut self, written: &TypeRef, wanted: Wanted) -> Ty {
         let ty = self.unlimited_term(written, wanted);
         let (message, help) = match ty.kind() {
-            TyKind::Sum(terms) if terms.len() > sum::MOST_TERMS => {
-                (format!("this sum has more than {} terms", sum::MOST_TERMS), "use an enum")
+            TyKind::Sum(terms) if terms.len() > sum::MAX_TERMS => {
+                (format!("this sum has more than {} terms", sum::MAX_TERMS), "use an enum")
             }
             _ if ty.is_oversized() => (
-                format!("this type has more than {} parts", Ty::LARGEST),
+                format!("this type has more than {} parts", Ty::MAX_SIZE),
                 "give a part of it a name, with a struct",
             ),
             _ => return ty,
@@ -217,7 +217,7 @@ impl<'a> Lowerer<'a> {
             TemplatePart::Text(text) => Ty::new(TyKind::Text(*text)),
             TemplatePart::Hole(hole) => self.term(hole, Wanted::Anything),
         };
-        // The empty text keeps a lone piece from passing for what MLIR has already printed.
+        // A one-part template means text that MLIR has already printed, so a written one is padded.
         parts.iter().map(lower).chain([Ty::text(""), Ty::text("")]).collect()
     }
 }

@@ -1,4 +1,4 @@
-//! The impls that nobody writes: structural ones, and those of `any Trait`.
+//! Built-in impls: structural ones, and those of `any Trait`.
 
 use rok_hir::{DefId, LangItem};
 

@@ -216,7 +216,7 @@ impl Solver<'_> {
     }
 }
 
-/// A function or a constant of the trait that an `any` can neither ask of its value nor take from the trait.
+/// A function or a constant of the trait that an `any` can neither dispatch to its value nor take as a default body.
 #[salsa::tracked(returns(copy), cycle_result = |_, _, _| None)]
 fn undispatchable_member(db: &dyn Db, of_trait: DefId) -> Option<DefId> {
     let is_of_trait = |def: &DefId| {

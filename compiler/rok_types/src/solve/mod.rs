@@ -22,10 +22,10 @@ use crate::generics::identity_args;
 use crate::predicate::{Predicate, TraitRef, elaborate, required_predicates};
 use crate::{Db, Ty, Tys};
 
-/// Proofs that nest deeper than this never end.
-const DEEPEST: u32 = 200;
+/// A proof that nests deeper than this counts as an overflow.
+const MAX_DEPTH: u32 = 200;
 /// Bounds the work on one predicate, which impls that branch can make exponential.
-const MOST_STEPS: u32 = 100_000;
+const MAX_STEPS: u32 = 100_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Outcome<T> {
@@ -43,10 +43,11 @@ pub(crate) struct Solver<'a> {
     pub undecided: Vec<Predicate>,
     /// Why a constant or an MLIR type came to nothing. Whoever knows the place reports them.
     pub problems: Vec<(rok_diagnostics::Code, String)>,
+    /// The selections that no variable can change any more.
     settled: IndexMap<TraitRef, Outcome<Source>, FxBuildHasher>,
     /// The goals of `Send` and `Sync` that are being proved, which hold if they are met again.
     assumed_goals: Vec<TraitRef>,
-    /// Associated types that have come to a value for good.
+    /// The associated types whose values no variable can change any more.
     projected: FxHashMap<Ty, Ty>,
     depth: u32,
     steps: u32,
@@ -124,7 +125,7 @@ impl<'a> Solver<'a> {
     fn descend<T>(&mut self, step: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
         self.steps = if self.depth == 0 { 0 } else { self.steps + 1 };
         self.has_overflowed &= self.depth > 0;
-        if self.depth >= DEEPEST || self.steps >= MOST_STEPS {
+        if self.depth >= MAX_DEPTH || self.steps >= MAX_STEPS {
             self.has_overflowed = true;
             return Outcome::Fails;
         }

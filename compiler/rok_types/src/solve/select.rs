@@ -3,14 +3,14 @@
 use rok_hir::{DefId, Primitive};
 use smallvec::SmallVec;
 
-use super::{MOST_STEPS, Outcome, Solver};
+use super::{MAX_STEPS, Outcome, Solver};
 use crate::impls::{Head, candidate_impls};
 use crate::items::impl_trait_ref;
 use crate::predicate::{Predicate, TraitRef, elaborate, implied_predicates, own_predicates};
 use crate::{Ty, TyKind, Tys};
 
 /// How many fields deep the reason for a missing `Send` or `Sync` is looked for.
-const LONGEST_EXPLANATION: usize = 16;
+const MAX_EXPLANATION_DEPTH: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Source {
@@ -33,7 +33,7 @@ impl Solver<'_> {
             return Outcome::Holds(Source::Error);
         }
         if self.depth > 0 && trait_ref.args.iter().any(Ty::is_oversized) {
-            (self.steps, self.has_overflowed) = (MOST_STEPS, true);
+            (self.steps, self.has_overflowed) = (MAX_STEPS, true);
             return Outcome::Fails;
         }
         if self.table.is_unknown(trait_ref.self_type()) {
@@ -175,7 +175,7 @@ impl Solver<'_> {
             needed.into_iter().filter(|predicate| !self.may_hold(*predicate)).collect();
         let mut resolved =
             failing.into_iter().filter_map(|it| it.map(|ty| self.table.resolve(ty)).as_trait_ref());
-        let follows_fields = self.is_thread_safety(trait_ref.def) && above.len() < LONGEST_EXPLANATION;
+        let follows_fields = self.is_thread_safety(trait_ref.def) && above.len() < MAX_EXPLANATION_DEPTH;
         let is_nearer = |it: &TraitRef| {
             !above.contains(it) && (follows_fields || it.self_type().size() < trait_ref.self_type().size())
         };

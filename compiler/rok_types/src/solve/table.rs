@@ -212,9 +212,9 @@ impl Table {
 
     fn equate_children(&mut self, left: Ty, right: Ty) -> bool {
         // Through variables, a type may be far larger than any that can be written out.
-        const MOST_PARTS: u32 = 64 * Ty::LARGEST;
+        const MAX_PARTS: u32 = 64 * Ty::MAX_SIZE;
         self.parts_compared += 1;
-        if self.parts_compared > MOST_PARTS {
+        if self.parts_compared > MAX_PARTS {
             return false;
         }
         let outline = |ty: Ty| ty.map_children(&mut |_| Ty::unit());

@@ -1,4 +1,4 @@
-//! The bodies that nobody writes: one method of each derivable trait, for tuples, sums, `none` and derives.
+//! Compiler-generated bodies: one method of each derivable trait, for tuples, sums, `none` and derives.
 //!
 //! A body calls the same method on each part of the type, and instantiation resolves those calls.
 

@@ -97,7 +97,7 @@ impl Validator<'_> {
                     )
                 })
             }
-            ExprKind::Construct { .. } => crate::packed::instance_fault(self.db, ty, self.site),
+            ExprKind::Construct { .. } => crate::packed::instance_error(self.db, ty, self.site),
             ExprKind::Cast(value) => self.cast_error(operand_type(value)?, ty),
             ExprKind::Call { callee, ref args }
                 if let Some(fixed) = c_types::fixed_count(self.db, callee.def) =>

@@ -12,10 +12,10 @@ use crate::typed::{Body, ExprKind};
 use crate::{Db, TyKind, field_types};
 
 /// How many calls deep the writes of a function are followed.
-const DEEPEST_CALL: u32 = 4;
+const MAX_CALL_DEPTH: u32 = 4;
 
 pub(super) fn check(db: &dyn Db, owner: DefId, body: &Body) -> Vec<Diagnostic> {
-    let walk = Walk::through(db, body, DEEPEST_CALL);
+    let walk = Walk::through(db, body, MAX_CALL_DEPTH);
     let declared = (owner.kind(db) == DefKind::Function).then(|| &rok_hir::function_data(db, owner).params);
     let reaches_caller = |write: &Write| {
         let mut params = declared.into_iter().flatten().zip(&body.params);
