@@ -1,30 +1,23 @@
-//! Links MLIR's C API, which distributions ship only as archives, into a shared library for this crate to
-//! embed, and writes a stub for each function that the compiler may call.
+//! Links MLIR's C API, which distributions ship only as archives, and `shim.cpp` into a shared library for this
+//! crate to embed, and writes a stub for each function that the compiler may call.
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-/// What the C APIs leave out.
-const CPP_FUNCTIONS: [&str; 4] = [
-    "_ZdlPv",
-    "_ZN4llvm3X8617getFeaturesForCPUENS_9StringRefERNS_15SmallVectorImplIS1_EEb",
-    "_ZN4llvm3X8620fillValidCPUArchListERNS_15SmallVectorImplINS_9StringRefEEEb",
-    "_ZN4mlir11MLIRContext20getAvailableDialectsEv",
-];
+const SHIM: &str = "src/shim.cpp";
 
 fn main() -> Result<(), Box<dyn Error>> {
-    println!("cargo:rerun-if-changed=build.rs");
+    println!("cargo:rerun-if-changed={SHIM}");
     println!("cargo:rerun-if-env-changed=MLIR_SYS_220_PREFIX");
-    let (libraries, output) = (library_directory()?, PathBuf::from(env::var("OUT_DIR")?));
+    let (libraries, output) = (PathBuf::from(llvm_config("--libdir")?), PathBuf::from(env::var("OUT_DIR")?));
     println!("cargo:rustc-env=ROK_LLVM_LIBRARY_DIRECTORY={}", libraries.display());
 
     let c_api = output.join("c_api.so");
     link_c_api(&libraries, &c_api)?;
-    let mut names = functions_of(&c_api, "mlir")?;
-    names.extend(functions_of(&libraries.join("libLLVM.so"), "LLVM")?);
-    names.extend(CPP_FUNCTIONS.map(String::from));
+    let mut names = functions_of(&c_api, &["mlir", "rok"])?;
+    names.extend(functions_of(&libraries.join("libLLVM.so"), &["LLVM"])?);
     fs::write(output.join("stubs.s"), names.iter().map(|name| format!("stub {name}\n")).collect::<String>())?;
 
     // mlir-sys asks the linker for this library, and the stubs leave nothing for it to define.
@@ -33,12 +26,12 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-fn library_directory() -> Result<PathBuf, Box<dyn Error>> {
+fn llvm_config(option: &str) -> Result<String, Box<dyn Error>> {
     let llvm_config = match env::var_os("MLIR_SYS_220_PREFIX") {
         Some(prefix) => Path::new(&prefix).join("bin/llvm-config"),
         None => PathBuf::from("llvm-config"),
     };
-    Ok(PathBuf::from(output_of(Command::new(llvm_config).arg("--libdir"))?.trim()))
+    Ok(output_of(Command::new(llvm_config).arg(option))?.trim().into())
 }
 
 fn link_c_api(libraries: &Path, c_api: &Path) -> Result<(), Box<dyn Error>> {
@@ -53,15 +46,20 @@ fn link_c_api(libraries: &Path, c_api: &Path) -> Result<(), Box<dyn Error>> {
     archives.sort();
     let mut linker = Command::new("c++");
     linker.current_dir(libraries).args(["-shared", "-s", "-Wl,--gc-sections,--no-undefined"]);
+    linker.args(llvm_config("--cxxflags")?.split_whitespace()).args(["-fPIC", "-DNDEBUG", "-O1"]);
+    linker.arg(std::path::absolute(SHIM)?);
     linker.arg("-Wl,--whole-archive").args(archives).arg("-Wl,--no-whole-archive");
     linker.args(["libMLIR.so", "libLLVM.so", "-Xlinker", "-rpath", "-Xlinker"]).arg(libraries);
     output_of(linker.arg("-o").arg(c_api)).map(drop)
 }
 
-fn functions_of(library: &Path, prefix: &str) -> Result<Vec<String>, Box<dyn Error>> {
+fn functions_of(library: &Path, prefixes: &[&str]) -> Result<Vec<String>, Box<dyn Error>> {
     let table = output_of(Command::new("nm").args(["--dynamic", "--defined-only"]).arg(library))?;
     let names = table.lines().filter_map(|line| line.split_once(" T ")?.1.split('@').next());
-    Ok(names.filter(|name| name.starts_with(prefix)).map(String::from).collect())
+    Ok(names
+        .filter(|name| prefixes.iter().any(|prefix| name.starts_with(prefix)))
+        .map(String::from)
+        .collect())
 }
 
 fn output_of(command: &mut Command) -> Result<String, Box<dyn Error>> {

@@ -82,6 +82,8 @@ fn write_catalogue(ops: &BTreeMap<String, OpDefinition>, folder: &Path) -> Outco
         writeln!(index, "({name:?}, {}),", bytes.len())?;
         bytes.extend(postcard::to_stdvec(op)?);
     }
-    fs::write(folder.join("definitions.bin"), bytes)?;
+    let definitions = folder.join("definitions.bin");
+    println!("cargo::metadata=definitions={}", definitions.display());
+    fs::write(definitions, bytes)?;
     Ok(fs::write(folder.join("index.rs"), index + "]")?)
 }

@@ -20,20 +20,20 @@ pub fn serve(mut socket: &UnixStream, status: &'static Status) -> io::Result<()>
         return Ok(());
     }
     record_crashes(status);
-    let context = rok_mlir::create_context();
+    let context = rok_mlir::Context::create();
     let mut plugins = Plugins::default();
     loop {
         match receive(&mut socket)? {
             Request::Target(options) => send(&mut socket, &rok_llvm::resolve_target(&options)),
             Request::Load(extensions) => {
-                send(&mut socket, &Plugins::load(&context, &extensions).map(|loaded| plugins = loaded))
+                send(&mut socket, &Plugins::load(context, &extensions).map(|loaded| plugins = loaded))
             }
-            Request::ResolveType(text) => send(&mut socket, &rok_mlir::hatch::resolve_type(&context, &text)),
+            Request::ResolveType(text) => send(&mut socket, &rok_mlir::resolve_type(context, &text)),
             Request::Verify(program) => {
-                send(&mut socket, &rok_llvm::verify(&context, &plugins, &program, status))
+                send(&mut socket, &rok_llvm::verify(context, &plugins, &program, status))
             }
             Request::Compile(program, options, wanted) => {
-                send(&mut socket, &rok_llvm::compile(&context, &plugins, &program, &options, &wanted, status))
+                send(&mut socket, &rok_llvm::compile(context, &plugins, &program, &options, &wanted, status))
             }
         }?;
     }

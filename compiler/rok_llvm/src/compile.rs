@@ -13,8 +13,7 @@ use inkwell::module::Module;
 use inkwell::targets::{FileType, TargetMachine};
 use rok_diagnostics::{Diagnostic, Severity};
 use rok_ir::{Artifact, CodegenOptions, Compiled, MlirClass, OptLevel, Program, Progress};
-use rok_mlir::pipeline::Settings;
-use rok_mlir::{Plugins, Snapshots, Unit};
+use rok_mlir::{Plugins, Settings, Snapshots, Unit};
 use rok_target::Target;
 
 use crate::mask_arguments::rebuild_one_lane_masks;
@@ -24,9 +23,9 @@ use crate::{codes, cpu, device, raw};
 pub(crate) type Outcome<T = ()> = Result<T, Vec<Diagnostic>>;
 
 /// Checks the program's escape-hatch ops, and generates nothing.
-pub fn verify<'c>(
-    mlir: &'c rok_mlir::Context,
-    plugins: &Plugins<'c>,
+pub fn verify(
+    mlir: rok_mlir::Context,
+    plugins: &Plugins,
     program: &Program,
     progress: &dyn Progress,
 ) -> Vec<Diagnostic> {
@@ -34,9 +33,9 @@ pub fn verify<'c>(
 }
 
 /// Goes only as far as the last of the `wanted` artifacts.
-pub fn compile<'c>(
-    mlir: &'c rok_mlir::Context,
-    plugins: &Plugins<'c>,
+pub fn compile(
+    mlir: rok_mlir::Context,
+    plugins: &Plugins,
     program: &Program,
     options: &CodegenOptions,
     wanted: &[Artifact],
@@ -64,10 +63,10 @@ struct Job<'a> {
 }
 
 impl Job<'_> {
-    fn run<'c>(
+    fn run(
         &mut self,
-        mlir: &'c rok_mlir::Context,
-        plugins: &Plugins<'c>,
+        mlir: rok_mlir::Context,
+        plugins: &Plugins,
         program: &Program,
         progress: &dyn Progress,
     ) -> Outcome {
@@ -75,7 +74,7 @@ impl Job<'_> {
         // Verification has shown the warnings about ops, without what inlining adds to them.
         self.compiled.diagnostics = diagnostics.into_iter().filter(Diagnostic::is_error).collect();
         let mut unit = unit.ok_or_else(Vec::new)?;
-        self.offer(Artifact::Mlir, || Ok(unit.text()?.into_bytes()))?;
+        self.offer(Artifact::Mlir, || Ok(unit.text().into_bytes()))?;
         if self.options.verify_each {
             unit.verify()?;
         }

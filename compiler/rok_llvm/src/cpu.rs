@@ -14,7 +14,7 @@ pub fn resolve_target(options: &CodegenOptions) -> Result<Target, String> {
         Cpu::Native => {
             baseline.with_host(TargetMachine::get_host_cpu_name().to_string_lossy().into(), host_features())
         }
-        Cpu::Named(name) => baseline.with_cpu(known_cpu(name)?, &parser::features_of(name)),
+        Cpu::Named(name) => baseline.with_cpu(known_cpu(name)?, &rok_loader::x86_features(name)),
     };
     for change in &options.features {
         let Some((sign @ ("+" | "-"), name)) = change.split_at_checked(1) else {
@@ -52,7 +52,7 @@ fn host_features() -> Vec<String> {
 }
 
 fn known_cpu(name: &str) -> Result<String, String> {
-    let known = parser::cpus();
+    let known = rok_loader::x86_cpus();
     if known.iter().any(|cpu| cpu == name) {
         return Ok(name.into());
     }
@@ -63,54 +63,6 @@ fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str>) -> 
     match nearest_name(name, known) {
         Some(nearest) => format!("unknown {kind} `{name}`; did you mean `{nearest}`?"),
         None => format!("unknown {kind} `{name}`"),
-    }
-}
-
-/// LLVM's table of x86 processors, which its C API does not expose.
-mod parser {
-    const CAPACITY: usize = 512;
-
-    #[repr(C)]
-    #[derive(Clone, Copy)]
-    struct StringRef {
-        data: *const u8,
-        length: usize,
-    }
-
-    #[repr(C)]
-    struct SmallVector {
-        begin: *mut StringRef,
-        size: u32,
-        capacity: u32,
-    }
-
-    unsafe extern "C" {
-        #[link_name = "_ZN4llvm3X8620fillValidCPUArchListERNS_15SmallVectorImplINS_9StringRefEEEb"]
-        fn list_cpus(names: *mut SmallVector, only_64_bit: bool);
-        #[link_name = "_ZN4llvm3X8617getFeaturesForCPUENS_9StringRefERNS_15SmallVectorImplIS1_EEb"]
-        fn list_features(cpu: StringRef, names: *mut SmallVector, with_plus: bool);
-    }
-
-    pub fn cpus() -> Vec<String> {
-        // SAFETY: `collect` passes a valid vector.
-        collect(|names| unsafe { list_cpus(names, true) })
-    }
-
-    /// `cpu` is one of [`cpus`].
-    pub fn features_of(cpu: &str) -> Vec<String> {
-        let cpu = StringRef { data: cpu.as_ptr(), length: cpu.len() };
-        // SAFETY: `collect` passes a valid vector, and LLVM knows the name.
-        collect(|names| unsafe { list_features(cpu, names, false) })
-    }
-
-    /// The buffer is several times either list, so LLVM never reallocates it.
-    fn collect(fill: impl FnOnce(*mut SmallVector)) -> Vec<String> {
-        let mut buffer = [StringRef { data: std::ptr::null(), length: 0 }; CAPACITY];
-        let mut vector = SmallVector { begin: buffer.as_mut_ptr(), size: 0, capacity: CAPACITY as u32 };
-        fill(&raw mut vector);
-        // SAFETY: LLVM stored names from its static tables.
-        let text = |name: &StringRef| unsafe { std::slice::from_raw_parts(name.data, name.length) };
-        buffer[..vector.size as usize].iter().map(|name| String::from_utf8_lossy(text(name)).into()).collect()
     }
 }
 

@@ -19,13 +19,12 @@ const TRIPLE: &str = "nvptx64-nvidia-cuda";
 pub fn compile_kernels(unit: &mut Unit, chip: &str) -> Outcome<Vec<u8>> {
     let machine = machine(chip).ok_or_else(|| bug("LLVM cannot target NVIDIA's chips"))?;
     let (context, layout) = (Context::create(), machine.get_target_data().get_data_layout());
+    let Some(mut kernels) = unit.kernels()? else { return Ok(Vec::new()) };
     // SAFETY: `context` is alive, and the new module in it has no other owner.
     let module = unsafe {
-        let kernels =
-            unit.translate_kernels(context.raw().cast(), TRIPLE, &layout.as_str().to_string_lossy())?;
-        kernels.map(|module| Module::new(module.as_ptr().cast()))
+        let module = kernels.translate(context.raw().cast(), TRIPLE, &layout.as_str().to_string_lossy())?;
+        Module::new(module.as_ptr().cast())
     };
-    let Some(module) = module else { return Ok(Vec::new()) };
     // Kernels are small, and no test runs their code, so they are verified in every build.
     let verify = || {
         module

@@ -67,9 +67,9 @@ extern "C" fn bind() {
 extern "C" fn resolve(slot: &Slot) -> *mut c_void {
     // SAFETY: the stub put a C string there.
     let name = unsafe { CStr::from_ptr(slot.name) };
-    let Some(function) = crate::load().ok().and_then(|_| crate::find(name)) else {
+    let Some(function) = crate::find(name) else {
         panic!("the installed LLVM and MLIR do not define {name:?}")
     };
-    slot.function.store(function.as_ptr(), Ordering::Relaxed);
-    function.as_ptr()
+    slot.function.store(function, Ordering::Relaxed);
+    function
 }

@@ -1,12 +1,12 @@
 //! Looks at the IR between passes: prints it for `--mlir-print-after`, and verifies it for `-C verify-each`.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use rok_diagnostics::{Diagnostic, Severity, nearest_name};
 
 use crate::codes;
-use crate::ir::Op;
+use crate::ir::{Op, Result};
 
 const EVERY_PASS: &str = "all";
 
@@ -15,29 +15,22 @@ pub struct Snapshots<'a> {
     wanted: &'a [String],
     passes_run: RefCell<BTreeSet<String>>,
     verify_each: bool,
-    faulty_pass: OnceCell<String>,
 }
 
 impl<'a> Snapshots<'a> {
     /// `wanted` names passes, or is `all`.
     pub fn new(wanted: &'a [String], verify_each: bool) -> Self {
-        Self { wanted, passes_run: RefCell::default(), verify_each, faulty_pass: OnceCell::new() }
-    }
-
-    /// The first pass that left the IR invalid. The verifier has told MLIR's diagnostic handler why.
-    pub(crate) fn faulty_pass(&self) -> Option<&str> {
-        self.faulty_pass.get().map(String::as_str)
+        Self { wanted, passes_run: RefCell::default(), verify_each }
     }
 
     /// `ops` are those that the pass ran on.
-    pub(crate) fn after(&self, pass: &str, ops: &[Op]) {
+    pub(crate) fn after(&self, pass: &str, ops: &[Op]) -> Result {
         self.print(pass, ops);
-        if self.verify_each && self.faulty_pass().is_none() && !ops.iter().all(|op| op.verify()) {
-            self.faulty_pass.get_or_init(|| pass.into());
-        }
+        let verified = ops.iter().filter(|_| self.verify_each).try_for_each(|op| op.verify());
+        verified.map_err(|fault| fault.into_bug(&format!("the MLIR is invalid after `{pass}`")))
     }
 
-    fn print(&self, pass: &str, ops: &[Op]) {
+    pub(crate) fn print(&self, pass: &str, ops: &[Op]) {
         if self.wanted.is_empty() || ops.is_empty() {
             return;
         }

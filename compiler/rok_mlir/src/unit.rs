@@ -3,76 +3,65 @@
 use std::ffi::c_void;
 use std::ptr::NonNull;
 
-use melior::Context;
-use melior::ir::attribute::StringAttribute;
-use melior::ir::operation::{OperationLike, OperationMutLike, OperationPrintingFlags};
-use melior::ir::{Attribute, Location, Module};
-use melior::pass::{Pass, PassManager};
-use rok_diagnostics::{Diagnostic, Span};
+use rok_diagnostics::Diagnostic;
 use rok_ir::{Program, Progress};
 
-use crate::emit::{Emitted, Fault, emit};
-use crate::pipeline::{self, Failure, Settings};
-use crate::{Locations, Message, Plugins, Snapshots, codes, collect_errors, hatch_ops, standard_error};
+use crate::blame::Blame;
+use crate::emit::{Emitted, emit};
+use crate::ir::{Attribute, Context, Failure, Location, Message, Module};
+use crate::locations::Locations;
+use crate::{Plugins, Settings, Snapshots, codes, hatch_ops, pipeline, standard_error};
 
 type Outcome<T = ()> = Result<T, Vec<Diagnostic>>;
 
-pub struct Unit<'c, 'p> {
-    context: &'c Context,
-    plugins: &'p Plugins<'c>,
-    program: &'p Program,
-    module: Module<'c>,
-    locations: Locations<'c, 'p>,
+pub struct Unit<'p> {
+    plugins: &'p Plugins,
+    module: Module,
+    blame: Blame<'p>,
     needs_lowering: bool,
 }
 
-impl<'c, 'p> Unit<'c, 'p> {
+impl<'p> Unit<'p> {
     /// Emits and verifies the program. Gives no unit where a diagnostic is an error.
     pub fn new(
-        context: &'c Context,
-        plugins: &'p Plugins<'c>,
+        context: Context,
+        plugins: &'p Plugins,
         program: &'p Program,
         progress: &dyn Progress,
     ) -> (Option<Self>, Vec<Diagnostic>) {
-        let locations = Locations::new(context, &program.files);
+        let blame = Blame { program, locations: Locations::new(context, &program.files) };
         // Asking for these first makes each map back to its whole call.
-        program.functions.iter().flat_map(hatch_ops).for_each(|(_, call)| _ = locations.location(call));
-        let Emitted { module, needs_lowering, diagnostics } =
-            match emit(context, program, &plugins.catalogue, &locations, progress) {
-                Ok(emitted) => emitted,
-                Err(Fault(reason)) => {
-                    return (None, vec![Diagnostic::bug(format!("cannot emit MLIR: {reason}"))]);
-                }
-            };
-        let unit = Self { context, plugins, program, module, locations, needs_lowering };
-        let is_valid = !diagnostics.iter().any(Diagnostic::is_error);
-        (is_valid.then_some(unit), diagnostics)
+        program.functions.iter().flat_map(hatch_ops).for_each(|(_, call)| _ = blame.locations.location(call));
+        match emit(program, &plugins.catalogue, &blame.locations, progress) {
+            Ok(Emitted { module, needs_lowering, diagnostics }) => {
+                let is_valid = !diagnostics.iter().any(Diagnostic::is_error);
+                (is_valid.then_some(Self { plugins, module, blame, needs_lowering }), diagnostics)
+            }
+            Err(failure) => (None, blame.diagnose(failure)),
+        }
     }
 
     /// Runs MLIR's verifier on the whole module. [`Self::new`] verifies only the ops that the user wrote.
     pub fn verify(&self) -> Outcome {
-        let (is_valid, messages) = collect_errors(self.context, || self.module.as_operation().verify());
-        if is_valid { Ok(()) } else { Err(self.bugs(messages, "the MLIR is invalid")) }
+        self.module.op().verify().map_err(|fault| self.blame.diagnose(fault.into_bug("the MLIR is invalid")))
     }
 
     /// In generic form, which shows escape-hatch ops as they were written.
-    pub fn text(&self) -> Outcome<String> {
-        let flags = OperationPrintingFlags::new().print_generic_operation_form();
-        let text = self.module.as_operation().to_string_with_flags(flags);
-        text.map_err(|error| vec![Diagnostic::bug(format!("cannot print MLIR: {error}"))])
+    pub fn text(&self) -> String {
+        self.module.op().generic_text()
+    }
+
+    /// In each dialect's own syntax.
+    pub fn pretty_text(&self) -> String {
+        self.module.op().to_string()
     }
 
     /// Runs the user's passes, patterns and schedules, and adds what they warn of to `warnings`.
     pub fn rewrite(&mut self, snapshots: &Snapshots, warnings: &mut Vec<Diagnostic>) -> Outcome {
         self.needs_lowering |= self.plugins.rewrites();
         self.plugins
-            .rewrite(self.context, &self.module, &self.locations, snapshots, warnings)
+            .rewrite(&mut self.module, &self.blame.locations, snapshots, warnings)
             .map_err(|error| vec![*error])
-    }
-
-    /// In each dialect's own syntax.
-    pub fn pretty_text(&self) -> String {
-        self.module.as_operation().to_string()
     }
 
     /// Leaves only ops of the LLVM dialect.
@@ -80,134 +69,60 @@ impl<'c, 'p> Unit<'c, 'p> {
         if !self.needs_lowering {
             return Ok(());
         }
-        let outcome = pipeline::lower(&mut self.module, settings);
-        let Err(failures) = outcome else { return Ok(()) };
-        if let Some(pass) = settings.snapshots.faulty_pass() {
-            let blame = |Failure { location, message, .. }| {
-                self.bug(Message { location, text: format!("the MLIR is invalid after `{pass}`: {message}") })
-            };
-            return Err(failures.into_iter().map(blame).collect());
-        }
-        let leftover = self.plugins.blame_leftover(&self.module, &self.locations);
-        Err(leftover.map_or_else(|| self.refusals(failures), |leftover| vec![leftover]))
+        pipeline::lower(&mut self.module, settings).map_err(|failure| {
+            match self.plugins.blame_leftover(&self.module, &self.blame.locations) {
+                Some(leftover) if !matches!(failure, Failure::Bug(..)) => vec![leftover],
+                _ => self.blame.diagnose(failure),
+            }
+        })
     }
 
     /// Makes the translation to LLVM turn locations into DWARF line tables.
     pub fn add_line_tables(&mut self, root_file: &str, is_optimized: bool) -> Outcome {
-        self.describe_compilation(root_file, is_optimized)?;
-        let manager = PassManager::new(self.context);
-        manager.enable_verifier(false);
-        // SAFETY: the function takes nothing and gives a new pass, which the manager then owns.
-        manager.add_pass(unsafe { Pass::from_raw_fn(mlir_sys::mlirCreateLLVMDIScopeForLLVMFuncOpPass) });
-        let (outcome, messages) = collect_errors(self.context, || manager.run(&mut self.module));
-        outcome.map_err(|_| self.bugs(messages, "cannot add line tables"))
-    }
-
-    /// A debugger finds the sources, whose paths may be relative, from the folder recorded here.
-    fn describe_compilation(&mut self, root_file: &str, is_optimized: bool) -> Outcome {
-        let folder = std::env::current_dir().unwrap_or_default();
-        let [file, folder] =
-            [root_file, &folder.to_string_lossy()].map(|text| StringAttribute::new(self.context, text));
-        let text = format!(
-            "#llvm.di_compile_unit<id = distinct[0]<>, sourceLanguage = DW_LANG_C, file = <{file} in {folder}>, \
-            producer = \"rokc\", isOptimized = {is_optimized}, emissionKind = LineTablesOnly>"
-        );
-        let (unit, messages) = collect_errors(self.context, || Attribute::parse(self.context, &text));
-        let unit = unit.ok_or_else(|| self.bugs(messages, "cannot describe the compilation"))?;
-        let location = Location::fused(self.context, &[Location::new(self.context, root_file, 1, 1)], unit);
-        self.module.as_operation_mut().set_location(location);
-        Ok(())
+        // A debugger finds the sources, whose paths may be relative, from this folder.
+        let (context, folder) = (self.module.context(), std::env::current_dir().unwrap_or_default());
+        let unit =
+            Attribute::compile_unit(context, root_file, &folder.to_string_lossy(), "rokc", is_optimized);
+        self.module.op().set_location(Location::new(context, root_file, 1, 1).with_metadata(unit));
+        self.module
+            .add_debug_scopes()
+            .map_err(|fault| self.blame.diagnose(fault.into_bug("cannot add line tables")))
     }
 
     /// Gives an `LLVMModuleRef` that the caller owns.
     ///
     /// # Safety
     /// `llvm_context` is a live `LLVMContextRef`.
+    #[allow(unsafe_code, reason = "LLVM's context comes from another binding")]
     pub unsafe fn translate(
         &mut self,
         llvm_context: *mut c_void,
         triple: &str,
         data_layout: &str,
     ) -> Outcome<NonNull<c_void>> {
-        let mut root = self.module.as_operation_mut();
-        root.set_attribute("llvm.target_triple", StringAttribute::new(self.context, triple).into());
-        root.set_attribute("llvm.data_layout", StringAttribute::new(self.context, data_layout).into());
-        let root = root.to_raw();
-        // SAFETY: the module is alive, and the caller vouches for the context.
-        let translate = || unsafe { mlir_sys::mlirTranslateModuleToLLVMIR(root, llvm_context.cast()) };
-        let ((translated, messages), complaint) =
-            standard_error::capture(|| collect_errors(self.context, translate));
-        NonNull::new(translated.cast()).ok_or_else(|| self.untranslatable(messages, &complaint))
-    }
-
-    /// Like [`Self::translate`], for the kernels of a lowered unit and all that they reach, if it has any.
-    ///
-    /// # Safety
-    /// As for [`Self::translate`].
-    pub unsafe fn translate_kernels(
-        &mut self,
-        llvm_context: *mut c_void,
-        triple: &str,
-        data_layout: &str,
-    ) -> Outcome<Option<NonNull<c_void>>> {
-        let device = pipeline::copy_kernels(&mut self.module).map_err(|failures| self.refusals(failures))?;
-        let Some(device) = device else { return Ok(None) };
-        let host = std::mem::replace(&mut self.module, device);
+        let root = self.module.op();
+        root.set_attribute("llvm.target_triple", Attribute::string(root.context(), triple));
+        root.set_attribute("llvm.data_layout", Attribute::string(root.context(), data_layout));
         // SAFETY: the caller's promise.
-        let translated = unsafe { self.translate(llvm_context, triple, data_layout) };
-        self.module = host;
-        translated.map(Some)
-    }
-
-    pub fn embed_ptx(&mut self, ptx: &[u8]) -> Outcome {
-        pipeline::embed_ptx(&mut self.module, ptx).map_err(|failures| self.refusals(failures))
-    }
-
-    /// Only an op that the user wrote can have a place and still fail to translate.
-    fn untranslatable(&self, messages: Vec<Message<'c>>, complaint: &str) -> Vec<Diagnostic> {
-        match messages.first() {
+        let (translated, complaint) =
+            standard_error::capture(|| unsafe { self.module.translate(llvm_context) });
+        translated.map_err(|fault| match fault.0.first() {
+            // Only an op that the user wrote can have a place and still fail to translate.
             Some(Message { location, text }) if self.needs_lowering => {
-                let message = format!("this op cannot be compiled: {text}");
-                vec![self.refusal(Failure { location: *location, message, is_bug: false })]
+                vec![self.blame.cannot_compile(codes::CANNOT_LOWER, *location, None, text)]
             }
-            _ => self.bugs(messages, &format!("LLVM rejects the code: {}", complaint.trim())),
-        }
+            _ => self.blame.diagnose(fault.into_bug(&format!("LLVM rejects the code: {}", complaint.trim()))),
+        })
     }
 
-    fn refusals(&self, failures: Vec<Failure<'c>>) -> Vec<Diagnostic> {
-        failures.into_iter().map(|failure| self.refusal(failure)).collect()
+    /// The kernels of a lowered unit and all that they reach, as a unit for the device. Absent if there are none.
+    pub fn kernels(&self) -> Outcome<Option<Self>> {
+        let device = pipeline::copy_kernels(&self.module).map_err(|failure| self.blame.diagnose(failure))?;
+        Ok(device.map(|module| Self { module, blame: self.blame.clone(), ..*self }))
     }
 
-    fn refusal(&self, failure: Failure<'c>) -> Diagnostic {
-        match self.locations.span(failure.location) {
-            Some(span) if !failure.is_bug => {
-                Diagnostic::error(codes::CANNOT_LOWER, span, self.about_call(span, failure.message))
-            }
-            _ => self.bug(Message { location: failure.location, text: failure.message }),
-        }
-    }
-
-    /// By now the op may have become others, whose names would mean nothing to whoever wrote it.
-    fn about_call(&self, span: Span, message: String) -> String {
-        let written = self.program.functions.iter().flat_map(hatch_ops).find(|(_, call)| *call == span);
-        match (written, message.rsplit_once(" cannot be compiled: ")) {
-            (Some((op, _)), Some((_, reason))) => format!("`{}` cannot be compiled: {reason}", op.name),
-            _ => message,
-        }
-    }
-
-    fn bugs(&self, messages: Vec<Message<'c>>, if_silent: &str) -> Vec<Diagnostic> {
-        if messages.is_empty() {
-            return vec![Diagnostic::bug(if_silent)];
-        }
-        messages.into_iter().map(|message| self.bug(message)).collect()
-    }
-
-    fn bug(&self, message: Message) -> Diagnostic {
-        let bug = Diagnostic::bug(message.text);
-        match self.locations.span(message.location) {
-            Some(span) => bug.at(span),
-            None => bug,
-        }
+    /// Gives the host what its kernels were compiled to.
+    pub fn embed_ptx(&mut self, ptx: &[u8]) -> Outcome {
+        pipeline::embed_ptx(&self.module, ptx).map_err(|failure| self.blame.diagnose(failure))
     }
 }

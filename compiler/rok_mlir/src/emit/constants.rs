@@ -1,50 +1,35 @@
 //! Constants, and values that are never read.
 
-use melior::ir::Attribute;
-use melior::ir::attribute::{FloatAttribute, IntegerAttribute};
-use rok_ir::{MlirClass, Type};
+use rok_ir::Type as MirType;
 
+use super::Dialects;
 use super::body::BodyEmitter;
-use super::{Result, Value};
+use crate::ir::{Attribute, Builder, OrBug, Result, Type, Value, arith, llvm, ub};
 
-impl<'c> BodyEmitter<'c, '_> {
-    pub fn constant(&self, bits: u128, ty: Type) -> Result<Value<'c>> {
-        let (cursor, types) = (&self.cursor, &self.shared.types);
-        match ty {
-            Type::Ptr if bits == 0 => cursor.apply("llvm.mlir.zero", &[], types.pointer),
-            Type::Ptr => {
-                cursor.apply("llvm.inttoptr", &[cursor.integer(bits as u64, types.i64)?], types.pointer)
+pub fn llvm_integer(at: Builder, ty: Type, value: u64) -> Value {
+    llvm::mlir_constant(at, ty, Attribute::integer(ty, value as i64))
+}
+
+impl BodyEmitter<'_> {
+    pub fn constant(&self, bits: u128, mir_type: MirType) -> Result<Value> {
+        let (at, ty) = (self.at, self.shared.types.of(mir_type));
+        let number = || Attribute::from_bits(ty, &[bits as u64, (bits >> 64) as u64]).or_bug();
+        Ok(match mir_type {
+            MirType::Ptr if bits == 0 => llvm::mlir_zero(at, ty),
+            MirType::Ptr => llvm::inttoptr(at, ty, llvm_integer(at, self.shared.types.i64, bits as u64)),
+            _ if self.dialects == Dialects::Llvm => llvm::mlir_constant(at, ty, number()?),
+            _ => arith::constant(at, ty, number()?),
+        })
+    }
+
+    pub fn undefined(&self, mir_type: MirType) -> Result<Value> {
+        let (at, ty) = (self.at, self.shared.types.of(mir_type));
+        Ok(match mir_type {
+            MirType::Mlir(_) if ty.is_ranked() && !ty.is_vector() => {
+                at.reinterpret(llvm::mlir_zero(at, ty.lowered().or_bug()?), ty)
             }
-            _ => cursor
-                .op(self.named("llvm.mlir.constant", "arith.constant"))
-                .attribute("value", self.number(bits, ty)?)
-                .value(cursor.block, types.of(ty)),
-        }
-    }
-
-    fn number(&self, bits: u128, ty: Type) -> Result<Attribute<'c>> {
-        let mlir_type = self.shared.types.of(ty);
-        let from_text = || self.shared.parsed.attribute(&format!("{bits:#x} : {mlir_type}"));
-        let float = match ty {
-            Type::F32 => f64::from(f32::from_bits(bits as u32)),
-            Type::F64 => f64::from_bits(bits as u64),
-            Type::I128 | Type::Mlir(_) => return from_text(),
-            _ => return Ok(IntegerAttribute::new(mlir_type, bits as i64).into()),
-        };
-        // Only text keeps the exact bits of a NaN.
-        if float.is_nan() {
-            return from_text();
-        }
-        Ok(FloatAttribute::new(self.shared.context, mlir_type, float).into())
-    }
-
-    pub fn undefined(&self, ty: Type) -> Result<Value<'c>> {
-        let (cursor, types) = (&self.cursor, &self.shared.types);
-        let Type::Mlir(id) = ty else { return cursor.apply("llvm.mlir.undef", &[], types.of(ty)) };
-        let written = &self.shared.program.mlir_types[id.index()];
-        if !matches!(written.class, MlirClass::Tensor(_) | MlirClass::MemRef(_)) {
-            return cursor.apply("ub.poison", &[], types.of(ty));
-        }
-        cursor.reinterpret(cursor.apply("llvm.mlir.zero", &[], types.lowered(written)?)?, types.of(ty))
+            MirType::Mlir(_) => ub::poison(at, ty),
+            _ => llvm::mlir_undef(at, ty),
+        })
     }
 }

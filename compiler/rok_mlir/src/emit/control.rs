@@ -1,109 +1,90 @@
 //! Branches, returns, run-time checks and structured `if`.
 
-use melior::ir::attribute::{DenseElementsAttribute, IntegerAttribute};
-use melior::ir::{Attribute, BlockLike, Region, RegionLike, Type};
 use rok_diagnostics::Span;
 use rok_ir::{Arm, Edge, Terminator, Value as Name};
 
-use super::body::{BodyEmitter, new_block};
-use super::builder::NewOp;
-use super::cursor::Cursor;
-use super::{Dialects, Fault, Result, Value};
+use super::Dialects;
+use super::body::BodyEmitter;
+use crate::ir::{Attribute, Block, Builder, Op, Result, Value, cf, func, llvm, scf};
 
-impl<'c, 's> BodyEmitter<'c, 's> {
-    pub fn terminate(&self, terminator: &Terminator) -> Result<()> {
-        let op = match terminator {
-            Terminator::Jump(edge) => self.with_edge(self.cursor.op(self.named("llvm.br", "cf.br")), edge)?,
-            Terminator::Branch { condition, then, otherwise } => {
-                let op = self.cursor.op(self.named("llvm.cond_br", "cf.cond_br"));
-                let op = self.with_edge(op.operands(&[self.value(*condition)?]), then)?;
-                self.with_edge(op, otherwise)?.segments(&[1, then.arguments.len(), otherwise.arguments.len()])
+impl<'s> BodyEmitter<'s> {
+    pub fn terminate(&self, terminator: &Terminator) -> Result<Op> {
+        let (at, is_llvm) = (self.at, self.dialects == Dialects::Llvm);
+        Ok(match terminator {
+            Terminator::Jump(edge) => {
+                let (arguments, target) = (self.values(&edge.arguments)?, [self.target(edge)]);
+                if is_llvm { *llvm::br(at, &arguments, &target) } else { *cf::br(at, &arguments, &target) }
             }
-            Terminator::Switch { value, cases, otherwise } => self.switch(*value, cases, otherwise)?,
-            Terminator::Return(values) => self.return_op(values)?,
-            Terminator::Unreachable => self.cursor.op("llvm.unreachable"),
+            Terminator::Branch { condition, then, otherwise } => {
+                let (condition, targets) =
+                    (self.value(*condition)?, [self.target(then), self.target(otherwise)]);
+                let (then, otherwise) = (self.values(&then.arguments)?, self.values(&otherwise.arguments)?);
+                if is_llvm {
+                    *llvm::cond_br(at, condition, &then, &otherwise, &targets)
+                } else {
+                    *cf::cond_br(at, condition, &then, &otherwise, &targets)
+                }
+            }
+            Terminator::Switch { value, cases, otherwise } => {
+                self.switch(self.value(*value)?, cases, otherwise)?
+            }
+            Terminator::Return(names) if is_llvm => {
+                let values = self.values(names)?;
+                let packed = self.shared.types.packed(&self.types_of(names)).filter(|_| values.len() > 1);
+                *llvm::return_(at, packed.map(|ty| at.pack(ty, &values)).or(values.first().copied()))
+            }
+            Terminator::Return(names) => *func::return_(at, &self.values(names)?),
+            Terminator::Unreachable => *llvm::unreachable(at),
+        })
+    }
+
+    fn target(&self, edge: &Edge) -> Block {
+        self.blocks[edge.target.index()]
+    }
+
+    fn switch(&self, value: Value, cases: &[(u64, Edge)], otherwise: &Edge) -> Result<Op> {
+        let edges = || cases.iter().map(|(_, edge)| edge);
+        let targets: Vec<_> = [otherwise].into_iter().chain(edges()).map(|edge| self.target(edge)).collect();
+        let arguments = edges().map(|edge| self.values(&edge.arguments)).collect::<Result<Vec<_>>>()?;
+        let otherwise = self.values(&otherwise.arguments)?;
+        let op = match self.dialects {
+            Dialects::Llvm => *llvm::switch(self.at, value, &otherwise, &arguments, &targets),
+            Dialects::Structured => *cf::switch(self.at, value, &otherwise, &arguments, &targets),
         };
-        op.append(self.cursor.block).map(drop)
-    }
-
-    fn with_edge(&self, op: NewOp<'c>, edge: &Edge) -> Result<NewOp<'c>> {
-        Ok(op.operands(&self.values(&edge.arguments)?).successor(self.blocks[edge.target.index()]))
-    }
-
-    fn switch(&self, value: Name, cases: &[(u64, Edge)], otherwise: &Edge) -> Result<NewOp<'c>> {
-        let op = self.cursor.op(self.named("llvm.switch", "cf.switch")).operands(&[self.value(value)?]);
-        let op = cases
-            .iter()
-            .try_fold(self.with_edge(op, otherwise)?, |op, (_, edge)| self.with_edge(op, edge))?;
-        let counts: Vec<_> = cases.iter().map(|(_, edge)| edge.arguments.len()).collect();
-        let values = (!cases.is_empty()).then(|| self.case_values(cases, self.type_of(value))).transpose()?;
-        Ok(op.maybe_attribute("case_values", values).counts("case_operand_segments", &counts).segments(&[
-            1,
-            otherwise.arguments.len(),
-            counts.iter().sum(),
-        ]))
-    }
-
-    fn case_values(&self, cases: &[(u64, Edge)], ty: Type<'c>) -> Result<DenseElementsAttribute<'c>> {
-        let values: Vec<Attribute> =
-            cases.iter().map(|(value, _)| IntegerAttribute::new(ty, *value as i64).into()).collect();
-        Ok(DenseElementsAttribute::new(Type::vector(&[cases.len() as u64], ty), &values)?)
-    }
-
-    fn return_op(&self, names: &[Name]) -> Result<NewOp<'c>> {
-        let mut values = self.values(names)?;
-        if self.dialects == Dialects::Llvm
-            && values.len() > 1
-            && let Some(packed) = self.shared.types.packed(&self.types_of(names))
-        {
-            values = vec![self.cursor.pack(&values, packed)?];
+        if !cases.is_empty() {
+            let values: Vec<_> = cases.iter().map(|(value, _)| *value).collect();
+            op.set_attribute("case_values", Attribute::integer_vector(value.ty(), &values));
         }
-        Ok(self.cursor.op(self.named("llvm.return", "func.return")).operands(&values))
+        Ok(op)
     }
 
     /// Panics unless the condition holds. Structured code keeps its block whole, as regions and fusion need.
-    pub fn check(&mut self, condition: Value<'c>, message: &str, span: Span) -> Result<()> {
-        let cursor = Cursor { location: self.shared.locations.location(span), ..self.cursor };
+    pub fn check(&mut self, condition: Value, message: &str, span: Span) {
+        let at = self.at;
         if self.dialects == Dialects::Structured {
-            return cursor
-                .op("cf.assert")
-                .operands(&[condition])
-                .text("msg", message)
-                .append(cursor.block)
-                .map(drop);
+            cf::assert(at, condition, message);
+            return;
         }
-        let region = cursor.block.parent_region().ok_or_else(|| Fault("a block has no region".into()))?;
-        let passed = region.insert_block_after(cursor.block, melior::ir::Block::new(&[]));
-        let failed = new_block(&region);
-        let branch = cursor.op("llvm.cond_br").operands(&[condition]).successor(passed).successor(failed);
-        branch.segments(&[1, 0, 0]).append(cursor.block)?;
-        self.cursor.block = passed;
-        Cursor { block: failed, ..cursor }.panic(message, span)
+        let (passed, failed) = (at.block().add_next(), at.block().parent().add_block(0, &[]));
+        llvm::cond_br(at, condition, &[], &[], &[passed, failed]);
+        self.at = Builder::append(passed, at.location);
+        self.shared.panic(Builder::append(failed, at.location), message, span);
     }
 
-    pub fn structured_if(
-        &mut self,
-        condition: Name,
-        arms: [&'s Arm; 2],
-        results: &[Name],
-    ) -> Result<Vec<Value<'c>>> {
-        let (then, otherwise) = (self.arm(arms[0], results)?, self.arm(arms[1], results)?);
-        let op =
-            self.cursor.op("scf.if").operands(&[self.value(condition)?]).results(&self.types_of(results));
-        op.region(then).region(otherwise).append(self.cursor.block)
-    }
-
-    fn arm(&mut self, arm: &'s Arm, results: &[Name]) -> Result<Region<'c>> {
-        let region = Region::new();
-        self.inside(new_block(&region), |emitter| {
-            emitter.emit_instructions(&arm.instructions)?;
-            let unreached = |result: &Name| emitter.undefined(emitter.mir_type_of(*result));
-            let yields = match &arm.yields {
-                Some(yields) => emitter.values(yields)?,
-                None => results.iter().map(unreached).collect::<Result<_>>()?,
-            };
-            emitter.cursor.op("scf.yield").operands(&yields).append(emitter.cursor.block)
-        })?;
-        Ok(region)
+    pub fn structured_if(&mut self, condition: Name, arms: [&'s Arm; 2], results: &[Name]) -> Result<Op> {
+        let op = scf::if_(self.at, &self.types_of(results), self.value(condition)?);
+        for (region, arm) in arms.into_iter().enumerate() {
+            self.inside(op.add_block(region, &[]), |emitter| {
+                emitter.emit_instructions(&arm.instructions)?;
+                let unreached = |result: &Name| emitter.undefined(emitter.mir_type_of(*result));
+                let yields = match &arm.yields {
+                    Some(yields) => emitter.values(yields)?,
+                    None => results.iter().map(unreached).collect::<Result<_>>()?,
+                };
+                scf::yield_(emitter.at, &yields);
+                Ok(())
+            })?;
+        }
+        Ok(*op)
     }
 }

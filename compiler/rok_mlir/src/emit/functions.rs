@@ -1,18 +1,16 @@
 //! Function definitions and declarations: dialect, signature and attributes.
 
-use melior::ir::attribute::TypeAttribute;
-use melior::ir::{Attribute, Region, Type};
 use rok_ir::{CSignature, Function, FunctionId, Inline, Linkage, Op, Passing, Pointee, Program};
 
 use super::body::BodyEmitter;
-use super::builder::NewOp;
-use super::{Dialects, Result, Shared};
+use super::{Dialects, Shared};
 use crate::hatch::Hatch;
+use crate::ir::{self, Attribute, Case, Context, Result, Type, func, llvm};
 
 pub(super) fn choose_dialects(program: &Program) -> Vec<Dialects> {
     let choose = |function| if needs_structure(function) { Dialects::Structured } else { Dialects::Llvm };
     let mut dialects: Vec<_> = program.functions.iter().map(choose).collect();
-    // `func.call` can name only a `func.func`.
+    // A function that a hatch op names must be a `func.func`, as `func.call` can name no other.
     let ops =
         program.functions.iter().flat_map(crate::hatch_ops).filter(|(op, _)| !op.name.starts_with("llvm."));
     for named in ops.flat_map(|(op, _)| &op.functions) {
@@ -37,118 +35,102 @@ pub(super) fn c_signature(function: &Function) -> Option<&CSignature> {
     }
 }
 
-impl<'c> Shared<'c, '_> {
-    pub(super) fn define_function<'s>(&'s self, id: FunctionId, hatch: &'s Hatch<'c, 's>) -> Result<()> {
+impl<'s> Shared<'s> {
+    pub(super) fn define_function(&'s self, id: FunctionId, hatch: &'s Hatch<'s>) -> Result {
         let function = &self.program.functions[id.index()];
         if function.body.is_none() && self.runtime_type(&function.symbol).is_some() {
             return Ok(());
         }
-        let dialects = self.dialects[id.index()];
-        let emitted =
-            function.body.as_ref().map(|body| BodyEmitter::emit(self, hatch, function, body, dialects));
-        let region = emitted.transpose()?;
-        let is_local = region.is_some() && function.linkage == Linkage::Internal;
-        let op = match dialects {
-            Dialects::Llvm => self.llvm_function(function, is_local)?,
-            Dialects::Structured => self.structured_function(function, is_local, region.is_some())?,
-        };
-        let op = match c_signature(function) {
-            Some(signature) => {
-                self.with_c_passing(op, signature, function.params.len(), function.results.len())?
+        let op = self.declare(function, self.dialects[id.index()]);
+        match c_signature(function) {
+            Some(signature) => set_c_passing(op, signature, function.params.len(), function.results.len()),
+            None if function.pointees.iter().all(Option::is_none) => {}
+            None => {
+                let dictionaries =
+                    function.pointees.iter().map(|pointee| pointee_attributes(self.context, *pointee));
+                op.set_attribute("arg_attrs", Attribute::array(self.context, dictionaries));
             }
-            None => op.maybe_attribute("arg_attrs", self.pointee_attributes(&function.pointees)?),
-        };
-        op.text("sym_name", &function.symbol)
-            .maybe_attribute("passthrough", self.traits(function)?)
-            .region(region.unwrap_or_else(Region::new))
-            .append(self.top)
-            .map(drop)
-    }
-
-    pub(super) fn llvm_type_of(&self, function: &Function) -> Type<'c> {
-        let (params, results) = (self.types.all(&function.params), self.types.all(&function.results));
-        self.types.llvm_function(&params, &results)
-    }
-
-    fn llvm_function(&self, function: &Function, is_local: bool) -> Result<NewOp<'c>> {
-        Ok(NewOp::new(self.context, "llvm.func", self.locations.location(function.span))
-            .attribute("function_type", TypeAttribute::new(self.llvm_type_of(function)))
-            .attribute("linkage", self.linkage(if is_local { "internal" } else { "external" })?))
-    }
-
-    fn structured_function(
-        &self,
-        function: &Function,
-        is_local: bool,
-        is_defined: bool,
-    ) -> Result<NewOp<'c>> {
-        let ty = self.types.function(&self.types.all(&function.params), &self.types.all(&function.results));
-        Ok(NewOp::new(self.context, "func.func", self.locations.location(function.span))
-            .attribute("function_type", TypeAttribute::new(ty))
-            .text("sym_visibility", if is_local || !is_defined { "private" } else { "public" })
-            .maybe_attribute("llvm.linkage", is_local.then(|| self.linkage("internal")).transpose()?))
-    }
-
-    fn traits(&self, function: &Function) -> Result<Option<Attribute<'c>>> {
-        let inline = match function.inline {
-            Inline::Auto => None,
-            Inline::Hint => Some("inlinehint"),
-            Inline::Always => Some("alwaysinline"),
-            Inline::Never => Some("noinline"),
-        };
-        let traits =
-            [inline, function.is_cold.then_some("cold"), function.never_returns.then_some("noreturn")];
-        let traits: Vec<_> = traits.into_iter().flatten().collect();
-        (!traits.is_empty()).then(|| self.parsed.attribute(&format!("{traits:?}"))).transpose()
-    }
-
-    /// For a function or a call with that many arguments and results.
-    pub(super) fn with_c_passing(
-        &self,
-        op: NewOp<'c>,
-        signature: &CSignature,
-        arguments: usize,
-        results: usize,
-    ) -> Result<NewOp<'c>> {
-        let result = (results == 1).then_some(signature.result);
-        Ok(op
-            .maybe_attribute("arg_attrs", self.passing_attributes(&signature.params, arguments)?)
-            .maybe_attribute("res_attrs", self.passing_attributes(result.as_slice(), results)?))
-    }
-
-    fn pointee_attributes(&self, pointees: &[Option<Pointee>]) -> Result<Option<Attribute<'c>>> {
-        if pointees.iter().all(Option::is_none) {
-            return Ok(None);
         }
-        let dictionaries: Vec<_> =
-            pointees.iter().map(|pointee| pointee.map_or("{}".into(), pointee_dictionary)).collect();
-        self.parsed.attribute(&format!("[{}]", dictionaries.join(", "))).map(Some)
+        let traits = llvm_traits(function);
+        if !traits.is_empty() {
+            op.set_attribute("passthrough", Attribute::strings(self.context, &traits));
+        }
+        function.body.as_ref().map_or(Ok(()), |body| BodyEmitter::emit(self, hatch, function, body, op))
     }
 
-    fn passing_attributes(&self, passings: &[Passing], count: usize) -> Result<Option<Attribute<'c>>> {
-        if passings.iter().all(|passing| *passing == Passing::Plain) {
-            return Ok(None);
+    fn declare(&self, function: &Function, dialects: Dialects) -> ir::Op {
+        let top = self.module.builder(self.locations.location(function.span));
+        let is_local = function.body.is_some() && function.linkage == Linkage::Internal;
+        let linkage =
+            if is_local { ir::Linkage::Internal } else { ir::Linkage::External }.attribute(self.context);
+        if dialects == Dialects::Llvm {
+            return *llvm::func(top, &function.symbol, self.llvm_type_of(function)).with_linkage(linkage);
         }
-        let passings = (0..count).map(|index| passings.get(index).copied().unwrap_or_default());
-        let dictionaries: Vec<_> = passings.map(passing_dictionary).collect();
-        self.parsed.attribute(&format!("[{}]", dictionaries.join(", "))).map(Some)
+        let op = func::func(top, &function.symbol, self.function_type_of(function));
+        if is_local {
+            op.set_attribute("llvm.linkage", linkage);
+        }
+        *op.with_sym_visibility(if is_local || function.body.is_none() { "private" } else { "public" })
+    }
+
+    pub(super) fn llvm_type_of(&self, function: &Function) -> Type {
+        self.types.llvm_function(&self.types.all(&function.params), &self.types.all(&function.results))
+    }
+
+    pub(super) fn function_type_of(&self, function: &Function) -> Type {
+        Type::function(self.context, &self.types.all(&function.params), &self.types.all(&function.results))
     }
 }
 
-fn pointee_dictionary(Pointee { size, align, is_exclusive }: Pointee) -> String {
-    let exclusive = if is_exclusive { ", llvm.noalias" } else { "" };
-    format!("{{llvm.dereferenceable = {size} : i64, llvm.align = {align} : i64{exclusive}}}")
-}
-
-fn passing_dictionary(passing: Passing) -> String {
-    let in_memory = |kind: &str, size: u64, align: u64| {
-        format!("{{llvm.{kind} = !llvm.array<{size} x i8>, llvm.align = {align} : i64}}")
+fn llvm_traits(function: &Function) -> Vec<&'static str> {
+    let inline = match function.inline {
+        Inline::Auto => None,
+        Inline::Hint => Some("inlinehint"),
+        Inline::Always => Some("alwaysinline"),
+        Inline::Never => Some("noinline"),
     };
-    match passing {
-        Passing::Plain => "{}".into(),
-        Passing::SignExtended => "{llvm.signext}".into(),
-        Passing::ZeroExtended => "{llvm.zeroext}".into(),
-        Passing::ByValue { size, align } => in_memory("byval", size, align),
-        Passing::ResultPointer { size, align } => in_memory("sret", size, align),
+    let traits = [inline, function.is_cold.then_some("cold"), function.never_returns.then_some("noreturn")];
+    traits.into_iter().flatten().collect()
+}
+
+/// For a function or a call with that many arguments and results.
+pub(super) fn set_c_passing(op: ir::Op, signature: &CSignature, arguments: usize, results: usize) {
+    let (context, result) = (op.context(), (results == 1).then_some(signature.result));
+    for (name, passings, count) in
+        [("arg_attrs", &signature.params[..], arguments), ("res_attrs", result.as_slice(), results)]
+    {
+        if passings.iter().any(|passing| *passing != Passing::Plain) {
+            let each = (0..count)
+                .map(|index| passing_attributes(context, passings.get(index).copied().unwrap_or_default()));
+            op.set_attribute(name, Attribute::array(context, each));
+        }
     }
+}
+
+fn bytes(context: Context, count: u64) -> Attribute {
+    Attribute::integer(Type::integer(context, 64), count as i64)
+}
+
+fn pointee_attributes(context: Context, pointee: Option<Pointee>) -> Attribute {
+    let mut entries = Vec::new();
+    if let Some(Pointee { size, align, is_exclusive }) = pointee {
+        entries
+            .extend([("llvm.dereferenceable", bytes(context, size)), ("llvm.align", bytes(context, align))]);
+        entries.extend(is_exclusive.then(|| ("llvm.noalias", Attribute::unit(context))));
+    }
+    Attribute::dictionary(context, &entries)
+}
+
+fn passing_attributes(context: Context, passing: Passing) -> Attribute {
+    let in_memory = |kind, size, align| {
+        vec![(kind, Attribute::of_type(Type::bytes(context, size))), ("llvm.align", bytes(context, align))]
+    };
+    let entries = match passing {
+        Passing::Plain => Vec::new(),
+        Passing::SignExtended => vec![("llvm.signext", Attribute::unit(context))],
+        Passing::ZeroExtended => vec![("llvm.zeroext", Attribute::unit(context))],
+        Passing::ByValue { size, align } => in_memory("llvm.byval", size, align),
+        Passing::ResultPointer { size, align } => in_memory("llvm.sret", size, align),
+    };
+    Attribute::dictionary(context, &entries)
 }

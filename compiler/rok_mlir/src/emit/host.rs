@@ -1,40 +1,37 @@
 //! What an escape-hatch op needs from the function around it.
 
-use melior::ir::BlockLike;
-use rok_ir::{Function, HatchOp, HatchRegion, Instruction};
+use rok_ir::{Body, Function, HatchOp, HatchRegion, Instruction};
 
 use super::body::BodyEmitter;
-use super::{Block, Result, Value};
 use crate::hatch::Host;
+use crate::ir::{Block, Op, Result, Value};
 
-impl<'c, 's> BodyEmitter<'c, 's> {
-    pub fn hatch_op(&mut self, instruction: &'s Instruction, op: &'s HatchOp) -> Result<Vec<Value<'c>>> {
+impl<'s> BodyEmitter<'s> {
+    pub fn hatch_op(&mut self, instruction: &'s Instruction, op: &'s HatchOp) -> Result<Op> {
         self.shared.progress.working_on(Some(instruction.span));
-        let results = self.hatch.emit(self, self.cursor.block, instruction, op);
+        let built = self.hatch.emit(self, self.at, instruction, op);
         self.shared.progress.working_on(Some(self.function.span));
-        self.region_fault.take().map_or(Ok(results), Err)
-    }
-
-    fn fill_region(&mut self, region: &'s HatchRegion, block: Block<'c>) -> Result<()> {
-        for (index, param) in region.params.iter().enumerate() {
-            self.bind(param.value, block.argument(index)?.into());
-        }
-        self.inside(block, |emitter| emitter.emit_instructions(&region.instructions))
+        self.region_failure.take().map_or(Ok(built), Err)
     }
 }
 
-impl<'c, 's> Host<'c, 's> for BodyEmitter<'c, 's> {
-    fn function(&self) -> &'s Function {
-        self.function
+impl<'s> Host<'s> for BodyEmitter<'s> {
+    fn function(&self) -> (&'s Function, &'s Body) {
+        (self.function, self.body)
     }
 
-    fn value(&self, name: rok_ir::Value) -> Option<Value<'c>> {
+    fn value(&self, name: rok_ir::Value) -> Option<Value> {
         BodyEmitter::value(self, name).ok()
     }
 
-    fn emit_region(&mut self, region: &'s HatchRegion, block: Block<'c>) {
-        if let Err(fault) = self.fill_region(region, block) {
-            self.region_fault = Some(fault);
+    fn emit_region(&mut self, region: &'s HatchRegion, block: Block) {
+        region
+            .params
+            .iter()
+            .zip(block.arguments())
+            .for_each(|(param, argument)| self.bind(param.value, argument));
+        if let Err(failure) = self.inside(block, |emitter| emitter.emit_instructions(&region.instructions)) {
+            self.region_failure = Some(failure);
         }
     }
 }

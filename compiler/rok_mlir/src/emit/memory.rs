@@ -1,164 +1,123 @@
 //! Addresses, loads and stores, and barriers to the optimizer.
 
-use melior::ir::attribute::{BoolAttribute, DenseI32ArrayAttribute, TypeAttribute};
-use melior::ir::operation::OperationMutLike;
-use melior::ir::{Attribute, BlockLike, ValueLike};
-use rok_ir::{Access, MlirClass, Type, Value as Name};
+use rok_ir::{Access, Type as MirType, Value as Name};
 
 use super::body::BodyEmitter;
-use super::builder::NewOp;
-use super::{Fault, Result, Value};
+use super::constants::llvm_integer;
+use crate::ir::llvm::GEPNoWrapFlags;
+use crate::ir::{Attribute, Builder, Op, OpName, OrBug, Result, Type, Value, descriptor, llvm};
 
-const ADDRESS_IN_BOUNDS: &str = "llvm.func @f(%p: !llvm.ptr, %i: i64) {
-    %0 = llvm.getelementptr inbounds %p[%i] : (!llvm.ptr, i64) -> !llvm.ptr, i8 llvm.return }";
-const ADDRESS_ANYWHERE: &str = "llvm.func @f(%p: !llvm.ptr, %i: i64) {
-    %0 = llvm.getelementptr %p[%i] : (!llvm.ptr, i64) -> !llvm.ptr, i8 llvm.return }";
 /// MLIR keeps a constant index of an address in 29 signed bits.
 const SMALL_OFFSETS: u64 = 1 << 28;
 
-impl<'c> BodyEmitter<'c, '_> {
-    pub fn element_address(
-        &self,
-        base: Value<'c>,
-        index: Value<'c>,
-        stride: u64,
-        is_in_bounds: bool,
-    ) -> Result<Value<'c>> {
-        let template = if is_in_bounds { ADDRESS_IN_BOUNDS } else { ADDRESS_ANYWHERE };
-        let mut op = self.shared.parsed.copy_of(template, &[base, index], self.cursor.location)?;
-        op.set_inherent_attribute("elem_type", TypeAttribute::new(self.shared.types.bytes(stride)?).into());
-        Ok(self.cursor.block.append_operation(op).result(0)?.into())
+impl BodyEmitter<'_> {
+    pub fn element_address(&self, base: Value, index: Value, stride: u64, is_in_bounds: bool) -> Value {
+        let op = self.at.element_address(base, self.shared.types.i8.array(stride), index);
+        if is_in_bounds { op.with_no_wrap_flags(GEPNoWrapFlags::Inbounds).result() } else { op.result() }
     }
 
-    fn offset_address(&self, base: Name, offset: u64) -> Result<Value<'c>> {
+    fn offset_address(&self, base: Name, offset: u64) -> Result<Value> {
         let base = self.value(base)?;
-        if offset == 0 {
-            return Ok(base);
+        Ok(match offset {
+            0 => base,
+            1..SMALL_OFFSETS => self.at.byte_address(base, offset as i32),
+            _ => self.element_address(base, llvm_integer(self.at, self.shared.types.i64, offset), 1, true),
+        })
+    }
+
+    pub fn load(&self, address: Name, access: &Access, ty: MirType) -> Result<Value> {
+        let address = self.offset_address(address, access.offset)?;
+        let load = llvm::Load::create(self.at, self.shared.types.in_memory(ty)?, address);
+        load.with_alignment(access.align.max(1).into()).with_volatile(access.is_volatile);
+        if access.readable_bytes > 0 {
+            load.with_dereferenceable(Attribute::dereferenceable(load.context(), access.readable_bytes));
         }
-        if offset >= SMALL_OFFSETS {
-            return self.element_address(base, self.cursor.integer(offset, self.shared.types.i64)?, 1, true);
+        self.set_alias_class(*load, access.alias_class);
+        Ok(self.in_registers(load.result(), ty))
+    }
+
+    pub fn store(&self, address: Name, value: Name, access: &Access) -> Result<Op> {
+        let store =
+            llvm::store(self.at, self.in_memory(value)?, self.offset_address(address, access.offset)?);
+        store.with_alignment(access.align.max(1).into()).with_volatile(access.is_volatile);
+        Ok(self.set_alias_class(*store, access.alias_class))
+    }
+
+    /// A `memcpy`, a `memmove` or a `memset`.
+    pub fn bulk_memory(&self, name: OpName, operands: [Name; 3], alias_class: Option<u32>) -> Result<Op> {
+        let op = self.at.op(name, &self.values(&operands)?, &[]);
+        op.set_attribute("isVolatile", Attribute::bool(op.context(), false));
+        Ok(self.set_alias_class(op, alias_class))
+    }
+
+    fn set_alias_class(&self, access: Op, class: Option<u32>) -> Op {
+        if let Some(class) = class {
+            let context = self.shared.context;
+            let tags =
+                || Attribute::array(context, [Attribute::tbaa_tag(context, "rok", &class.to_string())]);
+            access.set_attribute(
+                "tbaa",
+                *self.shared.alias_tags.borrow_mut().entry(class).or_insert_with(tags),
+            );
         }
-        let mut op = self.shared.parsed.copy_of(ADDRESS_IN_BOUNDS, &[base], self.cursor.location)?;
-        let indices = DenseI32ArrayAttribute::new(self.shared.context, &[offset as i32]);
-        op.set_inherent_attribute("rawConstantIndices", indices.into());
-        Ok(self.cursor.block.append_operation(op).result(0)?.into())
+        access
     }
 
-    pub fn load(&self, address: Name, access: &Access, ty: Type) -> Result<Value<'c>> {
-        let op = self.access("llvm.load", access)?.operands(&[self.offset_address(address, access.offset)?]);
-        let readable = (access.readable_bytes > 0).then(|| {
-            self.shared.parsed.attribute(&format!("#llvm.dereferenceable<bytes = {}>", access.readable_bytes))
-        });
-        let op = op.maybe_attribute("dereferenceable", readable.transpose()?);
-        self.revived(op.value(self.cursor.block, self.stored_type(ty)?)?, ty)
+    fn in_memory(&self, name: Name) -> Result<Value> {
+        let (value, ty) = (self.value(name)?, self.mir_type_of(name));
+        let stored = self.shared.types.in_memory(ty)?;
+        Ok(if ty == MirType::Bool {
+            llvm::zext(self.at, stored, value)
+        } else {
+            self.at.reinterpret(value, stored)
+        })
     }
 
-    pub fn store(&self, address: Name, value: Name, access: &Access) -> Result<()> {
-        let operands = [self.storable(value)?, self.offset_address(address, access.offset)?];
-        self.access("llvm.store", access)?.operands(&operands).append(self.cursor.block).map(drop)
-    }
-
-    fn access(&self, name: &'static str, access: &Access) -> Result<NewOp<'c>> {
-        let tag = self.alias_tag(access.alias_class)?;
-        let op = self.cursor.op(name).integer("alignment", access.align.max(1).into());
-        Ok(op.flag("volatile_", access.is_volatile).maybe_attribute("tbaa", tag))
-    }
-
-    fn alias_tag(&self, class: Option<u32>) -> Result<Option<Attribute<'c>>> {
-        class.map(|class| self.shared.parsed.attribute(&alias_tag_text(class))).transpose()
-    }
-
-    fn stored_type(&self, ty: Type) -> Result<melior::ir::Type<'c>> {
-        match ty {
-            Type::Bool => Ok(self.shared.types.i8),
-            Type::Mlir(id) => self.shared.types.lowered(&self.shared.program.mlir_types[id.index()]),
-            _ => Ok(self.shared.types.of(ty)),
+    fn in_registers(&self, stored: Value, ty: MirType) -> Value {
+        let loaded = self.shared.types.of(ty);
+        if ty == MirType::Bool {
+            llvm::trunc(self.at, loaded, stored)
+        } else {
+            self.at.reinterpret(stored, loaded)
         }
-    }
-
-    fn storable(&self, name: Name) -> Result<Value<'c>> {
-        match self.mir_type_of(name) {
-            Type::Bool => self.cursor.apply("llvm.zext", &[self.value(name)?], self.shared.types.i8),
-            ty => self.cursor.reinterpret(self.value(name)?, self.stored_type(ty)?),
-        }
-    }
-
-    fn revived(&self, stored: Value<'c>, ty: Type) -> Result<Value<'c>> {
-        match ty {
-            Type::Bool => self.cursor.apply("llvm.trunc", &[stored], self.shared.types.bool),
-            _ => self.cursor.reinterpret(stored, self.shared.types.of(ty)),
-        }
-    }
-
-    pub fn bulk_memory(
-        &self,
-        name: &'static str,
-        operands: [Name; 3],
-        alias_class: Option<u32>,
-    ) -> Result<Vec<Value<'c>>> {
-        let tag = self.alias_tag(alias_class)?;
-        let op = self.cursor.op(name).operands(&self.values(&operands)?).maybe_attribute("tbaa", tag);
-        op.attribute("isVolatile", BoolAttribute::new(self.shared.context, false)).append(self.cursor.block)
-    }
-
-    pub fn keep_alive(&self, pointer: Name) -> Result<Vec<Value<'c>>> {
-        self.empty_assembly("r", self.value(pointer)?).append(self.cursor.block)
     }
 
     /// Passes the value through stack memory that the optimizer must assume changed, which suits any type.
-    pub fn opaque(&self, operand: Name) -> Result<Value<'c>> {
-        let (stored, block) = (self.storable(operand)?, self.cursor.block);
-        let room = self.stack_room(stored.r#type())?;
-        self.cursor.op("llvm.store").operands(&[stored, room]).append(block)?;
-        self.empty_assembly("r,~{memory}", room).append(block)?;
-        self.revived(self.cursor.apply("llvm.load", &[room], stored.r#type())?, self.mir_type_of(operand))
+    pub fn opaque(&self, operand: Name) -> Result<Value> {
+        let stored = self.in_memory(operand)?;
+        // In the entry block, so that a loop does not grow the stack.
+        let entry = Builder::at_start(self.blocks[0]).with_location(self.at.location);
+        let slot = self.stack_slot(entry, stored.ty()).result();
+        llvm::store(self.at, stored, slot);
+        self.empty_assembly("r,~{memory}", slot);
+        Ok(self.in_registers(llvm::load(self.at, stored.ty(), slot), self.mir_type_of(operand)))
     }
 
-    fn empty_assembly(&self, constraints: &str, operand: Value<'c>) -> NewOp<'c> {
-        let op = self.cursor.op("llvm.inline_asm").operands(&[operand]);
-        op.text("asm_string", "").text("constraints", constraints).flag("has_side_effects", true)
+    pub fn stack_slot(&self, at: Builder, ty: Type) -> llvm::Alloca {
+        llvm::Alloca::create(at, self.shared.types.pointer, llvm_integer(at, self.shared.types.i32, 1), ty)
     }
 
-    pub fn memref_from_raw(&self, pointer: Name, dynamic: &[Name], result: Type) -> Result<Value<'c>> {
-        let (cursor, i64) = (&self.cursor, self.shared.types.i64);
-        let extents = self.memref_extents(dynamic, result)?;
-        let mut descriptor = cursor.apply("llvm.mlir.zero", &[], self.stored_type(result)?)?;
-        for field in [ALLOCATION, FIRST_ELEMENT] {
-            descriptor = cursor.insert(descriptor, &[field], self.value(pointer)?)?;
-        }
-        let mut stride = cursor.integer(1, i64)?;
-        for (dimension, extent) in extents.into_iter().enumerate().rev() {
-            descriptor = cursor.insert(descriptor, &[EXTENTS, dimension as i64], extent)?;
-            descriptor = cursor.insert(descriptor, &[STRIDES, dimension as i64], stride)?;
-            stride = cursor.apply("llvm.mul", &[stride, extent], i64)?;
-        }
-        self.revived(descriptor, result)
+    pub fn empty_assembly(&self, constraints: &str, operand: Value) -> Op {
+        *llvm::inline_asm(self.at, None, &[operand], "", constraints).with_has_side_effects(true)
     }
 
-    fn memref_extents(&self, dynamic: &[Name], ty: Type) -> Result<Vec<Value<'c>>> {
-        let mismatch = || Fault("the extents do not suit the memref".into());
-        let Type::Mlir(id) = ty else { return Err(mismatch()) };
-        let MlirClass::MemRef(shaped) = &self.shared.program.mlir_types[id.index()].class else {
-            return Err(mismatch());
+    pub fn memref_from_raw(&self, pointer: Name, dynamic: &[Name], result: MirType) -> Result<Value> {
+        let (at, types, mut dynamic) = (self.at, &self.shared.types, dynamic.iter());
+        let extent = |known: Option<i64>| match known {
+            Some(extent) => Ok(llvm_integer(at, types.i64, extent as u64)),
+            None => self.value(*dynamic.next().or_bug()?),
         };
-        let mut dynamic = dynamic.iter();
-        let extent = |known: &Option<u64>| match known {
-            Some(extent) => self.cursor.integer(*extent, self.shared.types.i64),
-            None => self.value(*dynamic.next().ok_or_else(mismatch)?),
-        };
-        shaped.extents.iter().map(extent).collect()
+        let extents = types.of(result).extents().into_iter().map(extent).collect::<Result<Vec<_>>>()?;
+        let mut fields = llvm::mlir_zero(at, types.in_memory(result)?);
+        for field in [descriptor::ALLOCATED, descriptor::ALIGNED] {
+            fields = llvm::insertvalue(at, fields, self.value(pointer)?, &[field]);
+        }
+        let mut stride = llvm_integer(at, types.i64, 1);
+        for (axis, extent) in extents.into_iter().enumerate().rev() {
+            fields = llvm::insertvalue(at, fields, extent, &[descriptor::EXTENTS, axis as i64]);
+            fields = llvm::insertvalue(at, fields, stride, &[descriptor::STRIDES, axis as i64]);
+            stride = llvm::mul(at, stride, extent);
+        }
+        Ok(self.in_registers(fields, result))
     }
-}
-
-/// The fields of a memref's descriptor.
-const ALLOCATION: i64 = 0;
-const FIRST_ELEMENT: i64 = 1;
-const EXTENTS: i64 = 3;
-const STRIDES: i64 = 4;
-
-/// Classes are siblings under one root, so LLVM's type-based alias analysis tells them apart.
-fn alias_tag_text(class: u32) -> String {
-    let ty =
-        format!(r#"#llvm.tbaa_type_desc<id = "{class}", members = {{<#llvm.tbaa_root<id = "rok">, 0>}}>"#);
-    format!("[#llvm.tbaa_tag<base_type = {ty}, access_type = {ty}, offset = 0>]")
 }

@@ -5,11 +5,9 @@
 
 mod arithmetic;
 mod body;
-mod builder;
 mod calls;
 mod constants;
 mod control;
-mod cursor;
 mod functions;
 mod globals;
 mod host;
@@ -19,36 +17,15 @@ mod types;
 
 use std::cell::RefCell;
 
-use melior::Context;
-use melior::ir::{BlockRef, Location, Module};
 use rok_diagnostics::Diagnostic;
 use rok_ir::{FunctionId, Program, Progress};
 use rok_ops::Catalogue;
 use rustc_hash::FxHashMap;
 
-use self::builder::Parsed;
 use self::types::Types;
-use crate::Locations;
 use crate::hatch::Hatch;
-
-type Value<'c> = melior::ir::Value<'c, 'c>;
-type Block<'c> = BlockRef<'c, 'c>;
-type Result<T> = std::result::Result<T, Fault>;
-
-/// A fault of the compiler's own: malformed MIR, or MLIR refusing what is built here.
-pub struct Fault(pub String);
-
-impl Fault {
-    fn unparsed(text: &str) -> Self {
-        Fault(format!("MLIR cannot parse `{text}`"))
-    }
-}
-
-impl From<melior::Error> for Fault {
-    fn from(error: melior::Error) -> Self {
-        Fault(error.to_string())
-    }
-}
+use crate::ir::{Attribute, Context, Failure, Module, Result};
+use crate::locations::Locations;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Dialects {
@@ -56,63 +33,60 @@ enum Dialects {
     Structured,
 }
 
-pub struct Emitted<'c> {
-    pub module: Module<'c>,
+pub struct Emitted {
+    pub module: Module,
     /// Whether any op is outside the `llvm` dialect.
     pub needs_lowering: bool,
     pub diagnostics: Vec<Diagnostic>,
 }
 
 /// What all the functions of one module share.
-struct Shared<'c, 'p> {
-    context: &'c Context,
+struct Shared<'p> {
+    context: Context,
     program: &'p Program,
-    locations: &'p Locations<'c, 'p>,
+    locations: &'p Locations<'p>,
     progress: &'p dyn Progress,
-    top: Block<'c>,
-    types: Types<'c>,
-    parsed: Parsed<'c>,
+    module: &'p Module,
+    types: Types,
     /// Indexed by `FunctionId`.
     dialects: Vec<Dialects>,
     /// The symbols of the texts that panics print.
     texts: RefCell<FxHashMap<String, String>>,
+    /// The `tbaa` attribute of each alias class.
+    alias_tags: RefCell<FxHashMap<u32, Attribute>>,
 }
 
 /// Also checks and verifies the escape-hatch ops. A module with an error is fit for nothing more.
-pub fn emit<'c, 'p>(
-    context: &'c Context,
+pub fn emit<'p>(
     program: &'p Program,
     catalogue: &'p Catalogue,
-    locations: &'p Locations<'c, 'p>,
+    locations: &'p Locations<'p>,
     progress: &'p dyn Progress,
-) -> Result<Emitted<'c>> {
-    let module = Module::new(Location::unknown(context));
-    let dialects = functions::choose_dialects(program);
-    let needs_lowering = dialects.contains(&Dialects::Structured);
-    if needs_lowering {
-        for name in ["arith", "cf", "func", "scf", "ub"] {
-            context.get_or_load_dialect(name);
-        }
-    }
+) -> Result<Emitted> {
+    let (context, dialects) = (locations.context, functions::choose_dialects(program));
+    let (module, needs_lowering) = (Module::new(context), dialects.contains(&Dialects::Structured));
     let shared = Shared {
         context,
         program,
         locations,
         progress,
-        // SAFETY: the module is returned, so its body outlives `shared`.
-        top: unsafe { BlockRef::from_raw(module.body().to_raw()) },
+        module: &module,
         types: Types::new(context, &program.mlir_types)?,
-        parsed: Parsed::new(context),
         dialects,
         texts: RefCell::default(),
+        alias_tags: RefCell::default(),
     };
     shared.declare_runtime()?;
-    shared.define_globals()?;
-    let hatch = Hatch::new(context, program, locations, catalogue);
+    program.globals.iter().for_each(|global| shared.define_global(global));
+    let hatch = Hatch::new(program, locations, catalogue);
     for (index, function) in program.functions.iter().enumerate() {
         progress.working_on(Some(function.span));
-        let outcome = shared.define_function(FunctionId(index as u32), &hatch);
-        outcome.map_err(|Fault(reason)| Fault(format!("{reason}, in `{}`", function.name)))?;
+        shared.define_function(FunctionId(index as u32), &hatch).map_err(|failure| match failure {
+            Failure::Bug(reason, place) => {
+                Failure::Bug(format!("cannot emit `{}`: {reason}", function.name), place)
+            }
+            other => other,
+        })?;
     }
     progress.working_on(None);
     let diagnostics = hatch.finish(&module);

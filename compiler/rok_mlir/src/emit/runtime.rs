@@ -1,12 +1,10 @@
 //! The functions of the runtime that emitted code and the pass pipeline call.
 
-use melior::ir::attribute::TypeAttribute;
-use melior::ir::{Location, Region, Type};
 use rok_diagnostics::Span;
 
-use super::builder::NewOp;
-use super::cursor::Cursor;
-use super::{Result, Shared, Value};
+use super::Shared;
+use super::constants::llvm_integer;
+use crate::ir::{Attribute, Builder, Location, OrBug, Result, Type, Value, llvm};
 
 const ALLOCATE_SCANNED: &str = "rok_alloc";
 const ALLOCATE_ATOMIC: &str = "rok_alloc_atomic";
@@ -24,26 +22,28 @@ const FRESH_POINTER: &str = "[{llvm.noalias, llvm.nonnull, llvm.noundef, llvm.al
 const TOUCHES_ONLY_THE_HEAP: &str = "#llvm.memory_effects<other = none, argMem = none, \
     inaccessibleMem = readwrite, errnoMem = none, targetMem0 = none, targetMem1 = none>";
 
-impl<'c> Shared<'c, '_> {
-    pub(super) fn declare_runtime(&self) -> Result<()> {
+impl Shared<'_> {
+    pub(super) fn declare_runtime(&self) -> Result {
+        let (context, top) = (self.context, self.module.builder(Location::unknown(self.context)));
+        let declare = |symbol| self.runtime_type(symbol).or_bug().map(|ty| llvm::func(top, symbol, ty));
         for (symbol, contents) in [(ALLOCATE_SCANNED, ZEROED), (ALLOCATE_ATOMIC, UNINITIALIZED)] {
-            let kind = ALLOCATES | contents;
-            let traits = format!(
-                r#"["willreturn", ["allockind", "{kind}"], ["allocsize", "{SIZE_IS_FIRST_ARGUMENT}"],
-                    ["alloc-family", "rok"]]"#
-            );
-            self.runtime_declaration(symbol)
-                .attribute("passthrough", self.parsed.attribute(&traits)?)
-                .attribute("res_attrs", self.parsed.attribute(FRESH_POINTER)?)
-                .attribute("memory_effects", self.parsed.attribute(TOUCHES_ONLY_THE_HEAP)?)
-                .append(self.top)?;
+            let traits = [
+                Attribute::string(context, "willreturn"),
+                Attribute::strings(context, &["allockind", &(ALLOCATES | contents).to_string()]),
+                Attribute::strings(context, &["allocsize", &SIZE_IS_FIRST_ARGUMENT.to_string()]),
+                Attribute::strings(context, &["alloc-family", "rok"]),
+            ];
+            declare(symbol)?
+                .with_passthrough(Attribute::array(context, traits))
+                .with_res_attrs(Attribute::fixed(context, FRESH_POINTER))
+                .with_memory_effects(Attribute::fixed(context, TOUCHES_ONLY_THE_HEAP));
         }
-        let traits = self.parsed.attribute(r#"["cold", "noreturn"]"#)?;
-        self.runtime_declaration(PANIC).attribute("passthrough", traits).append(self.top).map(drop)
+        declare(PANIC)?.with_passthrough(Attribute::strings(context, &["cold", "noreturn"]));
+        Ok(())
     }
 
     /// The type of a function that is always declared.
-    pub(super) fn runtime_type(&self, symbol: &str) -> Option<Type<'c>> {
+    pub(super) fn runtime_type(&self, symbol: &str) -> Option<Type> {
         let types = &self.types;
         let (pointer, size, number) = (types.pointer, types.i64, types.i32);
         match symbol {
@@ -53,36 +53,21 @@ impl<'c> Shared<'c, '_> {
         }
     }
 
-    fn runtime_declaration(&self, symbol: &str) -> NewOp<'c> {
-        NewOp::new(self.context, "llvm.func", Location::unknown(self.context))
-            .text("sym_name", symbol)
-            .maybe_attribute("function_type", self.runtime_type(symbol).map(TypeAttribute::new))
-            .region(Region::new())
-    }
-}
-
-impl<'c> Cursor<'c, '_> {
-    pub fn allocate(&self, size: Value<'c>, is_scanned: bool) -> Result<Value<'c>> {
+    pub(super) fn allocate(&self, at: Builder, size: Value, is_scanned: bool) -> Value {
         let symbol = if is_scanned { ALLOCATE_SCANNED } else { ALLOCATE_ATOMIC };
-        let call = self.llvm_call(&[size]).attribute("callee", self.symbol(symbol));
-        call.value(self.block, self.shared.types.pointer)
+        at.llvm_call(symbol, &[size], Some(self.types.pointer)).result()
     }
 
-    /// Ends the block.
-    pub fn panic(&self, message: &str, span: Span) -> Result<()> {
-        let types = &self.shared.types;
-        let file = self.shared.program.files.get(span.file.0 as usize);
-        let path = file.map_or("", |file| &file.path);
+    /// Ends a block that is directly in its function.
+    pub(super) fn panic(&self, at: Builder, message: &str, span: Span) {
+        let file = self.program.files.get(span.file.0 as usize);
         let (line, column) = file.map_or((0, 0), |file| file.line_and_column(span.start));
-        let arguments = [
-            self.address_of_symbol(&self.shared.text_symbol(message)?)?,
-            self.integer(message.len() as u64, types.i64)?,
-            self.address_of_symbol(&self.shared.text_symbol(path)?)?,
-            self.integer(path.len() as u64, types.i64)?,
-            self.integer(line.into(), types.i32)?,
-            self.integer(column.into(), types.i32)?,
-        ];
-        self.llvm_call(&arguments).attribute("callee", self.symbol(PANIC)).append(self.block)?;
-        self.op("llvm.unreachable").append(self.block).map(drop)
+        let texts = [message, file.map_or("", |file| &file.path)].map(|text| {
+            let symbol = self.text_symbol(at.block().parent(), text);
+            [at.address_of(&symbol), llvm_integer(at, self.types.i64, text.len() as u64)]
+        });
+        let place = [line, column].map(|number| llvm_integer(at, self.types.i32, number.into()));
+        at.llvm_call(PANIC, &[texts[0], texts[1], place].concat(), None);
+        llvm::unreachable(at);
     }
 }

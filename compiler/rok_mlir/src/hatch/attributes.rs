@@ -1,24 +1,22 @@
-//! Parses each attribute's text on its own, and checks that the op kept it.
+//! Parses each attribute's text on its own, and sets it on the op.
 
 use rok_diagnostics::Diagnostic;
 use rok_ops::{Plan, codes};
 
 use super::Checked;
-use crate::collect_errors;
-use crate::ir::{Attribute, Context, Op, Result};
+use crate::ir::{Attribute, Context, Op, Rejection};
 use crate::pipeline::flatten_affine_sums;
 
 /// In the order of the plan's attributes.
-pub fn parse<'a>(context: &melior::Context, plan: &'a Plan) -> Checked<Vec<(&'a str, Attribute)>> {
-    let parse_one = |attribute: &'a rok_ops::Attribute| {
-        let (parsed, messages) = collect_errors(context, || read(Context(context.to_raw()), &attribute.text));
-        let reason = messages.first().map_or("it cannot be read", |message| message.text.trim());
-        parsed.map(|parsed| (attribute.name.as_str(), parsed)).map_err(|_| malformed(plan, attribute, reason))
+pub fn parse(context: Context, plan: &Plan) -> Checked<Vec<Attribute>> {
+    let parse_one = |attribute: &rok_ops::Attribute| {
+        read(context, &attribute.text)
+            .map_err(|fault| malformed(plan, attribute, fault.reason().unwrap_or("it cannot be read")))
     };
     plan.attributes.iter().map(parse_one).collect()
 }
 
-fn read(context: Context, text: &str) -> Result<Attribute> {
+fn read(context: Context, text: &str) -> Result<Attribute, Rejection> {
     let as_written = Attribute::parse(context, text)?;
     flatten_affine_sums(context, text).map_or(Ok(as_written), |text| Attribute::parse(context, &text))
 }
@@ -33,18 +31,25 @@ fn malformed(plan: &Plan, attribute: &rok_ops::Attribute, reason: &str) -> Box<D
     Diagnostic::error(codes::MALFORMED_ATTRIBUTE, attribute.span, message).maybe_help(expected).into()
 }
 
-/// An op stores a declared attribute only if it is of the declared kind.
-pub fn check_kept(op: Op, plan: &Plan, parsed: &[(&str, Attribute)]) -> Checked {
-    let mut pairs = plan.attributes.iter().zip(parsed);
-    match pairs
-        .find(|(attribute, (name, value))| !attribute.is_property && op.attribute(name) != Some(*value))
-    {
-        Some((attribute, _)) => Err(ill_typed(plan, attribute).into()),
-        None => Ok(()),
+/// An op stores a declared attribute or property only if it is of the declared kind.
+pub fn set(op: Op, plan: &Plan, values: &[Attribute]) -> Checked {
+    let (properties, attributes): (Vec<_>, Vec<_>) =
+        plan.attributes.iter().zip(values).partition(|(attribute, _)| attribute.is_property);
+    if let Some((first, _)) = properties.first() {
+        let entries: Vec<_> =
+            properties.iter().map(|(property, value)| (&property.name[..], **value)).collect();
+        op.set_properties(&entries).map_err(|_| ill_typed(plan, first))?;
     }
+    for (attribute, value) in attributes {
+        op.set_attribute(&attribute.name, *value);
+        if op.attribute(&attribute.name) != Some(*value) {
+            return Err(ill_typed(plan, attribute).into());
+        }
+    }
+    Ok(())
 }
 
-pub fn ill_typed(plan: &Plan, attribute: &rok_ops::Attribute) -> Diagnostic {
+fn ill_typed(plan: &Plan, attribute: &rok_ops::Attribute) -> Diagnostic {
     let expected = attribute.expected.as_deref().unwrap_or("of another kind");
     let message = format!("the attribute `{}` of `{}` must be {expected}", attribute.name, plan.name);
     Diagnostic::error(codes::ATTRIBUTE_TYPE, attribute.span, message)

@@ -3,7 +3,7 @@
 use rok_ir::{HatchOp, Neutral};
 use rok_ops::{Operand, Plan, TypeText};
 
-use crate::ir::{Attribute, Block, Builder, Failed, GenericOp, Location, Op, Result, Type, Value};
+use crate::ir::{Attribute, Builder, Op, Type, Value, arith, tensor};
 
 /// What the destination with this number starts from, where it is left out.
 pub fn neutral_of(op: &HatchOp, number: usize, destination: &Operand) -> Neutral {
@@ -19,41 +19,22 @@ pub fn neutral_of(op: &HatchOp, number: usize, destination: &Operand) -> Neutral
     }
 }
 
-/// Appends to `block` a tensor with `neutral` in every element. Its shape is static.
-pub fn filled(block: Block, location: Location, tensor: Type, neutral: Neutral) -> Result<Value> {
-    let (context, element) = (tensor.context(), tensor.element());
-    for dialect in ["arith", "tensor"] {
-        context.load_dialect(dialect);
-    }
-    let append = |name, operands: &[Value], result, attributes: &[(&str, Attribute)], region_count| {
-        GenericOp { name, location, operands, results: &[result], attributes, region_count }.append_to(block)
-    };
-    let value = append("arith.constant", &[], element, &[("value", constant(element, neutral)?)], 0).result();
-    let empty = append("tensor.empty", &[], tensor, &[], 0).result();
-    let segments = ("operandSegmentSizes", Attribute::segments(context, &[1, 1]));
-    let fill = append("linalg.fill", &[value, empty], tensor, &[segments], 1);
-    fill.fill_named_body();
-    fill.results().next().ok_or(Failed)
+/// A tensor with `neutral` in every element. Its shape is static.
+pub fn filled(at: Builder, ty: Type, neutral: Neutral) -> Value {
+    let value = at.constant(ty.element(), constant(ty.element(), neutral));
+    at.fill(value, tensor::empty(at, ty, &[])).result()
 }
 
-fn constant(ty: Type, neutral: Neutral) -> Result<Attribute> {
-    let (float, word, top_bit, other_bits) = match neutral {
-        Neutral::Zero => return Ok(Attribute::zero(ty)),
-        Neutral::One if ty.is_float() => return Ok(Attribute::float(ty, 1.0)),
-        Neutral::One => return Ok(Attribute::integer(ty, 1)),
-        Neutral::Least => (f64::NEG_INFINITY, i64::MIN, 1, 0),
-        Neutral::Greatest => (f64::INFINITY, i64::MAX, 0, 1),
-        Neutral::AllOnes => (f64::INFINITY, -1, 1, 1),
-    };
-    match ty.bits() {
-        _ if ty.is_float() => Ok(Attribute::float(ty, float)),
-        None => Ok(Attribute::integer(ty, word)),
-        // In hexadecimal, because the type may be wider than any of Rust's.
-        Some(bits) => {
-            let top = 1 << ((bits - 1) % 4);
-            let first = top_bit * top + other_bits * (top - 1);
-            let rest = format!("{:x}", 15 * other_bits).repeat((bits as usize - 1) / 4);
-            Attribute::parse(ty.context(), &format!("0x{first:x}{rest} : {ty}"))
+fn constant(ty: Type, neutral: Neutral) -> Attribute {
+    match (neutral, ty.is_float()) {
+        (Neutral::Zero, _) => Attribute::zero(ty),
+        (Neutral::One, true) => Attribute::float(ty, 1.0),
+        (Neutral::One, false) => Attribute::integer(ty, 1),
+        (Neutral::Least, true) => Attribute::float(ty, f64::NEG_INFINITY),
+        (Neutral::Greatest | Neutral::AllOnes, true) => Attribute::float(ty, f64::INFINITY),
+        (Neutral::AllOnes, false) => Attribute::integer(ty, -1),
+        (Neutral::Least | Neutral::Greatest, false) => {
+            Attribute::signed_bound(ty, neutral == Neutral::Greatest)
         }
     }
 }
@@ -75,22 +56,18 @@ pub fn fill_body(op: Op, plan: &Plan, follows_signedness: bool) {
                 .find(|(argument, _)| *argument == inner.operand(0))
                 .map(|(_, operand)| is_unsigned(operand))
         };
-        let (signed, unsigned, wants_unsigned) = match inner.name().strip_prefix("arith.") {
-            Some("extsi" | "extui") => ("extsi", "extui", source()),
-            Some("sitofp" | "uitofp") => ("sitofp", "uitofp", source()),
-            Some("fptosi" | "fptoui") => ("fptosi", "fptoui", Some(gives_unsigned)),
-            Some("divsi") => ("divsi", "divui", Some(gives_unsigned)),
-            Some("maxsi") => ("maxsi", "maxui", Some(gives_unsigned)),
-            Some("minsi") => ("minsi", "minui", Some(gives_unsigned)),
+        let (signed, unsigned, wants_unsigned) = match inner.name() {
+            arith::EXTSI | arith::EXTUI => (arith::EXTSI, arith::EXTUI, source()),
+            arith::SITOFP | arith::UITOFP => (arith::SITOFP, arith::UITOFP, source()),
+            arith::FPTOSI | arith::FPTOUI => (arith::FPTOSI, arith::FPTOUI, Some(gives_unsigned)),
+            arith::DIVSI => (arith::DIVSI, arith::DIVUI, Some(gives_unsigned)),
+            arith::MAXSI => (arith::MAXSI, arith::MAXUI, Some(gives_unsigned)),
+            arith::MINSI => (arith::MINSI, arith::MINUI, Some(gives_unsigned)),
             _ => continue,
         };
         if let Some(wants_unsigned) = wants_unsigned {
-            let name = format!("arith.{}", if wants_unsigned { unsigned } else { signed });
-            inner.replace_with(&[Builder::before(inner).value(
-                &name,
-                &inner.operands(),
-                inner.result().ty(),
-            )]);
+            let name = if wants_unsigned { unsigned } else { signed };
+            inner.replace_with(&[Builder::before(inner).value(name, &inner.operands(), inner.result().ty())]);
         }
     }
 }

@@ -6,39 +6,37 @@ mod attributes;
 mod build;
 mod extents;
 mod linalg;
-mod properties;
 mod types;
 mod verify;
 
 use std::cell::RefCell;
 
-use melior::ir::{BlockLike, BlockRef, Module};
 use rok_diagnostics::{Diagnostic, Span};
-use rok_ir::{Function, HatchOp, HatchRegion, Instruction, Program};
+use rok_ir::{Body, Function, HatchOp, HatchRegion, Instruction, Program};
 use rok_ops::{Catalogue, Plan, Site, TypeText};
 use rustc_hash::FxHashMap;
 
 pub use self::types::resolve_type;
-use crate::Locations;
-use crate::ir::{Block, Context, GenericOp, Location, Op, Type};
+use crate::ir::{Block, Builder, Context, Module, Op, Type, Value, builtin};
+use crate::locations::Locations;
 
 type Checked<T = ()> = Result<T, Box<Diagnostic>>;
 
 /// The emitter of the function that holds a call.
-pub trait Host<'c, 'p> {
-    fn function(&self) -> &'p Function;
+pub trait Host<'p> {
+    fn function(&self) -> (&'p Function, &'p Body);
 
-    fn value(&self, value: rok_ir::Value) -> Option<melior::ir::Value<'c, 'c>>;
+    fn value(&self, value: rok_ir::Value) -> Option<Value>;
 
     /// Binds the region's parameters to the arguments of `block`, and emits its instructions there.
-    fn emit_region(&mut self, region: &'p HatchRegion, block: BlockRef<'c, 'c>);
+    fn emit_region(&mut self, region: &'p HatchRegion, block: Block);
 }
 
 /// The escape-hatch calls of one module.
-pub struct Hatch<'c, 'p> {
-    context: &'c melior::Context,
+pub struct Hatch<'p> {
+    context: Context,
     program: &'p Program,
-    locations: &'p Locations<'c, 'p>,
+    locations: &'p Locations<'p>,
     catalogue: &'p Catalogue,
     /// The ops whose regions are being emitted, outermost first.
     parents: RefCell<Vec<&'p str>>,
@@ -54,15 +52,10 @@ struct Built<'p> {
     is_outermost: bool,
 }
 
-impl<'c, 'p> Hatch<'c, 'p> {
-    pub fn new(
-        context: &'c melior::Context,
-        program: &'p Program,
-        locations: &'p Locations<'c, 'p>,
-        catalogue: &'p Catalogue,
-    ) -> Self {
+impl<'p> Hatch<'p> {
+    pub fn new(program: &'p Program, locations: &'p Locations<'p>, catalogue: &'p Catalogue) -> Self {
         Self {
-            context,
+            context: locations.context,
             program,
             locations,
             catalogue,
@@ -73,30 +66,25 @@ impl<'c, 'p> Hatch<'c, 'p> {
         }
     }
 
-    /// Appends the call's op to `block`, and gives its results. After an error they are placeholders, so that
-    /// the rest of the function is checked too.
+    /// Builds the call's op. After an error its results are placeholders, so that the rest of the function is
+    /// checked too.
     pub fn emit(
         &self,
-        host: &mut impl Host<'c, 'p>,
-        block: BlockRef<'c, 'c>,
+        host: &mut impl Host<'p>,
+        at: Builder,
         instruction: &'p Instruction,
         op: &'p HatchOp,
-    ) -> Vec<melior::ir::Value<'c, 'c>> {
-        let Some(body) = &host.function().body else { return Vec::new() };
+    ) -> Op {
         let parent = self.parents.borrow().last().copied();
-        let site = Site { program: self.program, body, instruction, op, parent };
-        let block = Block(block.to_raw());
-        let built = self.plan_and_build(host, block, site).unwrap_or_else(|| self.placeholder(block, site));
-        // SAFETY: the op is in the module, which outlives the emitter that gets these values.
-        built.results().map(|result| unsafe { melior::ir::Value::from_raw(result.0) }).collect()
+        let site = Site { program: self.program, body: host.function().1, instruction, op, parent };
+        self.plan_and_build(host, at, site).unwrap_or_else(|| self.placeholder(at, site))
     }
 
     /// Verifies the calls, once `module` holds every function, and adds the checks that they need at run time.
     /// Gives all errors and warnings. A module with an error is fit for nothing more.
-    pub fn finish(&self, module: &Module<'c>) -> Vec<Diagnostic> {
-        let module = Op(module.as_operation().to_raw());
+    pub fn finish(&self, module: &Module) -> Vec<Diagnostic> {
         if !self.built.borrow().is_empty() {
-            self.verify(module);
+            self.verify(module.op());
             if !self.has_errors_since(0) {
                 self.add_extent_checks(module);
             }
@@ -104,27 +92,24 @@ impl<'c, 'p> Hatch<'c, 'p> {
         self.diagnostics.take()
     }
 
-    fn plan_and_build(&self, host: &mut impl Host<'c, 'p>, block: Block, site: Site<'p>) -> Option<Op> {
-        let (function, earlier) = (host.function(), self.diagnostics.borrow().len());
+    fn plan_and_build(&self, host: &mut impl Host<'p>, at: Builder, site: Site<'p>) -> Option<Op> {
+        let (function, earlier) = (host.function().0, self.diagnostics.borrow().len());
         let mut found = Vec::new();
         let plan = rok_ops::plan(self.catalogue, site, &mut found);
         found.into_iter().for_each(|diagnostic| self.report(function, diagnostic));
         let plan = plan?;
-        let op = self.build(host, block, site, &plan).map_err(|error| self.report(function, *error)).ok()?;
+        let op = self.build(host, at, site, &plan).map_err(|error| self.report(function, *error)).ok()?;
         if !self.has_errors_since(earlier) {
             self.built.borrow_mut().insert(op, Built { plan, function, is_outermost: site.parent.is_none() });
         }
         Some(op)
     }
 
-    fn placeholder(&self, block: Block, site: Site<'p>) -> Op {
+    fn placeholder(&self, at: Builder, site: Site<'p>) -> Op {
         let span = site.instruction.span;
-        let stand_in =
-            |result| self.type_of(site.type_of(result), span).unwrap_or(Type::index(self.handle()));
+        let stand_in = |result| self.type_of(site.type_of(result), span).unwrap_or(Type::index(self.context));
         let results: Vec<_> = site.instruction.results.iter().copied().map(stand_in).collect();
-        let (name, location) = ("builtin.unrealized_conversion_cast", self.location(span));
-        GenericOp { name, location, operands: &[], results: &results, attributes: &[], region_count: 0 }
-            .append_to(block)
+        at.op(builtin::UNREALIZED_CONVERSION_CAST, &[], &results)
     }
 
     fn report(&self, function: &Function, mut diagnostic: Diagnostic) {
@@ -136,19 +121,11 @@ impl<'c, 'p> Hatch<'c, 'p> {
         self.diagnostics.borrow()[earlier..].iter().any(Diagnostic::is_error)
     }
 
-    fn handle(&self) -> Context {
-        Context(self.context.to_raw())
-    }
-
-    fn location(&self, span: Span) -> Location {
-        Location(self.locations.location(span).to_raw())
-    }
-
     fn type_of(&self, text: TypeText<'p>, span: Span) -> Checked<Type> {
         if let Some(known) = self.types.borrow().get(text.0) {
             return Ok(*known);
         }
-        let parsed = Type::parse(self.handle(), text.0)
+        let parsed = Type::parse(self.context, text.0)
             .map_err(|_| Diagnostic::bug(format!("MLIR cannot read back the type `{}`", text.0)).at(span))?;
         self.types.borrow_mut().insert(text.0, parsed);
         Ok(parsed)

@@ -3,7 +3,6 @@
 use rok_ir::{MlirClass, MlirType, Shaped, Storage};
 use rok_ops::{Container, Shape, TypeText, check_text};
 
-use crate::collect_errors;
 use crate::ir::{Context, Type};
 
 const WORD: u64 = 8;
@@ -11,12 +10,11 @@ const WORD: u64 = 8;
 const MAX_ALIGN: u64 = 16;
 
 /// The error is one sentence that says why `text` is not a type.
-pub fn resolve_type(context: &melior::Context, text: &str) -> Result<MlirType, String> {
+pub fn resolve_type(context: Context, text: &str) -> Result<MlirType, String> {
     // MLIR miscounts what it has read of a text that starts with a space.
     let text = text.trim_ascii();
     check_text(text)?;
-    let (parsed, messages) = collect_errors(context, || Type::parse(Context(context.to_raw()), text));
-    let parsed = parsed.map_err(|_| match messages.first().map(|message| message.text.trim()) {
+    let parsed = Type::parse(context, text).map_err(|fault| match fault.reason() {
         Some(reason) if reason.contains("trailing characters") => {
             "more text follows the first type".to_owned()
         }
@@ -80,17 +78,16 @@ fn packed(scalar: TypeText, count: u64) -> Option<Storage> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::create_context;
 
     #[test]
     fn two_spellings_are_one_type() {
-        let context = create_context();
-        assert_eq!(resolve_type(&context, " memref< 4 x f32 , 0>"), resolve_type(&context, "memref<4xf32>"));
+        let context = Context::create();
+        assert_eq!(resolve_type(context, " memref< 4 x f32 , 0>"), resolve_type(context, "memref<4xf32>"));
     }
 
     #[test]
     fn sizes_follow_llvm() {
-        let context = create_context();
+        let context = Context::create();
         let rows = [
             ("i1", 1, 1),
             ("bf16", 2, 2),
@@ -99,15 +96,15 @@ mod tests {
             ("tensor<?x2xf64>", 56, 8),
         ];
         for (text, size, align) in rows {
-            let storage = resolve_type(&context, text).unwrap().storage.unwrap();
+            let storage = resolve_type(context, text).unwrap().storage.unwrap();
             assert_eq!((storage.size, storage.align), (size, align), "{text}");
         }
-        assert_eq!(resolve_type(&context, "vector<[4]xf32>").unwrap().storage, None);
+        assert_eq!(resolve_type(context, "vector<[4]xf32>").unwrap().storage, None);
     }
 
     #[test]
     fn only_one_whole_type_is_read() {
-        let context = create_context();
+        let context = Context::create();
         for text in [
             "i32 i32",
             "i32) -> () module {",
@@ -117,7 +114,7 @@ mod tests {
             "",
             "vector<0x4000000xi8>",
         ] {
-            assert!(resolve_type(&context, text).is_err(), "{text}");
+            assert!(resolve_type(context, text).is_err(), "{text}");
         }
     }
 }

@@ -4,10 +4,9 @@ use rok_diagnostics::Diagnostic;
 use rok_ops::{Plan, Typed, codes};
 
 use super::{Built, Hatch};
-use crate::ir::Op;
-use crate::{Message, collect_errors};
+use crate::ir::{Location, Message, Op};
 
-impl Hatch<'_, '_> {
+impl Hatch<'_> {
     /// The verifier stops at its first fault, so a module that fails is verified again call by call. Only
     /// the whole module shows a fault in the use of a symbol.
     pub(super) fn verify(&self, module: Op) {
@@ -31,24 +30,21 @@ impl Hatch<'_, '_> {
                 Some(call) => self.reject(call, &fault),
                 None => {
                     let bug = Diagnostic::bug(format!("MLIR rejects the module: {}", fault.text));
-                    let span = self.locations.span(fault.location);
-                    self.diagnostics.borrow_mut().push(span.map_or(bug.clone(), |span| bug.at(span)));
+                    self.diagnostics.borrow_mut().push(self.locations.place(bug, Some(fault.location)));
                 }
             }
         }
     }
 
-    fn first_fault(&self, op: Op) -> Option<Message<'_>> {
-        let (is_valid, messages) = collect_errors(self.context, || op.verify());
-        let unexplained =
-            || Message { location: melior::ir::Location::unknown(self.context), text: String::new() };
-        (!is_valid).then(|| messages.into_iter().next().unwrap_or_else(unexplained))
+    fn first_fault(&self, op: Op) -> Option<Message> {
+        let unexplained = || Message { location: Location::unknown(self.context), text: String::new() };
+        op.verify().err().map(|faults| faults.0.into_iter().next().unwrap_or_else(unexplained))
     }
 
     /// The call within `root` that a message is about.
     fn call_at(&self, root: Op, fault: &Message) -> Option<Op> {
         let built = self.built.borrow();
-        let is_there = |op: &Op| op.location().0.ptr == fault.location.to_raw().ptr && built.contains_key(op);
+        let is_there = |op: &Op| op.location() == fault.location && built.contains_key(op);
         root.descendants().into_iter().find(is_there)
     }
 
@@ -58,7 +54,7 @@ impl Hatch<'_, '_> {
 }
 
 /// Points at the attribute, operand or result that the verifier names, or else at the call.
-pub fn rejection(plan: &Plan, message: &str) -> Diagnostic {
+fn rejection(plan: &Plan, message: &str) -> Diagnostic {
     let own_prefix = format!("'{}' op ", plan.name);
     let reason = message.strip_prefix(&own_prefix).unwrap_or(message).trim();
     let error = |span| {

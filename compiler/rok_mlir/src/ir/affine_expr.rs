@@ -1,12 +1,17 @@
 //! Affine expressions, and the sets that they bound.
 
-use super::{Context, printed};
+use super::Context;
 
-handle!(AffineExpr, MlirAffineExpr);
-handle!(IntegerSet, MlirIntegerSet);
+uniqued!(
+    /// Prints its dimensions as `d0`, `d1` and so on, and its symbols as `s0`, `s1` and so on.
+    AffineExpr,
+    MlirAffineExpr,
+    mlirAffineExprPrint
+);
+uniqued!(IntegerSet, MlirIntegerSet);
 
 #[derive(Clone, Copy)]
-pub(crate) enum AffineForm {
+pub enum AffineForm {
     Constant(i64),
     Dimension(usize),
     Symbol(usize),
@@ -14,7 +19,7 @@ pub(crate) enum AffineForm {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum AffineOperator {
+pub enum AffineOperator {
     Add,
     Mul,
     FloorDiv,
@@ -23,26 +28,26 @@ pub(crate) enum AffineOperator {
 }
 
 impl AffineOperator {
-    pub(crate) fn divides(self) -> bool {
+    pub fn divides(self) -> bool {
         !matches!(self, Self::Add | Self::Mul)
     }
 }
 
 impl AffineExpr {
-    pub(crate) fn number(context: Context, value: i64) -> Self {
+    pub fn number(context: Context, value: i64) -> Self {
         Self(mlir!(mlirAffineConstantExprGet(context.0, value)))
     }
 
-    pub(crate) fn dimension(context: Context, number: usize) -> Self {
+    pub fn dimension(context: Context, number: usize) -> Self {
         Self(mlir!(mlirAffineDimExprGet(context.0, number as isize)))
     }
 
-    pub(crate) fn symbol(context: Context, number: usize) -> Self {
+    pub fn symbol(context: Context, number: usize) -> Self {
         Self(mlir!(mlirAffineSymbolExprGet(context.0, number as isize)))
     }
 
     /// MLIR simplifies it at once.
-    pub(crate) fn binary(operator: AffineOperator, Self(left): Self, Self(right): Self) -> Self {
+    pub fn binary(operator: AffineOperator, Self(left): Self, Self(right): Self) -> Self {
         Self(match operator {
             AffineOperator::Add => mlir!(mlirAffineAddExprGet(left, right)),
             AffineOperator::Mul => mlir!(mlirAffineMulExprGet(left, right)),
@@ -52,7 +57,7 @@ impl AffineExpr {
         })
     }
 
-    pub(crate) fn form(self) -> AffineForm {
+    pub fn form(self) -> AffineForm {
         let raw = self.0;
         if mlir!(mlirAffineExprIsAConstant(raw)) {
             return AffineForm::Constant(mlir!(mlirAffineConstantExprGetValue(raw)));
@@ -79,25 +84,33 @@ impl AffineExpr {
         AffineForm::Binary(operator, Self(left), Self(right))
     }
 
-    pub(crate) fn constant(self) -> Option<i64> {
+    pub fn constant(self) -> Option<i64> {
         if let AffineForm::Constant(value) = self.form() { Some(value) } else { None }
     }
 }
 
-/// Calls the dimensions `d0`, `d1` and so on, and the symbols `s0`, `s1` and so on.
-impl std::fmt::Display for AffineExpr {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.write_str(&printed(|callback, data| mlir!(mlirAffineExprPrint(self.0, callback, data))))
-    }
-}
-
 impl IntegerSet {
-    pub(crate) fn dimension_count(self) -> usize {
+    /// The set in which each dimension is zero if its flag is set, and otherwise at least zero.
+    pub fn of_dimensions(context: Context, is_zero: &[bool]) -> IntegerSet {
+        let constraints: Vec<_> =
+            (0..is_zero.len()).map(|number| AffineExpr::dimension(context, number).0).collect();
+        let count = constraints.len() as isize;
+        IntegerSet(mlir!(mlirIntegerSetGet(
+            context.0,
+            count,
+            0,
+            count,
+            constraints.as_ptr(),
+            is_zero.as_ptr()
+        )))
+    }
+
+    pub fn dimension_count(self) -> usize {
         mlir!(mlirIntegerSetGetNumDims(self.0)) as usize
     }
 
     /// Each expression, and whether it must be zero rather than at least zero.
-    pub(crate) fn constraints(self) -> impl Iterator<Item = (AffineExpr, bool)> {
+    pub fn constraints(self) -> impl Iterator<Item = (AffineExpr, bool)> {
         (0..mlir!(mlirIntegerSetGetNumConstraints(self.0))).map(move |number| {
             let expression = AffineExpr(mlir!(mlirIntegerSetGetConstraint(self.0, number)));
             (expression, mlir!(mlirIntegerSetIsConstraintEq(self.0, number)))

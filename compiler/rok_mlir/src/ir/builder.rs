@@ -1,141 +1,189 @@
-//! Makes ops, one by one or from MLIR text.
+//! Inserts ops. The constructors in [`super::dialects`] all come here.
 
-use super::{Attribute, Block, Context, Failed, GenericOp, Location, Op, Result, Type, Value};
+use super::sys::{self, string_ref, with_array};
+use super::vector::CombiningKind;
+use super::{Attribute, Block, Context, Location, Op, OpName, Type, Value, arith, builtin};
 
 /// Inserts ops in order at one point, all with one location.
 #[derive(Clone, Copy)]
-pub(crate) struct Builder {
-    before: Op,
-    location: Location,
+pub struct Builder {
+    point: Point,
+    pub location: Location,
+}
+
+#[derive(Clone, Copy)]
+enum Point {
+    Before(Op),
+    End(Block),
+}
+
+/// An op as MLIR's generic form lists it, without its attributes. Operands and results come in ODS's groups.
+#[derive(Default)]
+pub struct Parts<'a> {
+    pub operands: &'a [&'a [Value]],
+    /// Whether the op records the length of each group of operands.
+    pub has_segments: bool,
+    pub results: &'a [&'a [Type]],
+    pub successors: &'a [Block],
+    /// How many. They start with no block.
+    pub regions: usize,
 }
 
 impl Builder {
-    pub(crate) fn before(op: Op) -> Builder {
-        Builder { before: op, location: op.location() }
+    pub fn before(op: Op) -> Builder {
+        Builder { point: Point::Before(op), location: op.location() }
     }
 
-    /// `op` must not be a terminator.
-    pub(crate) fn after(op: Op) -> Builder {
-        Builder { before: op.next().unwrap_or(op), location: op.location() }
+    pub fn after(op: Op) -> Builder {
+        Builder { point: op.next().map_or(Point::End(op.block()), Point::Before), location: op.location() }
     }
 
-    pub(crate) fn at_start(block: Block) -> Result<Builder> {
-        block.ops().next().map(Builder::before).ok_or(Failed)
+    /// For a block that has no terminator yet.
+    pub fn append(block: Block, location: Location) -> Builder {
+        Builder { point: Point::End(block), location }
     }
 
-    /// Just before the terminator.
-    pub(crate) fn at_end(block: Block) -> Result<Builder> {
-        block.terminator().map(Builder::before).ok_or(Failed)
+    pub fn at_start(block: Block) -> Builder {
+        block.ops().next().map_or_else(|| Builder::at_end(block), Builder::before)
     }
 
-    /// Just after `value` comes to be.
-    pub(crate) fn after_definition(value: Value) -> Result<Builder> {
-        value.producer().map_or_else(|| Builder::at_start(value.block()), |op| Ok(Builder::after(op)))
+    /// Just before the terminator, if there is one.
+    pub fn at_end(block: Block) -> Builder {
+        block.terminator().map_or_else(|| Builder::append(block, block.parent().location()), Builder::before)
     }
 
-    pub(crate) fn context(self) -> Context {
-        self.before.context()
+    pub fn after_definition(value: Value) -> Builder {
+        value.producer().map_or_else(|| Builder::at_start(value.block()), Builder::after)
     }
 
-    pub(crate) fn op(
-        self,
-        name: &str,
-        operands: &[Value],
-        results: &[Type],
-        attributes: &[(&str, Attribute)],
-    ) -> Op {
-        let location = self.location;
-        self.insert(GenericOp { name, location, operands, results, attributes, region_count: 0 }.create())
+    pub fn with_location(self, location: Location) -> Builder {
+        Builder { location, ..self }
+    }
+
+    pub fn context(self) -> Context {
+        self.location.context()
+    }
+
+    pub fn block(self) -> Block {
+        match self.point {
+            Point::Before(op) => op.block(),
+            Point::End(block) => block,
+        }
+    }
+
+    pub fn create(self, name: OpName, parts: Parts) -> Op {
+        self.context().load(name.dialect());
+        let mut state = mlir!(mlirOperationStateGet(string_ref(name.as_str()), self.location.0));
+        let state = &raw mut state;
+        with_array(parts.operands.iter().copied().flatten().map(|value| value.raw()), |count, operands| {
+            mlir!(mlirOperationStateAddOperands(state, count, operands))
+        });
+        with_array(parts.results.iter().copied().flatten().map(|ty| ty.0), |count, results| {
+            mlir!(mlirOperationStateAddResults(state, count, results))
+        });
+        if !parts.successors.is_empty() {
+            with_array(parts.successors.iter().map(|block| block.raw()), |count, successors| {
+                mlir!(mlirOperationStateAddSuccessors(state, count, successors))
+            });
+        }
+        for _ in 0..parts.regions {
+            mlir!(mlirOperationStateAddOwnedRegions(state, 1, &sys::mlirRegionCreate()));
+        }
+        let op = self.insert(Op::new(mlir!(mlirOperationCreate(state))));
+        if parts.has_segments {
+            op.set_segments(parts.operands.iter().map(|group| group.len()));
+        }
+        op
+    }
+
+    /// For an op whose name is chosen at run time. It has no attributes, regions or segments.
+    pub fn op(self, name: OpName, operands: &[Value], results: &[Type]) -> Op {
+        self.create(name, Parts { operands: &[operands], results: &[results], ..Parts::default() })
+    }
+
+    /// The same with one result.
+    pub fn value(self, name: OpName, operands: &[Value], result: Type) -> Value {
+        self.op(name, operands, &[result]).result()
     }
 
     /// Inserts a copy of `original`, with the same operands.
-    pub(crate) fn copy(self, original: Op) -> Op {
-        self.insert(Op(mlir!(mlirOperationClone(original.0))))
-    }
-
-    fn insert(self, detached: Op) -> Op {
-        mlir!(mlirBlockInsertOwnedOperationBefore(self.before.block().0, self.before.0, detached.0));
-        detached
-    }
-
-    /// An op with one result and no attributes.
-    pub(crate) fn value(self, name: &str, operands: &[Value], result: Type) -> Value {
-        self.op(name, operands, &[result], &[]).result()
-    }
-
-    pub(crate) fn constant(self, ty: Type, value: Attribute) -> Value {
-        self.op("arith.constant", &[], &[ty], &[("value", value)]).result()
-    }
-
-    pub(crate) fn integer(self, ty: Type, value: i64) -> Value {
-        self.constant(ty, Attribute::integer(ty, value))
-    }
-
-    pub(crate) fn index(self, value: i64) -> Value {
-        self.integer(Type::index(self.context()), value)
-    }
-
-    /// One step of a reduction, whose `kind` is as `vector` and `gpu` name it: `add`, `maxsi` and so on.
-    pub(crate) fn combine(self, kind: &str, left: Value, right: Value) -> Value {
-        let suffix = match kind {
-            "add" | "mul" if left.ty().element().is_float() => "f",
-            "add" | "mul" | "and" | "or" | "xor" => "i",
-            _ => "",
-        };
-        self.value(&format!("arith.{kind}{suffix}"), &[left, right], left.ty())
-    }
-
-    /// A loop from zero up to `count`. Gives its index, and a builder for its body.
-    pub(crate) fn repeat(self, count: Value) -> Result<(Value, Builder)> {
-        let marker = self.index(0).producer().ok_or(Failed)?;
-        let text = "%zero = arith.constant 0 : index\n%one = arith.constant 1 : index\n\
-                    scf.for %index = %zero to %0 step %one {}\nreturn";
-        self.splice(&[count], &[], text)?;
-        let body = std::iter::successors(marker.next(), |op| op.next()).find_map(Op::body).ok_or(Failed)?;
-        marker.erase();
-        Ok((body.arguments().next().ok_or(Failed)?, Builder::at_end(body)?))
+    pub fn copy(self, original: Op) -> Op {
+        self.insert(Op::new(mlir!(mlirOperationClone(original.raw()))))
     }
 
     /// Moves `op` here.
-    pub(crate) fn take(self, op: Op) {
-        op.move_before(self.before);
+    pub fn take(self, op: Op) {
+        assert!(op.parent().is_some(), "a module cannot be moved");
+        if !matches!(self.point, Point::Before(before) if before == op) {
+            mlir!(mlirOperationRemoveFromParent(op.raw()));
+            self.insert(op);
+        }
     }
 
     /// Moves here each op of the block but its terminator.
-    pub(crate) fn take_body(self, block: Block) {
+    pub fn take_body(self, block: Block) {
         let end = block.terminator();
         let ops: Vec<Op> = block.ops().filter(|op| Some(*op) != end).collect();
         ops.into_iter().for_each(|op| self.take(op));
     }
 
-    pub(crate) fn call(self, callee: &str, arguments: &[Value], results: &[Type]) -> Op {
-        self.op("func.call", arguments, results, &[("callee", Attribute::symbol(self.context(), callee))])
+    fn insert(self, detached: Op) -> Op {
+        let block = self.block().raw();
+        match self.point {
+            Point::Before(op) => mlir!(mlirBlockInsertOwnedOperationBefore(block, op.raw(), detached.raw())),
+            Point::End(_) => mlir!(mlirBlockAppendOwnedOperation(block, detached.raw())),
+        }
+        detached
     }
 
-    /// Inserts the ops in `text`, which calls the `inputs` `%0`, `%1` and so on and ends in a `return` of
-    /// `results`. Gives what it returns.
-    pub(crate) fn splice(self, inputs: &[Value], results: &[Type], text: &str) -> Result<Vec<Value>> {
-        let parameters: Vec<_> =
-            inputs.iter().enumerate().map(|(index, input)| format!("%{index}: {}", input.ty())).collect();
-        let results: Vec<_> = results.iter().map(Type::to_string).collect();
-        let source =
-            format!("func.func @f({}) -> ({}) {{\n{text}\n}}", parameters.join(", "), results.join(", "));
-        let module = Op::parse_module(self.context(), &source)?;
-        let function = module.children().next().ok_or(Failed)?;
-        let (body, end) = function.body().and_then(|body| Some((body, body.terminator()?))).ok_or(Failed)?;
-        for op in function.descendants() {
-            op.set_location(self.location);
-        }
-        for (parameter, input) in body.arguments().zip(inputs) {
-            parameter.replace_with(*input);
-        }
-        self.take_body(body);
-        let returned = end.operands();
-        module.erase();
-        Ok(returned)
+    /// `scalar` is the value of every lane, where `ty` is a vector or a tensor.
+    pub fn constant(self, ty: Type, scalar: Attribute) -> Value {
+        arith::constant(self, ty, if ty.is_scalar() { scalar } else { Attribute::splat(ty, scalar) })
     }
 
-    pub(crate) fn splice_one(self, inputs: &[Value], result: Type, text: &str) -> Result<Value> {
-        self.splice(inputs, &[result], text)?.pop().ok_or(Failed)
+    pub fn integer(self, ty: Type, value: i64) -> Value {
+        self.constant(ty, Attribute::integer(ty.element(), value))
+    }
+
+    pub fn float(self, ty: Type, value: f64) -> Value {
+        self.constant(ty, Attribute::float(ty.element(), value))
+    }
+
+    pub fn index(self, value: i64) -> Value {
+        self.integer(Type::index(self.context()), value)
+    }
+
+    /// Converts between a type and the one that it is lowered to. Lowering cancels the cast against its own.
+    pub fn reinterpret(self, value: Value, ty: Type) -> Value {
+        if value.ty() == ty { value } else { self.value(builtin::UNREALIZED_CONVERSION_CAST, &[value], ty) }
+    }
+
+    /// Extends or truncates floats.
+    pub fn resize_float(self, value: Value, ty: Type) -> Value {
+        match value.ty() {
+            same if same == ty => value,
+            from if from.element().bits() < ty.element().bits() => arith::extf(self, ty, value),
+            _ => arith::truncf(self, ty, value),
+        }
+    }
+
+    /// One step of a reduction.
+    pub fn combine(self, kind: CombiningKind, left: Value, right: Value) -> Value {
+        let name = match kind {
+            CombiningKind::Add => return (self.number(left) + right).value,
+            CombiningKind::Mul => return (self.number(left) * right).value,
+            CombiningKind::And => arith::ANDI,
+            CombiningKind::Or => arith::ORI,
+            CombiningKind::Xor => arith::XORI,
+            CombiningKind::Minsi => arith::MINSI,
+            CombiningKind::Maxsi => arith::MAXSI,
+            CombiningKind::Minui => arith::MINUI,
+            CombiningKind::Maxui => arith::MAXUI,
+            CombiningKind::Minnumf => arith::MINNUMF,
+            CombiningKind::Maxnumf => arith::MAXNUMF,
+            CombiningKind::Minimumf => arith::MINIMUMF,
+            CombiningKind::Maximumf => arith::MAXIMUMF,
+        };
+        self.value(name, &[left, right], left.ty())
     }
 }

@@ -1,43 +1,53 @@
-//! Locations, and the errors raised at them.
+//! Source locations.
 
-use super::{Context, Op, borrowed, string_ref};
+use super::sys::{interned, string_ref};
+use super::{Attribute, Context};
 
-#[derive(Clone, Copy)]
-pub(crate) struct Location(pub(crate) mlir_sys::MlirLocation);
-
-/// Lowering stopped. The context's diagnostic handler has been told why.
-#[derive(Debug)]
-pub(crate) struct Failed;
-
-pub(crate) type Result<T = ()> = std::result::Result<T, Failed>;
+uniqued!(Location, MlirLocation);
 
 impl Location {
-    /// In no rok file.
-    pub(crate) fn support_code(context: Context) -> Location {
-        Location(mlir!(mlirLocationFileLineColGet(context.0, string_ref("-"), 0, 0)))
+    pub fn unknown(context: Context) -> Location {
+        Location(mlir!(mlirLocationUnknownGet(context.0)))
     }
 
-    /// Reports an error here.
-    pub(crate) fn raise(self, message: &str) -> Failed {
-        let terminated = format!("{message}\0");
-        mlir!(mlirEmitError(self.0, terminated.as_ptr().cast()));
-        Failed
+    pub fn new(context: Context, file: &str, line: u32, column: u32) -> Location {
+        Location(mlir!(mlirLocationFileLineColGet(context.0, string_ref(file), line, column)))
     }
 
-    /// The first file, line and column in it.
-    pub(crate) fn place<'context>(self) -> Option<(&'context str, u32, u32)> {
-        // SAFETY: the context owns its locations, and outlives every handle.
-        let place = crate::file_location(unsafe { melior::ir::Location::from_raw(self.0) })?;
-        let file = mlir!(mlirLocationFileLineColRangeGetFilename(place.to_raw()));
-        let (line, column) =
-            (place.file_line_col_range_start_line(), place.file_line_col_range_start_column());
-        Some((borrowed(mlir!(mlirIdentifierStr(file))), line as u32, column as u32))
+    /// For code that the compiler adds. It is in no rok file, but LLVM's line tables need each call to have a file.
+    pub fn support_code(context: Context) -> Location {
+        Location::new(context, "-", 0, 0)
     }
-}
 
-impl Op {
-    /// Reports that this op cannot reach native code.
-    pub(crate) fn refuse(self, reason: &str) -> Failed {
-        self.location().raise(&format!("'{}' op {reason}", self.name()))
+    pub fn with_metadata(self, metadata: Attribute) -> Location {
+        Location(mlir!(mlirLocationFusedGet(self.context().0, 1, &raw const self.0, metadata.0)))
+    }
+
+    pub fn context(self) -> Context {
+        Context(mlir!(mlirLocationGetContext(self.0)))
+    }
+
+    /// The first file, line and column in a location that passes may have fused or wrapped.
+    pub fn place(self) -> Option<(&'static str, u32, u32)> {
+        let raw = self.0;
+        if mlir!(mlirLocationIsAFileLineColRange(raw)) {
+            let file = mlir!(mlirLocationFileLineColRangeGetFilename(raw));
+            let line = mlir!(mlirLocationFileLineColRangeGetStartLine(raw));
+            let column = mlir!(mlirLocationFileLineColRangeGetStartColumn(raw));
+            return Some((interned(mlir!(mlirIdentifierStr(file))), line as u32, column as u32));
+        }
+        let mut parts = Vec::new();
+        if mlir!(mlirLocationIsAName(raw)) {
+            parts.push(mlir!(mlirLocationNameGetChildLoc(raw)));
+        } else if mlir!(mlirLocationIsACallSite(raw)) {
+            parts.extend([
+                mlir!(mlirLocationCallSiteGetCallee(raw)),
+                mlir!(mlirLocationCallSiteGetCaller(raw)),
+            ]);
+        } else if mlir!(mlirLocationIsAFused(raw)) {
+            parts.resize(mlir!(mlirLocationFusedGetNumLocations(raw)) as usize, raw);
+            mlir!(mlirLocationFusedGetLocations(raw, parts.as_mut_ptr()));
+        }
+        parts.into_iter().find_map(|part| Location(part).place())
     }
 }

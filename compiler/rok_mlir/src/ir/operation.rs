@@ -1,145 +1,201 @@
-//! Ops and blocks.
+//! Ops.
 
 use std::iter::successors;
 
-use super::{
-    Attribute, Context, Failed, Location, Result, Value, borrowed, printed, string_ref, with_terminated,
-};
+use super::sys::{MlirOperation, printed, string_ref, with_array};
+use super::{Attribute, Block, Context, Dialect, Location, OpName, Rejection, Value, View, liveness};
 
-handle!(Op, MlirOperation, nullable);
-handle!(Block, MlirBlock, nullable);
+const SEGMENTS: &str = "operandSegmentSizes";
+
+checked!(Op, MlirOperation);
 
 impl Op {
-    /// Parses a module, which the caller must erase.
-    pub(crate) fn parse_module(context: Context, text: &str) -> Result<Op> {
-        let module = with_terminated(text, |text| mlir!(mlirModuleCreateParse(context.0, text)));
-        (!module.ptr.is_null()).then(|| Op(mlir!(mlirModuleGetOperation(module)))).ok_or(Failed)
+    pub(super) fn non_null(raw: MlirOperation) -> Option<Op> {
+        (!raw.ptr.is_null()).then(|| Op::new(raw))
     }
 
-    pub(crate) fn context(self) -> Context {
-        Context(mlir!(mlirOperationGetContext(self.0)))
+    pub fn context(self) -> Context {
+        Context(mlir!(mlirOperationGetContext(self.raw())))
     }
 
-    pub(crate) fn name<'context>(self) -> &'context str {
-        let name = mlir!(mlirOperationGetName(self.0));
-        borrowed(mlir!(mlirIdentifierStr(name)))
+    pub fn name(self) -> OpName {
+        OpName::of(mlir!(mlirOperationGetName(self.raw())))
     }
 
-    pub(crate) fn dialect<'context>(self) -> &'context str {
-        self.name().split('.').next().unwrap_or_default()
+    pub fn is(self, name: OpName) -> bool {
+        self.name() == name
     }
 
-    pub(crate) fn location(self) -> Location {
-        Location(mlir!(mlirOperationGetLocation(self.0)))
+    /// The typed view of this op, if it has that view's name.
+    pub fn view<V: View>(self) -> Option<V> {
+        V::of(self)
     }
 
-    pub(crate) fn set_location(self, location: Location) {
-        mlir!(mlirOperationSetLocation(self.0, location.0));
+    pub fn dialect(self) -> Dialect {
+        self.name().dialect()
     }
 
-    pub(crate) fn operands(self) -> Vec<Value> {
-        let count = mlir!(mlirOperationGetNumOperands(self.0));
-        (0..count).map(|index| Value(mlir!(mlirOperationGetOperand(self.0, index)))).collect()
+    pub fn location(self) -> Location {
+        Location(mlir!(mlirOperationGetLocation(self.raw())))
     }
 
-    pub(crate) fn operand(self, index: usize) -> Value {
-        assert!((index as isize) < mlir!(mlirOperationGetNumOperands(self.0)));
-        Value(mlir!(mlirOperationGetOperand(self.0, index as isize)))
+    pub fn set_location(self, location: Location) {
+        mlir!(mlirOperationSetLocation(self.raw(), location.0));
     }
 
-    pub(crate) fn set_operand(self, index: usize, value: Value) {
-        assert!((index as isize) < mlir!(mlirOperationGetNumOperands(self.0)));
-        mlir!(mlirOperationSetOperand(self.0, index as isize, value.0));
+    pub fn operands(self) -> Vec<Value> {
+        let count = mlir!(mlirOperationGetNumOperands(self.raw()));
+        (0..count).map(|index| Value::new(mlir!(mlirOperationGetOperand(self.raw(), index)))).collect()
     }
 
-    pub(crate) fn set_operands(self, values: &[Value]) {
-        let raw: Vec<_> = values.iter().map(|value| value.0).collect();
-        mlir!(mlirOperationSetOperands(self.0, raw.len() as isize, raw.as_ptr()));
+    pub fn operand(self, index: usize) -> Value {
+        assert!((index as isize) < mlir!(mlirOperationGetNumOperands(self.raw())));
+        Value::new(mlir!(mlirOperationGetOperand(self.raw(), index as isize)))
     }
 
-    pub(crate) fn results(self) -> impl Iterator<Item = Value> {
-        let count = mlir!(mlirOperationGetNumResults(self.0));
-        (0..count).map(move |index| Value(mlir!(mlirOperationGetResult(self.0, index))))
+    pub fn set_operand(self, index: usize, value: Value) {
+        assert!((index as isize) < mlir!(mlirOperationGetNumOperands(self.raw())));
+        mlir!(mlirOperationSetOperand(self.raw(), index as isize, value.raw()));
+    }
+
+    pub fn set_operands(self, values: &[Value]) {
+        let values = values.iter().map(|value| value.raw());
+        with_array(values, |count, values| mlir!(mlirOperationSetOperands(self.raw(), count, values)));
+    }
+
+    /// One of `count` groups of operands. Each has a single operand but the one numbered `variable`.
+    pub(super) fn operand_group(self, group: usize, variable: usize, count: usize) -> Vec<Value> {
+        let end_of = |group: usize| {
+            if group < variable { group + 1 } else { self.operands().len() + group + 1 - count }
+        };
+        self.operands()[group.checked_sub(1).map_or(0, end_of)..end_of(group)].to_vec()
+    }
+
+    /// One group of operands, of an op that records their lengths.
+    pub(super) fn operand_segment(self, group: usize) -> Vec<Value> {
+        let lengths = self.attribute(SEGMENTS).and_then(Attribute::as_i32s).expect(SEGMENTS);
+        let start: i32 = lengths[..group].iter().sum();
+        self.operands()[start as usize..][..lengths[group] as usize].to_vec()
+    }
+
+    pub fn set_segments(self, lengths: impl IntoIterator<Item = usize>) {
+        let lengths: Vec<i32> = lengths.into_iter().map(|length| length as i32).collect();
+        self.set_attribute(SEGMENTS, Attribute::i32s(self.context(), &lengths));
+    }
+
+    pub fn results(self) -> impl Iterator<Item = Value> {
+        let count = mlir!(mlirOperationGetNumResults(self.raw()));
+        (0..count).map(move |index| Value::new(mlir!(mlirOperationGetResult(self.raw(), index))))
     }
 
     /// The first result, of an op that has one.
-    pub(crate) fn result(self) -> Value {
-        assert!(mlir!(mlirOperationGetNumResults(self.0)) > 0);
-        Value(mlir!(mlirOperationGetResult(self.0, 0)))
+    pub fn result(self) -> Value {
+        assert!(mlir!(mlirOperationGetNumResults(self.raw())) > 0);
+        Value::new(mlir!(mlirOperationGetResult(self.raw(), 0)))
     }
 
-    pub(crate) fn attribute(self, name: &str) -> Option<Attribute> {
-        Attribute::non_null(mlir!(mlirOperationGetAttributeByName(self.0, string_ref(name))))
+    pub fn attribute(self, name: &str) -> Option<Attribute> {
+        Attribute::non_null(mlir!(mlirOperationGetAttributeByName(self.raw(), string_ref(name))))
     }
 
-    pub(crate) fn set_attribute(self, name: &str, value: Attribute) {
-        mlir!(mlirOperationSetAttributeByName(self.0, string_ref(name), value.0));
+    /// MLIR drops a declared attribute of the wrong kind without a word.
+    pub fn set_attribute(self, name: &str, value: Attribute) {
+        mlir!(mlirOperationSetAttributeByName(self.raw(), string_ref(name), value.0));
     }
 
-    pub(crate) fn remove_attribute(self, name: &str) {
-        mlir!(mlirOperationRemoveAttributeByName(self.0, string_ref(name)));
+    /// Adds a unit attribute, or removes it.
+    pub fn set_flag(self, name: &str, is_set: bool) {
+        if is_set {
+            self.set_attribute(name, Attribute::unit(self.context()));
+        } else if self.attribute(name).is_some() {
+            self.remove_attribute(name);
+        }
     }
 
-    pub(crate) fn symbol<'context>(self) -> Option<&'context str> {
+    /// Sets native properties, which the op does not store as attributes.
+    pub fn set_properties(self, properties: &[(&str, Attribute)]) -> Result<(), Rejection> {
+        let dictionary = Attribute::dictionary(self.context(), properties);
+        self.context().succeed(|| mlir!(rokOperationSetProperties(self.raw(), dictionary.0)))
+    }
+
+    pub(super) fn set_property(self, name: &str, value: Attribute) {
+        self.set_properties(&[(name, value)]).expect(name);
+    }
+
+    pub fn remove_attribute(self, name: &str) {
+        mlir!(mlirOperationRemoveAttributeByName(self.raw(), string_ref(name)));
+    }
+
+    pub fn symbol(self) -> Option<&'static str> {
         self.attribute("sym_name")?.as_string()
     }
 
-    /// A structured `linalg` op's maps, one per operand.
-    pub(crate) fn indexing_maps(self) -> Option<Attribute> {
-        Attribute::non_null(mlir!(mlirLinalgGetIndexingMapsAttribute(self.0)))
+    /// The op directly inside this one that defines `symbol`.
+    pub fn lookup(self, symbol: &str) -> Option<Op> {
+        self.children().find(|op| op.symbol() == Some(symbol))
     }
 
-    pub(crate) fn parent(self) -> Option<Op> {
-        Op::non_null(mlir!(mlirOperationGetParentOperation(self.0)))
+    /// For a named `linalg` op that has one empty region, and the operands that its body expects.
+    pub fn fill_named_body(self) {
+        mlir!(mlirLinalgFillBuiltinNamedOpRegion(self.raw()));
+    }
+
+    /// A structured `linalg` op's maps, one per operand.
+    pub fn indexing_maps(self) -> Option<Attribute> {
+        Attribute::non_null(mlir!(mlirLinalgGetIndexingMapsAttribute(self.raw())))
+    }
+
+    pub fn parent(self) -> Option<Op> {
+        Op::non_null(mlir!(mlirOperationGetParentOperation(self.raw())))
     }
 
     /// This op, then each op around it.
-    pub(crate) fn ancestors(self) -> impl Iterator<Item = Op> {
+    pub fn ancestors(self) -> impl Iterator<Item = Op> {
         successors(Some(self), |op| op.parent())
     }
 
-    pub(crate) fn block(self) -> Block {
-        Block(mlir!(mlirOperationGetBlock(self.0)))
+    pub fn block(self) -> Block {
+        Block::non_null(mlir!(mlirOperationGetBlock(self.raw()))).expect("only a module is in no block")
     }
 
     /// This op, or the one around it that is directly in `block`.
-    pub(crate) fn ancestor_in(self, block: Block) -> Option<Op> {
-        self.ancestors().find(|op| op.block() == block)
+    pub fn ancestor_in(self, block: Block) -> Option<Op> {
+        self.ancestors().take_while(|op| op.parent().is_some()).find(|op| op.block() == block)
     }
 
-    pub(crate) fn next(self) -> Option<Op> {
-        Op::non_null(mlir!(mlirOperationGetNextInBlock(self.0)))
+    pub fn next(self) -> Option<Op> {
+        Op::non_null(mlir!(mlirOperationGetNextInBlock(self.raw())))
     }
 
-    /// Both must be in one block.
-    pub(crate) fn is_before(self, other: Op) -> bool {
-        mlir!(mlirOperationIsBeforeInBlock(self.0, other.0))
+    pub fn is_before(self, other: Op) -> bool {
+        assert!(self.block() == other.block());
+        mlir!(mlirOperationIsBeforeInBlock(self.raw(), other.raw()))
     }
 
     /// The blocks of all its regions.
-    pub(crate) fn blocks(self) -> impl Iterator<Item = Block> {
-        (0..mlir!(mlirOperationGetNumRegions(self.0))).flat_map(move |index| {
-            let region = mlir!(mlirOperationGetRegion(self.0, index));
+    pub fn blocks(self) -> impl Iterator<Item = Block> {
+        (0..mlir!(mlirOperationGetNumRegions(self.raw()))).flat_map(move |index| {
+            let region = mlir!(mlirOperationGetRegion(self.raw(), index));
             let first = Block::non_null(mlir!(mlirRegionGetFirstBlock(region)));
-            successors(first, |block| Block::non_null(mlir!(mlirBlockGetNextInRegion(block.0))))
+            successors(first, |block| Block::non_null(mlir!(mlirBlockGetNextInRegion(block.raw()))))
         })
     }
 
-    pub(crate) fn successors(self) -> impl Iterator<Item = Block> {
-        let count = mlir!(mlirOperationGetNumSuccessors(self.0));
-        (0..count).map(move |index| Block(mlir!(mlirOperationGetSuccessor(self.0, index))))
+    pub fn successors(self) -> impl Iterator<Item = Block> {
+        let count = mlir!(mlirOperationGetNumSuccessors(self.raw()));
+        (0..count).map(move |index| Block::new(mlir!(mlirOperationGetSuccessor(self.raw(), index))))
     }
 
-    pub(crate) fn body(self) -> Option<Block> {
+    pub fn body(self) -> Option<Block> {
         self.blocks().next()
     }
 
-    pub(crate) fn children(self) -> impl Iterator<Item = Op> {
+    pub fn children(self) -> impl Iterator<Item = Op> {
         self.blocks().flat_map(Block::ops)
     }
 
     /// Every op inside this one, each before those inside it.
-    pub(crate) fn descendants(self) -> Vec<Op> {
+    pub fn descendants(self) -> Vec<Op> {
         fn gather(parent: Op, found: &mut Vec<Op>) {
             for op in parent.children() {
                 found.push(op);
@@ -151,27 +207,49 @@ impl Op {
         found
     }
 
-    pub(crate) fn descendants_named(self, name: &str) -> Vec<Op> {
+    pub fn descendants_named(self, name: OpName) -> Vec<Op> {
         let mut found = self.descendants();
-        found.retain(|op| op.name() == name);
+        found.retain(|op| op.is(name));
         found
     }
 
-    pub(crate) fn move_before(self, other: Op) {
-        mlir!(mlirOperationMoveBefore(self.0, other.0));
+    /// Each op of one kind inside this one.
+    pub fn find_all<V: View>(self) -> Vec<V> {
+        self.descendants().into_iter().filter_map(V::of).collect()
     }
 
-    pub(crate) fn move_to_end(self, block: Block) {
-        mlir!(mlirOperationRemoveFromParent(self.0));
-        mlir!(mlirBlockAppendOwnedOperation(block.0, self.0));
+    /// Verifies the ops inside it too, and stops at the first fault.
+    pub fn verify(self) -> Result<(), Rejection> {
+        self.context().attempt(|| mlir!(mlirOperationVerify(self.raw())).then_some(()))
     }
 
-    /// Its results must have no uses left.
-    pub(crate) fn erase(self) {
-        mlir!(mlirOperationDestroy(self.0));
+    /// In MLIR's generic form.
+    pub fn generic_text(self) -> String {
+        let flags = mlir!(mlirOpPrintingFlagsCreate());
+        mlir!(mlirOpPrintingFlagsPrintGenericOpForm(flags));
+        let text =
+            printed(|callback, data| mlir!(mlirOperationPrintWithFlags(self.raw(), flags, callback, data)));
+        mlir!(mlirOpPrintingFlagsDestroy(flags));
+        text
     }
 
-    pub(crate) fn replace_with(self, values: &[Value]) {
+    /// Frees the op, so that every handle to it or into it is stale. Nothing outside it may still use its values.
+    pub fn erase(self) {
+        let ops = || self.descendants().into_iter().chain([self]);
+        let values = ops().flat_map(|op| op.results().chain(op.blocks().flat_map(Block::arguments)));
+        let is_inside = |user: Op| user.ancestors().any(|outer| outer == self);
+        assert!(
+            values.flat_map(Value::uses).all(|used| is_inside(used.op)),
+            "an erased `{}` is in use",
+            self.name()
+        );
+        assert!(self.parent().is_some(), "a module is freed by dropping it");
+        let raw = self.raw();
+        liveness::invalidate(self);
+        mlir!(mlirOperationDestroy(raw));
+    }
+
+    pub fn replace_with(self, values: &[Value]) {
         for (result, value) in self.results().zip(values) {
             result.replace_with(*value);
         }
@@ -181,25 +259,6 @@ impl Op {
 
 impl std::fmt::Display for Op {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.write_str(&printed(|callback, data| mlir!(mlirOperationPrint(self.0, callback, data))))
-    }
-}
-
-impl Block {
-    pub(crate) fn ops(self) -> impl Iterator<Item = Op> {
-        successors(Op::non_null(mlir!(mlirBlockGetFirstOperation(self.0))), |op| op.next())
-    }
-
-    pub(crate) fn terminator(self) -> Option<Op> {
-        Op::non_null(mlir!(mlirBlockGetTerminator(self.0)))
-    }
-
-    pub(crate) fn arguments(self) -> impl Iterator<Item = Value> {
-        let count = mlir!(mlirBlockGetNumArguments(self.0));
-        (0..count).map(move |index| Value(mlir!(mlirBlockGetArgument(self.0, index))))
-    }
-
-    pub(crate) fn parent(self) -> Op {
-        Op(mlir!(mlirBlockGetParentOperation(self.0)))
+        formatter.write_str(&printed(|callback, data| mlir!(mlirOperationPrint(self.raw(), callback, data))))
     }
 }

@@ -3,21 +3,22 @@
 use rustc_hash::FxHashSet;
 
 use super::Settings;
-use super::workarounds::{CANONICALIZE, erase_after_mismatches, expand_ambiguous_views};
-use crate::ir::{Context, Failed, Location, Op, Pipeline, Result};
+use crate::ir::{Builder, Context, Dialect, Location, Module, Op, OpName, OrBug, Pipeline, Result, func};
 
 pub(super) struct Lowering<'a> {
-    pub(super) module: Op,
+    pub(super) module: &'a mut Module,
     pub(super) settings: &'a Settings<'a>,
+    /// The file tests run only some passes.
+    only: Option<&'a [&'a str]>,
     /// Gathered when support code is first added.
     symbols: Option<FxHashSet<String>>,
     /// `schedules.mlir`, parsed when it is first needed.
-    schedules: Option<Op>,
+    schedules: Option<Module>,
 }
 
 impl<'a> Lowering<'a> {
-    pub(super) fn new(module: Op, settings: &'a Settings) -> Self {
-        Self { module, settings, symbols: None, schedules: None }
+    pub(super) fn new(module: &'a mut Module, settings: &'a Settings, only: Option<&'a [&'a str]>) -> Self {
+        Self { module, settings, only, symbols: None, schedules: None }
     }
 
     pub(super) fn context(&self) -> Context {
@@ -26,7 +27,7 @@ impl<'a> Lowering<'a> {
 
     /// The `func.func`s. An `llvm.func` holds nothing that needs more than the final conversion.
     pub(super) fn functions(&self) -> Vec<Op> {
-        self.module.children().filter(|op| op.name() == "func.func").collect()
+        self.module.body().ops().filter(|op| op.is(func::FUNC)).collect()
     }
 
     pub(super) fn functions_with(&self, is_wanted: impl Fn(Op) -> bool) -> Vec<Op> {
@@ -35,43 +36,58 @@ impl<'a> Lowering<'a> {
         functions
     }
 
-    /// Runs passes, each written as in a pipeline, on `ops`, which all have one name.
-    pub(super) fn run(&self, ops: &[Op], passes: &[&str]) -> Result {
-        let Some(&anchor) = ops.first() else { return Ok(()) };
-        for pass in passes {
-            let pipeline = Pipeline::parse(anchor, pass)?;
-            for &op in ops {
-                if *pass == CANONICALIZE {
-                    expand_ambiguous_views(op)?;
-                    pipeline.run(op)?;
-                    erase_after_mismatches(op);
-                } else {
-                    pipeline.run(op)?;
-                }
-            }
-            self.report(pass.split('{').next().unwrap_or(pass), ops);
-            self.stop_if_invalid()?;
-        }
-        Ok(())
+    pub(super) fn holding(&self, names: &[OpName]) -> Vec<Op> {
+        self.functions_with(|op| names.contains(&op.name()))
     }
 
-    /// Runs a rewrite of our own as if it were a pass called `name`.
+    pub(super) fn using(&self, dialect: Dialect) -> Vec<Op> {
+        self.functions_with(|op| op.dialect() == dialect)
+    }
+
+    /// The wanted ops of every function, each before those inside it.
+    pub(super) fn ops_where(&self, is_wanted: impl Fn(Op) -> bool) -> Vec<Op> {
+        self.functions().into_iter().flat_map(Op::descendants).filter(|op| is_wanted(*op)).collect()
+    }
+
+    /// Runs one of MLIR's passes, written as in a pipeline, on each function.
+    pub(super) fn run(&mut self, pass: &str, functions: &[Op]) -> Result {
+        self.run_around(pass, functions, |pipeline, function| Ok(pipeline.run(function)?))
+    }
+
+    /// The same, where `run` has something to do just before or after the pass.
+    pub(super) fn run_around(
+        &mut self,
+        pass: &str,
+        functions: &[Op],
+        run: fn(&Pipeline, Op) -> Result,
+    ) -> Result {
+        if functions.is_empty() {
+            return Ok(());
+        }
+        let pipeline = Pipeline::parse(self.context(), func::FUNC, pass)?;
+        self.rewrite(without_options(pass), functions, |_, function| run(&pipeline, function))
+    }
+
+    /// Every handle is stale afterwards.
+    pub(super) fn run_on_module(&mut self, pass: &str) -> Result {
+        self.rewrite_module(without_options(pass), |lowering| Ok(lowering.module.run_passes(pass)?))
+    }
+
+    /// Runs a rewrite of our own on each function, as a pass called `name`.
     pub(super) fn rewrite(
         &mut self,
         name: &str,
-        ops: &[Op],
+        functions: &[Op],
         mut rewrite: impl FnMut(&mut Self, Op) -> Result,
     ) -> Result {
-        ops.iter().try_for_each(|op| rewrite(self, *op))?;
-        self.report(name, ops);
-        self.stop_if_invalid()
+        if self.skips(name) {
+            return Ok(());
+        }
+        functions.iter().try_for_each(|function| rewrite(self, *function))?;
+        self.settings.snapshots.after(name, functions)
     }
 
-    fn stop_if_invalid(&self) -> Result {
-        self.settings.snapshots.faulty_pass().map_or(Ok(()), |_| Err(Failed))
-    }
-
-    /// Runs `rewrite` on each op that is wanted, as a pass called `name`. None of them may be inside another.
+    /// Runs `rewrite` on each op that is wanted, as a pass called `name`. It must erase no other op that is wanted.
     pub(super) fn rewrite_each(
         &mut self,
         name: &str,
@@ -85,57 +101,62 @@ impl<'a> Lowering<'a> {
         })
     }
 
-    /// Runs one sequence of `schedules.mlir` on a function.
-    pub(super) fn transform(&mut self, function: Op, sequence: &str) -> Result {
-        let schedules = match self.schedules {
-            Some(schedules) => schedules,
-            None => *self.schedules.insert(Op::parse_module(self.context(), include_str!("schedules.mlir"))?),
-        };
-        function.transform(schedules, sequence)
+    /// Runs a rewrite that spans functions, as a pass called `name`.
+    pub(super) fn rewrite_module(&mut self, name: &str, rewrite: impl FnOnce(&mut Self) -> Result) -> Result {
+        if self.skips(name) {
+            return Ok(());
+        }
+        rewrite(self)?;
+        self.settings.snapshots.after(name, &[self.module.op()])
     }
 
-    /// Prints or verifies `ops` after the pass called `name`, if the user asked for that.
-    pub(super) fn report(&self, name: &str, ops: &[Op]) {
-        self.settings.snapshots.after(name, ops);
+    fn skips(&self, pass: &str) -> bool {
+        self.only.is_some_and(|only| !only.contains(&pass))
+    }
+
+    /// Runs one sequence of `schedules.mlir` on a function.
+    pub(super) fn transform(&mut self, function: Op, sequence: &str) -> Result {
+        let schedules = match &self.schedules {
+            Some(schedules) => schedules,
+            None => self.schedules.insert(Module::parse(self.context(), include_str!("schedules.mlir"))?),
+        };
+        Ok(function.transform(schedules.op().lookup(sequence).or_bug()?)?)
     }
 
     pub(super) fn defines(&mut self, symbol: &str) -> bool {
         self.symbols().contains(symbol)
     }
 
-    /// Adds the functions and globals in `text`, unless `symbol`, which is one of them, is there already.
-    pub(super) fn require(&mut self, symbol: &str, text: &str) -> Result {
-        if self.defines(symbol) { Ok(()) } else { self.adopt(Op::parse_module(self.context(), text)?) }
+    /// A builder with which the caller must define `symbol`. Absent if the module has it already.
+    pub(super) fn define(&mut self, symbol: &str) -> Option<Builder> {
+        let is_new = self.symbols().insert(symbol.into());
+        is_new.then(|| self.module.builder(Location::support_code(self.context())))
     }
 
-    /// Moves over each symbol of `donor` that the module lacks, and erases the rest.
-    pub(super) fn adopt(&mut self, donor: Op) -> Result {
-        let body = self.module.body().ok_or(Failed)?;
-        // LLVM wants a place on each call in a function that has line tables.
-        let nowhere = Location::support_code(self.context());
-        for op in donor.descendants() {
-            op.set_location(nowhere);
+    /// Adds the functions and globals of a `.mlir` file, unless `symbol`, which is one of them, is there already.
+    pub(super) fn require(&mut self, symbol: &str, file: &str) -> Result {
+        if !self.defines(symbol) {
+            self.adopt(Module::parse(self.context(), file)?);
         }
-        for op in donor.children().collect::<Vec<_>>() {
-            if op.symbol().is_some_and(|symbol| self.symbols().insert(symbol.to_string())) {
-                op.move_to_end(body);
-            }
-        }
-        donor.erase();
         Ok(())
     }
 
+    /// Moves over each symbol of `donor` that the module lacks.
+    pub(super) fn adopt(&mut self, donor: Module) {
+        for op in donor.body().ops().collect::<Vec<_>>() {
+            if let Some(top) = op.symbol().and_then(|symbol| self.define(symbol)) {
+                op.descendants().into_iter().chain([op]).for_each(|op| op.set_location(top.location));
+                top.take(op);
+            }
+        }
+    }
+
     fn symbols(&mut self) -> &mut FxHashSet<String> {
-        let module = self.module;
-        self.symbols
-            .get_or_insert_with(|| module.children().filter_map(Op::symbol).map(String::from).collect())
+        let symbols = || self.module.body().ops().filter_map(Op::symbol).map(String::from).collect();
+        self.symbols.get_or_insert_with(symbols)
     }
 }
 
-impl Drop for Lowering<'_> {
-    fn drop(&mut self) {
-        if let Some(schedules) = self.schedules {
-            schedules.erase();
-        }
-    }
+fn without_options(pass: &str) -> &str {
+    pass.split('{').next().unwrap_or(pass)
 }

@@ -3,10 +3,10 @@
 use super::lowering::Lowering;
 use super::to_llvm::{inline_scopes, lower_affine};
 use super::workarounds;
-use crate::ir::{Attribute, Builder, Failed, Op, Result};
+use crate::ir::{Attribute, Builder, Op, OrBug, Result, arith, tensor};
 
 /// A constant tensor is stored in the executable. One that repeats more elements than this is filled instead.
-const LARGEST_STORED_SPLAT: i64 = 1024;
+const MAX_STORED_SPLAT: i64 = 1024;
 
 pub(super) fn run(lowering: &mut Lowering) -> Result {
     inline_scopes(lowering)?;
@@ -17,15 +17,14 @@ pub(super) fn run(lowering: &mut Lowering) -> Result {
 }
 
 fn large_splat(op: Op) -> Option<Attribute> {
-    let tensor = (op.name() == "arith.constant").then(|| op.result().ty()).filter(|ty| ty.is_tensor())?;
-    let is_large = tensor.extents().into_iter().flatten().fold(1, i64::saturating_mul) > LARGEST_STORED_SPLAT;
+    let tensor = (op.is(arith::CONSTANT)).then(|| op.result().ty()).filter(|ty| ty.is_tensor())?;
+    let is_large = tensor.static_size() > MAX_STORED_SPLAT;
     op.attribute("value").filter(|_| is_large)?.repeated_number()
 }
 
 fn fill(constant: Op) -> Result {
     let (builder, tensor) = (Builder::before(constant), constant.result().ty());
-    builder.context().load_dialect("tensor");
-    let element = builder.constant(tensor.element(), large_splat(constant).ok_or(Failed)?);
-    constant.replace_with(&[builder.value("tensor.splat", &[element], tensor)]);
+    let element = builder.constant(tensor.element(), large_splat(constant).or_bug()?);
+    constant.replace_with(&[tensor::splat(builder, tensor, element, &[])]);
     Ok(())
 }

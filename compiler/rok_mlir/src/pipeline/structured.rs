@@ -1,14 +1,15 @@
 //! What the pipeline needs to know about a structured `linalg` op, whatever its name.
 
 use super::lowering::Lowering;
-use crate::ir::{AffineMap, Attribute, Block, Builder, Op, Result, Value};
+use crate::ir::arith::{CmpIPredicate, FastMathFlags};
+use crate::ir::{
+    AffineMap, Attribute, Block, Builder, Case, Dialect, Op, OpName, Result, Value, affine, arith, func,
+    index, linalg, llvm, scf,
+};
+use crate::marks::PURE;
 
-/// Marks a call that has no effects, so that ops may fuse around it.
-pub(crate) const PURE: &str = "rok.pure";
-/// `schedules.mlir` looks for it.
+/// Marks an op for `generalize_marked` in `schedules.mlir`.
 const TO_GENERALIZE: &str = "rok.generalize";
-/// The `fastmath` flag that allows fused multiply-add.
-const CONTRACT: &str = "contract";
 
 #[derive(Clone, Copy)]
 pub(super) struct Structured {
@@ -20,7 +21,7 @@ pub(super) struct Structured {
 
 impl Structured {
     pub(super) fn new(op: Op) -> Option<Structured> {
-        let body = (op.dialect() == "linalg").then(|| op.body()).flatten()?;
+        let body = (op.dialect() == Dialect::LINALG).then(|| op.body()).flatten()?;
         Some(Structured { op, body, end: body.terminator()? })
     }
 
@@ -60,9 +61,7 @@ impl Structured {
 
     /// Whether some loop does not index the first destination.
     pub(super) fn is_reduction(self) -> bool {
-        self.destinations()
-            .first()
-            .is_some_and(|destination| destination.ty().extents().len() < self.loop_count())
+        self.destinations().first().is_some_and(|destination| destination.ty().rank() < self.loop_count())
     }
 
     /// The tensors that it broadcasts, or otherwise reads more than once, as a contraction does.
@@ -80,7 +79,7 @@ impl Structured {
     /// Transpositions and contractions are left out: they have kernels of their own.
     pub(super) fn is_fusible_when_generic(self) -> bool {
         let is_contraction = self.is_reduction() && !self.reused_inputs().is_empty();
-        let is_special = is_contraction || matches!(self.op.name(), "linalg.fill" | "linalg.transpose");
+        let is_special = is_contraction || matches!(self.op.name(), linalg::FILL | linalg::TRANSPOSE);
         !is_special && self.op.results().next().is_some()
     }
 
@@ -88,66 +87,77 @@ impl Structured {
     fn steps(self) -> Vec<Op> {
         let accumulators = self.body.arguments().skip(self.inputs().len());
         let step = |(accumulator, yielded): (Value, Value)| {
-            let step = yielded.produced_by("arith.addf").or(yielded.produced_by("arith.mulf"))?;
+            let step = yielded.produced_by(arith::ADDF).or(yielded.produced_by(arith::MULF))?;
             matches!(accumulator.uses()[..], [only] if only.op == step).then_some(step)
         };
         accumulators.zip(self.end.operands()).filter(|_| self.is_reduction()).filter_map(step).collect()
     }
 
     /// Lets a sum of products use fused multiply-add. This comes before other ops fuse in, so that theirs stay strict.
-    pub(super) fn allow_fused_multiply_add(self) -> Result {
-        for sum in self.steps().into_iter().filter(|step| step.name() == "arith.addf") {
+    pub(super) fn allow_fused_multiply_add(self) {
+        for sum in self.steps().into_iter().filter(|step| step.is(arith::ADDF)) {
             for product in products_in(sum).filter(|product| product.block() == self.body) {
                 [sum, product]
                     .into_iter()
                     .filter(|op| is_strict(*op))
-                    .try_for_each(|op| relax(op, CONTRACT))?;
+                    .for_each(|op| relax(op, FastMathFlags::Contract));
             }
         }
-        Ok(())
     }
 
     /// Lets LLVM vectorize a sum or a product of floats. The rest of the body stays strict.
     ///
-    /// LLVM also regroups `x * a * b` inside a fused multiply-add that may be reassociated. So a sum keeps both
-    /// freedoms only where its factors are read from memory, which LLVM sees through once a loop is unrolled.
-    pub(super) fn allow_reassociation(self, may_be_unrolled: bool) -> Result {
+    /// With `reassoc` and `contract` together, LLVM also regroups `x * a * b` inside the fused multiply-add. So a sum
+    /// keeps `contract` only if its factors are loads, and not in an unrolled loop, where LLVM may forward stores to
+    /// them.
+    pub(super) fn allow_reassociation(self, may_be_unrolled: bool) {
         let is_read = |factor: Value| {
             factor
-                .produced_by("arith.extf")
+                .produced_by(arith::EXTF)
                 .map_or(factor, |widening| widening.operand(0))
                 .producer()
                 .is_none()
         };
-        for step in self.steps().into_iter().filter(|step| is_strict(*step) || has_flags(*step, CONTRACT)) {
-            let keeps_fusing = has_flags(step, CONTRACT)
+        for step in self
+            .steps()
+            .into_iter()
+            .filter(|step| is_strict(*step) || has_flags(*step, FastMathFlags::Contract))
+        {
+            let keeps_fusing = has_flags(step, FastMathFlags::Contract)
                 && !may_be_unrolled
                 && products_in(step).flat_map(Op::operands).all(is_read);
-            relax(step, if keeps_fusing { "reassoc,contract" } else { "reassoc" })?;
+            if keeps_fusing {
+                step.set_attribute(
+                    "fastmath",
+                    Attribute::fixed(step.context(), "#arith.fastmath<reassoc, contract>"),
+                );
+            } else {
+                relax(step, FastMathFlags::Reassoc);
+            }
         }
-        Ok(())
     }
 }
 
-/// Builders for where the extents multiply to at most `limit`, and to more. Static extents need only one.
+/// Branches on whether the extents multiply to at most `limit`, and gives a builder for each arm. With static
+/// extents there is no branch, and only the arm that is taken has a builder.
 pub(super) fn branch_on_length(
     builder: Builder,
     axes: &[(Value, usize)],
     limit: i64,
-) -> Result<[Option<Builder>; 2]> {
+) -> [Option<Builder>; 2] {
     let extents: Vec<_> = axes.iter().map(|(operand, axis)| operand.ty().extents()[*axis]).collect();
     let known = extents.iter().flatten().copied().fold(1, i64::saturating_mul);
     if known == 0 || !extents.contains(&None) {
-        return Ok([known <= limit, known > limit].map(|is_taken| is_taken.then_some(builder)));
+        return [known <= limit, known > limit].map(|is_taken| is_taken.then_some(builder));
     }
     let length =
         axes.iter().fold(builder.number(1), |length, (of, axis)| length * builder.extent(*of, *axis));
-    Ok(builder.branch(length.compare("ule", limit)?)?.map(Some))
+    builder.branch(length.compare(CmpIPredicate::Ule, limit)).map(Some)
 }
 
 pub(super) fn mark_to_generalize(op: Op) {
-    if op.name() != "linalg.generic" {
-        op.set_attribute(TO_GENERALIZE, Attribute::unit(op.context()));
+    if !op.is(linalg::GENERIC) {
+        op.set_flag(TO_GENERALIZE, true);
     }
 }
 
@@ -158,46 +168,61 @@ pub(super) fn generalize_marked(lowering: &mut Lowering, function: Op) -> Result
 }
 
 fn products_in(sum: Op) -> impl Iterator<Item = Op> {
-    sum.operands().into_iter().filter_map(|term| term.produced_by("arith.mulf"))
+    sum.operands().into_iter().filter_map(|term| term.produced_by(arith::MULF))
 }
 
 pub(super) fn is_strict(op: Op) -> bool {
-    op.attribute("fastmath").is_none() || has_flags(op, "none")
+    op.attribute("fastmath").is_none() || has_flags(op, FastMathFlags::None)
 }
 
-fn has_flags(op: Op, flags: &str) -> bool {
-    op.attribute("fastmath").is_some_and(|written| written.enum_case() == flags)
+fn has_flags(op: Op, flags: FastMathFlags) -> bool {
+    op.attribute("fastmath") == Some(flags.attribute(op.context()))
 }
 
-fn relax(op: Op, flags: &str) -> Result {
-    op.set_attribute("fastmath", Attribute::parse(op.context(), &format!("#arith.fastmath<{flags}>"))?);
-    Ok(())
+pub(super) fn relax(op: Op, flags: FastMathFlags) {
+    op.set_attribute("fastmath", flags.attribute(op.context()));
 }
 
 /// Whether anything inside the op may touch memory, panic or never end. An op that is not listed may.
 pub(super) fn has_effects(op: Op) -> bool {
     !op.descendants().into_iter().all(|inner| match inner.dialect() {
-        "arith" | "math" | "index" | "ub" | "tensor" => true,
-        "linalg" => inner.body().is_none(),
-        _ if inner.attribute(PURE).is_some() => true,
-        _ => PURE_PREFIXES.iter().any(|prefix| inner.name().starts_with(prefix)),
+        Dialect::ARITH | Dialect::MATH | Dialect::INDEX | Dialect::UB | Dialect::TENSOR => true,
+        Dialect::LINALG => inner.body().is_none(),
+        _ => inner.attribute(PURE).is_some() || is_constant(inner) || OTHER_PURE_OPS.contains(&inner.name()),
     })
 }
 
-const PURE_PREFIXES: &[&str] = &[
-    "affine.apply",
-    "affine.max",
-    "affine.min",
-    "llvm.intr.abs",
-    "llvm.intr.copysign",
-    "llvm.intr.fabs",
-    "llvm.intr.fma",
-    "llvm.intr.fmuladd",
-    "llvm.intr.maxnum",
-    "llvm.intr.minnum",
-    "llvm.intr.sqrt",
-    "llvm.mlir.",
-    "scf.for",
-    "scf.if",
-    "scf.yield",
+pub(super) fn is_constant(op: Op) -> bool {
+    matches!(
+        op.name(),
+        arith::CONSTANT
+            | index::CONSTANT
+            | index::BOOL_CONSTANT
+            | func::CONSTANT
+            | llvm::MLIR_CONSTANT
+            | llvm::MLIR_ADDRESSOF
+            | llvm::MLIR_NONE
+            | llvm::MLIR_POISON
+            | llvm::MLIR_UNDEF
+            | llvm::MLIR_ZERO
+    )
+}
+
+const OTHER_PURE_OPS: &[OpName] = &[
+    affine::APPLY,
+    affine::MAX,
+    affine::MIN,
+    llvm::INTR_ABS,
+    llvm::INTR_COPYSIGN,
+    llvm::INTR_FABS,
+    llvm::INTR_FMA,
+    llvm::INTR_FMULADD,
+    llvm::INTR_MAXNUM,
+    llvm::INTR_MINNUM,
+    llvm::INTR_SQRT,
+    scf::FOR,
+    scf::FORALL,
+    scf::FORALL_IN_PARALLEL,
+    scf::IF,
+    scf::YIELD,
 ];

@@ -2,14 +2,13 @@
 
 mod dialects;
 mod files;
+#[allow(unsafe_code, reason = "a plugin is native code")]
 mod library;
 mod passes;
 mod patterns;
 mod schedules;
 mod steps;
 
-use melior::Context;
-use melior::ir::Module;
 use rok_diagnostics::Diagnostic;
 use rok_ir::Extensions;
 use rok_ops::{Catalogue, DIALECTS};
@@ -20,21 +19,22 @@ use self::passes::UserPass;
 use self::patterns::Patterns;
 use self::schedules::Schedule;
 use self::steps::{Rewrite, Steps};
-use crate::ir::Op;
-use crate::{Locations, Snapshots};
+use crate::Snapshots;
+use crate::ir::{Context, Module, Op};
+use crate::locations::Locations;
 
 /// All that the user has added to one context.
 #[derive(Default)]
-pub struct Plugins<'c> {
+pub struct Plugins {
     pub(crate) catalogue: Catalogue,
     passes: Vec<UserPass>,
     patterns: Option<Patterns>,
-    schedules: Vec<Schedule<'c>>,
+    schedules: Vec<Schedule>,
 }
 
-impl<'c> Plugins<'c> {
+impl Plugins {
     /// Libraries stay loaded, and passes registered, for as long as the process lasts.
-    pub fn load(context: &'c Context, extensions: &Extensions) -> Outcome<Self> {
+    pub fn load(context: Context, extensions: &Extensions) -> Outcome<Self> {
         let mut dialects = Dialects::new(context);
         extensions.dialects.iter().try_for_each(|path| dialects.load(path))?;
         extensions.pass_libraries.iter().try_for_each(|path| passes::register(path))?;
@@ -58,14 +58,12 @@ impl<'c> Plugins<'c> {
     /// Patterns run on both sides of the passes, so that each can work on what the other makes.
     pub(crate) fn rewrite(
         &self,
-        context: &Context,
-        module: &Module,
+        module: &mut Module,
         locations: &Locations,
         snapshots: &Snapshots,
         warnings: &mut Vec<Diagnostic>,
     ) -> Outcome {
-        let module = Op(module.as_operation().to_raw());
-        let mut steps = Steps { context, module, locations, snapshots, warnings };
+        let mut steps = Steps { module, locations, snapshots, warnings };
         self.patterns.iter().try_for_each(|patterns| steps.run(patterns))?;
         if !self.passes.is_empty() {
             self.passes.iter().try_for_each(|pass| steps.run(pass))?;
@@ -76,15 +74,14 @@ impl<'c> Plugins<'c> {
 
     /// Once lowering has failed, an op of a plugin that is still there is the reason.
     pub(crate) fn blame_leftover(&self, module: &Module, locations: &Locations) -> Option<Diagnostic> {
-        let is_foreign =
-            |op: &Op| self.catalogue.has_dialect(op.dialect()) && !DIALECTS.contains(&op.dialect());
-        let leftover = Op(module.as_operation().to_raw()).descendants().into_iter().find(is_foreign)?;
+        let is_foreign = |op: &Op| {
+            self.catalogue.has_dialect(op.dialect().as_str()) && !DIALECTS.contains(&op.dialect().as_str())
+        };
+        let leftover = module.op().descendants().into_iter().find(is_foreign)?;
         let message = format!("`{}` cannot be compiled: nothing lowered it", leftover.name());
         let error = error(codes::NOT_LOWERED, message).help(
             "run the plugin's lowering with `--load-mlir-pass-plugin` and `--mlir-pass`, or give `--mlir-patterns`",
         );
-        // SAFETY: the context owns its locations.
-        let span = locations.span(unsafe { melior::ir::Location::from_raw(leftover.location().0) });
-        Some(span.into_iter().fold(error, Diagnostic::at))
+        Some(locations.place(error, Some(leftover.location())))
     }
 }

@@ -2,21 +2,17 @@
 
 use std::path::Path;
 
-use melior::Context;
-use melior::ir::{Location, Module};
 use rok_diagnostics::Diagnostic;
 use rok_ir::Extensions;
 use rok_plugin::{Outcome, codes, error};
 
 use super::Rewrite;
 use super::library::{Library, PASS_ENTRY};
-use crate::ir::{self, Op, Pipeline};
-use crate::{collect_errors, standard_error};
+use crate::ir::{Context, Module, Pipeline, Rejection, builtin, func};
+use crate::standard_error;
 
 pub fn register(path: &Path) -> Outcome {
-    let register = Library::open(path)?.registration(PASS_ENTRY, "pass")?;
-    // SAFETY: a pass plugin's function reads no argument.
-    unsafe { register(std::ptr::null_mut()) };
+    Library::open(path)?.registration(PASS_ENTRY, "pass")?.run(std::ptr::null_mut());
     Ok(())
 }
 
@@ -28,7 +24,7 @@ pub struct UserPass {
 
 impl UserPass {
     /// A pass that cannot run on a module is nested, so that it runs on each op that it can.
-    pub fn new(context: &Context, written: &str, extensions: &Extensions) -> Outcome<Self> {
+    pub fn new(context: Context, written: &str, extensions: &Extensions) -> Outcome<Self> {
         let written = written.trim();
         let text = written
             .strip_prefix("builtin.module(")
@@ -39,15 +35,13 @@ impl UserPass {
         let mut pipeline = text[name.len()..]
             .strip_prefix('=')
             .map_or(text.into(), |options| format!("{name}{{{options}}}"));
-        let empty = Module::new(Location::unknown(context));
-        let empty = Op(empty.as_operation().to_raw());
-        if let Some(complaint) = complaint_about(context, empty, &pipeline) {
+        if let Some(complaint) = complaint_about(context, &pipeline) {
             let anchor =
                 complaint.split_once("restricted to '").and_then(|(_, rest)| Some(rest.split_once('\'')?.0));
             pipeline =
                 format!("{}({pipeline})", anchor.ok_or_else(|| unknown(written, &complaint, extensions))?);
         }
-        match complaint_about(context, empty, &pipeline) {
+        match complaint_about(context, &pipeline) {
             Some(complaint) => Err(unknown(written, &complaint, extensions).into()),
             None => Ok(Self { name: name.into(), pipeline }),
         }
@@ -55,15 +49,12 @@ impl UserPass {
 }
 
 /// MLIR writes some of its complaints about options straight to standard error.
-fn complaint_about(context: &Context, module: Op, pipeline: &str) -> Option<String> {
+fn complaint_about(context: Context, pipeline: &str) -> Option<String> {
     if pipeline.is_empty() {
         return Some("it is empty".into());
     }
-    let ((parsed, messages), printed) =
-        standard_error::capture(|| collect_errors(context, || Pipeline::parse(module, pipeline)));
-    let raised =
-        messages.first().map_or("", |message| message.text.trim_start_matches("'builtin.module' op "));
-    parsed.is_err().then(|| printed + raised)
+    let (parsed, printed) = standard_error::capture(|| Pipeline::parse(context, builtin::MODULE, pipeline));
+    parsed.err().map(|fault| printed + fault.reason().unwrap_or_default())
 }
 
 fn unknown(written: &str, complaint: &str, extensions: &Extensions) -> Diagnostic {
@@ -100,15 +91,12 @@ impl Rewrite for UserPass {
     }
 
     /// A pass on an interface, such as that of functions, says only when it is run that a module will not do.
-    fn apply(&self, context: &Context, module: Op) -> ir::Result {
-        let run = |pipeline: &str| Pipeline::parse(module, pipeline)?.run(module);
-        let (outcome, messages) = collect_errors(context, || run(&self.pipeline));
-        match messages.first() {
-            Some(message) if message.text.contains("to schedule") => {
-                run(&format!("func.func({})", self.pipeline))
+    fn apply(&self, module: &mut Module) -> Result<(), Rejection> {
+        match module.run_passes(&self.pipeline) {
+            Err(fault) if fault.reason().is_some_and(|reason| reason.contains("to schedule")) => {
+                module.run_passes(&format!("{}({})", func::FUNC, self.pipeline))
             }
-            Some(message) => Err(ir::Location(message.location.to_raw()).raise(&message.text)),
-            None => outcome,
+            outcome => outcome,
         }
     }
 }

@@ -2,38 +2,34 @@
 
 use std::path::{Path, PathBuf};
 
-use melior::Context;
-use melior::ir::{Location, Module};
-use mlir_sys::MlirFrozenRewritePatternSet;
 use rok_plugin::{Outcome, compile_pdll};
 
 use super::library::cannot_load;
 use super::{Rewrite, files};
-use crate::ir::{self, Attribute, Failed, Op};
+use crate::ir::{Attribute, Context, Dialect, Location, Module, Op, PatternSet, Rejection, pdl};
 
 /// Patterns that settle need a few rewrites for each op, and a second round to find nothing more.
 const REWRITES_PER_OP: usize = 20;
 const SPARE_REWRITES: usize = 1000;
 const ROUNDS: i64 = 10;
 
-/// The patterns of all the files together, so that benefits compare across files. They last as long as the process.
+/// The patterns of all the files together, so that benefits compare across files.
 pub struct Patterns {
     files: Vec<PathBuf>,
-    frozen: MlirFrozenRewritePatternSet,
+    set: PatternSet,
 }
 
 impl Patterns {
-    pub fn load(context: &Context, files: &[PathBuf]) -> Outcome<Option<Self>> {
+    pub fn load(context: Context, files: &[PathBuf]) -> Outcome<Option<Self>> {
         if files.is_empty() {
             return Ok(None);
         }
-        for dialect in ["pdl", "pdl_interp"] {
-            context.get_or_load_dialect(dialect);
-        }
-        let all = Module::new(Location::unknown(context));
+        context.load(Dialect::PDL);
+        context.load(Dialect::PDL_INTERP);
+        let all = Module::new(context);
         for path in files {
             let module = read(context, path)?;
-            let patterns = Op(module.as_operation().to_raw()).descendants_named("pdl.pattern");
+            let patterns = module.op().descendants_named(pdl::PATTERN);
             if patterns.is_empty() {
                 return Err(cannot_load(path, "it holds no pattern").into());
             }
@@ -41,20 +37,14 @@ impl Patterns {
                 pattern.descendants().into_iter().try_for_each(|op| prepare(path, op))?;
                 // Two files may use one name.
                 pattern.remove_attribute("sym_name");
-                Op(all.as_operation().to_raw()).body().into_iter().for_each(|body| pattern.move_to_end(body));
+                all.builder(Location::unknown(context)).take(pattern);
             }
         }
-        // SAFETY: each call takes over what the one before it made, starting from the module, which is given up.
-        let frozen = unsafe {
-            let patterns =
-                mlir_sys::mlirPDLPatternModuleFromModule(std::mem::ManuallyDrop::new(all).to_raw());
-            mlir_sys::mlirFreezeRewritePattern(mlir_sys::mlirRewritePatternSetFromPDLPatternModule(patterns))
-        };
-        Ok(Some(Self { files: files.to_vec(), frozen }))
+        Ok(Some(Self { files: files.to_vec(), set: PatternSet::new(all) }))
     }
 }
 
-fn read<'c>(context: &'c Context, path: &Path) -> Outcome<Module<'c>> {
+fn read(context: Context, path: &Path) -> Outcome<Module> {
     let text = files::read(path)?;
     let is_pdll = path.extension().is_some_and(|extension| extension == "pdll");
     files::parse(context, path, &if is_pdll { compile_pdll(path)? } else { text })
@@ -63,7 +53,7 @@ fn read<'c>(context: &'c Context, path: &Path) -> Outcome<Module<'c>> {
 /// MLIR crashes on a call of native code that nobody registered, and does not load the dialects of new ops.
 fn prepare(path: &Path, op: Op) -> Outcome {
     let text = |name| op.attribute(name).and_then(Attribute::as_string);
-    if let ("pdl.apply_native_constraint" | "pdl.apply_native_rewrite" | "pdl.rewrite", Some(name)) =
+    if let (pdl::APPLY_NATIVE_CONSTRAINT | pdl::APPLY_NATIVE_REWRITE | pdl::REWRITE, Some(name)) =
         (op.name(), text("name"))
     {
         return Err(cannot_load(
@@ -73,9 +63,9 @@ fn prepare(path: &Path, op: Op) -> Outcome {
         .into());
     }
     let Some(name) = text("opName") else { return Ok(()) };
-    op.context().load_dialect(name.split('.').next().unwrap_or(name));
-    let is_created = op.parent().is_some_and(|parent| parent.name() == "pdl.rewrite");
-    if is_created && !op.context().knows_op(name) {
+    let is_known = op.context().find_op(name).is_some();
+    let is_created = op.parent().is_some_and(|parent| parent.is(pdl::REWRITE));
+    if is_created && !is_known {
         return Err(cannot_load(path, format!("a pattern makes the unknown op `{name}`")).into());
     }
     Ok(())
@@ -95,17 +85,8 @@ impl Rewrite for Patterns {
         "never settle: one of them matches what it makes, or two undo each other"
     }
 
-    fn apply(&self, _: &Context, module: Op) -> ir::Result {
-        let limit = REWRITES_PER_OP * module.descendants().len() + SPARE_REWRITES;
-        // SAFETY: the module and the patterns are alive, and the configuration is used only before it is destroyed.
-        let outcome = unsafe {
-            let config = mlir_sys::mlirGreedyRewriteDriverConfigCreate();
-            mlir_sys::mlirGreedyRewriteDriverConfigSetMaxIterations(config, ROUNDS);
-            mlir_sys::mlirGreedyRewriteDriverConfigSetMaxNumRewrites(config, limit as i64);
-            let outcome = mlir_sys::mlirApplyPatternsAndFoldGreedilyWithOp(module.0, self.frozen, config);
-            mlir_sys::mlirGreedyRewriteDriverConfigDestroy(config);
-            outcome
-        };
-        (outcome.value != 0).then_some(()).ok_or(Failed)
+    fn apply(&self, module: &mut Module) -> Result<(), Rejection> {
+        let limit = REWRITES_PER_OP * module.op().descendants().len() + SPARE_REWRITES;
+        module.apply_patterns(&self.set, ROUNDS, limit as i64)
     }
 }

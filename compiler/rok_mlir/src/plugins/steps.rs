@@ -1,13 +1,12 @@
 //! Runs each of the user's rewrites, and reports what MLIR says of it.
 
-use melior::Context;
 use rok_diagnostics::{Diagnostic, Severity};
 use rok_plugin::{Outcome, codes, error};
 
 use super::files;
-use crate::ir::{self, Op};
-use crate::messages::collect_warnings;
-use crate::{Locations, Message, Snapshots, collect_errors};
+use crate::Snapshots;
+use crate::ir::{Message, Module, Rejection};
+use crate::locations::Locations;
 
 /// A pass, a set of patterns or a schedule.
 pub trait Rewrite {
@@ -17,7 +16,7 @@ pub trait Rewrite {
     /// A noun phrase for diagnostics.
     fn describe(&self) -> String;
 
-    fn apply(&self, context: &Context, module: Op) -> ir::Result;
+    fn apply(&self, module: &mut Module) -> Result<(), Rejection>;
 
     /// What a failure means where MLIR gives no message.
     fn silent_failure(&self) -> &'static str {
@@ -25,20 +24,19 @@ pub trait Rewrite {
     }
 }
 
-pub struct Steps<'a, 'c, 'p> {
-    pub context: &'a Context,
-    pub module: Op,
-    pub locations: &'a Locations<'c, 'p>,
+pub struct Steps<'a, 'p> {
+    pub module: &'a mut Module,
+    pub locations: &'a Locations<'p>,
     pub snapshots: &'a Snapshots<'a>,
     pub warnings: &'a mut Vec<Diagnostic>,
 }
 
-impl Steps<'_, '_, '_> {
+impl Steps<'_, '_> {
     /// The pipeline trusts its input, so the module is verified after each step.
     pub fn run(&mut self, rewrite: &impl Rewrite) -> Outcome {
-        let Self { context, module, .. } = *self;
-        let apply = || rewrite.apply(context, module).map(|()| module.verify());
-        let ((outcome, errors), warnings) = collect_warnings(context, || collect_errors(context, apply));
+        let context = self.module.context();
+        let apply = || rewrite.apply(self.module).map(|()| self.module.op().verify());
+        let (outcome, warnings) = context.collect_warnings(apply);
         let what = rewrite.describe();
         for warning in warnings {
             let message = format!("{what} says: {}", warning.text);
@@ -46,17 +44,19 @@ impl Steps<'_, '_, '_> {
                 self.place(Diagnostic::new(Severity::Warning, codes::REWRITE_WARNED, message), &warning);
             self.warnings.push(placed);
         }
-        let message = match (outcome, errors.first()) {
-            (Ok(true), _) => {
-                self.snapshots.after(rewrite.name(), &[module]);
+        let (verb, Rejection(errors)) = match outcome {
+            Ok(Ok(())) => {
+                self.snapshots.print(rewrite.name(), &[self.module.op()]);
                 return Ok(());
             }
-            (_, None) => format!("{what} {}", rewrite.silent_failure()),
-            (Ok(false), Some(fault)) => format!("{what} left the module invalid: {}", fault.text),
-            (Err(_), Some(fault)) => format!("{what} failed: {}", fault.text),
+            Ok(Err(fault)) => ("left the module invalid", fault),
+            Err(fault) => ("failed", fault),
         };
-        let failure = error(codes::REWRITE_FAILED, message);
-        Err(errors.first().into_iter().fold(failure, |failure, fault| self.place(failure, fault)).into())
+        let failure = |message| error(codes::REWRITE_FAILED, message);
+        Err(Box::new(match errors.first() {
+            Some(fault) => self.place(failure(format!("{what} {verb}: {}", fault.text)), fault),
+            None => failure(format!("{what} {}", rewrite.silent_failure())),
+        }))
     }
 
     /// A message is about the rok program, or else about the rewrite's own file.

@@ -72,7 +72,7 @@ fn a_reduction_takes_in_its_producers() {
 fn a_transposed_operand_goes_straight_to_the_kernel() {
     let ty = "Tensor<f32, (64, 64)>";
     let function = with_library(&format!("a: {ty}"), ty, "a.transpose().matmul(a)", "Tensor::ones()");
-    assert_counts(&function, &[("@rok.matmul.f32(", 1), (BUFFER, 1)]);
+    assert_counts(&function, &[("@rok.gemm.f32(", 1), (BUFFER, 1)]);
 }
 
 #[test]

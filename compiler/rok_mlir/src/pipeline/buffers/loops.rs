@@ -5,15 +5,15 @@
 //! MLIR, unless it is a [long sum](super::long_sums).
 
 use super::long_sums::LongSum;
-use crate::ir::{AffineMap, Attribute, Builder, Failed, Op, Result, Type, Value};
+use crate::ir::{AffineMap, Attribute, Builder, Op, Result, Type, Value, affine, linalg, memref};
+use crate::pipeline::Settings;
+use crate::pipeline::math::is_approximated;
 use crate::pipeline::structured::{Structured, has_effects};
-use crate::pipeline::{Settings, math};
 
-/// LLVM unrolls a vectorized loop of fewer trips whole.
-const FEWEST_ROLLED: i64 = 256;
+/// LLVM fully unrolls a vectorized loop with a smaller trip count.
+const MIN_ROLLED: i64 = 256;
 
 pub(super) fn lower(function: Op, settings: &Settings, may_allocate: bool) -> Result {
-    function.context().load_dialect("affine");
     let is_innermost =
         |op: &Structured| op.op.descendants().into_iter().all(|op| Structured::new(op).is_none());
     let ops: Vec<_> = function.descendants().into_iter().filter_map(Structured::new).collect();
@@ -25,7 +25,7 @@ pub(super) fn lower(function: Op, settings: &Settings, may_allocate: bool) -> Re
         let mut plain = Some(op);
         if let Some(sum) = LongSum::recognize(op, &axes, &order, is_optimized) {
             let long;
-            [plain, long] = sum.separate(op, &axes)?;
+            [plain, long] = sum.separate(op, &axes);
             let order = if may_allocate { order.clone() } else { sum.with_summing_innermost(&order) };
             long.map_or(Ok(()), |long| emit(long, &axes, &order, vector_bits, Some(&sum)))?;
         }
@@ -60,30 +60,29 @@ fn emit(
         |(_, map): &Access| order.iter().rposition(|index| moves(*map, *index)).map_or(0, |last| last + 1);
     let (outer, summing) = order.split_at(destinations.iter().map(depth_of).max().unwrap_or(0));
     let innermost = order.last().map(|index| (*index, known_trips(axes[*index])));
-    let may_be_unrolled =
-        innermost.is_some_and(|(_, trips)| trips.is_some_and(|trips| trips < FEWEST_ROLLED));
+    let may_be_unrolled = innermost.is_some_and(|(_, trips)| trips.is_some_and(|trips| trips < MIN_ROLLED));
     if vector_bits.is_some() && !summing.is_empty() {
-        op.allow_reassociation(may_be_unrolled)?;
+        op.allow_reassociation(may_be_unrolled);
     }
     let arguments = op.body.arguments().zip(inputs).filter(|(argument, _)| !argument.uses().is_empty());
     let reads = arguments.map(|(argument, access)| (depth_of(access), argument, *access)).collect();
 
-    let mut nest = Nest::new(Builder::before(op.op), axes, reads)?;
-    outer.iter().try_for_each(|index| nest.enter(*index))?;
+    let mut nest = Nest::new(Builder::before(op.op), axes, reads);
+    outer.iter().for_each(|index| nest.enter(*index));
     let around_sum = nest.builder;
     let place = |access: &Access| Place::of(around_sum, *access, &nest.indices);
-    let mut places = destinations.iter().map(place).collect::<Result<Vec<_>>>()?;
-    let homes = if summing.is_empty() { Vec::new() } else { hold_in_registers(around_sum, &mut places)? };
-    summing.iter().try_for_each(|index| nest.enter(*index))?;
+    let mut places: Vec<_> = destinations.iter().map(place).collect();
+    let originals = if summing.is_empty() { Vec::new() } else { hold_in_registers(around_sum, &mut places) };
+    summing.iter().for_each(|index| nest.enter(*index));
     if let (Some((index, trips)), Some(vector_bits), false) = (innermost, vector_bits, may_be_unrolled)
         && let Some(hint) = interleaving(op, trips, vector_bits < 512 && !summing.is_empty())
     {
-        let hint = Attribute::parse(op.op.context(), &format!("#llvm.loop_annotation<{hint}>"))?;
+        let hint = Attribute::fixed(op.op.context(), hint);
         nest.indices[index].block().parent().set_attribute("loop_annotation", hint);
     }
     inline_body(op, &nest, &places);
-    for (home, register) in homes.iter().zip(&places) {
-        home.store(around_sum, register.load(around_sum));
+    for (original, register) in originals.iter().zip(&places) {
+        original.store(around_sum, register.load(around_sum));
     }
     if let Some(sum) = long_sum {
         sum.carry(&nest, destinations, (outer.len(), &places))?;
@@ -98,20 +97,20 @@ pub(super) fn known_trips((operand, axis): Axis) -> Option<i64> {
 
 /// The hint for an innermost loop that LLVM would leave as one long chain of dependent ops.
 fn interleaving(op: Structured, trips: Option<i64>, is_narrow_sum: bool) -> Option<&'static str> {
-    if op.body.ops().any(math::is_approximated) {
-        // LLVM overlaps too few trips of a loop as large as a polynomial.
-        Some("interleave = <count = 4 : i32>")
+    if op.body.ops().any(is_approximated) {
+        // LLVM overlaps too few iterations of a loop as large as a polynomial.
+        Some("#llvm.loop_annotation<interleave = <count = 4 : i32>>")
     } else {
-        // Unrolled whole, the partial sums are reassociated into one, which narrow registers make long.
+        // If the loop is fully unrolled, LLVM merges its partial sums into one long chain of additions.
         (is_narrow_sum && trips.is_some())
-            .then_some("interleave = <count = 4 : i32>, unroll = <disable = true>")
+            .then_some("#llvm.loop_annotation<interleave = <count = 4 : i32>, unroll = <disable = true>>")
     }
 }
 
-/// The loops emitted so far. Each input is read in the outermost loop that knows its indices.
+/// The loops emitted so far. Each load is hoisted to the outermost loop that defines all its indices.
 pub(super) struct Nest {
     builder: Builder,
-    /// The loops entered, from the outermost. The next three have one entry for each loop, as the op numbers them.
+    /// The loops entered, from the outermost. `axes`, `trips` and `indices` are indexed by the numbers in it.
     pub(super) order: Vec<usize>,
     pub(super) axes: Vec<Axis>,
     pub(super) trips: Vec<Value>,
@@ -121,34 +120,34 @@ pub(super) struct Nest {
 }
 
 impl Nest {
-    fn new(builder: Builder, axes: &[Axis], reads: Vec<(usize, Value, Access)>) -> Result<Nest> {
+    fn new(builder: Builder, axes: &[Axis], reads: Vec<(usize, Value, Access)>) -> Nest {
         let trips = axes.iter().map(|(operand, axis)| builder.extent(*operand, *axis)).collect();
         let indices = vec![builder.index(0); axes.len()];
         let nest = Nest { builder, order: Vec::new(), axes: axes.to_vec(), trips, indices, reads };
-        nest.read_inputs()?;
-        Ok(nest)
+        nest.read_inputs();
+        nest
     }
 
-    fn enter(&mut self, index: usize) -> Result {
-        (self.indices[index], self.builder) = self.builder.repeat(self.trips[index])?;
+    fn enter(&mut self, index: usize) {
+        let (counter, body) = self.builder.repeat(self.trips[index]);
+        (self.indices[index], self.builder) = (counter.value, body);
         self.order.push(index);
-        self.read_inputs()
+        self.read_inputs();
     }
 
     pub(super) fn loop_at(&self, depth: usize) -> Op {
         self.indices[self.order[depth]].block().parent()
     }
 
-    fn read_inputs(&self) -> Result {
+    fn read_inputs(&self) {
         for (_, argument, access) in self.reads.iter().filter(|(depth, ..)| *depth == self.order.len()) {
-            argument.replace_with(Place::of(self.builder, *access, &self.indices)?.load(self.builder));
+            argument.replace_with(Place::of(self.builder, *access, &self.indices).load(self.builder));
         }
-        Ok(())
     }
 }
 
-/// The written order, but for the innermost loop. Only a parallel one is moved there, so each element of a
-/// destination still meets its terms in order.
+/// Loop interchange: the most contiguous loop goes innermost. Only a parallel loop is moved, so each sum still
+/// adds its terms in the written order.
 fn loop_order(accesses: &[Access], axes: &[Axis]) -> Vec<usize> {
     let last = axes.len().saturating_sub(1);
     let is_parallel = |index: usize| accesses.last().is_some_and(|(_, map)| moves(*map, index));
@@ -169,7 +168,7 @@ pub(super) fn moves(map: AffineMap, index: usize) -> bool {
     (0..map.rank()).any(|axis| moves_along(map, axis, index))
 }
 
-/// Whether a trip of the loop goes further in the operand than to the next element.
+/// Whether the loop's stride in the operand is other than zero or one element.
 pub(super) fn jumps((operand, map): Access, index: usize) -> bool {
     let strides = operand.ty().strides().unwrap_or_default();
     strides.iter().enumerate().any(|(axis, stride)| *stride != Some(1) && moves_along(map, axis, index))
@@ -190,43 +189,33 @@ impl Place {
         self.operand.ty().element()
     }
 
-    pub(super) fn of(builder: Builder, (operand, map): Access, loop_indices: &[Value]) -> Result<Place> {
+    pub(super) fn of(builder: Builder, (operand, map): Access, loop_indices: &[Value]) -> Place {
         let index = |axis| match map.plain_loop(axis) {
-            Some(index) => Ok(loop_indices[index]),
-            None => {
-                let attributes = [("map", map.for_axis(axis).ok_or(Failed)?)];
-                Ok(builder
-                    .op("affine.apply", loop_indices, &[Type::index(builder.context())], &attributes)
-                    .result())
-            }
+            Some(index) => loop_indices[index],
+            None => affine::apply(builder, loop_indices, map.for_axis(axis)),
         };
-        Ok(Place { operand, indices: (0..map.rank()).map(index).collect::<Result<_>>()? })
+        Place { operand, indices: (0..map.rank()).map(index).collect() }
     }
 
     pub(super) fn load(&self, builder: Builder) -> Value {
-        if !self.operand.ty().is_memref() {
-            return self.operand;
+        if self.operand.ty().is_memref() {
+            memref::load(builder, self.operand, &self.indices)
+        } else {
+            self.operand
         }
-        builder.value(
-            "memref.load",
-            &[&[self.operand], &self.indices[..]].concat(),
-            self.operand.ty().element(),
-        )
     }
 
     pub(super) fn store(&self, builder: Builder, value: Value) {
-        builder.op("memref.store", &[&[value, self.operand], &self.indices[..]].concat(), &[], &[]);
+        memref::store(builder, value, self.operand, &self.indices);
     }
 }
 
 /// Swaps each place for a stack slot with its value, which LLVM turns into a register, and gives the old places.
-fn hold_in_registers(builder: Builder, places: &mut [Place]) -> Result<Vec<Place>> {
-    let context = builder.context();
+fn hold_in_registers(builder: Builder, places: &mut [Place]) -> Vec<Place> {
     let swap = |place: &mut Place| {
-        let ty = Type::parse(context, &format!("memref<{}>", place.operand.ty().element()))?;
-        let slot = Place { operand: builder.allocate_on_stack(ty), indices: Vec::new() };
+        let slot = Place::at(builder.allocate_on_stack(Type::memref(&[], place.element())), Vec::new());
         slot.store(builder, place.load(builder));
-        Ok(std::mem::replace(place, slot))
+        std::mem::replace(place, slot)
     };
     places.iter_mut().map(swap).collect()
 }
@@ -238,9 +227,8 @@ fn inline_body(op: Structured, nest: &Nest, destinations: &[Place]) {
             argument.replace_with(place.load(*builder));
         }
     }
-    for query in op.op.descendants_named("linalg.index") {
-        let index = query.attribute("dim").and_then(Attribute::as_integer).unwrap_or(0);
-        query.replace_with(&[indices[index as usize]]);
+    for query in op.op.find_all::<linalg::Index>() {
+        query.replace_with(&[indices[query.dim() as usize]]);
     }
     builder.take_body(op.body);
     for (place, value) in destinations.iter().zip(op.end.operands()) {

@@ -6,27 +6,31 @@ mod long_sums;
 mod loops;
 mod placement;
 
-pub(super) use placement::BORROWS;
-
 use rustc_hash::FxHashSet;
 
 use super::kernels;
 use super::lowering::Lowering;
 use super::parallel::split;
 use super::structured::Structured;
-use super::tensors::CANONICALIZE;
-use crate::ir::{Builder, Op, Result, Value};
+use super::workarounds::canonicalize;
+use crate::ir::{Builder, Dialect, Op, OrBug, Result, linalg, memref};
 
 pub(super) fn lower(lowering: &mut Lowering, mut with_tensors: Vec<Op>) -> Result {
     lowering.rewrite_each("rok-expand-copies", is_strided_copy, |_, copy| expand_copy(copy))?;
-    let with_linalg = lowering.functions_with(|op| op.dialect() == "linalg");
+    let with_linalg = lowering.using(Dialect::LINALG);
     let had_tensors: FxHashSet<Op> = with_tensors.iter().copied().collect();
     let only_buffers: Vec<Op> =
         with_linalg.iter().copied().filter(|function| !had_tensors.contains(function)).collect();
     if lowering.settings.optimize {
         // Fusion has done this for the other functions.
-        let ops = only_buffers.iter().flat_map(|function| function.descendants());
-        ops.filter_map(Structured::new).try_for_each(Structured::allow_fused_multiply_add)?;
+        lowering.rewrite("rok-allow-fma", &only_buffers, |_, function| {
+            function
+                .descendants()
+                .into_iter()
+                .filter_map(Structured::new)
+                .for_each(Structured::allow_fused_multiply_add);
+            Ok(())
+        })?;
         lowering
             .rewrite("rok-split-softmaxes", &with_linalg, |_, function| split::split_softmaxes(function))?;
     }
@@ -46,24 +50,22 @@ pub(super) fn lower(lowering: &mut Lowering, mut with_tensors: Vec<Op>) -> Resul
         placement::place(lowering, function)
     })?;
     if lowering.settings.optimize {
-        lowering.run(&with_linalg, &[CANONICALIZE])?;
+        canonicalize(lowering, &with_linalg)?;
     }
-    lowering.rewrite_each("rok-expand-shapes", expansion::is_dynamic_expansion, |_, op| expansion::lower(op))
+    lowering.rewrite_each("rok-expand-shapes", expansion::is_dynamic_expansion, |_, op| {
+        expansion::lower(op.view().or_bug()?)
+    })
 }
 
 fn is_strided_copy(op: Op) -> bool {
-    let is_row_major = |buffer: Value| buffer.ty().buffer() == Some(buffer.ty());
-    op.name() == "memref.copy"
+    op.is(memref::COPY)
         && op.operands().iter().all(|buffer| buffer.ty().is_memref())
-        && !op.operands().into_iter().all(is_row_major)
+        && !op.operands().iter().all(|buffer| buffer.ty().is_row_major())
 }
 
 /// MLIR would hand it to a runtime function that copies one element at a time.
 fn expand_copy(copy: Op) -> Result {
-    let (from, to) = (copy.operand(0), copy.operand(1));
-    copy.context().load_dialect("linalg");
-    let text = format!("linalg.copy ins(%0 : {}) outs(%1 : {})\nreturn", from.ty(), to.ty());
-    Builder::before(copy).splice(&[from, to], &[], &text)?;
+    linalg::copy(Builder::before(copy), &[], &[copy.operand(0)], &[copy.operand(1)]).fill_named_body();
     copy.erase();
     Ok(())
 }

@@ -3,16 +3,13 @@
 //! One that never leaves its block goes on the stack if it is small, and is otherwise freed after its last use,
 //! so that the next one finds the memory in the cache. Any other is left to the collector.
 
-use crate::ir::{Attribute, Builder, Op, Result, Type, Value};
+use crate::ir::{Builder, Dialect, Op, Result, Type, Value, affine, func, linalg, memref, scf, vector};
+use crate::marks::{BORROWS, is_managed};
 use crate::pipeline::lowering::Lowering;
-use crate::pipeline::tensors::BUFFER_ALIGNMENT;
 
-/// The most stack that one function gives to tensors, and the most that one tensor takes of it.
+/// Bytes of stack for all the tensors of a function, and for one of them.
 const STACK_BUDGET: i64 = 4096;
-const LARGEST_ON_STACK: i64 = 1024;
-
-/// Marks a call that does not hold on to the buffers that it is given.
-pub(in crate::pipeline) const BORROWS: &str = "rok.borrows";
+const MAX_ON_STACK: i64 = 1024;
 
 const ALLOCATE: &str = "rok.tensor.allocate";
 const FREE: &str = "rok.tensor.free";
@@ -20,10 +17,8 @@ const FREE: &str = "rok.tensor.free";
 pub(super) fn place(lowering: &mut Lowering, function: Op) -> Result {
     lowering.require(ALLOCATE, include_str!("memory.mlir"))?;
     let mut stack_left = STACK_BUDGET;
-    for allocation in function.descendants_named("memref.alloc") {
-        if allocation.attribute("alignment").and_then(Attribute::as_integer) == Some(BUFFER_ALIGNMENT) {
-            place_one(allocation, function, &mut stack_left)?;
-        }
+    for allocation in function.find_all::<memref::Alloc>().into_iter().filter(|op| is_managed(*op)) {
+        place_one(*allocation, function, &mut stack_left)?;
     }
     Ok(())
 }
@@ -32,20 +27,25 @@ fn place_one(allocation: Op, function: Op, stack_left: &mut i64) -> Result {
     let (builder, buffer) = (Builder::before(allocation), allocation.result());
     let fixed_size = fixed_size(allocation)?;
     let last_use = last_local_use(allocation);
-    let is_small = allocation.operands().is_empty() && fixed_size <= LARGEST_ON_STACK.min(*stack_left);
+    let is_small = allocation.operands().is_empty() && fixed_size <= MAX_ON_STACK.min(*stack_left);
     if last_use.is_some() && is_small && runs_on_one_thread(allocation, function) {
         *stack_left -= fixed_size;
         allocation.replace_with(&[builder.allocate_on_stack(buffer.ty())]);
         return Ok(());
     }
-    let bytes_type = Type::parse(builder.context(), "memref<?xi8>")?;
+    let bytes_type = Type::memref(&[None], Type::integer(builder.context(), 8));
     let bytes =
         builder.call(ALLOCATE, &[size(builder, fixed_size, &allocation.operands())], &[bytes_type]).result();
     if let Some(last_use) = last_use {
         Builder::after(last_use).call(FREE, &[bytes], &[]);
     }
-    let operands = [vec![bytes, builder.index(0)], allocation.operands()].concat();
-    allocation.replace_with(&[builder.value("memref.view", &operands, buffer.ty())]);
+    allocation.replace_with(&[memref::view(
+        builder,
+        buffer.ty(),
+        bytes,
+        builder.index(0),
+        &allocation.operands(),
+    )]);
     Ok(())
 }
 
@@ -53,15 +53,14 @@ fn place_one(allocation: Op, function: Op, stack_left: &mut i64) -> Result {
 fn fixed_size(allocation: Op) -> Result<i64> {
     let ty = allocation.result().ty();
     let element = element_size(ty.element())
-        .ok_or_else(|| allocation.refuse(&format!("no buffer can hold a `{ty}`")))?;
-    Ok(ty.extents().into_iter().flatten().fold(element, i64::saturating_mul))
+        .ok_or_else(|| allocation.invalid(format!("no buffer can hold a `{ty}`")))?;
+    Ok(ty.static_size().saturating_mul(element))
 }
 
 /// LLVM rounds the size of a scalar or of a vector's last axis up to a power of two, or less.
 fn element_size(element: Type) -> Option<i64> {
     let scalar = element.element();
-    let bits =
-        scalar.bits().or((scalar == Type::index(scalar.context()) || scalar.is_pointer()).then_some(64))?;
+    let bits = scalar.bits().or((scalar.is_index() || scalar.is_pointer()).then_some(64))?;
     let mut extents: Vec<i64> = element.extents().into_iter().flatten().collect();
     let row =
         (u64::from(bits.div_ceil(8)) * extents.pop().unwrap_or(1) as u64).checked_next_power_of_two()?;
@@ -98,35 +97,30 @@ fn last_local_use(allocation: Op) -> Option<Op> {
 
 fn is_view(op: Op) -> bool {
     matches!(
-        op.name().strip_prefix("memref."),
-        Some(
-            "cast"
-                | "subview"
-                | "collapse_shape"
-                | "expand_shape"
-                | "reshape"
-                | "reinterpret_cast"
-                | "transpose"
-                | "extract_strided_metadata"
-        )
+        op.name(),
+        memref::CAST
+            | memref::SUBVIEW
+            | memref::COLLAPSE_SHAPE
+            | memref::EXPAND_SHAPE
+            | memref::RESHAPE
+            | memref::REINTERPRET_CAST
+            | memref::TRANSPOSE
+            | memref::EXTRACT_STRIDED_METADATA
     )
 }
 
 fn only_accesses(op: Op, operand: usize) -> bool {
     match op.name() {
-        "memref.store" => operand == 1,
-        "memref.load" | "memref.copy" | "memref.dim" => true,
-        "func.call" => op.attribute(BORROWS).is_some(),
-        _ => {
-            matches!(op.dialect(), "linalg" | "vector")
-                && op.name() != "linalg.yield"
-                && op.name() != "vector.type_cast"
-        }
+        memref::STORE => operand == 1,
+        memref::LOAD | memref::COPY | memref::DIM => true,
+        func::CALL => op.attribute(BORROWS).is_some(),
+        linalg::YIELD | vector::TYPE_CAST => false,
+        _ => matches!(op.dialect(), Dialect::LINALG | Dialect::VECTOR),
     }
 }
 
-/// A stack slot is shared by every trip of the loops around it.
+/// A stack slot is shared by every iteration of the loops around it.
 fn runs_on_one_thread(op: Op, function: Op) -> bool {
-    let is_sequential = |op: Op| matches!(op.name(), "scf.for" | "scf.if" | "scf.while" | "affine.for");
+    let is_sequential = |op: Op| matches!(op.name(), scf::FOR | scf::IF | scf::WHILE | affine::FOR);
     op.ancestors().skip(1).take_while(|outer| *outer != function).all(is_sequential)
 }

@@ -2,7 +2,7 @@
 
 use super::device;
 use super::memory::{byte_size, view};
-use crate::ir::{Attribute, Builder, Failed, Op, Result, Type, Value};
+use crate::ir::{Attribute, Builder, Op, OrBug, Result, Type, Value, arith, gpu, index, llvm};
 use crate::pipeline::lowering::Lowering;
 use crate::pipeline::parallel::{Record, outline};
 
@@ -10,27 +10,27 @@ use crate::pipeline::parallel::{Record, outline};
 const COORDINATES: usize = 12;
 const ALIGNMENT: i64 = 64;
 /// In a block. The runtime refuses a launch with more.
-const MOST_THREADS: i64 = 1024;
-const DYNAMIC_MEMORY: &str = "gpu.dynamic_shared_memory";
+const MAX_THREADS: i64 = 1024;
 
 pub(super) fn is_own_memory(op: Op) -> bool {
-    op.name() == DYNAMIC_MEMORY && op.ancestors().any(|outer| outer.name() == "gpu.launch")
+    op.is(gpu::DYNAMIC_SHARED_MEMORY) && op.ancestors().any(|outer| outer.is(gpu::LAUNCH))
 }
 
 /// The first `reserved` bytes of workgroup memory are not for the launch's own buffers.
 pub(super) fn lower(lowering: &mut Lowering, op: Op, number: usize, reserved: i64) -> Result {
-    let (builder, body) = (Builder::before(op), op.body().ok_or(Failed)?);
+    let (builder, body) = (Builder::before(op), op.body().or_bug()?);
     let launch = Launch::read(op, reserved)?;
     let sizes = launch.describe(builder)?;
     launch.bind_arguments(lowering)?;
     let kernel = outline(lowering, &format!("rok.kernel.{number}"), body, &[])?;
     let environment = kernel.environment_on_stack(builder);
     if lowering.settings.has_gpu {
-        let [ptx, name] = device::declare_kernel(lowering, op, &kernel, launch.most_threads())?;
-        lowering.perform(builder, "device_launch", &[ptx, name, environment, sizes])
+        let [ptx, name] = device::declare_kernel(lowering, op, &kernel, launch.max_threads())?;
+        lowering.call_runtime(builder, "device_launch", &[ptx, name, environment, sizes]);
     } else {
-        lowering.perform(builder, "launch", &[kernel.address(builder)?, environment, sizes])
+        lowering.call_runtime(builder, "launch", &[kernel.address(builder), environment, sizes]);
     }
+    Ok(())
 }
 
 struct Launch {
@@ -49,33 +49,33 @@ impl Launch {
         let mut operands = op.operands();
         operands.retain(|operand| !operand.ty().is_pointer());
         let dynamic_bytes = match operands.pop_if(|last| last.ty() != index) {
-            Some(bytes) => builder.value("arith.index_cast", &[bytes], index),
+            Some(bytes) => arith::index_cast(builder, index, bytes),
             None => builder.index(0),
         };
         if operands.len() != 6 {
-            return Err(op.refuse("clusters are not supported yet"));
+            return Err(op.unsupported("a launch with clusters"));
         }
-        let mut workgroup: Vec<Value> = op.body().ok_or(Failed)?.arguments().skip(COORDINATES).collect();
-        let is_plain = |ty: Type| ty.is_memref() && ty.buffer() == Some(ty) && !ty.extents().contains(&None);
+        let mut workgroup: Vec<Value> = op.body().or_bug()?.arguments().skip(COORDINATES).collect();
+        let is_plain = |ty: Type| ty.is_row_major() && !ty.extents().contains(&None);
         if let Some(other) = workgroup.iter().map(|buffer| buffer.ty()).find(|ty| !is_plain(*ty)) {
-            return Err(op.refuse(&format!(
+            return Err(op.invalid(format!(
                 "`{other}` is not a row-major memref of fixed extents in a `#gpu.address_space`"
             )));
         }
         let count = op.attribute("workgroup_attributions").and_then(Attribute::as_integer).unwrap_or(0);
         let count = usize::try_from(count).ok().filter(|count| *count <= workgroup.len());
-        let private = workgroup.split_off(
-            count
-                .ok_or_else(|| op.refuse("`workgroup_attributions` counts buffers that its region lacks"))?,
-        );
+        let private = workgroup
+            .split_off(count.ok_or_else(|| {
+                op.invalid("`workgroup_attributions` counts buffers that its region lacks")
+            })?);
         Ok(Launch { op, sizes: operands, dynamic_bytes, reserved, workgroup, private })
     }
 
     /// How many threads a block may have: its own number, if that is a constant.
-    fn most_threads(&self) -> i64 {
+    fn max_threads(&self) -> i64 {
         let count =
             self.sizes[3..].iter().try_fold(1, |count: i64, size| count.checked_mul(constant(*size)?));
-        count.filter(|count| (1..=MOST_THREADS).contains(count)).unwrap_or(MOST_THREADS)
+        count.filter(|count| (1..=MAX_THREADS).contains(count)).unwrap_or(MAX_THREADS)
     }
 
     /// Where each workgroup buffer starts, and last where the dynamic memory does.
@@ -91,7 +91,7 @@ impl Launch {
 
     /// The address of the runtime's `Launch`.
     fn describe(&self, builder: Builder) -> Result<Value> {
-        let bytes = builder.number(self.offsets(builder)?.pop().ok_or(Failed)?) + self.dynamic_bytes;
+        let bytes = builder.number(self.offsets(builder)?.pop().or_bug()?) + self.dynamic_bytes;
         let fields = [&self.sizes[..], &[bytes.value]].concat();
         let record = Record::of(self.op, &fields)?;
         let address = record.on_stack(builder, 1);
@@ -100,20 +100,21 @@ impl Launch {
     }
 
     fn bind_arguments(&self, lowering: &mut Lowering) -> Result {
-        let body = self.op.body().ok_or(Failed)?;
-        let start = Builder::at_start(body)?;
+        let body = self.op.body().or_bug()?;
+        let start = Builder::at_start(body);
         for (which, argument) in (0..).zip(body.arguments().take(COORDINATES)) {
             if !argument.uses().is_empty() {
-                argument.replace_with(lowering.ask_index(start, "coordinate", &[start.index(which)])?);
+                argument.replace_with(lowering.runtime_index(start, "coordinate", &[start.index(which)]));
             }
         }
-        let (memory, offsets) = (lowering.ask_pointer(start, "workgroup_memory", &[])?, self.offsets(start)?);
+        let (memory, offsets) =
+            (lowering.runtime_pointer(start, "workgroup_memory", &[]), self.offsets(start)?);
         for (buffer, offset) in self.workgroup.iter().zip(&offsets) {
-            buffer.replace_with(view(start, memory, *offset, buffer.ty(), &[])?);
+            buffer.replace_with(view(start, memory, *offset, buffer.ty(), &[]));
         }
-        for query in self.op.descendants_named(DYNAMIC_MEMORY) {
+        for query in self.op.descendants_named(gpu::DYNAMIC_SHARED_MEMORY) {
             let offset = offsets[self.workgroup.len()];
-            query.replace_with(&[view(start, memory, offset, query.result().ty(), &[self.dynamic_bytes])?]);
+            query.replace_with(&[view(start, memory, offset, query.result().ty(), &[self.dynamic_bytes])]);
         }
 
         for buffer in &self.private {
@@ -127,10 +128,10 @@ impl Launch {
 fn constant(value: Value) -> Option<i64> {
     let op = value.producer()?;
     let number = match op.name() {
-        "arith.constant" | "index.constant" | "llvm.mlir.constant" => op.attribute("value")?.as_integer()?,
-        "arith.index_cast" | "arith.index_castui" | "index.casts" | "index.castu" => constant(op.operand(0))?,
+        arith::CONSTANT | index::CONSTANT | llvm::MLIR_CONSTANT => op.attribute("value")?.as_integer()?,
+        arith::INDEX_CAST | arith::INDEX_CASTUI | index::CASTS | index::CASTU => constant(op.operand(0))?,
         _ => return None,
     };
-    let is_wide = value.ty() == Type::index(op.context()) || value.ty().bits().is_some_and(|bits| bits >= 16);
-    (is_wide && (0..=MOST_THREADS).contains(&number)).then_some(number)
+    let is_wide = value.ty().is_index() || value.ty().bits().is_some_and(|bits| bits >= 16);
+    (is_wide && (0..=MAX_THREADS).contains(&number)).then_some(number)
 }

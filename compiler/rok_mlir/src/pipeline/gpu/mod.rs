@@ -9,12 +9,11 @@ mod launch;
 mod memory;
 mod reduce;
 
-pub(super) use self::device::{copy_kernels, embed_ptx};
+pub(crate) use self::device::{copy_kernels, embed_ptx};
 use super::lowering::Lowering;
-use super::parallel::ops_of;
-use crate::ir::{Attribute, Builder, Op, Result, Type, Value};
+use crate::ir::{Builder, Case, Dialect, Op, OrBug, Result, Type, Value, gpu, llvm};
 
-/// What a thread can ask along each axis, in the order of a launch's arguments.
+/// The ids and sizes that a thread has along each axis, in the order of a launch's arguments.
 #[derive(Clone, Copy)]
 enum Coordinate {
     BlockId,
@@ -24,25 +23,25 @@ enum Coordinate {
 }
 
 impl Coordinate {
-    fn along(self, lowering: &mut Lowering, builder: Builder, axis: i64) -> Result<Value> {
-        lowering.ask_index(builder, "coordinate", &[builder.index(3 * self as i64 + axis)])
+    fn along(self, lowering: &mut Lowering, builder: Builder, axis: i64) -> Value {
+        lowering.runtime_index(builder, "coordinate", &[builder.index(3 * self as i64 + axis)])
     }
 }
 
 pub(super) fn lower(lowering: &mut Lowering) -> Result {
-    let mut ops = ops_of(lowering, "gpu");
-    // The first two go with the op around them, and a launch lays out the last.
-    ops.retain(|op| !matches!(op.name(), "gpu.terminator" | "gpu.yield") && !launch::is_own_memory(*op));
-    let reserved = if ops.iter().any(|op| op.name() == "gpu.all_reduce") { reduce::SCRATCH_BYTES } else { 0 };
+    let mut ops = lowering.ops_where(|op| op.dialect() == Dialect::GPU);
+    // Terminators are erased with their parent, and a launch replaces the queries for its dynamic memory.
+    ops.retain(|op| !matches!(op.name(), gpu::TERMINATOR | gpu::YIELD) && !launch::is_own_memory(*op));
+    let reserved = if ops.iter().any(|op| op.is(gpu::ALL_REDUCE)) { reduce::SCRATCH_BYTES } else { 0 };
     for (number, op) in ops.into_iter().enumerate().rev() {
         let mut results = match op.name() {
-            "gpu.launch" => launch::lower(lowering, op, number, reserved).map(|()| Vec::new())?,
+            gpu::LAUNCH => launch::lower(lowering, op, number, reserved).map(|()| Vec::new())?,
             _ => lower_other(lowering, op)?.into_iter().collect(),
         };
-        // Each op has ended when the next starts, so its token stands for nothing.
+        // Every op runs synchronously, so its async token is a null pointer.
         let builder = Builder::before(op);
         if op.results().count() > results.len() {
-            results.push(builder.value("llvm.mlir.zero", &[], Type::pointer(builder.context())));
+            results.push(llvm::mlir_zero(builder, Type::pointer(builder.context())));
         }
         op.replace_with(&results);
     }
@@ -52,33 +51,34 @@ pub(super) fn lower(lowering: &mut Lowering) -> Result {
 fn lower_other(lowering: &mut Lowering, op: Op) -> Result<Option<Value>> {
     let builder = Builder::before(op);
     let mut ask = |coordinate: Coordinate| coordinate.along(lowering, builder, axis(op));
-    match op.name().trim_start_matches("gpu.") {
-        "block_id" => ask(Coordinate::BlockId).map(Some),
-        "thread_id" => ask(Coordinate::ThreadId).map(Some),
-        "grid_dim" => ask(Coordinate::GridSize).map(Some),
-        "block_dim" => ask(Coordinate::BlockSize).map(Some),
-        "global_id" => {
-            let (block, size) = (ask(Coordinate::BlockId)?, ask(Coordinate::BlockSize)?);
-            Ok(Some((builder.number(block) * size + ask(Coordinate::ThreadId)?).value))
+    Ok(match op.name() {
+        gpu::BLOCK_ID => Some(ask(Coordinate::BlockId)),
+        gpu::THREAD_ID => Some(ask(Coordinate::ThreadId)),
+        gpu::GRID_DIM => Some(ask(Coordinate::GridSize)),
+        gpu::BLOCK_DIM => Some(ask(Coordinate::BlockSize)),
+        gpu::GLOBAL_ID => {
+            let (block, size) = (ask(Coordinate::BlockId), ask(Coordinate::BlockSize));
+            Some((builder.number(block) * size + ask(Coordinate::ThreadId)).value)
         }
-        "barrier" => lowering.perform(builder, "barrier", &[]).map(|()| None),
-        "all_reduce" => reduce::lower(lowering, op).map(Some),
-        "alloc" => memory::allocate(lowering, op).map(Some),
-        "dealloc" => memory::free(lowering, op).map(|()| None),
-        "memcpy" => memory::copy(lowering, op).map(|()| None),
-        "memset" => memory::fill(lowering, op).map(|()| None),
-        "wait" => Ok(None),
-        "dynamic_shared_memory" => {
-            Err(op.refuse("outside the region of its `gpu.launch` it is not supported yet"))
+        gpu::BARRIER => {
+            lowering.call_runtime(builder, "barrier", &[]);
+            None
         }
-        _ => Err(op.refuse("it is not supported yet")),
-    }
+        gpu::ALL_REDUCE => Some(reduce::lower(lowering, op)?),
+        gpu::ALLOC => Some(memory::allocate(lowering, op.view().or_bug()?)?),
+        gpu::DEALLOC => memory::free(lowering, op.view().or_bug()?).map(|()| None)?,
+        gpu::MEMCPY => memory::copy(lowering, op.view().or_bug()?).map(|()| None)?,
+        gpu::MEMSET => memory::fill(lowering, op.view().or_bug()?).map(|()| None)?,
+        gpu::WAIT => None,
+        gpu::DYNAMIC_SHARED_MEMORY => return Err(op.unsupported("outside the region of its `gpu.launch` it")),
+        _ => return Err(op.unsupported("it")),
+    })
 }
 
 fn axis(op: Op) -> i64 {
-    match op.attribute("dimension").map(Attribute::enum_case).as_deref() {
-        Some("y") => 1,
-        Some("z") => 2,
+    match op.attribute("dimension").and_then(gpu::Dimension::of) {
+        Some(gpu::Dimension::Y) => 1,
+        Some(gpu::Dimension::Z) => 2,
         _ => 0,
     }
 }

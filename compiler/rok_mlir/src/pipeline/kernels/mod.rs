@@ -1,25 +1,22 @@
 //! Hands structured ops on buffers to tuned kernels.
 //!
-//! Ops are recognized by what they compute and how they walk their operands, not by name. A kernel is made once
-//! per element type, for any extents. A small product gets one for its own shape.
+//! Ops are recognized by what they compute and how they walk their operands, not by name. A GEMM or transpose kernel is
+//! made once per element type, for any extents. A small product gets a microkernel for its own shape.
 
 mod contraction;
+mod microkernel;
 mod nest;
 mod registers;
 mod schedule;
 mod softmax;
 mod transposition;
-mod unpacked_product;
 
 use super::lowering::Lowering;
 use super::structured::Structured;
-use crate::ir::{Op, Result};
+use crate::ir::{Op, Result, linalg};
 
 pub(super) fn select(lowering: &mut Lowering, function: Op) -> Result {
-    for dialect in ["arith", "memref", "scf"] {
-        lowering.context().load_dialect(dialect);
-    }
-    for op in function.descendants_named("linalg.softmax") {
+    for op in function.find_all::<linalg::Softmax>() {
         softmax::expand(op, lowering.settings)?;
     }
     if lowering.settings.optimize {

@@ -1,6 +1,6 @@
 //! A structured op seen as a nest of loops, each of which moves through each operand by a fixed step.
 
-use crate::ir::{AffineMap, Attribute, Builder, DYNAMIC, Failed, Op, Result, Type, Value};
+use crate::ir::{AffineMap, Builder, Op, Type, Value, arith};
 use crate::pipeline::structured::Structured;
 
 pub(super) struct Nest {
@@ -10,14 +10,14 @@ pub(super) struct Nest {
 
 #[derive(Clone)]
 pub(super) struct Loop {
-    /// The axes whose extents multiply to the number of trips.
+    /// The axes whose extents multiply to the number of iterations.
     pub(super) axes: Vec<(Value, usize)>,
-    /// For each operand, how far one trip moves along each of its axes.
+    /// For each operand, how far one iteration moves along each of its axes.
     moves: Vec<Vec<i64>>,
 }
 
 impl Loop {
-    /// A loop of one trip over the same operands.
+    /// A loop of one iteration over the same operands.
     pub(super) fn once(&self) -> Loop {
         Loop { axes: vec![], moves: self.moves.iter().map(|moves| vec![0; moves.len()]).collect() }
     }
@@ -34,7 +34,7 @@ impl Loop {
 
     fn emit_trips(&self, builder: Builder) -> Value {
         let extents = self.axes.iter().map(|(operand, axis)| builder.extent(*operand, *axis));
-        extents.fold(builder.index(1), |trips, extent| builder.multiply(trips, extent))
+        extents.fold(builder.index(1), |trips, extent| arith::muli(builder, trips, extent))
     }
 }
 
@@ -60,14 +60,14 @@ impl Nest {
         Some(Nest { op: structured.op, loops: loops.collect::<Option<_>>()? })
     }
 
-    /// The elements that one trip of a loop skips in an operand, if that is known before run time.
+    /// The elements that one iteration of a loop skips in an operand, if that is known before run time.
     pub(super) fn step(&self, of: &Loop, operand: usize) -> Option<i64> {
         let strides = self.op.operand(operand).ty().strides()?;
         let mut terms = of.moves[operand].iter().zip(strides).filter(|(distance, _)| **distance != 0);
         terms.try_fold(0i64, |step, (distance, stride)| step.checked_add(distance.checked_mul(stride?)?))
     }
 
-    /// Takes out the innermost loop that is wanted, merged with each loop that continues where it stops.
+    /// Removes the innermost loop that is wanted, coalesced with each outer loop that is contiguous with it.
     pub(super) fn take(&mut self, is_wanted: impl Fn(&Nest, &Loop) -> bool) -> Option<Loop> {
         let found = self
             .loops
@@ -90,32 +90,32 @@ impl Nest {
         })
     }
 
-    /// Emits the loops that were not taken out, and gives the operands as the innermost sees them.
-    pub(super) fn open(&self, builder: Builder) -> Result<(Builder, Vec<Cursor>)> {
-        enter(builder, self.cursors(builder)?, &self.loops)
+    /// Emits the remaining loops. Gives a builder for the innermost body, and the position in each operand there.
+    pub(super) fn open(&self, builder: Builder) -> (Builder, Vec<Cursor>) {
+        enter(builder, self.cursors(builder), &self.loops)
     }
 
     /// The first element of each operand.
-    pub(super) fn cursors(&self, builder: Builder) -> Result<Vec<Cursor>> {
+    pub(super) fn cursors(&self, builder: Builder) -> Vec<Cursor> {
         let operands = self.op.operands().into_iter().enumerate();
         operands.map(|(operand, buffer)| Cursor::new(builder, operand, buffer)).collect()
     }
 }
 
-/// Emits the loops, one inside another, and gives the cursors as the innermost sees them.
+/// Emits the loops, one inside another. Gives a builder for the innermost body, and the cursors advanced to there.
 pub(super) fn enter(
     mut builder: Builder,
     mut cursors: Vec<Cursor>,
     loops: &[Loop],
-) -> Result<(Builder, Vec<Cursor>)> {
+) -> (Builder, Vec<Cursor>) {
     for outer in loops {
-        let (index, inside) = builder.repeat(outer.emit_trips(builder))?;
+        let (index, inside) = builder.repeat(outer.emit_trips(builder));
         builder = inside;
         for cursor in &mut cursors {
-            cursor.offset = builder.add(cursor.offset, builder.multiply(index, cursor.step(builder, outer)));
+            cursor.offset = (builder.number(cursor.offset) + index * cursor.step(builder, outer)).value;
         }
     }
-    Ok((builder, cursors))
+    (builder, cursors)
 }
 
 /// A position in an operand.
@@ -127,53 +127,32 @@ pub(super) struct Cursor {
 }
 
 impl Cursor {
-    fn new(builder: Builder, operand: usize, buffer: Value) -> Result<Cursor> {
-        let (context, rank) = (builder.context(), buffer.ty().extents().len());
-        let mut types = vec![Type::index(context); 2 + 2 * rank];
-        types[0] = Type::parse(context, &format!("memref<{}>", buffer.ty().element()))?;
-        let parts: Vec<Value> =
-            builder.op("memref.extract_strided_metadata", &[buffer], &types, &[]).results().collect();
-        let known = buffer.ty().strides().ok_or(Failed)?;
-        let strides = known
-            .into_iter()
-            .zip(&parts[2 + rank..])
-            .map(|(known, stride)| known.map_or(*stride, |known| builder.index(known)));
-        Ok(Cursor { operand, base: parts[0], offset: parts[1], strides: strides.collect() })
+    fn new(builder: Builder, operand: usize, buffer: Value) -> Cursor {
+        let layout = builder.strided_metadata(buffer);
+        let strides = buffer.ty().strides().into_iter().flatten().zip(layout.strides);
+        let strides =
+            strides.map(|(known, stride)| known.map_or(stride, |known| builder.index(known))).collect();
+        Cursor { operand, base: layout.base, offset: layout.offset, strides }
     }
 
     fn step(&self, builder: Builder, of: &Loop) -> Value {
-        of.moves[self.operand].iter().zip(&self.strides).fold(builder.index(0), |step, (distance, stride)| {
-            builder.add(step, builder.multiply(builder.index(*distance), *stride))
-        })
+        let moves = of.moves[self.operand].iter().zip(&self.strides);
+        moves
+            .fold(builder.number(0), |step, (distance, stride)| step + builder.number(*distance) * *stride)
+            .value
     }
 
     /// The matrix that two loops sweep from here. The caller knows whether `columns` steps by one element.
-    pub(super) fn matrix(
-        &self,
-        builder: Builder,
-        rows: &Loop,
-        columns: &Loop,
-        layout: Layout,
-    ) -> Result<Value> {
-        let context = builder.context();
-        let mut operands =
-            vec![self.base, self.offset, rows.emit_trips(builder), columns.emit_trips(builder)];
-        operands.push(self.step(builder, rows));
-        let column_stride = match layout {
-            Layout::ContiguousRows => 1,
-            Layout::Strided => {
-                operands.push(self.step(builder, columns));
-                DYNAMIC
-            }
-        };
-        let attributes = [
-            ("operandSegmentSizes", Attribute::segments(context, &[1, 1, 2, operands.len() as i32 - 4])),
-            ("static_offsets", Attribute::integers(context, &[DYNAMIC])),
-            ("static_sizes", Attribute::integers(context, &[DYNAMIC; 2])),
-            ("static_strides", Attribute::integers(context, &[DYNAMIC, column_stride])),
-        ];
-        let ty = layout.matrix_of(self.base.ty().element())?;
-        Ok(builder.op("memref.reinterpret_cast", &operands, &[ty], &attributes).result())
+    pub(super) fn matrix(&self, builder: Builder, rows: &Loop, columns: &Loop, layout: Layout) -> Value {
+        let extents = [rows, columns].map(|each| each.emit_trips(builder));
+        let strides = [rows, columns].map(|each| self.step(builder, each));
+        builder.strided_view(
+            layout.matrix_of(self.base.ty().element()),
+            self.base,
+            self.offset,
+            &extents,
+            &strides,
+        )
     }
 }
 
@@ -185,18 +164,11 @@ pub(super) enum Layout {
 }
 
 impl Layout {
-    pub(super) fn matrix_of(self, element: Type) -> Result<Type> {
-        let stride = if matches!(self, Layout::Strided) { "?" } else { "1" };
-        Type::parse(element.context(), &format!("memref<?x?x{element}, strided<[?, {stride}], offset: ?>>"))
-    }
-}
-
-impl Builder {
-    fn add(self, left: Value, right: Value) -> Value {
-        self.value("arith.addi", &[left, right], left.ty())
-    }
-
-    fn multiply(self, left: Value, right: Value) -> Value {
-        self.value("arith.muli", &[left, right], left.ty())
+    pub(super) fn matrix_of(self, element: Type) -> Type {
+        Type::strided_memref(
+            &[None; 2],
+            &[None, matches!(self, Layout::ContiguousRows).then_some(1)],
+            element,
+        )
     }
 }

@@ -1,4 +1,4 @@
-// C += A * B for one element type, where B and C are one panel of $WIDE columns.
+// The packing microkernel: C += A * B for one element type, where B and C are one panel of $WIDE columns.
 //
 //   for each block of $DEPTH steps of the sum:
 //     pack it from B into a scratch buffer

@@ -1,23 +1,25 @@
 //! Makes each GEMM or transpose kernel when it is first called, with block sizes for the target.
 
+use super::microkernel::{self, Shape};
+use super::nest::Layout;
 use super::registers::Registers;
-use super::unpacked_product::{self, Shape};
-use crate::ir::{Attribute, Builder, Failed, Op, Result, Type, Value};
-use crate::pipeline::buffers::BORROWS;
+use crate::ir::{Builder, Float, Module, OrBug, Result, Type, Value, func};
+use crate::marks::BORROWS;
 use crate::pipeline::lowering::Lowering;
 use crate::pipeline::parallel::split::tile_product;
 
 #[derive(Clone, Copy)]
 pub(super) enum Kernel {
     /// Keeps long sums of `f32` accurate. See [`call_stage`].
-    LongMatmul,
+    LongGemm,
     /// Splits a large product across the pool.
-    SharedMatmul,
-    /// Cuts any product into blocks for the next two.
-    Matmul,
+    ParallelGemm,
+    /// Cuts any product into cache blocks for the two microkernels.
+    Gemm,
+    /// The microkernel that packs a panel of B.
     PackedPanel,
-    /// For one shape, or for any.
-    UnpackedMatmul(Option<Shape>),
+    /// The microkernel that packs nothing, for one shape or for any.
+    Microkernel(Option<Shape>),
     Transpose,
 }
 
@@ -25,7 +27,7 @@ pub(super) enum Kernel {
 const MAX_DEPTH: i64 = 512;
 
 /// The most steps that a sum of `f32` takes before it is carried into an `f64`.
-pub(super) const LONGEST_RUN: i64 = 4096;
+pub(super) const MAX_RUN: i64 = 4096;
 
 /// The rows of A (MC) that one packed panel of B serves. A multiple of every tile's height.
 const ROW_BLOCK: i64 = 1032;
@@ -43,13 +45,13 @@ const STREAMS: i64 = 8;
 impl Kernel {
     fn name(self) -> String {
         match self {
-            Kernel::LongMatmul => "long_matmul".to_string(),
-            Kernel::SharedMatmul => "shared_matmul".to_string(),
-            Kernel::Matmul => "matmul".to_string(),
+            Kernel::LongGemm => "long_gemm".to_string(),
+            Kernel::ParallelGemm => "parallel_gemm".to_string(),
+            Kernel::Gemm => "gemm".to_string(),
             Kernel::PackedPanel => "packed_panel".to_string(),
-            Kernel::UnpackedMatmul(None) => "unpacked_matmul".to_string(),
-            Kernel::UnpackedMatmul(Some([rows, columns, steps])) => {
-                format!("matmul_{rows}x{columns}x{steps}")
+            Kernel::Microkernel(None) => "microkernel".to_string(),
+            Kernel::Microkernel(Some([rows, columns, steps])) => {
+                format!("microkernel_{rows}x{columns}x{steps}")
             }
             Kernel::Transpose => "transpose".to_string(),
         }
@@ -76,7 +78,7 @@ impl Kernel {
                 ("$LANES", registers.lanes),
                 ("$WIDE", registers.widest_tile()),
                 ("$DEPTH", depth),
-                ("$LONGEST_RUN", LONGEST_RUN),
+                ("$MAX_RUN", MAX_RUN),
                 ("$ROW_BLOCK", ROW_BLOCK),
                 ("$CACHED", target.caches.l1.max(TUNED_L1) as i64 / bytes),
                 ("$FEW_ROWS", FEW_ROWS),
@@ -88,46 +90,47 @@ impl Kernel {
             sizes.iter().fold(text, |text, (name, size)| text.replace(name, &size.to_string()))
         };
         match self {
-            Kernel::LongMatmul => {
-                let text = fill_in(include_str!("long_matmul.mlir"))
-                    .replace("$MATMUL", &Kernel::SharedMatmul.require(lowering, element)?);
+            Kernel::LongGemm => {
+                let text = fill_in(include_str!("long_gemm.mlir"))
+                    .replace("$GEMM", &Kernel::ParallelGemm.require(lowering, element)?);
                 lowering.require(symbol, &text)
             }
-            Kernel::SharedMatmul => share_product(lowering, &fill_in(SHARED_MATMUL)),
-            Kernel::Matmul => {
-                let text = fill_in(include_str!("matmul.mlir"))
+            Kernel::ParallelGemm => define_parallel_gemm(lowering, symbol, element),
+            Kernel::Gemm => {
+                let text = fill_in(include_str!("gemm.mlir"))
                     .replace("$PACKED", &Kernel::PackedPanel.require(lowering, element)?)
-                    .replace("$UNPACKED", &Kernel::UnpackedMatmul(None).require(lowering, element)?);
+                    .replace("$UNPACKED", &Kernel::Microkernel(None).require(lowering, element)?);
                 lowering.require(symbol, &text)
             }
             Kernel::PackedPanel => run_schedule(lowering, &fill_in(include_str!("packed_panel.mlir"))),
-            Kernel::UnpackedMatmul(shape) => {
-                lowering.require(symbol, &unpacked_product::function(symbol, shape, element, registers)?)
+            Kernel::Microkernel(shape) => {
+                let (body, parameters) = define_gemm(lowering, symbol, element)?;
+                microkernel::build(body, parameters, shape, registers);
+                Ok(())
             }
             Kernel::Transpose => run_schedule(lowering, &fill_in(include_str!("transpose.mlir"))),
         }
     }
 }
 
-/// A function with the parameters of `matmul.mlir`, and nothing in it yet.
-const SHARED_MATMUL: &str = "
-    !matrix = memref<?x?x$ELEMENT, strided<[?, 1], offset: ?>>
-    !strided = memref<?x?x$ELEMENT, strided<[?, ?], offset: ?>>
-    func.func private @$SYMBOL(%a: !strided, %b: !matrix, %c: !matrix, %overwrites: i1)
-        attributes {llvm.linkage = #llvm.linkage<internal>} { return }";
+/// Adds a function that does nothing yet, with the parameters of `gemm.mlir`: A, B, C and whether to overwrite C.
+fn define_gemm(lowering: &mut Lowering, symbol: &str, element: Type) -> Result<(Builder, [Value; 4])> {
+    let (matrix, flag) = (Layout::ContiguousRows.matrix_of(element), element.with_integers(1));
+    let types = [Layout::Strided.matrix_of(element), matrix, matrix, flag];
+    let (body, parameters) = lowering.define(symbol).or_bug()?.define_function(symbol, &types, &[]);
+    Ok((Builder::before(*func::return_(body, &[])), parameters.try_into().ok().or_bug()?))
+}
 
-fn share_product(lowering: &mut Lowering, text: &str) -> Result {
-    let module = Op::parse_module(lowering.context(), text)?;
-    let body = module.children().next().and_then(Op::body).ok_or(Failed)?;
-    let [a, b, c, overwrites] = body.arguments().collect::<Vec<_>>()[..] else { return Err(Failed) };
-    for (builder, [a, b, c]) in tile_product(Builder::at_end(body)?, [a, b, c])? {
-        call(lowering, builder, Kernel::Matmul, &[a, b, c, overwrites])?;
-    }
-    lowering.adopt(module)
+fn define_parallel_gemm(lowering: &mut Lowering, symbol: &str, element: Type) -> Result {
+    Kernel::Gemm.require(lowering, element)?;
+    let (body, [a, b, c, overwrites]) = define_gemm(lowering, symbol, element)?;
+    let mut parts = tile_product(body, [a, b, c]).into_iter();
+    parts.try_for_each(|(builder, [a, b, c])| call(lowering, builder, Kernel::Gemm, &[a, b, c, overwrites]))
 }
 
 pub(super) fn has_kernels(element: Type) -> bool {
-    matches!(element.to_string().as_str(), "f32" | "f64" | "i32" | "i64")
+    element.is_one_of(&[Float::F32, Float::F64])
+        || [32, 64].map(|bits| Type::integer(element.context(), bits)).contains(&element)
 }
 
 /// Calls the kernel for the element type of the first argument.
@@ -143,19 +146,21 @@ pub(super) fn call_stage(
     suffix: &str,
     arguments: &[Value],
 ) -> Result {
-    let element = arguments.first().ok_or(Failed)?.ty().element();
+    let element = arguments.first().or_bug()?.ty().element();
     let symbol = kernel.require(lowering, element)? + suffix;
-    builder.call(&symbol, arguments, &[]).set_attribute(BORROWS, Attribute::unit(builder.context()));
+    builder.call(&symbol, arguments, &[]).set_flag(BORROWS, true);
     Ok(())
 }
 
 /// The text holds the kernel as one structured op, then the module of its schedule.
 fn run_schedule(lowering: &mut Lowering, text: &str) -> Result {
-    let module = Op::parse_module(lowering.context(), text)?;
-    let [kernel, schedule] = module.children().collect::<Vec<_>>()[..] else { return Err(Failed) };
-    kernel.transform(schedule, "tile_and_vectorize")?;
-    lowering.report("rok-vectorize-kernel", &[kernel]);
-    lowering.transform(kernel, "lower_kernel_vectors")?;
-    lowering.report("rok-schedule-kernel", &[kernel]);
-    lowering.adopt(module)
+    let module = Module::parse(lowering.context(), text)?;
+    let [kernel, schedule] = module.body().ops().collect::<Vec<_>>().try_into().ok().or_bug()?;
+    let sequence = schedule.lookup("tile_and_vectorize").or_bug()?;
+    lowering.rewrite("rok-vectorize-kernel", &[kernel], |_, kernel| Ok(kernel.transform(sequence)?))?;
+    lowering.rewrite("rok-schedule-kernel", &[kernel], |lowering, kernel| {
+        lowering.transform(kernel, "lower_kernel_vectors")
+    })?;
+    lowering.adopt(module);
+    Ok(())
 }

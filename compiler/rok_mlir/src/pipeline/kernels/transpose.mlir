@@ -1,4 +1,5 @@
-// B = A transposed, for one element type and any extents. Square tiles turn in registers; the edges are loops.
+// B = A transposed, for one element type and any extents.
+// Square tiles are transposed in registers; the edges are loops.
 
 !matrix = memref<?x?x$ELEMENT, strided<[?, 1], offset: ?>>
 

@@ -1,4 +1,4 @@
-//! Runs any copy whose two sides are contiguous along different loops through the transposing kernel.
+//! Runs any copy whose two sides are contiguous along different loops through the transpose kernel.
 
 use super::nest::{Layout, Loop, Nest};
 use super::schedule::{self, Kernel};
@@ -7,13 +7,13 @@ use crate::pipeline::lowering::Lowering;
 use crate::pipeline::structured::Structured;
 
 /// With a shorter side than this there is no whole tile to gain on.
-const SHORTEST_SIDE: i64 = 16;
+const MIN_SIDE: i64 = 16;
 
 pub(super) fn select(lowering: &mut Lowering, op: Structured) -> Result {
     let Some((nest, along_source, along_copy)) = recognize(op) else { return Ok(()) };
-    let (builder, cursors) = nest.open(Builder::before(op.op))?;
-    let source = cursors[0].matrix(builder, &along_copy, &along_source, Layout::ContiguousRows)?;
-    let copy = cursors[1].matrix(builder, &along_source, &along_copy, Layout::ContiguousRows)?;
+    let (builder, cursors) = nest.open(Builder::before(op.op));
+    let source = cursors[0].matrix(builder, &along_copy, &along_source, Layout::ContiguousRows);
+    let copy = cursors[1].matrix(builder, &along_source, &along_copy, Layout::ContiguousRows);
     schedule::call(lowering, builder, Kernel::Transpose, &[source, copy])?;
     nest.op.erase();
     Ok(())
@@ -29,7 +29,7 @@ fn recognize(op: Structured) -> Option<(Nest, Loop, Loop)> {
     let mut contiguous_in = |operand: usize| {
         let found =
             nest.take(|nest, each| nest.step(each, operand) == Some(1) && each.indexes(1 - operand))?;
-        found.trips().is_none_or(|trips| trips >= SHORTEST_SIDE).then_some(found)
+        found.trips().is_none_or(|trips| trips >= MIN_SIDE).then_some(found)
     };
     let (along_source, along_copy) = (contiguous_in(0)?, contiguous_in(1)?);
     Some((nest, along_source, along_copy))

@@ -2,10 +2,13 @@
 
 use std::f32::consts::{FRAC_1_SQRT_2, LOG2_E};
 
-use super::expression::{Bits, Is, Number};
+use crate::ir::arith::CmpFPredicate::{Oeq, Ogt, Olt};
+use crate::ir::arith::FastMathFlags;
+use crate::ir::{Number, Operand, arith};
+use crate::pipeline::structured::relax;
 
-const FRACTION_BITS: i32 = 23;
-const ONE: i32 = 1f32.to_bits().cast_signed();
+const FRACTION_BITS: i64 = 23;
+const ONE: i64 = 1f32.to_bits() as i64;
 
 /// The first part is short, so that its product with an exponent is exact.
 const LN_2_PARTS: [f32; 2] = [0.693_359_4, -2.121_944_4e-4];
@@ -44,7 +47,7 @@ const ERF_FAR: [f32; 7] = [
 ];
 
 /// Splits `exp(x)` into `2ⁿ (1 + fraction)`. The low bits of the first result are `n`.
-fn split_exponential(x: Number) -> (Bits, Number) {
+fn split_exponential(x: Number) -> (Number, Number) {
     let rounded = x.mul_add(LOG2_E, ROUNDER);
     let n = rounded - ROUNDER;
     let r = n.mul_add(-LN_2_PARTS[1], n.mul_add(-LN_2_PARTS[0], x));
@@ -52,31 +55,31 @@ fn split_exponential(x: Number) -> (Bits, Number) {
 }
 
 /// `2ⁿ`, from the low bits of `n`.
-fn power_of_two(n: Bits) -> Number {
-    ((n << FRACTION_BITS) + ONE).as_number()
+fn power_of_two(n: Number) -> Number {
+    ((n << FRACTION_BITS) + ONE).as_f32()
 }
 
 pub(super) fn exp(x: Number) -> Number {
     let (n, fraction) = split_exponential(x.at_least(-104.0).at_most(89.0));
     // Two halves, so that neither overflows and a subnormal result is rounded once.
-    let half = n >> 1;
+    let half = n.apply(arith::SHRSI, 1);
     let scale = power_of_two(half);
     fraction.mul_add(scale, scale) * power_of_two(n - half)
 }
 
 pub(super) fn log(x: Number) -> Number {
-    let is_subnormal = x.is(Is::Below, f32::MIN_POSITIVE);
+    let is_subnormal = x.compare_floats(Olt, f32::MIN_POSITIVE);
     let normal = x.unless(is_subnormal, x * 8_388_608.0).bits();
-    let exponent = (normal - FRAC_1_SQRT_2.to_bits().cast_signed()) >> FRACTION_BITS;
-    let f = (normal - (exponent << FRACTION_BITS)).as_number() - 1.0;
-    let n = exponent.convert();
+    let exponent = (normal - i64::from(FRAC_1_SQRT_2.to_bits())).apply(arith::SHRSI, FRACTION_BITS);
+    let f = (normal - (exponent << FRACTION_BITS)).as_f32() - 1.0;
+    let n = exponent.cast(arith::SITOFP, x.value.ty().element());
     let n = n.unless(is_subnormal, n - 23.0);
     let small_terms = n.mul_add(LN_2_PARTS[1], f.polynomial(&LOG).mul_add(f * f, f));
     let finite = n.mul_add(LN_2_PARTS[0], small_terms);
     // Infinity and NaN are their own logarithms.
-    x.unless(x.is(Is::Below, f32::INFINITY), finite)
-        .unless(x.is(Is::Equal, 0.0), f32::NEG_INFINITY)
-        .unless(x.is(Is::Below, 0.0), f32::NAN)
+    x.unless(x.compare_floats(Olt, f32::INFINITY), finite)
+        .unless(x.compare_floats(Oeq, 0.0), f32::NEG_INFINITY)
+        .unless(x.compare_floats(Olt, 0.0), f32::NAN)
 }
 
 /// `g / (g + 2)`, where `g = exp(2|x|) - 1` is found without cancellation.
@@ -94,5 +97,41 @@ pub(super) fn erf(x: Number) -> Number {
     let fourth_root = eighth_root * eighth_root;
     let square_root = fourth_root * fourth_root;
     let far = square_root.mul_add(square_root * -1.0, 1.0);
-    near.unless(size.is(Is::Above, 1.0), far).with_sign_of(x)
+    near.unless(size.compare_floats(Ogt, 1.0), far).with_sign_of(x)
+}
+
+impl Number {
+    /// `self * factor + term`, in one instruction where the target has it.
+    fn mul_add(self, factor: impl Operand, term: impl Operand) -> Number {
+        let product = self * factor;
+        let sum = product + term;
+        [product, sum]
+            .iter()
+            .filter_map(|part| part.value.producer())
+            .for_each(|op| relax(op, FastMathFlags::Contract));
+        sum
+    }
+
+    /// The coefficients start with the highest power.
+    fn polynomial(self, coefficients: &[f32]) -> Number {
+        coefficients[1..].iter().fold(self.like(coefficients[0]), |total, term| total.mul_add(self, *term))
+    }
+
+    /// Keeps a NaN, as does `at_least`.
+    fn at_most(self, limit: f32) -> Number {
+        self.unless(self.compare_floats(Ogt, limit), limit)
+    }
+
+    fn at_least(self, limit: f32) -> Number {
+        self.unless(self.compare_floats(Olt, limit), limit)
+    }
+
+    fn magnitude(self) -> Number {
+        (self.bits() & i64::from(i32::MAX)).as_f32()
+    }
+
+    /// `self` must not be negative.
+    fn with_sign_of(self, other: Number) -> Number {
+        (self.bits() | (other.bits() & i64::from(i32::MIN))).as_f32()
+    }
 }

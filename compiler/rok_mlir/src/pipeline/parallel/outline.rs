@@ -3,11 +3,12 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::record::Record;
-use crate::ir::{Attribute, Block, Builder, Failed, Op, Result, Type, Value};
+use crate::ir::{Block, Builder, Op, OrBug, Result, Type, Value, func, llvm};
 use crate::pipeline::lowering::Lowering;
+use crate::pipeline::structured::is_constant;
 
 pub(crate) struct Outlined {
-    pub(crate) function: Op,
+    pub(crate) function: func::Func,
     pub(crate) environment: Record,
     /// What the function expects in its environment.
     pub(crate) captured: Vec<Value>,
@@ -20,17 +21,20 @@ pub(in crate::pipeline) fn outline(
     block: Block,
     parameters: &[Value],
 ) -> Result<Outlined> {
-    privatize_slots(block)?;
-    let function = define_empty(lowering, symbol, parameters, block.parent())?;
-    let entry = function.body().ok_or(Failed)?;
-    let (arguments, end): (Vec<Value>, _) = (entry.arguments().collect(), Builder::at_end(entry)?);
+    privatize_slots(block);
+    let pointer = Type::pointer(lowering.context());
+    let types: Vec<Type> = [pointer].into_iter().chain(parameters.iter().map(|value| value.ty())).collect();
+    let top = lowering.define(symbol).or_bug()?.with_location(block.parent().location());
+    let (body, arguments) = top.define_function(symbol, &types, &[]);
+    let (entry, end) = (body.block(), Builder::before(*func::return_(body, &[])));
+    let function = entry.parent().view::<func::Func>().or_bug()?;
     parameters
         .iter()
         .zip(&arguments[1..])
         .for_each(|(parameter, argument)| parameter.replace_with(*argument));
     end.take_body(block);
 
-    let (start, inner) = (Builder::at_start(entry)?, blocks_within(entry));
+    let (start, inner) = (Builder::at_start(entry), blocks_within(entry));
     let (constants, captured): (Vec<_>, Vec<_>) =
         values_from_outside(entry, &inner).into_iter().partition(|value| constant(*value).is_some());
     let environment = Record::of(block.parent(), &captured)?;
@@ -46,11 +50,8 @@ pub(in crate::pipeline) fn outline(
 }
 
 impl Outlined {
-    pub(crate) fn address(&self, builder: Builder) -> Result<Value> {
-        let ty = self.function.attribute("function_type").and_then(Attribute::as_type).ok_or(Failed)?;
-        let symbol = Attribute::symbol(builder.context(), self.function.symbol().ok_or(Failed)?);
-        let function = builder.op("func.constant", &[], &[ty], &[("value", symbol)]).result();
-        Ok(builder.value("builtin.unrealized_conversion_cast", &[function], Type::pointer(builder.context())))
+    pub(crate) fn address(&self, builder: Builder) -> Value {
+        builder.function_address(self.function.sym_name(), self.function.function_type())
     }
 
     pub(crate) fn environment_on_stack(&self, builder: Builder) -> Value {
@@ -67,7 +68,7 @@ impl Builder {
         let apply = |(block, (left, right)): (Block, (&Value, &Value))| {
             block.arguments().zip([left, right]).for_each(|(argument, value)| argument.replace_with(*value));
             self.take_body(block);
-            Ok(block.terminator().ok_or(Failed)?.operand(0))
+            Ok(block.terminator().or_bug()?.operand(0))
         };
         let results = copy.blocks().zip(left.iter().zip(right)).map(apply).collect();
         copy.erase();
@@ -75,41 +76,25 @@ impl Builder {
     }
 }
 
-fn define_empty(lowering: &mut Lowering, symbol: &str, parameters: &[Value], origin: Op) -> Result<Op> {
-    let parameters: String =
-        parameters.iter().enumerate().map(|(index, value)| format!(", %{index}: {}", value.ty())).collect();
-    let text = format!(
-        "func.func private @{symbol}(%environment: !llvm.ptr{parameters})
-           attributes {{llvm.linkage = #llvm.linkage<internal>}} {{ return }}"
-    );
-    let donor = Op::parse_module(lowering.context(), &text)?;
-    let function = donor.children().next().ok_or(Failed)?;
-    lowering.adopt(donor)?;
-    function.children().chain([function]).for_each(|op| op.set_location(origin.location()));
-    Ok(function)
-}
-
 /// Every stack slot starts in its function's entry block, also one for a variable of a region. Moves those that
 /// only `block` uses into it, so that each thread has its own.
-pub(crate) fn privatize_slots(block: Block) -> Result {
+pub(crate) fn privatize_slots(block: Block) {
     let inner = blocks_within(block);
     for slot in
-        values_from_outside(block, &inner).into_iter().filter_map(|value| value.produced_by("llvm.alloca"))
+        values_from_outside(block, &inner).into_iter().filter_map(|value| value.produced_by(llvm::ALLOCA))
     {
         let is_private = slot.result().uses().iter().all(|operand| inner.contains(&operand.op.block()));
         if let Some(size) = constant(slot.operand(0)).filter(|_| is_private) {
-            let start = Builder::at_start(block)?;
+            let start = Builder::at_start(block);
             slot.set_operand(0, start.copy(size).result());
             start.take(slot);
         }
     }
-    Ok(())
 }
 
-/// An op that is better repeated than passed.
+/// A constant is rematerialized in the outlined function, and not captured.
 fn constant(value: Value) -> Option<Op> {
-    let is_constant = |name: &str| name.ends_with(".constant") || name.starts_with("llvm.mlir.");
-    value.producer().filter(|op| is_constant(op.name()))
+    value.producer().filter(|op| is_constant(*op))
 }
 
 fn ops_within(block: Block) -> impl Iterator<Item = Op> {

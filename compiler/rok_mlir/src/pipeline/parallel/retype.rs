@@ -3,29 +3,24 @@
 //! A token, a value or a group becomes a pointer. A buffer loses its GPU address space: a plain pointer reaches
 //! every space, and LLVM infers which it is again where that matters.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use crate::ir::{Attribute, Block, Failed, Op, Result, Type};
+use crate::ir::{Attribute, Block, Dialect, Op, Result, Type, Value, View, func};
 use crate::pipeline::lowering::Lowering;
 
-const GPU_SPACE: &str = ", #gpu.address_space<";
 /// LLVM gives the numbers from here on other meanings on x86, such as a segment or a pointer of 32 bits.
-const SPECIAL_SPACES: u32 = 256;
+const SPECIAL_SPACES: i64 = 256;
 
 /// Whether a buffer is in a `#gpu.address_space`. A space that is neither that nor a plain number is an error.
-pub(super) fn check_address_spaces(lowering: &Lowering) -> Result<bool> {
-    let (mut seen, mut has_gpu_space) = (FxHashSet::default(), false);
+pub(in crate::pipeline) fn check_address_spaces(lowering: &Lowering) -> Result<bool> {
+    let mut has_gpu_space = false;
     for op in lowering.functions().into_iter().flat_map(Op::descendants) {
-        for ty in op.results().map(|result| result.ty()) {
-            if !ty.is_memref() || ty.is_in_default_space() || !seen.insert(ty) {
-                continue;
-            }
-            let text = ty.to_string();
-            let last = text.rsplit_once(", ").and_then(|(_, last)| last.split([' ', '>']).next());
-            if text.contains(GPU_SPACE) {
+        for ty in op.results().map(Value::ty) {
+            let Some(space) = ty.memory_space() else { continue };
+            if is_gpu_space(space) {
                 has_gpu_space = true;
-            } else if last.and_then(|it| it.parse::<u32>().ok()).is_none_or(|it| it >= SPECIAL_SPACES) {
-                return Err(op.refuse(&format!(
+            } else if space.as_integer().is_none_or(|number| !(0..SPECIAL_SPACES).contains(&number)) {
+                return Err(op.beyond_limit(format!(
                     "the memory space of `{ty}` must be a `#gpu.address_space` or a number below {SPECIAL_SPACES}"
                 )));
             }
@@ -34,36 +29,32 @@ pub(super) fn check_address_spaces(lowering: &Lowering) -> Result<bool> {
     Ok(has_gpu_space)
 }
 
-pub(super) fn erase_handles_and_address_spaces(lowering: &Lowering) -> Result {
-    let mut known = FxHashMap::default();
-    for function in lowering.functions() {
-        let signature = function.attribute("function_type").and_then(Attribute::as_type).ok_or(Failed)?;
-        function.set_attribute("function_type", Attribute::of_type(erased(signature, &mut known)?));
-        for op in function.descendants().into_iter().chain([function]) {
-            for value in op.results().chain(op.blocks().flat_map(Block::arguments)) {
-                value.set_type(erased(value.ty(), &mut known)?);
-            }
-        }
-    }
-    Ok(())
+fn is_gpu_space(space: Attribute) -> bool {
+    space.to_string().starts_with("#gpu.address_space<")
 }
 
-fn erased(ty: Type, known: &mut FxHashMap<Type, Type>) -> Result<Type> {
-    if let Some(found) = known.get(&ty) {
-        return Ok(*found);
+pub(in crate::pipeline) fn erase_handles_and_address_spaces(lowering: &Lowering) {
+    let mut known = FxHashMap::default();
+    let mut replace = |ty: Type| *known.entry(ty).or_insert_with(|| erased(ty));
+    for function in lowering.functions().into_iter().filter_map(func::Func::of) {
+        function.with_function_type(replace(function.function_type()));
+        for op in function.descendants().into_iter().chain([*function]) {
+            op.results()
+                .chain(op.blocks().flat_map(Block::arguments))
+                .for_each(|value| value.set_type(replace(value.ty())));
+        }
     }
-    let (context, text) = (ty.context(), ty.to_string());
-    let replacement = if let Some((inputs, results)) = ty.signature() {
-        let mut all =
-            |types: Vec<Type>| types.into_iter().map(|ty| erased(ty, known)).collect::<Result<Vec<_>>>();
-        Type::function(context, &all(inputs)?, &all(results)?)
-    } else if text.starts_with("!async.") || text == "!gpu.async.token" {
-        Type::pointer(context)
-    } else if let Some((plain, _)) = text.rsplit_once(GPU_SPACE).filter(|_| ty.is_memref()) {
-        Type::parse(context, &format!("{plain}>"))?
+}
+
+fn erased(ty: Type) -> Type {
+    if let Some((inputs, results)) = ty.signature() {
+        let all = |types: Vec<Type>| types.into_iter().map(erased).collect::<Vec<_>>();
+        Type::function(ty.context(), &all(inputs), &all(results))
+    } else if ty.dialect() == Dialect::ASYNC || ty.is_gpu_token() {
+        Type::pointer(ty.context())
+    } else if ty.memory_space().is_some_and(is_gpu_space) {
+        ty.without_memory_space()
     } else {
         ty
-    };
-    known.insert(ty, replacement);
-    Ok(replacement)
+    }
 }

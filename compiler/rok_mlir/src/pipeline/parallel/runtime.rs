@@ -1,48 +1,47 @@
 //! Calls of `rok_parallel`. Its functions take only pointers and words, so each is declared from its call.
 
-use crate::ir::{Builder, Op, Result, Type, Value};
+use crate::ir::{Builder, Op, Type, Value};
 use crate::pipeline::lowering::Lowering;
 
 impl Lowering<'_> {
     /// Calls a function that gives nothing.
-    pub(in crate::pipeline) fn perform(
+    pub(in crate::pipeline) fn call_runtime(&mut self, builder: Builder, name: &str, arguments: &[Value]) {
+        self.declare_and_call(builder, name, arguments, &[]);
+    }
+
+    pub(in crate::pipeline) fn runtime_pointer(
         &mut self,
         builder: Builder,
         name: &str,
         arguments: &[Value],
-    ) -> Result {
-        self.call_runtime(builder, name, arguments, &[]).map(drop)
+    ) -> Value {
+        self.declare_and_call(builder, name, arguments, &[Type::pointer(builder.context())]).result()
     }
 
-    pub(in crate::pipeline) fn ask_pointer(
+    pub(in crate::pipeline) fn runtime_index(
         &mut self,
         builder: Builder,
         name: &str,
         arguments: &[Value],
-    ) -> Result<Value> {
-        self.call_runtime(builder, name, arguments, &[Type::pointer(builder.context())]).map(Op::result)
+    ) -> Value {
+        self.declare_and_call(builder, name, arguments, &[Type::index(builder.context())]).result()
     }
 
-    pub(in crate::pipeline) fn ask_index(
-        &mut self,
-        builder: Builder,
-        name: &str,
-        arguments: &[Value],
-    ) -> Result<Value> {
-        self.call_runtime(builder, name, arguments, &[Type::index(builder.context())]).map(Op::result)
-    }
-
-    fn call_runtime(
+    fn declare_and_call(
         &mut self,
         builder: Builder,
         name: &str,
         arguments: &[Value],
         results: &[Type],
-    ) -> Result<Op> {
-        let parameters: Vec<Type> = arguments.iter().map(|argument| argument.ty()).collect();
-        let (symbol, ty) =
-            (format!("rok_parallel_{name}"), Type::function(self.context(), &parameters, results));
-        self.require(&symbol, &format!("func.func private @{symbol}{ty}"))?;
-        Ok(builder.call(&symbol, arguments, results))
+    ) -> Op {
+        let symbol = format!("rok_parallel_{name}");
+        if let Some(top) = self.define(&symbol) {
+            top.declare_function(
+                &symbol,
+                &arguments.iter().map(|value| value.ty()).collect::<Vec<_>>(),
+                results,
+            );
+        }
+        builder.call(&symbol, arguments, results)
     }
 }

@@ -3,111 +3,77 @@
 //! Both pair the elements of a tensor of slices with those of a whole tensor. The leading axes of the slices pick
 //! a list of coordinates, which index some axes of the whole; the trailing ones index the rest.
 
-use crate::ir::{Attribute, Builder, Op, Result, Type, Value};
+use crate::ir::{Builder, Type, Value, arith, tensor};
 
 struct Pairing {
     slices: Type,
-    whole: Type,
-    coordinates: Type,
+    whole: Value,
+    coordinates: Value,
     /// The axes of the whole that the coordinates index.
     picked: Vec<i64>,
 }
 
 impl Pairing {
-    fn new(op: Op, attribute: &str, slices: Type, whole: Value, coordinates: Value) -> Pairing {
-        let picked = op.attribute(attribute).and_then(Attribute::as_integers).unwrap_or_default();
-        Pairing { slices, whole: whole.ty(), coordinates: coordinates.ty(), picked }
-    }
-
     fn leading_rank(&self) -> usize {
-        self.coordinates.extents().len().saturating_sub(1)
+        self.coordinates.ty().rank().saturating_sub(1)
     }
 
     /// For each trailing axis of the slices, the axis of the whole. A picked one is there as 1, or not at all.
     fn trailing_axes(&self) -> Vec<usize> {
-        let rank = self.whole.extents().len();
-        let keeps_picked = self.slices.extents().len() == self.leading_rank() + rank;
+        let rank = self.whole.ty().rank();
+        let keeps_picked = self.slices.rank() == self.leading_rank() + rank;
         (0..rank).filter(|axis| keeps_picked || !self.picked.contains(&(*axis as i64))).collect()
     }
 
-    /// Ops that read the coordinates `%1` for the element `%i0, %i1, ..` of the slices, and its indices in the whole.
-    fn locate(&self) -> (String, String) {
-        let Pairing { coordinates, picked, .. } = self;
-        let mut indices = vec![String::new(); self.whole.extents().len()];
-        for (trailing, axis) in self.trailing_axes().into_iter().enumerate() {
-            indices[axis] = format!("%i{}", self.leading_rank() + trailing);
+    /// The indices in the whole, for those of an element of the slices.
+    fn locate(&self, builder: Builder, in_slices: &[Value]) -> Vec<Value> {
+        let (leading, trailing) = in_slices.split_at(self.leading_rank());
+        let mut indices = vec![None; self.whole.ty().rank()];
+        self.trailing_axes().into_iter().zip(trailing).for_each(|(axis, index)| indices[axis] = Some(*index));
+        for (position, axis) in (0..).zip(&self.picked) {
+            let read =
+                tensor::extract(builder, self.coordinates, &[leading, &[builder.index(position)]].concat());
+            let index = Type::index(builder.context());
+            indices[*axis as usize] =
+                Some(if read.ty() == index { read } else { arith::index_cast(builder, index, read) });
         }
-        let list: String = (0..self.leading_rank()).map(|axis| format!("%i{axis}, ")).collect();
-        let mut ops = String::new();
-        for (at, axis) in picked.iter().enumerate() {
-            ops += &format!("%at{at} = arith.constant {at} : index\n");
-            ops += &format!("%read{at} = tensor.extract %1[{list}%at{at}] : {coordinates}\n");
-            indices[*axis as usize] = if coordinates.element().bits().is_some() {
-                ops += &format!(
-                    "%index{at} = arith.index_cast %read{at} : {} to index\n",
-                    coordinates.element()
-                );
-                format!("%index{at}")
-            } else {
-                format!("%read{at}")
-            };
-        }
-        (ops, indices.join(", "))
+        indices.into_iter().flatten().collect()
     }
 
-    fn each_index(&self, write: impl Fn(usize) -> String) -> String {
-        (0..self.slices.extents().len()).map(write).collect::<Vec<_>>().join(", ")
+    /// Loops over the axes of `source` after those in `outer`, and gives `whole` with its elements inserted.
+    fn insert_all(&self, builder: Builder, source: Value, whole: Value, outer: &[Value]) -> Value {
+        if outer.len() == self.slices.rank() {
+            let indices = self.locate(builder, outer);
+            return tensor::insert(builder, tensor::extract(builder, source, outer), whole, &indices);
+        }
+        let bounds = [builder.index(0), builder.extent(source, outer.len()), builder.index(1)];
+        let axis = builder.for_loop(bounds, &[whole], |body, index, carried| {
+            vec![self.insert_all(body, source, carried[0], &[outer, &[index.value]].concat())]
+        });
+        axis.result()
     }
 }
 
-pub(super) fn gather(op: Op) -> Result {
-    let (builder, whole, coordinates) = (Builder::before(op), op.operand(0), op.operand(1));
-    let pairing = Pairing::new(op, "gather_dims", op.result().ty(), whole, coordinates);
+pub(super) fn gather(op: tensor::Gather) {
+    let (builder, slices, whole, coordinates) =
+        (Builder::before(*op), op.result().ty(), op.source(), op.indices());
+    let pairing = Pairing { slices, whole, coordinates, picked: op.gather_dims() };
     let sources = (0..pairing.leading_rank()).map(|axis| (coordinates, axis));
     let sources = sources.chain(pairing.trailing_axes().into_iter().map(|axis| (whole, axis)));
-    let dynamic = sources.zip(pairing.slices.extents()).filter(|(_, extent)| extent.is_none());
-    let mut inputs = vec![whole, coordinates];
-    inputs.extend(dynamic.map(|((source, axis), _)| builder.extent(source, axis)));
+    let dynamic = sources.zip(slices.extents()).filter(|(_, extent)| extent.is_none());
+    let extents: Vec<Value> = dynamic.map(|((source, axis), _)| builder.extent(source, axis)).collect();
 
-    let extents = (2..inputs.len()).map(|input| format!("%{input}")).collect::<Vec<_>>().join(", ");
-    let (parameters, (ops, indices)) =
-        (pairing.each_index(|axis| format!("%i{axis}: index")), pairing.locate());
-    let Pairing { slices, whole, .. } = pairing;
-    let text = format!(
-        "%slices = tensor.generate {extents} {{\n^body({parameters}):\n{ops}\
-         %element = tensor.extract %0[{indices}] : {whole}\ntensor.yield %element : {}\n\
-         }} : {slices}\nreturn %slices : {slices}",
-        whole.element()
-    );
-    op.replace_with(&builder.splice(&inputs, &[slices], &text)?);
-    Ok(())
+    let generate = tensor::Generate::create(builder, slices, &extents);
+    let block = generate.add_block(0, &vec![Type::index(op.context()); slices.rank()]);
+    let body = Builder::at_end(block);
+    let indices = pairing.locate(body, &block.arguments().collect::<Vec<_>>());
+    tensor::yield_(body, tensor::extract(body, whole, &indices));
+    op.replace_with(&[generate.result()]);
 }
 
-pub(super) fn scatter(op: Op) -> Result {
-    let (builder, source, destination, coordinates) =
-        (Builder::before(op), op.operand(0), op.operand(1), op.operand(2));
-    let pairing = Pairing::new(op, "scatter_dims", source.ty(), destination, coordinates);
-    let (own_indices, (ops, indices)) = (pairing.each_index(|axis| format!("%i{axis}")), pairing.locate());
-    let Pairing { slices, whole, .. } = pairing;
-    let rank = slices.extents().len();
-    let carried = |depth: usize| if depth == 0 { "%0".to_string() } else { format!("%carried{depth}") };
-
-    let mut text = format!(
-        "{ops}%element = tensor.extract %2[{own_indices}] : {slices}\n\
-         %updated{rank} = tensor.insert %element into {}[{indices}] : {whole}\n",
-        carried(rank)
-    );
-    for axis in (0..rank).rev() {
-        let (inner, outer) = (carried(axis + 1), carried(axis));
-        text = format!(
-            "%updated{axis} = scf.for %i{axis} = %3 to %{} step %4 iter_args({inner} = {outer}) -> {whole} {{\n\
-             {text}scf.yield %updated{} : {whole}\n}}\n",
-            5 + axis,
-            axis + 1
-        );
-    }
-    let mut inputs = vec![destination, coordinates, source, builder.index(0), builder.index(1)];
-    inputs.extend((0..rank).map(|axis| builder.extent(source, axis)));
-    op.replace_with(&builder.splice(&inputs, &[whole], &format!("{text}return %updated0 : {whole}"))?);
-    Ok(())
+pub(super) fn scatter(op: tensor::Scatter) {
+    let (source, whole) = (op.source(), op.dest());
+    let pairing =
+        Pairing { slices: source.ty(), whole, coordinates: op.indices(), picked: op.scatter_dims() };
+    op.replace_with(&[pairing.insert_all(Builder::before(*op), source, whole, &[])]);
 }

@@ -1,19 +1,21 @@
-//! Fuses elementwise ops into their consumers, where that can neither be seen nor slow the program.
+//! Fuses elementwise ops into their consumers, where that changes no result and repeats no work.
 
-use super::{CANONICALIZE, KEEP, rest};
-use crate::ir::{Builder, Op, Result, Value};
+use super::materialize;
+use crate::ir::{Builder, Op, Result, Value, linalg, rok, tensor};
 use crate::pipeline::lowering::Lowering;
 use crate::pipeline::structured::{Structured, generalize_marked, has_effects, mark_to_generalize};
+use crate::pipeline::workarounds::canonicalize;
 
 pub(super) fn fuse(lowering: &mut Lowering, functions: &[Op]) -> Result {
-    lowering.run(functions, &[CANONICALIZE])?;
+    canonicalize(lowering, functions)?;
     lowering.rewrite("rok-prepare-fusion", functions, prepare)?;
-    lowering.run(
-        functions,
-        &["linalg-fuse-elementwise-ops", "resolve-ranked-shaped-type-result-dims", CANONICALIZE, "cse"],
-    )?;
+    lowering.run("linalg-fuse-elementwise-ops", functions)?;
+    lowering.run("resolve-ranked-shaped-type-result-dims", functions)?;
+    canonicalize(lowering, functions)?;
+    lowering.run("cse", functions)?;
     // CSE has merged equal ops of different blocks, so tensors cross edges again.
-    lowering.rewrite("rok-rest-tensors", functions, |_, function| rest::bring_to_rest(function))?;
+    lowering
+        .rewrite("rok-materialize-tensors", functions, |_, function| materialize::materialize(function))?;
     lowering.rewrite("rok-unshare-destinations", functions, |_, function| {
         unshare_destinations(function);
         Ok(())
@@ -22,16 +24,16 @@ pub(super) fn fuse(lowering: &mut Lowering, functions: &[Op]) -> Result {
 
 fn prepare(lowering: &mut Lowering, function: Op) -> Result {
     for op in function.descendants().into_iter().filter_map(Structured::new) {
-        op.allow_fused_multiply_add()?;
+        op.allow_fused_multiply_add();
         if has_effects(op.op) {
             // MLIR's fusion would move the effects to the consumer, and repeat or drop them.
-            op.op.results().for_each(|result| keep(op.op, result));
+            op.op.results().for_each(|result| add_fusion_barrier(op.op, result));
         }
         if op.is_fusible_when_generic() {
             mark_to_generalize(op.op);
         }
         for input in op.reused_inputs() {
-            shield(op, input);
+            guard_reused_input(op, input);
         }
     }
     // Only a `linalg.generic` fuses.
@@ -40,27 +42,27 @@ fn prepare(lowering: &mut Lowering, function: Op) -> Result {
 
 /// A producer that fused into an op which reads each element many times would be computed as many times.
 /// A transposition computes nothing, and only changes how the op walks its source.
-fn shield(op: Structured, input: Value) {
+fn guard_reused_input(op: Structured, input: Value) {
     match input.producer() {
-        Some(fill) if fill.name() == "linalg.fill" => {}
-        Some(transpose) if transpose.name() == "linalg.transpose" && input.uses().len() == 1 => {
+        Some(fill) if fill.is(linalg::FILL) => {}
+        Some(transpose) if transpose.is(linalg::TRANSPOSE) && input.uses().len() == 1 => {
             mark_to_generalize(transpose);
             mark_to_generalize(op.op);
-            keep(op.op, transpose.operand(0));
+            add_fusion_barrier(op.op, transpose.operand(0));
         }
-        _ => keep(op.op, input),
+        _ => add_fusion_barrier(op.op, input),
     }
 }
 
-/// MLIR fuses only a producer that has one use.
-fn keep(after: Op, value: Value) {
-    Builder::after(after).op(KEEP, &[value], &[], &[]);
+/// MLIR fuses only a producer that has one use, so the barrier is a second use.
+fn add_fusion_barrier(after: Op, value: Value) {
+    Builder::after(after).op(rok::FUSION_BARRIER, &[value], &[]);
 }
 
 /// CSE merges equal destinations, which bufferization would then copy or use one after another. Each user in
 /// the same block gets its own again, made just before it is needed.
 fn unshare_destinations(function: Op) {
-    for name in ["linalg.fill", "tensor.empty"] {
+    for name in [linalg::FILL, tensor::EMPTY] {
         for producer in function.descendants_named(name) {
             let Some(result) = producer.results().next() else { continue };
             let is_destination =

@@ -1,30 +1,28 @@
 //! Keeps tensors apart from the memory that users manage themselves.
 
-use super::BUFFER_ALIGNMENT;
-use super::rest::{read_buffer, to_buffer};
-use crate::ir::{Attribute, Builder, Op, Result, Type, Value};
+use super::materialize::{read_buffer, to_buffer};
+use crate::ir::{Builder, Op, OrBug, Result, Type, Value, bufferization, memref, tensor};
+use crate::marks::{BUFFER_ALIGNMENT, managed_buffer};
 
 /// A tensor never changes, so it shares no memory with a buffer that the user may write or free.
 pub(super) fn isolate(function: Op) -> Result {
     for op in function.descendants() {
         match op.name() {
-            "bufferization.to_tensor" => snapshot(op)?,
-            "bufferization.to_buffer" => hand_out(op)?,
-            "bufferization.dealloc_tensor" => op.erase(),
-            "bufferization.materialize_in_destination" if op.operand(1).ty().is_tensor() => copy_by_value(op),
-            "bufferization.materialize_in_destination" => op.remove_attribute("restrict"),
+            bufferization::TO_TENSOR => snapshot(op)?,
+            bufferization::TO_BUFFER => hand_out(op)?,
+            bufferization::DEALLOC_TENSOR => op.erase(),
+            bufferization::MATERIALIZE_IN_DESTINATION if op.operand(1).ty().is_tensor() => copy_by_value(op),
+            bufferization::MATERIALIZE_IN_DESTINATION => op.remove_attribute("restrict"),
             _ => {}
         }
     }
     Ok(())
 }
 
-/// The alignment is the one mark of an allocation that survives canonicalization. More of it does no harm.
-pub(super) fn avoid_marker(allocation: Op) {
-    if allocation.attribute("alignment").and_then(Attribute::as_integer) == Some(BUFFER_ALIGNMENT) {
-        let doubled = Attribute::integer(Type::integer(allocation.context(), 64), 2 * BUFFER_ALIGNMENT);
-        allocation.set_attribute("alignment", doubled);
-    }
+/// Keeps a user's allocation from looking like one of the pipeline's. More alignment does no harm.
+pub(super) fn realign(allocation: Op) -> Result {
+    allocation.view::<memref::Alloc>().or_bug()?.with_alignment(2 * BUFFER_ALIGNMENT);
+    Ok(())
 }
 
 fn snapshot(op: Op) -> Result {
@@ -32,7 +30,7 @@ fn snapshot(op: Op) -> Result {
     let buffer = tensor
         .buffer()
         .filter(|buffer| buffer.is_memref())
-        .ok_or_else(|| op.refuse("it needs a known rank"))?;
+        .ok_or_else(|| op.invalid("it needs a known rank"))?;
     let copy = managed_copy(builder, source, buffer);
     op.replace_with(&[read_buffer(builder, copy, tensor)]);
     Ok(())
@@ -49,17 +47,17 @@ fn hand_out(op: Op) -> Result {
 }
 
 fn managed_copy(builder: Builder, source: Value, ty: Type) -> Value {
-    let copy = builder.allocate(ty, &builder.dynamic_extents(source, ty));
-    builder.op("memref.copy", &[source, copy], &[], &[]);
+    let copy = managed_buffer(builder, ty, &builder.dynamic_extents(source, ty));
+    memref::copy(builder, source, copy);
     copy
 }
 
 fn cast(builder: Builder, buffer: Value, wanted: Type) -> Value {
-    if buffer.ty() == wanted { buffer } else { builder.value("memref.cast", &[buffer], wanted) }
+    if buffer.ty() == wanted { buffer } else { memref::cast(builder, wanted, buffer) }
 }
 
-/// The destination is only a hint, and one that fails if anything else still reads it.
+/// A tensor destination is only a hint, and bufferization fails if anything else still reads it. So it is dropped.
 fn copy_by_value(op: Op) {
     let (source, wanted) = (op.operand(0), op.result().ty());
-    op.replace_with(&[Builder::before(op).value("tensor.cast", &[source], wanted)]);
+    op.replace_with(&[tensor::cast(Builder::before(op), wanted, source)]);
 }

@@ -1,45 +1,44 @@
 //! From tensors to buffers.
 //!
 //! Inside one block, and the regions nested in it, a tensor is an SSA value that MLIR may fuse away or update
-//! in place. Anywhere else it is at rest: an immutable buffer that the collector owns.
+//! in place. Anywhere else it is materialized: an immutable buffer that the collector owns.
 
 mod coordinates;
 mod decompose;
 mod fusion;
 mod interop;
-mod rest;
+mod materialize;
+
+use rustc_hash::FxHashSet;
 
 use super::lowering::Lowering;
 use super::workarounds;
-pub(super) use super::workarounds::CANONICALIZE;
-use crate::ir::{Op, Result};
+use crate::ir::{Dialect, Op, Result};
+use crate::marks::{BUFFER_ALIGNMENT, is_managed};
 
-/// Marks the allocations that bufferization makes. See [`interop`] for why a user's never have it.
-pub(super) const BUFFER_ALIGNMENT: i64 = 64;
-
-/// An op of our own that only uses a tensor, which stops its producer from being fused away.
-const KEEP: &str = "rok.keep";
+/// What bufferization and the transform schedules may create ops of.
+const DIALECTS: [Dialect; 6] =
+    [Dialect::ARITH, Dialect::BUFFERIZATION, Dialect::LINALG, Dialect::MEMREF, Dialect::SCF, Dialect::TENSOR];
 
 /// Returns the functions that had tensors.
 pub(super) fn bufferize(lowering: &mut Lowering) -> Result<Vec<Op>> {
+    let looks_managed = |op: Op| op.view().is_some_and(is_managed);
+    lowering.rewrite_each("rok-realign-allocations", looks_managed, |_, op| interop::realign(op))?;
     let mut functions = lowering.functions();
-    functions
-        .iter()
-        .flat_map(|function| function.descendants_named("memref.alloc"))
-        .for_each(interop::avoid_marker);
-    functions.retain(|function| rest::mentions_tensors(*function));
+    functions.retain(|function| materialize::mentions_tensors(*function));
     if functions.is_empty() {
         return Ok(functions);
     }
-    let context = lowering.context();
-    for dialect in ["arith", "bufferization", "linalg", "memref", "scf", "tensor"] {
-        context.load_dialect(dialect);
-    }
-    context.allow_unknown_ops();
+    DIALECTS.into_iter().for_each(|dialect| lowering.context().load(dialect));
+    lowering.context().allow_unregistered_ops();
     lowering.rewrite("rok-isolate-tensors", &functions, |_, function| interop::isolate(function))?;
-    lowering.rewrite("rok-rest-tensors", &functions, |_, function| rest::bring_to_rest(function))?;
+    lowering
+        .rewrite("rok-materialize-tensors", &functions, |_, function| materialize::materialize(function))?;
     functions.retain(|function| function.body().is_some());
-    functions.iter().copied().for_each(workarounds::protect_partial_writes);
+    lowering.rewrite("rok-protect-partial-writes", &functions, |_, function| {
+        workarounds::protect_partial_writes(function);
+        Ok(())
+    })?;
     decompose::decompose(lowering, &functions)?;
     if lowering.settings.optimize {
         fusion::fuse(lowering, &functions)?;
@@ -47,14 +46,24 @@ pub(super) fn bufferize(lowering: &mut Lowering) -> Result<Vec<Op>> {
     lowering.rewrite("rok-protect-buffers", &functions, |_, function| {
         workarounds::copy_captured_destinations(function);
         workarounds::copy_gathered_slices(function);
-        rest::protect(function)
+        materialize::protect(function);
+        Ok(())
     })?;
-    let bufferize = format!(
+
+    // A pass over the whole module makes the handles stale, so the functions are found again by name.
+    let symbols: FxHashSet<_> = functions.into_iter().map(Op::symbol).collect();
+    lowering.run_on_module(&format!(
         "one-shot-bufferize{{allow-return-allocs-from-loops unknown-type-conversion=identity-layout-map \
          buffer-alignment={BUFFER_ALIGNMENT}}}"
-    );
-    lowering.run(&[lowering.module], &[&bufferize])?;
-    functions.iter().copied().for_each(workarounds::unprotect_partial_writes);
-    lowering.run(&functions, &[CANONICALIZE, "cse", CANONICALIZE])?;
+    ))?;
+    let mut functions = lowering.functions();
+    functions.retain(|function| symbols.contains(&function.symbol()));
+    lowering.rewrite("rok-unprotect-partial-writes", &functions, |_, function| {
+        workarounds::unprotect_partial_writes(function);
+        Ok(())
+    })?;
+    workarounds::canonicalize(lowering, &functions)?;
+    lowering.run("cse", &functions)?;
+    workarounds::canonicalize(lowering, &functions)?;
     Ok(functions)
 }

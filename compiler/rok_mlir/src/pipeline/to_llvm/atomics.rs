@@ -2,100 +2,72 @@
 //!
 //! MLIR's own loop takes neither floats nor a body with control flow.
 
-use crate::ir::{Attribute, Builder, Failed, Op, Result, Type, Value};
+use crate::ir::arith::CmpIPredicate;
+use crate::ir::llvm::AtomicOrdering;
+use crate::ir::memref::AtomicRMWKind;
+use crate::ir::{Builder, Op, OrBug, Result, Type, Value, arith, llvm, memref, scf};
 use crate::pipeline::lowering::Lowering;
 
-/// The values of `kind` that multiply, each with its op.
-const PRODUCTS: &[(i64, &str)] = &[(12, "arith.mulf"), (13, "arith.muli")];
-/// Holds the place of the update in the loop.
-const UPDATE: &str = "llvm.freeze";
-
 pub(super) fn lower(lowering: &mut Lowering) -> Result {
-    let needs_loop = |op: Op| op.name() == "memref.generic_atomic_rmw" || product_of(op).is_some();
+    let needs_loop = |op: Op| op.is(memref::GENERIC_ATOMIC_RMW) || is_product(op);
     lowering.rewrite_each("rok-expand-atomics", needs_loop, |_, op| expand(op))
 }
 
-fn product_of(op: Op) -> Option<&'static str> {
-    let kind =
-        op.attribute("kind").filter(|_| op.name() == "memref.atomic_rmw").and_then(Attribute::as_integer)?;
-    PRODUCTS.iter().find(|(value, _)| *value == kind).map(|(_, name)| *name)
+fn is_product(op: Op) -> bool {
+    op.view::<memref::AtomicRmw>()
+        .is_some_and(|op| matches!(op.kind(), AtomicRMWKind::Mulf | AtomicRMWKind::Muli))
 }
 
 fn expand(op: Op) -> Result {
-    let place = op.operands().split_off(usize::from(product_of(op).is_some()));
-    let old = exchange_loop(op, address(op, &place)?)?;
-    let update = old.producer().and_then(|repeat| repeat.descendants_named(UPDATE).pop()).ok_or(Failed)?;
-    let seen = update.operand(0);
-    let new = match product_of(op) {
-        Some(name) => Builder::before(update).value(name, &[seen, op.operand(0)], seen.ty()),
-        None => move_body(op, update)?,
-    };
-    update.replace_with(&[new]);
-    op.replace_with(&[old]);
+    let (builder, element) = (Builder::before(op), op.result().ty());
+    let address = address(op, &op.operands()[usize::from(is_product(op))..])?;
+    let bits = element.bits().filter(|bits| [8, 16, 32, 64].contains(bits));
+    let bits = bits.ok_or_else(|| op.beyond_limit("an atomic element has 8, 16, 32 or 64 bits"))?;
+    let word = Type::integer(op.context(), bits);
+
+    let retry = scf::while_(builder, &[element], &[]);
+    let attempt = Builder::at_end(retry.add_block(0, &[]));
+    let load = llvm::Load::create(attempt, word, address).with_ordering(AtomicOrdering::Monotonic);
+    let seen_bits = load.with_alignment((bits / 8).into()).result();
+    let seen = llvm::bitcast(attempt, element, seen_bits);
+    let new_bits = llvm::bitcast(attempt, word, update(attempt, op, seen)?);
+    let pair = Type::structure(op.context(), &[word, word.with_integers(1)], false);
+    let outcome = llvm::cmpxchg(
+        attempt,
+        pair,
+        address,
+        seen_bits,
+        new_bits,
+        AtomicOrdering::AcqRel,
+        AtomicOrdering::Monotonic,
+    );
+    let found = llvm::extractvalue(attempt, word, outcome, &[0]);
+    scf::condition(attempt, arith::cmpi(attempt, found, seen_bits, CmpIPredicate::Ne), &[seen]);
+    scf::yield_(Builder::at_end(retry.add_block(1, &[element])), &[]);
+    op.replace_with(&[retry.result()]);
     Ok(())
 }
 
 /// `place` is a memref and its indices.
 fn address(op: Op, place: &[Value]) -> Result<Value> {
-    let (buffer, element) = (place[0].ty(), op.result().ty());
-    let rank = buffer.extents().len();
-    if place.len() != rank + 1 {
-        return Err(op.refuse("it needs one index for each dimension"));
+    let (builder, (buffer, indices)) = (Builder::before(op), place.split_first().or_bug()?);
+    if indices.len() != buffer.ty().rank() {
+        return Err(op.invalid("it needs one index for each dimension"));
     }
-    let step = |axis: usize| {
-        let (index, stride) = (axis + 1, 2 + rank + axis);
-        format!(
-            "%step{axis} = arith.muli %{index}, %layout#{stride} : index\n%at{index} = arith.addi %at{axis}, %step{axis} : index\n"
-        )
-    };
-    let (count, indices, steps) =
-        (2 + 2 * rank, ", index".repeat(1 + 2 * rank), (0..rank).map(step).collect::<String>());
-    let text = format!(
-        "%layout:{count} = memref.extract_strided_metadata %0 : {buffer} -> memref<{element}>{indices}
-         %zero = arith.constant 0 : index
-         %at0 = arith.addi %layout#1, %zero : index
-         {steps}
-         %start = memref.extract_aligned_pointer_as_index %0 : {buffer} -> index
-         %start_bits = arith.index_cast %start : index to i64
-         %base = llvm.inttoptr %start_bits : i64 to !llvm.ptr
-         %offset = arith.index_cast %at{rank} : index to i64
-         %address = llvm.getelementptr %base[%offset] : (!llvm.ptr, i64) -> !llvm.ptr, {element}
-         return %address : !llvm.ptr"
-    );
-    let address = Builder::before(op).splice_one(place, Type::pointer(op.context()), &text);
-    address.map_err(|_| op.refuse("its memref must be strided, and in the default memory space"))
+    if !buffer.ty().is_in_default_space() || buffer.ty().strides().is_none() {
+        return Err(op.invalid("its memref must be strided, and in the default memory space"));
+    }
+    let layout = builder.strided_metadata(*buffer);
+    let steps = indices.iter().zip(layout.strides).map(|(index, stride)| builder.number(*index) * stride);
+    let offset = steps.fold(builder.number(layout.offset), |offset, step| offset + step);
+    let base = builder.base_pointer(*buffer);
+    Ok(builder.element_address(base, op.result().ty(), builder.index_to_i64(offset.value)).result())
 }
 
-/// Gives the value that was replaced.
-fn exchange_loop(op: Op, address: Value) -> Result<Value> {
-    let element = op.result().ty();
-    let bits = element.bits().filter(|bits| [8, 16, 32, 64].contains(bits));
-    let bits = bits.ok_or_else(|| op.refuse("an atomic element has 8, 16, 32 or 64 bits"))?;
-    let text = format!(
-        "%replaced = scf.while () : () -> {element} {{
-           %seen_bits = llvm.load %0 atomic monotonic {{alignment = {} : i64}} : !llvm.ptr -> i{bits}
-           %seen = llvm.bitcast %seen_bits : i{bits} to {element}
-           %new = {UPDATE} %seen : {element}
-           %new_bits = llvm.bitcast %new : {element} to i{bits}
-           %outcome = llvm.cmpxchg %0, %seen_bits, %new_bits acq_rel monotonic : !llvm.ptr, i{bits}
-           %found = llvm.extractvalue %outcome[0] : !llvm.struct<(i{bits}, i1)>
-           %has_changed = arith.cmpi ne, %found, %seen_bits : i{bits}
-           scf.condition(%has_changed) %seen : {element}
-         }} do {{
-         ^bb0(%stale: {element}):
-           scf.yield
-         }}
-         return %replaced : {element}",
-        bits / 8
-    );
-    Builder::before(op).splice_one(&[address], element, &text)
-}
-
-/// Gives what the body yields.
-fn move_body(op: Op, update: Op) -> Result<Value> {
-    let body = op.body().ok_or(Failed)?;
-    let end = body.terminator().ok_or(Failed)?;
-    body.arguments().for_each(|argument| argument.replace_with(update.operand(0)));
-    Builder::before(update).take_body(body);
-    Ok(end.operand(0))
+/// Computes the new value from the old one.
+fn update(builder: Builder, op: Op, old: Value) -> Result<Value> {
+    let Some(body) = op.body() else { return Ok((builder.number(old) * op.operand(0)).value) };
+    body.arguments().for_each(|argument| argument.replace_with(old));
+    builder.take_body(body);
+    Ok(body.terminator().or_bug()?.operand(0))
 }

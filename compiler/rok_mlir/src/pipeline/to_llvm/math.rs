@@ -1,22 +1,22 @@
 //! Lowers the `math` dialect to LLVM's intrinsics, and to the C library where LLVM has none that is accurate.
 
-use super::{holding, run_on};
-use crate::ir::{Attribute, Builder, Failed, Op, Result, Type, Value};
+use crate::ir::{Builder, Dialect, Float, Op, OpName, OrBug, Result, Type, Value, llvm, math, vector};
 use crate::pipeline::lowering::Lowering;
 
 /// MLIR would compute `expm1` and `log1p` from `exp` and `log`, losing every digit near zero.
-const IN_LIBM: &[&str] = &["acosh", "asinh", "atanh", "cbrt", "erf", "erfc", "expm1", "log1p"];
+const IN_LIBM: &[OpName] =
+    &[math::ACOSH, math::ASINH, math::ATANH, math::CBRT, math::ERF, math::ERFC, math::EXPM1, math::LOG1P];
 
 /// The ops that MLIR does not lower, each with the classes of float for which `llvm.is.fpclass` gives its answer.
-const CLASS_TESTS: &[(&str, i64)] = &[("math.isinf", 0b10_0000_0100), ("math.isnormal", 0b01_0000_1000)];
+const CLASS_TESTS: &[(OpName, i64)] = &[(math::ISINF, 0b10_0000_0100), (math::ISNORMAL, 0b01_0000_1000)];
 
 pub(super) fn lower(lowering: &mut Lowering) -> Result {
-    if !holding(lowering, &["math.ipowi", "math.fpowi"]).is_empty() {
-        lowering.run(&[lowering.module], &["convert-math-to-funcs"])?;
+    if !lowering.holding(&[math::IPOWI, math::FPOWI]).is_empty() {
+        lowering.run_on_module("convert-math-to-funcs")?;
     }
     lowering.rewrite_each("rok-test-classes", |op| tested_classes(op).is_some(), |_, op| test_classes(op))?;
-    lowering.rewrite_each("rok-call-libm", |op| libm_name(op).is_some(), call_libm)?;
-    run_on(lowering, &["math."], &["convert-math-to-llvm"])
+    lowering.rewrite_each("rok-call-libm", |op| IN_LIBM.contains(&op.name()), call_libm)?;
+    lowering.run("convert-math-to-llvm", &lowering.using(Dialect::MATH))
 }
 
 fn tested_classes(op: Op) -> Option<i64> {
@@ -24,63 +24,34 @@ fn tested_classes(op: Op) -> Option<i64> {
 }
 
 fn test_classes(op: Op) -> Result {
-    let classes = Attribute::integer(Type::integer(op.context(), 32), tested_classes(op).ok_or(Failed)?);
-    let test = Builder::before(op).op(
-        "llvm.intr.is.fpclass",
-        &op.operands(),
-        &[op.result().ty()],
-        &[("bit", classes)],
-    );
-    op.replace_with(&[test.result()]);
+    let classes = tested_classes(op).or_bug()?;
+    op.replace_with(&[llvm::intr_is_fpclass(Builder::before(op), op.result().ty(), op.operand(0), classes)]);
     Ok(())
-}
-
-fn libm_name(op: Op) -> Option<&'static str> {
-    op.name().strip_prefix("math.").filter(|name| IN_LIBM.contains(name))
 }
 
 fn call_libm(lowering: &mut Lowering, op: Op) -> Result {
-    let (builder, operand) = (Builder::before(op), op.operand(0));
+    let (builder, operand, name) = (Builder::before(op), op.operand(0), op.name().mnemonic());
     let (ty, element) = (operand.ty(), operand.ty().element());
-    let function = define_for(lowering, op, element)?;
-    let call = |lane: Value| builder.call(&function, &[lane], &[element]).result();
-    if ty == element {
-        op.replace_with(&[call(operand)]);
-        return Ok(());
+    let (symbol, wide) = match element {
+        _ if element.is_one_of(&[Float::F64]) => (name.to_owned(), element),
+        _ if element.is_one_of(&[Float::F16, Float::BF16, Float::F32]) => {
+            (format!("{name}f"), Type::float(op.context(), Float::F32))
+        }
+        _ => return Err(op.beyond_limit(format!("the C library has no `{name}` for `{element}`"))),
+    };
+    if let Some(top) = lowering.define(&symbol) {
+        llvm::func(top, &symbol, Type::llvm_function(op.context(), &[wide], Some(wide), false));
     }
-    builder.context().load_dialect("vector");
-    let count = ty.extents().into_iter().flatten().product::<i64>() as usize;
-    let lanes = builder.op("vector.to_elements", &[operand], &vec![element; count], &[]);
-    let lanes: Vec<_> = lanes.results().map(call).collect();
-    op.replace_with(&[builder.value("vector.from_elements", &lanes, ty)]);
-    Ok(())
-}
-
-/// Adds a function that applies the op to one `element`, and gives its name. Narrow floats go through `f32`.
-fn define_for(lowering: &mut Lowering, op: Op, element: Type) -> Result<String> {
-    let name = libm_name(op).ok_or(Failed)?;
-    let (symbol, wide) = match element.to_string().as_str() {
-        "f16" | "bf16" | "f32" => (format!("{name}f"), "f32"),
-        "f64" => (name.to_owned(), "f64"),
-        _ => return Err(op.refuse(&format!("the C library has no `{name}` for `{element}`"))),
+    let call = |lane: Value| {
+        let result = builder.llvm_call(&symbol, &[builder.resize_float(lane, wide)], Some(wide)).result();
+        builder.resize_float(result, element)
     };
-    let call = |argument| format!("llvm.call @{symbol}({argument}) : ({wide}) -> {wide}");
-    let body = if element.to_string() == wide {
-        format!("%y = {}", call("%x"))
+    let result = if ty.is_scalar() {
+        call(operand)
     } else {
-        format!(
-            "%wide = llvm.fpext %x : {element} to f32\n%z = {}\n%y = llvm.fptrunc %z : f32 to {element}",
-            call("%wide")
-        )
+        let lanes = vector::to_elements(builder, &vec![element; ty.static_size() as usize], operand);
+        vector::from_elements(builder, ty, &lanes.results().map(call).collect::<Vec<_>>())
     };
-    let function = format!("rok.math.{name}.{element}");
-    let text = format!(
-        "llvm.func @{symbol}({wide}) -> {wide}
-         func.func private @{function}(%x: {element}) -> {element} attributes {{llvm.linkage = #llvm.linkage<internal>}} {{
-           {body}
-           return %y : {element}
-         }}"
-    );
-    lowering.require(&function, &text)?;
-    Ok(function)
+    op.replace_with(&[result]);
+    Ok(())
 }

@@ -10,76 +10,66 @@ mod vectors;
 
 use super::lowering::Lowering;
 use super::workarounds;
-use crate::ir::{Op, Result};
+use crate::ir::{Dialect, OpName, Result, affine, memref};
 
-pub(super) use self::asserts::is_mismatch;
-pub(crate) use self::asserts::{MISMATCH, MISMATCH_WORDS};
-pub(super) use self::stack::{hoist, inline_scopes};
+pub(super) use self::stack::inline_scopes;
+
+const VIEWS: &[OpName] =
+    &[memref::SUBVIEW, memref::COLLAPSE_SHAPE, memref::EXPAND_SHAPE, memref::EXTRACT_STRIDED_METADATA];
 
 pub(super) fn lower(lowering: &mut Lowering) -> Result {
-    run_on(lowering, &["linalg."], &["convert-linalg-to-loops"])?;
-    if !holding(lowering, &["bufferization."]).is_empty() {
-        lowering.run(&[lowering.module], &["convert-bufferization-to-memref"])?;
+    lowering.run("convert-linalg-to-loops", &lowering.using(Dialect::LINALG))?;
+    if !lowering.using(Dialect::BUFFERIZATION).is_empty() {
+        lowering.run_on_module("convert-bufferization-to-memref")?;
     }
     lower_affine(lowering)?;
     atomics::lower(lowering)?;
     vectors::simplify(lowering)?;
-    run_on(lowering, &["memref.realloc"], &["expand-realloc"])?;
-    run_on(lowering, &["memref.reshape"], &["memref-expand"])?;
-    let with_subviews = holding(lowering, &["memref.subview"]);
-    lowering.rewrite("rok-expand-views", &with_subviews, |_, function| {
+    lowering.run("expand-realloc", &lowering.holding(&[memref::REALLOC]))?;
+    lowering.run("memref-expand", &lowering.holding(&[memref::RESHAPE]))?;
+    lowering.rewrite("rok-expand-views", &lowering.holding(&[memref::SUBVIEW]), |_, function| {
         workarounds::expand_ambiguous_views(function)
     })?;
-    run_on(lowering, VIEWS, &["expand-strided-metadata"])?;
+    lowering.run("expand-strided-metadata", &lowering.holding(VIEWS))?;
     lower_affine(lowering)?;
     math::lower(lowering)?;
     floats::lower(lowering)?;
     eight_bit::lower(lowering)?;
     vectors::lower(lowering)?;
     stack::bound(lowering)?;
-    run_on(lowering, &["scf."], &["convert-scf-to-cf"])?;
+    lowering.run("convert-scf-to-cf", &lowering.using(Dialect::SCF))?;
     asserts::lower(lowering)?;
     convert(lowering)
 }
 
 /// The conversion folds ops as it goes, and leaves the constants that folding makes for another round.
-fn convert(lowering: &Lowering) -> Result {
-    let mut ops = Vec::new();
+fn convert(lowering: &mut Lowering) -> Result {
+    let (mut ops, mut leftovers) = (Vec::new(), Vec::new());
     for _ in 0..2 {
-        lowering.run(&[lowering.module], &["convert-to-llvm", "reconcile-unrealized-casts"])?;
-        ops = lowering.module.descendants();
-        if ops.iter().all(|op| op.dialect() == "llvm") {
-            return workarounds::place_descriptors(ops);
+        lowering.run_on_module("convert-to-llvm")?;
+        lowering.run_on_module("reconcile-unrealized-casts")?;
+        ops = lowering.module.op().descendants();
+        leftovers = ops.iter().copied().filter(|op| op.dialect() != Dialect::LLVM).collect();
+        if leftovers.is_empty() {
+            break;
         }
     }
-    ops.retain(|op| op.dialect() != "llvm");
-    refuse_any(&ops)
-}
-
-const VIEWS: &[&str] =
-    &["memref.subview", "memref.collapse_shape", "memref.expand_shape", "memref.extract_strided_metadata"];
-
-/// The functions that hold an op whose name starts with one of the prefixes.
-fn holding(lowering: &Lowering, prefixes: &[&str]) -> Vec<Op> {
-    lowering.functions_with(|op| prefixes.iter().any(|prefix| op.name().starts_with(prefix)))
-}
-
-fn run_on(lowering: &Lowering, prefixes: &[&str], passes: &[&str]) -> Result {
-    lowering.run(&holding(lowering, prefixes), passes)
-}
-
-pub(super) fn lower_affine(lowering: &Lowering) -> Result {
-    run_on(lowering, &["affine.linearize", "affine.delinearize"], &["affine-expand-index-ops"])?;
-    let functions = holding(lowering, &["affine."]);
-    functions.iter().copied().try_for_each(workarounds::expand_divisions)?;
-    lowering.run(&functions, &["lower-affine"])
-}
-
-fn refuse_any(leftovers: &[Op]) -> Result {
     // A cast or a function is left wherever another op is, so it is named only if there is nothing better.
-    let culprit =
-        leftovers.iter().find(|op| !matches!(op.dialect(), "builtin" | "func")).or(leftovers.first());
-    culprit.map_or(Ok(()), |op| {
-        Err(op.refuse("MLIR cannot lower it to native code with these types and attributes"))
+    let culprit = leftovers.iter().find(|op| !matches!(op.dialect(), Dialect::BUILTIN | Dialect::FUNC));
+    if let Some(culprit) = culprit.or(leftovers.first()) {
+        let reason = "MLIR cannot lower it to native code with these types and attributes";
+        lowering.rewrite_module("rok-refuse-leftovers", |_| Err(culprit.invalid(reason)))?;
+    }
+    lowering.rewrite_module("rok-place-descriptors", |_| workarounds::place_descriptors(ops))
+}
+
+pub(super) fn lower_affine(lowering: &mut Lowering) -> Result {
+    lowering.run(
+        "affine-expand-index-ops",
+        &lowering.holding(&[affine::LINEARIZE_INDEX, affine::DELINEARIZE_INDEX]),
+    )?;
+    lowering.run_around("lower-affine", &lowering.using(Dialect::AFFINE), |pipeline, function| {
+        workarounds::expand_divisions(function)?;
+        Ok(pipeline.run(function)?)
     })
 }

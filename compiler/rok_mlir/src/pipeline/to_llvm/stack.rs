@@ -1,17 +1,16 @@
 //! Keeps a loop's use of the stack from growing with its trip count.
 
-use super::holding;
-use crate::ir::{Block, Builder, Failed, Op, Result, Type, Value};
+use crate::ir::{Block, Builder, Op, OrBug, Result, Type, Value, func, llvm, memref, scf};
 use crate::pipeline::lowering::Lowering;
 
 /// Runs before the other stages, because MLIR can neither bufferize a scope nor convert its results.
 pub fn inline_scopes(lowering: &mut Lowering) -> Result {
-    let functions = holding(lowering, &["memref.alloca_scope"]);
+    let functions = lowering.holding(&[memref::ALLOCA_SCOPE]);
     lowering.rewrite("rok-inline-alloca-scopes", &functions, |_, function| {
-        function.descendants_named("memref.alloca_scope").into_iter().try_for_each(|scope| {
-            let body = scope.body().ok_or(Failed)?;
-            release_at_end(body)?;
-            let end = body.terminator().ok_or(Failed)?;
+        function.descendants_named(memref::ALLOCA_SCOPE).into_iter().try_for_each(|scope| {
+            let body = scope.body().or_bug()?;
+            release_at_end(body);
+            let end = body.terminator().or_bug()?;
             Builder::before(scope).take_body(body);
             scope.replace_with(&end.operands());
             Ok(())
@@ -19,40 +18,29 @@ pub fn inline_scopes(lowering: &mut Lowering) -> Result {
     })
 }
 
+/// Hoists each alloca of a fixed size to the entry block, and releases the others at the end of their block.
 pub(super) fn bound(lowering: &mut Lowering) -> Result {
-    let functions = holding(lowering, &["memref.alloca", "llvm.alloca"]);
+    let functions = lowering.holding(&[memref::ALLOCA, llvm::ALLOCA]);
     lowering.rewrite("rok-bound-stack", &functions, |_, function| {
-        let entry = function.body().ok_or(Failed)?;
+        let entry = function.body().or_bug()?;
         let mut blocks = Vec::new();
         for alloca in function.descendants().into_iter().filter(|op| is_alloca(*op) && op.block() != entry) {
-            if !hoist(alloca, entry)? && !blocks.contains(&alloca.block()) {
+            if !alloca.hoist_alloca(entry) && !blocks.contains(&alloca.block()) {
                 blocks.push(alloca.block());
             }
         }
-        blocks.into_iter().filter(|block| can_release_at_end(*block)).try_for_each(release_at_end)
+        blocks.into_iter().filter(|block| can_release_at_end(*block)).for_each(release_at_end);
+        Ok(())
     })
 }
 
 fn is_alloca(op: Op) -> bool {
-    matches!(op.name(), "memref.alloca" | "llvm.alloca")
-}
-
-/// Moves an alloca of a fixed size to the entry block. Gives whether it is one.
-pub fn hoist(alloca: Op, entry: Block) -> Result<bool> {
-    let constant =
-        |size: Value| size.produced_by("arith.constant").or(size.produced_by("llvm.mlir.constant"));
-    let sizes: Option<Vec<Op>> = alloca.operands().into_iter().map(constant).collect();
-    let Some(sizes) = sizes else { return Ok(false) };
-    alloca.move_before(entry.ops().next().ok_or(Failed)?);
-    for (index, size) in sizes.into_iter().enumerate() {
-        alloca.set_operand(index, Builder::before(alloca).copy(size).result());
-    }
-    Ok(true)
+    matches!(op.name(), memref::ALLOCA | llvm::ALLOCA)
 }
 
 /// The body of a counted loop is the scope of its allocas. Elsewhere, none of them may outlive the block.
 fn can_release_at_end(block: Block) -> bool {
-    matches!(block.parent().name(), "scf.for" | "scf.parallel" | "scf.forall")
+    matches!(block.parent().name(), scf::FOR | scf::PARALLEL | scf::FORALL)
         || block
             .ops()
             .flat_map(|op| [vec![op], op.descendants()].concat())
@@ -63,10 +51,15 @@ fn can_release_at_end(block: Block) -> bool {
 fn stays_in(address: Value, block: Block) -> bool {
     address.uses().into_iter().all(|operand| {
         let user = operand.op;
-        let is_stored = matches!(user.name(), "llvm.store" | "memref.store") && operand.index == 0;
-        let may_keep = user.name().ends_with("call")
-            || user.name().ends_with("ptrtoint")
-            || user.name().ends_with("as_index");
+        let is_stored = matches!(user.name(), llvm::STORE | memref::STORE) && operand.index == 0;
+        let may_keep = matches!(
+            user.name(),
+            func::CALL
+                | func::CALL_INDIRECT
+                | llvm::CALL
+                | llvm::PTRTOINT
+                | memref::EXTRACT_ALIGNED_POINTER_AS_INDEX
+        );
         let mut aliases = user.results().filter(|result| result.ty().is_memref() || result.ty().is_pointer());
         user.ancestor_in(block).is_some()
             && user.block().terminator() != Some(user)
@@ -77,9 +70,7 @@ fn stays_in(address: Value, block: Block) -> bool {
     })
 }
 
-fn release_at_end(block: Block) -> Result {
-    let start = Builder::at_start(block)?;
-    let saved = start.value("llvm.intr.stacksave", &[], Type::pointer(start.context()));
-    Builder::at_end(block)?.op("llvm.intr.stackrestore", &[saved], &[], &[]);
-    Ok(())
+fn release_at_end(block: Block) {
+    let saved = llvm::intr_stacksave(Builder::at_start(block), Type::pointer(block.parent().context()));
+    llvm::intr_stackrestore(Builder::at_end(block), saved);
 }

@@ -3,18 +3,19 @@
 //! Its lowering of `ceildiv` negates the least index, and its folds compose maps, which can build the sum that
 //! llvm#181613 mistakes for a remainder.
 
+use crate::ir::arith::CmpIPredicate;
 use crate::ir::{
-    AffineExpr, AffineForm, AffineOperator, Attribute, Builder, Failed, Op, Result, Type, Value,
+    AffineExpr, AffineForm, AffineMap, AffineOperator, Attribute, Builder, Dialect, IntegerSet, Op, OrBug,
+    Result, Type, Value, affine, arith,
 };
 
 /// `lower-affine` must run next: what is computed here may not count as a dimension or a symbol.
 pub fn expand_divisions(function: Op) -> Result {
-    function.context().load_dialect("arith");
-    for op in function.descendants().into_iter().filter(|op| op.dialect() == "affine") {
+    for op in function.descendants().into_iter().filter(|op| op.dialect() == Dialect::AFFINE) {
         match op.name() {
-            "affine.if" => expand_condition(op)?,
-            "affine.for" => expand_bounds(op, ["lowerBoundMap", "upperBoundMap"])?,
-            "affine.parallel" => expand_bounds(op, ["lowerBoundsMap", "upperBoundsMap"])?,
+            affine::IF => expand_condition(op)?,
+            affine::FOR => expand_bounds(op, ["lowerBoundMap", "upperBoundMap"])?,
+            affine::PARALLEL => expand_bounds(op, ["lowerBoundsMap", "upperBoundsMap"])?,
             _ => expand_map(op)?,
         }
     }
@@ -47,9 +48,8 @@ fn expand_bounds(op: Op, [lower, upper]: [&str; 2]) -> Result {
     let (for_upper, initial) = rest.split_at(input_count(op, upper)?);
     let groups = [apply_map(op, lower, for_lower)?, apply_map(op, upper, for_upper)?, initial.to_vec()];
     op.set_operands(&groups.concat());
-    if op.name() == "affine.for" {
-        let sizes = groups.map(|group| group.len() as i32);
-        op.set_attribute("operandSegmentSizes", Attribute::segments(op.context(), &sizes));
+    if op.is(affine::FOR) {
+        op.set_segments(groups.map(|group| group.len()));
     }
     Ok(())
 }
@@ -58,35 +58,30 @@ fn expand_condition(op: Op) -> Result {
     if !divides(op, "condition") {
         return Ok(());
     }
-    let set = op.attribute("condition").and_then(Attribute::as_set).ok_or(Failed)?;
+    let set = op.attribute("condition").and_then(Attribute::as_set).or_bug()?;
     let operands = op.operands();
     let inputs = Inputs::new(op, &operands, set.dimension_count());
-    let (mut values, mut constraints) = (Vec::new(), Vec::new());
-    for (expression, is_equality) in set.constraints() {
-        constraints.push(format!("d{} {} 0", values.len(), if is_equality { "==" } else { ">=" }));
-        values.push(inputs.evaluate(expression)?);
-    }
-    let text = format!("affine_set<({}) : ({})>", dimensions(values.len()), constraints.join(", "));
-    op.set_attribute("condition", Attribute::parse(op.context(), &text)?);
+    let values =
+        set.constraints().map(|(expression, _)| inputs.evaluate(expression)).collect::<Result<Vec<_>>>()?;
+    let is_zero: Vec<bool> = set.constraints().map(|(_, is_equality)| is_equality).collect();
+    op.set_attribute("condition", Attribute::of_set(IntegerSet::of_dimensions(op.context(), &is_zero)));
     op.set_operands(&values);
     Ok(())
 }
 
 fn input_count(op: Op, attribute: &str) -> Result<usize> {
-    op.attribute(attribute).and_then(Attribute::as_map).map(|map| map.input_count()).ok_or(Failed)
+    op.attribute(attribute).and_then(Attribute::as_map).map(|map| map.input_count()).or_bug()
 }
 
 /// Gives the map's results, and leaves the identity in its place.
 fn apply_map(op: Op, attribute: &str, operands: &[Value]) -> Result<Vec<Value>> {
-    let map = op.attribute(attribute).and_then(Attribute::as_map).ok_or(Failed)?;
+    let map = op.attribute(attribute).and_then(Attribute::as_map).or_bug()?;
     let inputs = Inputs::new(op, operands, map.loop_count());
-    let identity = format!("affine_map<({0}) -> ({0})>", dimensions(map.rank()));
-    op.set_attribute(attribute, Attribute::parse(op.context(), &identity)?);
+    op.set_attribute(
+        attribute,
+        Attribute::of_map(AffineMap::projection(op.context(), map.rank(), 0..map.rank())),
+    );
     map.results().map(|expression| inputs.evaluate(expression)).collect()
-}
-
-fn dimensions(count: usize) -> String {
-    (0..count).map(|number| format!("d{number}")).collect::<Vec<_>>().join(", ")
 }
 
 struct Inputs<'a> {
@@ -110,24 +105,24 @@ impl<'a> Inputs<'a> {
             AffineForm::Binary(operator, _, right)
                 if operator.divides() && right.constant().is_some_and(|by| by <= 0) =>
             {
-                return Err(self.op.refuse("an affine expression can divide only by a positive number"));
+                return Err(self.op.invalid("an affine expression can divide only by a positive number"));
             }
             AffineForm::Binary(operator, left, right) => {
                 (operator, [self.evaluate(left)?, self.evaluate(right)?])
             }
         };
         let name = match operator {
-            AffineOperator::Add => "arith.addi",
-            AffineOperator::Mul => "arith.muli",
-            AffineOperator::FloorDiv => "arith.floordivsi",
-            AffineOperator::CeilDiv => "arith.ceildivsi",
-            AffineOperator::Mod => return builder.splice_one(&operands, index, MODULO),
+            AffineOperator::Add => arith::ADDI,
+            AffineOperator::Mul => arith::MULI,
+            AffineOperator::FloorDiv => arith::FLOORDIVSI,
+            AffineOperator::CeilDiv => arith::CEILDIVSI,
+            AffineOperator::Mod => {
+                let remainder = builder.number(operands[0]).apply(arith::REMSI, operands[1]);
+                return Ok(remainder
+                    .unless(remainder.compare(CmpIPredicate::Slt, 0), remainder + operands[1])
+                    .value);
+            }
         };
         Ok(builder.value(name, &operands, index))
     }
 }
-
-const MODULO: &str = "%zero = arith.constant 0 : index\n%remainder = arith.remsi %0, %1 : index\n\
-                      %is_negative = arith.cmpi slt, %remainder, %zero : index\n\
-                      %raised = arith.addi %remainder, %1 : index\n\
-                      %r = arith.select %is_negative, %raised, %remainder : index\nreturn %r : index";

@@ -1,8 +1,8 @@
-//! Moves the axes of vectors about.
+//! Broadcasts and transposes vectors.
 
-use crate::ir::{Attribute, Builder, Result, Type, Value};
+use crate::ir::{Builder, Type, Value, arith, vector};
 
-/// Some axes, known by their numbers, and the element of the vectors that have them.
+/// An iteration space. A list of axis numbers then names the shape of a vector of `element`.
 pub struct Axes {
     pub builder: Builder,
     pub extents: Vec<i64>,
@@ -14,29 +14,27 @@ impl Axes {
         (0..self.extents.len()).collect()
     }
 
-    pub fn vector(&self, axes: &[usize]) -> Result<Type> {
-        let shape: String = axes.iter().map(|index| format!("{}x", self.extents[*index])).collect();
-        Type::parse(self.builder.context(), &format!("vector<{shape}{}>", self.element))
+    pub fn vector(&self, axes: &[usize]) -> Type {
+        Type::vector(&axes.iter().map(|index| self.extents[*index]).collect::<Vec<_>>(), self.element)
     }
 
-    /// Takes a vector that has these axes to one that has them all, and widens its elements.
-    pub fn spread(&self, mut operand: Value, axes: &[usize]) -> Result<Value> {
+    /// Broadcasts a vector with these axes to all the axes, in order, and widens its elements.
+    pub fn spread(&self, mut operand: Value, axes: &[usize]) -> Value {
         if operand.ty().element() != self.element {
-            let extend = if self.element.is_float() { "arith.extf" } else { "arith.extsi" };
-            operand = self.builder.value(extend, &[operand], self.vector(axes)?);
+            let extend = if self.element.is_float() { arith::EXTF } else { arith::EXTSI };
+            operand = self.builder.value(extend, &[operand], self.vector(axes));
         }
         let all = self.all();
         let order: Vec<_> = all.iter().filter(|index| !axes.contains(index)).chain(axes).copied().collect();
-        self.transpose(self.builder.value("vector.broadcast", &[operand], self.vector(&order)?), &order, &all)
+        self.transpose(vector::broadcast(self.builder, self.vector(&order), operand), &order, &all)
     }
 
-    pub fn transpose(&self, value: Value, from: &[usize], to: &[usize]) -> Result<Value> {
+    pub fn transpose(&self, value: Value, from: &[usize], to: &[usize]) -> Value {
         if from == to {
-            return Ok(value);
+            return value;
         }
         let axes = to.iter().filter_map(|wanted| from.iter().position(|index| index == wanted));
         let axes: Vec<_> = axes.map(|axis| axis as i64).collect();
-        let permutation = [("permutation", Attribute::integers(self.builder.context(), &axes))];
-        Ok(self.builder.op("vector.transpose", &[value], &[self.vector(to)?], &permutation).result())
+        vector::transpose(self.builder, self.vector(to), value, &axes)
     }
 }

@@ -5,9 +5,9 @@
 
 use std::iter::successors;
 
-use crate::ir::Op;
+use crate::ir::{Op, memref, tensor};
+use crate::marks::is_mismatch;
 use crate::pipeline::structured::Structured;
-use crate::pipeline::to_llvm::is_mismatch;
 
 pub fn erase_after_mismatches(function: Op) {
     let is_first =
@@ -20,7 +20,7 @@ pub fn erase_after_mismatches(function: Op) {
             let is_unused = op.results().all(|result| result.uses().is_empty());
             match Structured::new(op) {
                 Some(structured) => op.replace_with(&structured.destinations()),
-                None if is_unused && matches!(op.name(), "tensor.cast" | "memref.cast" | "memref.copy") => {
+                None if is_unused && matches!(op.name(), tensor::CAST | memref::CAST | memref::COPY) => {
                     op.erase()
                 }
                 None => {}

@@ -1,16 +1,16 @@
 //! The ops on floats that MLIR expands wrongly.
 
-use crate::ir::{Builder, Op, Result, Type};
+use crate::ir::{Builder, Op, Result, Type, arith, llvm, math, vector};
 
 pub fn is_clamp(op: Op) -> bool {
-    op.name() == "math.clampf"
+    op.is(math::CLAMPF)
 }
 
 /// MLIR's own expansion swaps the bounds.
 pub fn expand_clamp(clamp: Op) -> Result {
-    let (builder, ty) = (Builder::before(clamp), clamp.result().ty());
-    let capped = builder.value("arith.minimumf", &[clamp.operand(0), clamp.operand(2)], ty);
-    clamp.replace_with(&[builder.value("arith.maximumf", &[capped, clamp.operand(1)], ty)]);
+    let builder = Builder::before(clamp);
+    let capped = arith::minimumf(builder, clamp.operand(0), clamp.operand(2));
+    clamp.replace_with(&[arith::maximumf(builder, capped, clamp.operand(1))]);
     Ok(())
 }
 
@@ -18,24 +18,22 @@ pub fn expand_clamp(clamp: Op) -> Result {
 pub fn lower_extrema(function: Op) -> Result {
     for op in function.descendants() {
         let intrinsic = match op.name() {
-            "arith.maximumf" => "llvm.intr.maximum",
-            "arith.minimumf" => "llvm.intr.minimum",
+            arith::MAXIMUMF => llvm::INTR_MAXIMUM,
+            arith::MINIMUMF => llvm::INTR_MINIMUM,
             _ => continue,
         };
         let (builder, ty) = (Builder::before(op), op.result().ty());
         if ty.element().bits() < Some(16) {
             continue;
         }
-        if ty == ty.element() {
+        if ty.is_scalar() {
             op.replace_with(&[builder.value(intrinsic, &op.operands(), ty)]);
             continue;
         }
-        op.context().load_dialect("vector");
-        let lanes: i64 = ty.extents().into_iter().flatten().product();
-        let flat = Type::parse(op.context(), &format!("vector<{lanes}x{}>", ty.element()))?;
-        let operands = [0, 1].map(|number| builder.value("vector.shape_cast", &[op.operand(number)], flat));
+        let flat = Type::vector(&[ty.static_size()], ty.element());
+        let operands = [0, 1].map(|number| vector::shape_cast(builder, flat, op.operand(number)));
         let extremum = builder.value(intrinsic, &operands, flat);
-        op.replace_with(&[builder.value("vector.shape_cast", &[extremum], ty)]);
+        op.replace_with(&[vector::shape_cast(builder, ty, extremum)]);
     }
     Ok(())
 }

@@ -26,12 +26,10 @@ mod wide_masks;
 pub(super) use self::affine::expand_divisions;
 pub(crate) use self::affine_text::flatten_affine_sums;
 pub(super) use self::copies::{copy_captured_destinations, copy_gathered_slices};
-pub(super) use self::dead_ops::erase_after_mismatches;
 pub(super) use self::descriptors::place_descriptors;
 pub(super) use self::floats::lower_extrema;
 pub(super) use self::padding::guard_padding;
 pub(super) use self::partial_writes::{protect_partial_writes, unprotect_partial_writes};
-pub(super) use self::patterns::CANONICALIZE;
 pub(super) use self::slices::expand_ambiguous_views;
 pub(super) use self::wide_masks::{access_in_loop, is_wide_masked_access};
 use super::lowering::Lowering;
@@ -40,10 +38,10 @@ use crate::ir::{Op, Result};
 /// Which ops need a rewrite, and the rewrite.
 type Rule = (fn(Op) -> bool, fn(Op) -> Result);
 
-/// None of them erases an op that another has yet to see.
+/// The ops are listed before any rule runs, so a rule may erase only its own op.
 const RULES: &[Rule] = &[
     (integers::is_narrowing_cast, integers::cast_through_i64),
-    (integers::has_sound_twin, integers::use_arith),
+    (integers::has_arith_equivalent, integers::use_arith),
     (integers::deinterleaves_indices, integers::deinterleave_as_i64),
     (contractions::is_not_a_sum, |op| contractions::reduce_products(op).map(drop)),
     (control_flow::is_switch, control_flow::narrow_selector),
@@ -61,10 +59,17 @@ pub(super) fn rewrite_ops(lowering: &mut Lowering) -> Result {
     lowering.rewrite_each(
         "rok-avoid-faulty-folds",
         |op| rule_for(op).is_some(),
-        |lowering, op| {
-            lowering.context().load_dialect("arith");
-            rule_for(op).map_or(Ok(()), |rewrite| rewrite(op))
-        },
+        |_, op| rule_for(op).map_or(Ok(()), |rewrite| rewrite(op)),
     )?;
     named_ops::generalize_fragile(lowering)
+}
+
+/// The only safe way to run MLIR's `canonicalize`.
+pub(super) fn canonicalize(lowering: &mut Lowering, functions: &[Op]) -> Result {
+    lowering.run_around(patterns::CANONICALIZE, functions, |pipeline, function| {
+        expand_ambiguous_views(function)?;
+        pipeline.run(function)?;
+        dead_ops::erase_after_mismatches(function);
+        Ok(())
+    })
 }

@@ -1,6 +1,6 @@
 //! The named `linalg` ops whose meaning MLIR's own rewrites would change.
 
-use crate::ir::{Op, Result};
+use crate::ir::{Op, Result, linalg};
 use crate::pipeline::lowering::Lowering;
 use crate::pipeline::structured::{generalize_marked, mark_to_generalize};
 
@@ -15,12 +15,12 @@ pub fn generalize_fragile(lowering: &mut Lowering) -> Result {
 
 fn is_fragile(op: Op) -> bool {
     match op.name() {
-        // MLIR takes it that the body never reads its destination.
-        "linalg.map" => {
+        // MLIR assumes that the body never reads its destination.
+        linalg::MAP => {
             op.body().and_then(|body| body.arguments().last()).is_some_and(|old| !old.uses().is_empty())
         }
         // MLIR rebuilds it without its `cast`.
-        "linalg.copy" => op.operand(0).ty().element() != op.operand(1).ty().element(),
+        linalg::COPY => op.operand(0).ty().element() != op.operand(1).ty().element(),
         _ => false,
     }
 }

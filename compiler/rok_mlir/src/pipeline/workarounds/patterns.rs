@@ -13,11 +13,11 @@ macro_rules! canonicalize_without {
     };
 }
 
-/// Leaves the blocks alone too: merging them would let tensors cross edges again.
+/// Region simplification is off too: merging blocks would make tensors into block arguments again.
 pub const CANONICALIZE: &str = canonicalize_without![
     // Gives the `else` value to the second use of a value that `scf.condition` forwards twice: llvm#219456.
     "WhileMoveIfDown",
-    // Counts no trips where the distance between the bounds overflows.
+    // Counts no iterations where the distance between the bounds overflows.
     "SimplifyTrivialLoops",
     // Moves a strided slice by its padding as if the strides were 1.
     "FoldInsertPadIntoFill",

@@ -3,7 +3,7 @@
 //! When MLIR rebuilds one, it forgets which axes were dropped and takes the first that have extent 1: llvm#217361,
 //! llvm#178118 and llvm#184334. Where that could give another shape, the slice is spelt without dropping any.
 
-use crate::ir::{Attribute, Builder, DYNAMIC, Failed, Op, Result, Type, Value};
+use crate::ir::{Attribute, Builder, DYNAMIC, Op, OrBug, Result, Type, Value, arith, memref, scf, tensor};
 
 struct Slice {
     op: Op,
@@ -17,8 +17,8 @@ struct Slice {
 impl Slice {
     fn of(op: Op) -> Option<Slice> {
         let part = match op.name() {
-            "tensor.extract_slice" | "memref.subview" => op.result(),
-            "tensor.insert_slice" | "tensor.parallel_insert_slice" => op.operand(0),
+            tensor::EXTRACT_SLICE | memref::SUBVIEW => op.result(),
+            tensor::INSERT_SLICE | tensor::PARALLEL_INSERT_SLICE => op.operand(0),
             _ => return None,
         };
         let static_sizes = op.attribute("static_sizes")?.as_integers()?;
@@ -39,90 +39,61 @@ impl Slice {
 
     /// The offsets, the sizes and the strides, each with a value for every axis of the whole.
     fn lists(&self, builder: Builder) -> Result<[Vec<Value>; 3]> {
-        let is_insertion = self.op.name().ends_with("insert_slice");
+        let is_insertion = self.op.operand(0) == self.part;
         let mut operands = self.op.operands().into_iter().skip(1 + usize::from(is_insertion));
         let mut read = |name| {
-            let numbers = self.op.attribute(name).and_then(Attribute::as_integers).ok_or(Failed)?;
-            let value =
-                |number| if number == DYNAMIC { operands.next() } else { Some(builder.index(number)) };
-            numbers.into_iter().map(value).collect::<Option<Vec<_>>>().ok_or(Failed)
+            let known = self.op.attribute(name).and_then(Attribute::as_integers).or_bug()?;
+            let count = known.iter().filter(|number| **number == DYNAMIC).count();
+            Result::Ok(builder.mixed_indices(&known, &operands.by_ref().take(count).collect::<Vec<_>>()))
         };
         Ok([read("static_offsets")?, read("static_sizes")?, read("static_strides")?])
     }
 
-    fn full_rank_tensor(&self) -> Result<Type> {
-        let extent = |size: &i64| if *size == DYNAMIC { "?x".into() } else { format!("{size}x") };
-        let shape: String = self.static_sizes.iter().map(extent).collect();
-        Type::parse(self.op.context(), &format!("tensor<{shape}{}>", self.part.ty().element()))
+    fn full_rank_tensor(&self) -> Type {
+        let extents: Vec<_> =
+            self.static_sizes.iter().map(|size| (*size != DYNAMIC).then_some(*size)).collect();
+        Type::tensor(&extents, self.part.ty().element())
     }
 
     /// Groups each dropped axis with the kept one before it, or with the first.
-    fn reassociation(&self) -> Result<(&'static str, Attribute)> {
+    fn reassociation(&self) -> Attribute {
         let ends = self.kept[1..].iter().copied().chain([self.static_sizes.len()]);
         let mut start = 0;
-        let groups: Vec<Vec<usize>> =
-            ends.map(|end| (std::mem::replace(&mut start, end)..end).collect()).collect();
-        Ok(("reassociation", Attribute::parse(self.op.context(), &format!("{groups:?}"))?))
+        Attribute::reassociation(self.op.context(), ends.map(|end| std::mem::replace(&mut start, end)..end))
     }
 
     fn collapse_result(&self) -> Result {
         let (uses, written) = (self.part.uses(), self.part.ty());
-        let groups = self.reassociation()?;
-        self.part.set_type(self.full_rank_tensor()?);
+        self.part.set_type(self.full_rank_tensor());
         let collapsed =
-            Builder::after(self.op).op("tensor.collapse_shape", &[self.part], &[written], &[groups]);
-        uses.into_iter().for_each(|operand| operand.set(collapsed.result()));
+            tensor::collapse_shape(Builder::after(self.op), written, self.part, self.reassociation());
+        uses.into_iter().for_each(|operand| operand.set(collapsed));
         Ok(())
     }
 
     fn expand_source(&self) -> Result {
-        let terminator = self.op.parent().filter(|parent| parent.name() == "scf.forall.in_parallel");
+        let terminator = self.op.parent().filter(|parent| parent.is(scf::FORALL_IN_PARALLEL));
         let builder = Builder::before(terminator.unwrap_or(self.op));
         let [_, sizes, _] = self.lists(builder)?;
         let dynamic = sizes.into_iter().zip(&self.static_sizes).filter(|(_, size)| **size == DYNAMIC);
-        let operands: Vec<_> = [self.part].into_iter().chain(dynamic.map(|(size, _)| size)).collect();
-        let shape = ("static_output_shape", Attribute::integers(self.op.context(), &self.static_sizes));
-        let attributes = [self.reassociation()?, shape];
-        let expanded = builder.op("tensor.expand_shape", &operands, &[self.full_rank_tensor()?], &attributes);
-        self.op.set_operand(0, expanded.result());
+        let (ty, extents) = (self.full_rank_tensor(), dynamic.map(|(size, _)| size).collect::<Vec<_>>());
+        let expanded =
+            tensor::expand_shape(builder, ty, self.part, &extents, self.reassociation(), &self.static_sizes);
+        self.op.set_operand(0, expanded);
         Ok(())
     }
 
     /// Computes the view's offset and strides from those of the whole.
     fn reinterpret(&self) -> Result {
-        self.op.context().load_dialect("arith");
-        let (builder, whole, view) = (Builder::before(self.op), self.op.operand(0), self.part.ty());
-        let (index, rank) = (Type::index(self.op.context()), self.static_sizes.len());
-        let types = [vec![whole.ty().base_buffer()], vec![index; 1 + 2 * rank]].concat();
-        let metadata: Vec<_> =
-            builder.op("memref.extract_strided_metadata", &[whole], &types, &[]).results().collect();
-        let (base, whole_strides) = (metadata[0], &metadata[2 + rank..]);
+        let builder = Builder::before(self.op);
+        let whole = builder.strided_metadata(self.op.operand(0));
         let [offsets, sizes, steps] = self.lists(builder)?;
-        let scaled = |values: &[Value], axis: usize| {
-            builder.value("arith.muli", &[values[axis], whole_strides[axis]], index)
-        };
-        let offset = (0..rank).fold(metadata[1], |sum, axis| {
-            builder.value("arith.addi", &[sum, scaled(&offsets, axis)], index)
-        });
-
-        let (known_offset, known_strides) = view.offset_and_strides().ok_or(Failed)?;
-        let lists = [
-            ("static_offsets", vec![known_offset], vec![offset]),
-            ("static_sizes", view.extents(), self.kept.iter().map(|axis| sizes[*axis]).collect()),
-            ("static_strides", known_strides, self.kept.iter().map(|axis| scaled(&steps, *axis)).collect()),
-        ];
-        let (mut operands, mut segments, mut attributes) = (vec![base], vec![1], Vec::new());
-        for (name, known, values) in lists {
-            let numbers: Vec<_> = known.iter().map(|number| number.unwrap_or(DYNAMIC)).collect();
-            attributes.push((name, Attribute::integers(self.op.context(), &numbers)));
-            segments.push(known.iter().filter(|number| number.is_none()).count() as i32);
-            operands.extend(
-                known.iter().zip(values).filter(|(number, _)| number.is_none()).map(|(_, value)| value),
-            );
-        }
-        attributes.push(("operandSegmentSizes", Attribute::segments(self.op.context(), &segments)));
-        self.op
-            .replace_with(&[builder.op("memref.reinterpret_cast", &operands, &[view], &attributes).result()]);
+        let scaled = |values: &[Value], axis: usize| arith::muli(builder, values[axis], whole.strides[axis]);
+        let offset = (0..sizes.len())
+            .fold(whole.offset, |sum, axis| arith::addi(builder, sum, scaled(&offsets, axis)));
+        let (extents, strides): (Vec<_>, Vec<_>) =
+            self.kept.iter().map(|axis| (sizes[*axis], scaled(&steps, *axis))).unzip();
+        self.op.replace_with(&[builder.strided_view(self.part.ty(), whole.base, offset, &extents, &strides)]);
         Ok(())
     }
 }
@@ -137,15 +108,15 @@ pub fn expand_ambiguous_views(function: Op) -> Result {
     let may_keep_unit_axis = |Slice { static_sizes, kept, .. }: &Slice| {
         kept.len() < static_sizes.len() && kept.iter().any(|axis| [1, DYNAMIC].contains(&static_sizes[*axis]))
     };
-    let views = function.descendants_named("memref.subview").into_iter().filter_map(Slice::of);
+    let views = function.descendants_named(memref::SUBVIEW).into_iter().filter_map(Slice::of);
     views.filter(may_keep_unit_axis).try_for_each(|view| view.reinterpret())
 }
 
 pub fn keep_rank(op: Op) -> Result {
-    let slice = Slice::of(op).ok_or(Failed)?;
+    let slice = Slice::of(op).or_bug()?;
     match op.name() {
-        "memref.subview" => slice.reinterpret(),
-        "tensor.extract_slice" => slice.collapse_result(),
+        memref::SUBVIEW => slice.reinterpret(),
+        tensor::EXTRACT_SLICE => slice.collapse_result(),
         _ => slice.expand_source(),
     }
 }

@@ -3,9 +3,10 @@
 //! Where the processor has no such instruction, LLVM gives each lane a block of its own and carries the whole vector
 //! through all of them, so the time to compile grows with the square of the lanes. Here one loop visits them.
 
-use crate::ir::{Builder, Failed, Op, Result, Value};
+use crate::ir::{Builder, Op, OrBug, Result, Type, Value, arith, llvm};
 
-const MOST_UNROLLED_LANES: i64 = 256;
+const MAX_UNROLLED_LANES: i64 = 256;
+const SLOT_ALIGNMENT: i64 = 16;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Layout {
@@ -25,10 +26,11 @@ struct Access {
 }
 
 fn access_of(op: Op) -> Option<Access> {
-    let layout = match op.name().strip_prefix("llvm.intr.masked.")? {
-        "load" | "store" => Layout::Contiguous,
-        "gather" | "scatter" => Layout::Scattered,
-        _ => Layout::Compressed,
+    let layout = match op.name() {
+        llvm::INTR_MASKED_LOAD | llvm::INTR_MASKED_STORE => Layout::Contiguous,
+        llvm::INTR_MASKED_GATHER | llvm::INTR_MASKED_SCATTER => Layout::Scattered,
+        llvm::INTR_MASKED_EXPANDLOAD | llvm::INTR_MASKED_COMPRESSSTORE => Layout::Compressed,
+        _ => return None,
     };
     let mut operands = op.operands();
     if op.results().next().is_none() {
@@ -41,61 +43,43 @@ pub fn is_wide_masked_access(op: Op) -> bool {
     access_of(op).and_then(|access| access.data.or(op.results().next())).is_some_and(|data| {
         // A vector packs lanes of any other width more tightly than an array does.
         let is_like_array = data.ty().element().bits().is_none_or(|bits| bits >= 8 && bits.is_power_of_two());
-        is_like_array && data.ty().extents().first().copied().flatten() > Some(MOST_UNROLLED_LANES)
+        is_like_array && data.ty().extents().first().copied().flatten() > Some(MAX_UNROLLED_LANES)
     })
 }
 
 pub fn access_in_loop(op: Op) -> Result {
-    let Access { layout, address, mask, data } = access_of(op).ok_or(Failed)?;
+    let Access { layout, address, mask, data } = access_of(op).or_bug()?;
     let (builder, loaded) = (Builder::before(op), op.results().next().map(Value::ty));
-    let data = data.or_else(|| Some(builder.value("llvm.mlir.poison", &[], loaded?))).ok_or(Failed)?;
-    let (vector, element, pointer) = (data.ty(), data.ty().element(), address.ty().element());
-    let lanes = vector.extents()[0].ok_or(Failed)?;
-
-    let spill = |slot: &str, value: &str, ty: String| {
-        format!(
-            "{slot} = llvm.alloca %one x {ty} {{alignment = 16}} : (i64) -> !llvm.ptr
-             llvm.store {value}, {slot} {{alignment = 16}} : {ty}, !llvm.ptr\n"
-        )
+    let data = data.or_else(|| Some(llvm::mlir_poison(builder, loaded?))).or_bug()?;
+    let (vector, element, word) = (data.ty(), data.ty().element(), Type::integer(op.context(), 64));
+    let [zero, lanes, one] = [0, vector.static_size(), 1].map(|number| builder.integer(word, number));
+    let spill = |value: Value| {
+        let slot = llvm::Alloca::create(builder, Type::pointer(op.context()), one, value.ty());
+        llvm::store(builder, value, slot.with_alignment(SLOT_ALIGNMENT).result())
+            .with_alignment(SLOT_ALIGNMENT);
+        slot.result()
     };
-    let mut spills = spill("%data", "%2", vector.to_string());
-    spills += &spill("%flags", "%bytes", format!("vector<{lanes}xi8>"));
-    let locate = if layout == Layout::Scattered {
-        spills += &spill("%addresses", "%0", address.ty().to_string());
-        format!(
-            "%entry = llvm.getelementptr %addresses[%lane] : (!llvm.ptr, i64) -> !llvm.ptr, {pointer}
-             %cell = llvm.load %entry : !llvm.ptr -> {pointer}"
-        )
-    } else {
-        let offset = if layout == Layout::Compressed { "%count" } else { "%lane" };
-        format!("%cell = llvm.getelementptr %0[{offset}] : ({pointer}, i64) -> {pointer}, {element}")
-    };
-    let (cell, own) = (("%cell", pointer.to_string()), ("%own", "!llvm.ptr".to_string()));
-    let ((from, from_type), (to, to_type)) = if loaded.is_some() { (cell, own) } else { (own, cell) };
-    let text = format!(
-        "%zero = arith.constant 0 : i64
-         %one = arith.constant 1 : i64
-         %lanes = arith.constant {lanes} : i64
-         %bytes = llvm.zext %1 : vector<{lanes}xi1> to vector<{lanes}xi8>
-         {spills}
-         %total = scf.for %lane = %zero to %lanes step %one iter_args(%count = %zero) -> i64 : i64 {{
-           %flag = llvm.getelementptr %flags[%lane] : (!llvm.ptr, i64) -> !llvm.ptr, i8
-           %byte = llvm.load %flag : !llvm.ptr -> i8
-           %is_on = arith.trunci %byte : i8 to i1
-           scf.if %is_on {{
-             {locate}
-             %own = llvm.getelementptr %data[%lane] : (!llvm.ptr, i64) -> !llvm.ptr, {element}
-             %value = llvm.load {from} {{alignment = 1}} : {from_type} -> {element}
-             llvm.store %value, {to} {{alignment = 1}} : {element}, {to_type}
-           }}
-           %step = arith.extui %byte : i8 to i64
-           %next = arith.addi %count, %step : i64
-           scf.yield %next : i64
-         }}
-         %result = llvm.load %data {{alignment = 16}} : !llvm.ptr -> {vector}
-         return %result : {vector}"
-    );
-    let result = builder.splice_one(&[address, mask, data], vector, &text)?;
-    op.replace_with(&[result]);
+    let bytes = llvm::zext(builder, vector.with_integers(8), mask);
+    let (data, flags) = (spill(data), spill(bytes));
+    let addresses = (layout == Layout::Scattered).then(|| spill(address));
+    builder.for_loop([zero, lanes, one], &[zero], |body, lane, count| {
+        let nth = |at: Builder, array, ty| at.element_address(array, ty, lane.value).result();
+        let (byte, pointer) = (bytes.ty().element(), address.ty().element());
+        let flag = body.number(llvm::load(body, byte, nth(body, flags, byte)));
+        let [if_on, _] = body.branch(flag.cast(arith::TRUNCI, mask.ty().element()));
+        let cell = match addresses {
+            Some(addresses) => llvm::load(if_on, pointer, nth(if_on, addresses, pointer)),
+            None if layout == Layout::Compressed => {
+                if_on.element_address(address, element, count[0]).result()
+            }
+            None => nth(if_on, address, element),
+        };
+        let own = nth(if_on, data, element);
+        let (from, to) = if loaded.is_some() { (cell, own) } else { (own, cell) };
+        llvm::store(if_on, llvm::Load::create(if_on, element, from).with_alignment(1).result(), to)
+            .with_alignment(1);
+        vec![(body.number(count[0]) + flag.cast(arith::EXTUI, word)).value]
+    });
+    op.replace_with(&[llvm::Load::create(builder, vector, data).with_alignment(SLOT_ALIGNMENT).result()]);
     Ok(())
 }

@@ -5,14 +5,16 @@ mod math;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ir::{Attribute, Builder, Failed, Op, Result, Type, Value, quoted};
+use crate::ir::{
+    Attribute, Builder, Module, Op, OrBug, Refusal, Result, Type, Value, View, gpu, llvm, memref,
+};
 use crate::pipeline::lowering::Lowering;
 use crate::pipeline::parallel::Outlined;
 
 /// Marks a kernel, with the type of its environment.
 const ENVIRONMENT: &str = "rok.environment";
 /// How many threads a block of the kernel may have.
-const MOST_THREADS: &str = "rok.most_threads";
+const MAX_THREADS: &str = "rok.max_threads";
 const PTX: &str = "rok.ptx";
 
 /// PTX allows no `.` in a name.
@@ -25,10 +27,10 @@ pub(super) fn declare_kernel(
     lowering: &mut Lowering,
     launch: Op,
     kernel: &Outlined,
-    most_threads: i64,
+    max_threads: i64,
 ) -> Result<[Value; 2]> {
     if kernel.captured.iter().any(|value| is_on_host(*value)) {
-        return Err(launch.refuse(
+        return Err(launch.invalid(
             "it reads an array, a large struct, a tensor or a buffer that is in the host's memory; copy that \
              to a buffer from `gpu.alloc`",
         ));
@@ -36,86 +38,79 @@ pub(super) fn declare_kernel(
     kernel.function.set_attribute(ENVIRONMENT, Attribute::of_type(kernel.environment.ty));
     kernel
         .function
-        .set_attribute(MOST_THREADS, Attribute::integer(Type::integer(launch.context(), 64), most_threads));
-    let (builder, name) = (Builder::before(launch), entry_name(kernel.function));
+        .set_attribute(MAX_THREADS, Attribute::integer(Type::integer(launch.context(), 64), max_threads));
+    let (builder, name) = (Builder::before(launch), entry_name(*kernel.function));
     let mut address = |symbol: &str, text: &str| {
-        lowering.require(symbol, &format!("llvm.mlir.global private constant @{symbol}(\"{text}\\00\")"))?;
-        let attributes = [("global_name", Attribute::symbol(builder.context(), symbol))];
-        Ok(builder.op("llvm.mlir.addressof", &[], &[Type::pointer(builder.context())], &attributes).result())
+        if let Some(top) = lowering.define(symbol) {
+            top.define_bytes(symbol, &[text.as_bytes(), b"\0"].concat());
+        }
+        builder.address_of(symbol)
     };
-    Ok([address(PTX, "")?, address(&format!("{name}.name"), &name)?])
+    Ok([address(PTX, ""), address(&format!("{name}.name"), &name)])
 }
 
 fn is_on_host(value: Value) -> bool {
     value.ty().is_tensor()
         || value.producer().is_some_and(|op| match op.name() {
-            "llvm.alloca" | "memref.alloca" | "memref.alloc" => true,
-            "llvm.getelementptr" => is_on_host(op.operand(0)),
+            llvm::ALLOCA | memref::ALLOCA | memref::ALLOC => true,
+            llvm::GETELEMENTPTR => is_on_host(op.operand(0)),
             _ => false,
         })
 }
 
-/// `host` holds only the LLVM dialect. Gives a new module, which the caller owns, unless there is no kernel.
-pub(in crate::pipeline) fn copy_kernels(host: Op) -> Result<Option<Op>> {
-    let kernels: Vec<Op> = host.children().filter(|op| op.attribute(ENVIRONMENT).is_some()).collect();
-    if kernels.is_empty() {
+/// The module for a device, given the host's after lowering. Absent where that has no kernel.
+pub(crate) fn copy_kernels(host: &Module) -> Result<Option<Module>> {
+    let kernels = || host.body().ops().filter(|op| op.attribute(ENVIRONMENT).is_some());
+    if kernels().next().is_none() {
         return Ok(None);
     }
-    let entries = kernels.iter().map(|kernel| entry(*kernel)).collect::<Result<String>>()?;
-    let device = Op::parse_module(host.context(), &(entries + include_str!("device.mlir")))?;
-    let declarations: Vec<Op> =
-        device.children().filter(|op| op.name() == "llvm.func" && op.body().is_none()).collect();
-    declarations.into_iter().for_each(Op::erase);
-    let library = math::library(host.context())?;
-    let copied = copy_reachable([host, library], device, &kernels);
-    library.erase();
-    match copied {
-        Ok(()) => Ok(Some(device)),
-        Err(failed) => {
-            device.erase();
-            Err(failed)
-        }
-    }
+    let (library, device) =
+        (math::library(host.context())?, Module::parse(host.context(), include_str!("device.mlir"))?);
+    let top = Builder::at_start(device.body());
+    kernels().try_for_each(|kernel| define_entry(top, kernel))?;
+    copy_reachable([host.op(), library.op()], &device, kernels())?;
+    Ok(Some(device))
 }
 
 /// The driver copies the environment to the device, as the one parameter of this function. Without `.maxntid`
 /// it may give each thread more registers than a whole block can have, and the launch would fail.
-fn entry(kernel: Op) -> Result<String> {
-    let (symbol, name) = (kernel.symbol().ok_or(Failed)?, entry_name(kernel));
-    let environment = kernel.attribute(ENVIRONMENT).and_then(Attribute::as_type).ok_or(Failed)?;
-    let threads = kernel.attribute(MOST_THREADS).and_then(Attribute::as_integer).ok_or(Failed)?;
-    let is_empty = environment == Type::parse(kernel.context(), "!llvm.struct<()>")?;
-    let ty = if is_empty { "i8".to_string() } else { environment.to_string() };
-    Ok(format!(
-        "llvm.func @{symbol}(!llvm.ptr)
-         llvm.func ptx_kernelcc @{name}(%environment: {ty})
-             attributes {{convergent, nvvm.maxntid = array<i32: {threads}>}} {{
-           %one = llvm.mlir.constant(1 : i64) : i64
-           %copy = llvm.alloca %one x {ty} : (i64) -> !llvm.ptr
-           llvm.store %environment, %copy : {ty}, !llvm.ptr
-           llvm.call @{symbol}(%copy) : (!llvm.ptr) -> ()
-           llvm.return
-         }}\n"
-    ))
+fn define_entry(top: Builder, kernel: Op) -> Result {
+    let context = kernel.context();
+    let environment = kernel.attribute(ENVIRONMENT).and_then(Attribute::as_type).or_bug()?;
+    let threads = kernel.attribute(MAX_THREADS).and_then(Attribute::as_integer).or_bug()?;
+    let is_empty = environment == Type::structure(context, &[], false);
+    let ty = if is_empty { Type::integer(context, 8) } else { environment };
+    let entry = llvm::func(top, &entry_name(kernel), Type::llvm_function(context, &[ty], None, false));
+    entry.with_cconv(llvm::CConv::PtxKernelcc).with_convergent(true);
+    entry.set_attribute("nvvm.maxntid", Attribute::i32s(context, &[threads as i32]));
+    let block = entry.add_block(0, &[ty]);
+    let (body, word) = (Builder::at_end(block), Type::integer(context, 64));
+    let one = llvm::mlir_constant(body, word, Attribute::integer(word, 1));
+    let copy = llvm::alloca(body, Type::pointer(context), one, ty);
+    llvm::store(body, block.arguments().next().or_bug()?, copy);
+    body.llvm_call(kernel.symbol().or_bug()?, &[copy], None);
+    llvm::return_(body, None);
+    Ok(())
 }
 
-fn copy_reachable(sources: [Op; 2], device: Op, kernels: &[Op]) -> Result {
+fn copy_reachable(sources: [Op; 2], device: &Module, kernels: impl Iterator<Item = Op>) -> Result {
     let symbols: FxHashMap<&str, Op> =
         sources.into_iter().flat_map(Op::children).filter_map(|op| Some((op.symbol()?, op))).collect();
-    let mut copied: FxHashSet<&str> = device.children().filter_map(Op::symbol).collect();
-    let builder = Builder::at_start(device.body().ok_or(Failed)?)?;
-    // Each comes with the op of a kernel's own region that leads to it, where an error belongs.
-    let mut pending: Vec<(Op, Option<Op>)> = kernels.iter().map(|kernel| (*kernel, None)).collect();
+    let mut copied: FxHashSet<&str> = device.body().ops().filter_map(Op::symbol).collect();
+    let builder = Builder::at_start(device.body());
+    // Each function to copy, and the op in a kernel's own region that reaches it. An error is reported at that op.
+    let mut pending: Vec<(Op, Option<Op>)> = kernels.map(|kernel| (kernel, None)).collect();
     while let Some((original, origin)) = pending.pop() {
         let copy = builder.copy(original);
-        adapt::adapt(copy)?;
+        adapt::adapt(copy);
         for op in copy.descendants() {
             let from_host = origin.is_none().then(|| adapt::call_of_host_value(op)).flatten();
             let origin = origin.unwrap_or(op);
             let target = adapt::referenced(op).filter(|symbol| copied.insert(symbol));
             let target = target.and_then(|symbol| symbols.get(symbol).copied());
-            if let Some(obstacle) = from_host.or_else(|| adapt::obstacle(op, target)) {
-                return Err(origin.location().raise(&format!("'gpu.launch' op on a GPU, {obstacle}")));
+            if let Some((kind, reason)) = from_host.or_else(|| adapt::obstacle(op, target)) {
+                let reason = format!("on a GPU, {reason}");
+                return Err(kind(Refusal { op: gpu::LAUNCH, location: origin.location(), reason }));
             }
             pending.extend(target.map(|target| (target, Some(origin))));
         }
@@ -124,11 +119,10 @@ fn copy_reachable(sources: [Op; 2], device: Op, kernels: &[Op]) -> Result {
 }
 
 /// Gives the host the text that its launches load.
-pub(in crate::pipeline) fn embed_ptx(host: Op, ptx: &[u8]) -> Result {
-    let global = host.children().find(|op| op.symbol() == Some(PTX)).ok_or(Failed)?;
-
-    let ty = Type::parse(host.context(), &format!("!llvm.array<{} x i8>", ptx.len() + 1))?;
-    global.set_attribute("value", Attribute::parse(host.context(), &quoted([ptx, b"\0"].concat()))?);
-    global.set_attribute("global_type", Attribute::of_type(ty));
+pub(crate) fn embed_ptx(host: &Module, ptx: &[u8]) -> Result {
+    let (global, text) =
+        (host.op().lookup(PTX).and_then(llvm::MlirGlobal::of).or_bug()?, [ptx, b"\0"].concat());
+    global.with_value(Attribute::string(host.context(), &text));
+    global.with_global_type(Type::bytes(host.context(), text.len() as u64));
     Ok(())
 }

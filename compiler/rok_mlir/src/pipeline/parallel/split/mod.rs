@@ -8,13 +8,12 @@ mod total;
 pub(in crate::pipeline) use self::product::{is_worth_sharing, tile_product};
 use self::total::Total;
 use super::chunks::{bounds, shared_loop};
-use super::index::Index;
-use crate::ir::{AffineMap, Attribute, Builder, DYNAMIC, Op, Result, Type, Value};
+use crate::ir::{AffineMap, Builder, DYNAMIC, Dialect, Number, Op, Result, Type, Value, linalg, memref};
 use crate::pipeline::structured::{Structured, has_effects};
 
 /// In simple ops on one element. It takes some tens of microseconds, a few times what waking a thread does.
 const WORK_PER_CHUNK: i64 = 1 << 18;
-const MOST_CHUNKS: i64 = 64;
+const MAX_CHUNKS: i64 = 64;
 const COST_OF_MATH: i64 = 16;
 
 /// An operand and one of its axes.
@@ -25,16 +24,16 @@ fn known_extent((operand, axis): Axis) -> Option<i64> {
 }
 
 pub(in crate::pipeline) fn split_softmaxes(function: Op) -> Result {
-    super::load_dialects(function.context());
-    function.descendants_named("linalg.softmax").into_iter().try_for_each(|op| {
-        let along = op.attribute("dimension").and_then(Attribute::as_integer);
-        let axes: Vec<Axis> =
-            (0..op.operand(0).ty().extents().len()).map(|axis| (op.operand(0), axis)).collect();
+    for op in function.find_all::<linalg::Softmax>() {
+        let axes: Vec<Axis> = (0..op.input().ty().rank()).map(|axis| (op.input(), axis)).collect();
         let across = axes.iter().position(|axis| known_extent(*axis) != Some(1));
-        let Some(across) = across.filter(|across| Some(*across as i64) != along) else { return Ok(()) };
-        let Some(plan) = Plan::new(op, &axes, across, COST_OF_MATH) else { return Ok(()) };
-        plan.apply(&[vec![across], vec![across]]).map(drop)
-    })
+        if let Some(across) = across.filter(|across| *across as i64 != op.dimension())
+            && let Some(plan) = Plan::new(*op, &axes, across, COST_OF_MATH)
+        {
+            plan.apply(&[vec![across], vec![across]]);
+        }
+    }
+    Ok(())
 }
 
 pub(in crate::pipeline) fn split_loops(function: Op) -> Result {
@@ -51,12 +50,16 @@ fn split_outer_loop(op: Structured) -> Result {
     if !is_parallel && total.is_none() {
         return Ok(());
     }
-    let cost =
-        op.op.descendants().iter().map(|op| if op.dialect() == "math" { COST_OF_MATH } else { 1 }).sum();
+    let cost = op
+        .op
+        .descendants()
+        .iter()
+        .map(|op| if op.dialect() == Dialect::MATH { COST_OF_MATH } else { 1 })
+        .sum();
     let Some(plan) = Plan::new(op.op, &axes, outer, cost) else { return Ok(()) };
     let begin = match total {
         Some(total) => total.split(&plan, &cuts)?,
-        None => plan.apply(&cuts)?.1,
+        None => plan.apply(&cuts).1,
     };
     offset_index_queries(op.op, outer, begin);
     Ok(())
@@ -76,12 +79,10 @@ fn axes_along(op: Structured, index: usize) -> Option<Vec<Vec<usize>>> {
 }
 
 /// A `linalg.index` counts from the start of the slice.
-fn offset_index_queries(op: Op, index: usize, begin: Index) {
-    for query in op.descendants_named("linalg.index") {
-        if query.attribute("dim").and_then(Attribute::as_integer) == Some(index as i64) {
-            let builder = Builder::before(query);
-            query.replace_with(&[(builder.number(builder.copy(query).result()) + begin).value]);
-        }
+fn offset_index_queries(op: Op, index: usize, begin: Number) {
+    for query in op.find_all::<linalg::Index>().into_iter().filter(|query| query.dim() == index as i64) {
+        let builder = Builder::before(*query);
+        query.replace_with(&[(builder.number(linalg::index(builder, query.dim())) + begin).value]);
     }
 }
 
@@ -89,7 +90,7 @@ fn offset_index_queries(op: Op, index: usize, begin: Index) {
 struct Plan {
     op: Op,
     trips: Value,
-    count: Index,
+    count: Number,
 }
 
 impl Plan {
@@ -97,7 +98,7 @@ impl Plan {
     fn new(op: Op, axes: &[Axis], cut: usize, cost: i64) -> Option<Plan> {
         let known_work =
             axes.iter().try_fold(cost, |work, axis| Some(work.saturating_mul(known_extent(*axis)?)));
-        let can_slice = |ty: Type| ty == ty.element() || (ty.is_in_default_space() && ty.strides().is_some());
+        let can_slice = |ty: Type| ty.is_scalar() || (ty.is_in_default_space() && ty.strides().is_some());
         if known_work.is_some_and(|work| work < 2 * WORK_PER_CHUNK)
             || axes.iter().any(|axis| known_extent(*axis) == Some(0))
             || !op.operands().iter().all(|operand| can_slice(operand.ty()))
@@ -108,50 +109,46 @@ impl Plan {
         let extents: Vec<Value> =
             axes.iter().map(|(operand, axis)| builder.extent(*operand, *axis)).collect();
         let work = extents.iter().fold(builder.number(cost), |work, extent| work * *extent);
-        let count = (work / WORK_PER_CHUNK).min(MOST_CHUNKS).min(extents[cut]).max(1);
+        let count = (work / WORK_PER_CHUNK).min(MAX_CHUNKS).min(extents[cut]).max(1);
         Some(Plan { op, trips: extents[cut], count })
     }
 
     /// Moves the op into a shared loop, and slices each operand along its `cuts`. Gives the number of the chunk
-    /// and its first trip.
-    fn apply(&self, cuts: &[Vec<usize>]) -> Result<(Index, Index)> {
-        let (chunk, body) = shared_loop(Builder::before(self.op), self.count)?;
+    /// and its first iteration.
+    fn apply(&self, cuts: &[Vec<usize>]) -> (Number, Number) {
+        let (chunk, body) = shared_loop(Builder::before(self.op), self.count);
         let (begin, end) = bounds(body, self.trips, self.count, chunk);
         for (index, axes) in cuts.iter().enumerate() {
             let cut = |buffer, axis: &usize| slice(body, buffer, *axis, (begin, end));
-            self.op.set_operand(index, axes.iter().try_fold(self.op.operand(index), cut)?);
+            self.op.set_operand(index, axes.iter().fold(self.op.operand(index), cut));
         }
         body.take(self.op);
-        Ok((chunk, begin))
+        (chunk, begin)
     }
 }
 
 /// The part of a strided buffer between two positions on one axis.
-fn slice(builder: Builder, buffer: Value, axis: usize, (begin, end): (Index, Index)) -> Result<Value> {
-    let (context, mut extents) = (builder.context(), buffer.ty().extents());
+fn slice(builder: Builder, buffer: Value, axis: usize, (begin, end): (Number, Number)) -> Value {
+    let mut extents = buffer.ty().extents();
     extents[axis] = None;
-    let mut operands = vec![buffer, begin.value];
-    for other in (0..extents.len()).filter(|other| extents[*other].is_none()) {
-        operands.push(if other == axis {
-            (builder.number(end) - begin).value
-        } else {
-            builder.extent(buffer, other)
-        });
-    }
+    let extent = |other| {
+        if other == axis { (builder.number(end) - begin).value } else { builder.extent(buffer, other) }
+    };
+    let dynamic: Vec<Value> =
+        (0..extents.len()).filter(|other| extents[*other].is_none()).map(extent).collect();
     let offsets: Vec<i64> = (0..extents.len()).map(|other| if other == axis { DYNAMIC } else { 0 }).collect();
     let sizes: Vec<i64> = extents.iter().map(|extent| extent.unwrap_or(DYNAMIC)).collect();
-    let attributes = [
-        ("operandSegmentSizes", Attribute::segments(context, &[1, 1, operands.len() as i32 - 2, 0])),
-        ("static_offsets", Attribute::integers(context, &offsets)),
-        ("static_sizes", Attribute::integers(context, &sizes)),
-        ("static_strides", Attribute::integers(context, &vec![1; extents.len()])),
-    ];
-    let spell = |numbers: &[Option<i64>], separator| {
-        let words: Vec<_> =
-            numbers.iter().map(|number| number.map_or("?".into(), |known| known.to_string())).collect();
-        words.join(separator)
-    };
-    let (shape, strides) = (spell(&extents, "x"), spell(&buffer.ty().strides().unwrap_or_default(), ", "));
-    let ty = format!("memref<{shape}x{}, strided<[{strides}], offset: ?>>", buffer.ty().element());
-    Ok(builder.op("memref.subview", &operands, &[Type::parse(context, &ty)?], &attributes).result())
+    let ty =
+        Type::strided_memref(&extents, &buffer.ty().strides().unwrap_or_default(), buffer.ty().element());
+    memref::subview(
+        builder,
+        ty,
+        buffer,
+        &[begin.value],
+        &dynamic,
+        &[],
+        &offsets,
+        &sizes,
+        &vec![1; sizes.len()],
+    )
 }

@@ -1,7 +1,7 @@
 //! Splits loads and stores of vectors with several dimensions, which MLIR does not lower, into rows.
 
 use super::rows::{extract_row, insert_row, row_type};
-use crate::ir::{Builder, Failed, Op, Result, Type, Value};
+use crate::ir::{Builder, Op, OrBug, Result, Type, Value, arith, memref, ub, vector};
 
 /// A load or a store of a vector, through a memref and its indices.
 #[derive(Clone, Copy)]
@@ -16,19 +16,19 @@ impl Access {
     /// Only for an access that LLVM cannot do in one step.
     pub fn of(op: Op) -> Option<Access> {
         let (base, vector) = match op.name() {
-            "vector.load" | "vector.maskedload" => (0, op.result()),
-            "vector.store" => (1, op.operand(0)),
-            "vector.maskedstore" | "vector.scatter" => (0, op.operands().pop()?),
+            vector::LOAD | vector::MASKEDLOAD => (0, op.result()),
+            vector::STORE => (1, op.operand(0)),
+            vector::MASKEDSTORE | vector::SCATTER => (0, op.operands().pop()?),
             _ => return None,
         };
-        (vector.ty().extents().len() > 1).then_some(Access { op, base, vector: vector.ty() })
+        (vector.ty().rank() > 1).then_some(Access { op, base, vector: vector.ty() })
     }
 
     /// The operand that is the index of the vector's first dimension. The rows of a scatter share their indices.
     fn row_index(self) -> Option<usize> {
-        let rank = self.op.operand(self.base).ty().extents().len();
-        let outer = rank.checked_sub(self.vector.extents().len())?;
-        (self.op.name() != "vector.scatter").then_some(self.base + 1 + outer)
+        let rank = self.op.operand(self.base).ty().rank();
+        let outer = rank.checked_sub(self.vector.rank())?;
+        (!self.op.is(vector::SCATTER)).then_some(self.base + 1 + outer)
     }
 }
 
@@ -36,19 +36,20 @@ impl Access {
 pub fn split_access(op: Op) -> Result {
     let Some(access) = Access::of(op) else { return Ok(()) };
     let builder = Builder::before(op);
-    if op.operand(access.base).ty().element() == access.vector {
-        let name = op.name().replace("vector.", "memref.");
+    if op.operand(access.base).ty().element() == access.vector
+        && matches!(op.name(), vector::LOAD | vector::STORE)
+    {
+        let name = if op.results().next().is_some() { memref::LOAD } else { memref::STORE };
         let results: Vec<_> = op.results().map(Value::ty).collect();
-        op.replace_with(&builder.op(&name, &op.operands(), &results, &[]).results().collect::<Vec<_>>());
+        op.replace_with(&builder.op(name, &op.operands(), &results).results().collect::<Vec<_>>());
         return Ok(());
     }
-    if access.row_index().is_none() && op.name() != "vector.scatter" {
-        return Err(op.refuse("its vector has more dimensions than its memref"));
+    if access.row_index().is_none() && !op.is(vector::SCATTER) {
+        return Err(op.invalid("its vector has more dimensions than its memref"));
     }
-    builder.context().load_dialect("ub");
-    let mut whole = op.results().next().map(|_| builder.value("ub.poison", &[], access.vector));
-    for row in 0..access.vector.extents()[0].ok_or(Failed)? {
-        let part = access_row(access, row)?;
+    let mut whole = op.results().next().map(|_| ub::poison(builder, access.vector));
+    for row in 0..access.vector.extents()[0].or_bug()? {
+        let part = access_row(access, row);
         if let Some(so_far) = whole {
             whole = Some(insert_row(builder, part.result(), so_far, row));
         }
@@ -58,21 +59,21 @@ pub fn split_access(op: Op) -> Result {
     Ok(())
 }
 
-fn access_row(access: Access, row: i64) -> Result<Op> {
+fn access_row(access: Access, row: i64) -> Op {
     let builder = Builder::before(access.op);
     let mut operands = access.op.operands();
     for (number, operand) in operands.iter_mut().enumerate() {
         if Some(number) == access.row_index() {
-            *operand = builder.value("arith.addi", &[*operand, builder.index(row)], operand.ty());
-        } else if number != access.base && !operand.ty().extents().is_empty() {
-            *operand = extract_row(builder, *operand, row)?;
+            *operand = arith::addi(builder, *operand, builder.index(row));
+        } else if number != access.base && operand.ty().rank() > 0 {
+            *operand = extract_row(builder, *operand, row);
         }
     }
     let part = builder.copy(access.op);
     part.remove_attribute("alignment");
     operands.into_iter().enumerate().for_each(|(number, operand)| part.set_operand(number, operand));
     if let Some(result) = part.results().next() {
-        result.set_type(row_type(access.vector)?);
+        result.set_type(row_type(access.vector));
     }
-    Ok(part)
+    part
 }

@@ -10,8 +10,7 @@ use self::accesses::{Access, split_access};
 use self::flatten::{flatten, needs_flattening};
 use self::positions::{choose_rows, has_dynamic_row};
 use self::scan::expand_scan;
-use super::{holding, run_on};
-use crate::ir::Result;
+use crate::ir::{Dialect, OrBug, Result, vector};
 use crate::pipeline::lowering::Lowering;
 use crate::pipeline::workarounds::{access_in_loop, is_wide_masked_access};
 
@@ -22,13 +21,14 @@ const TO_LLVM: &str =
 pub(super) fn simplify(lowering: &mut Lowering) -> Result {
     lowering.rewrite_each(
         "rok-expand-scans",
-        |op| op.name() == "vector.scan",
-        |_, scan| expand_scan(scan),
+        |op| op.is(vector::SCAN),
+        |_, scan| expand_scan(scan.view().or_bug()?),
     )?;
     lowering.rewrite_each("rok-flatten-vectors", needs_flattening, |_, op| flatten(op))?;
-    run_on(lowering, &["vector.mask"], &["lower-vector-mask"])?;
-    run_on(lowering, &["vector.multi_reduction"], &["lower-vector-multi-reduction"])?;
-    run_on(lowering, &["vector.transfer_", "vector.print"], &["convert-vector-to-scf{full-unroll}"])?;
+    lowering.run("lower-vector-mask", &lowering.holding(&[vector::MASK]))?;
+    lowering.run("lower-vector-multi-reduction", &lowering.holding(&[vector::MULTI_REDUCTION]))?;
+    let functions = lowering.holding(&[vector::TRANSFER_READ, vector::TRANSFER_WRITE, vector::PRINT]);
+    lowering.run("convert-vector-to-scf{full-unroll}", &functions)?;
     lowering.rewrite_each(
         "rok-split-vector-accesses",
         |op| Access::of(op).is_some(),
@@ -37,10 +37,12 @@ pub(super) fn simplify(lowering: &mut Lowering) -> Result {
 }
 
 pub(super) fn lower(lowering: &mut Lowering) -> Result {
-    if !holding(lowering, &["vector.print"]).is_empty() {
-        lowering.require("printNewline", include_str!("printing.mlir"))?;
+    if !lowering.holding(&[vector::PRINT]).is_empty() {
+        lowering.rewrite_module("rok-link-printing", |lowering| {
+            lowering.require("printNewline", include_str!("printing.mlir"))
+        })?;
     }
     lowering.rewrite_each("rok-choose-rows", has_dynamic_row, |_, op| choose_rows(op))?;
-    run_on(lowering, &["vector."], &[TO_LLVM])?;
+    lowering.run(TO_LLVM, &lowering.using(Dialect::VECTOR))?;
     lowering.rewrite_each("rok-loop-over-lanes", is_wide_masked_access, |_, op| access_in_loop(op))
 }

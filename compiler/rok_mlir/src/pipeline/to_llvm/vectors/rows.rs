@@ -1,29 +1,21 @@
 //! Takes vectors apart along their first dimension, and puts them together.
 
-use crate::ir::{Attribute, Builder, Failed, Result, Type, Value};
+use crate::ir::{Builder, Type, Value, vector};
 
-/// A vector type with these extents, or the element itself for none.
-pub fn vector_type(extents: &[Option<i64>], element: Type) -> Result<Type> {
-    let shape: String = extents.iter().flatten().map(|extent| format!("{extent}x")).collect();
-    if shape.is_empty() {
-        Ok(element)
-    } else {
-        Type::parse(element.context(), &format!("vector<{shape}{element}>"))
-    }
+pub fn row_count(vector: Value) -> i64 {
+    vector.ty().extents().first().copied().flatten().unwrap_or(0)
 }
 
-pub fn row_type(vector: Type) -> Result<Type> {
-    vector_type(vector.extents().get(1..).ok_or(Failed)?, vector.element())
+/// The element itself, for a vector of one dimension.
+pub fn row_type(vector: Type) -> Type {
+    let extents: Vec<i64> = vector.extents().into_iter().skip(1).flatten().collect();
+    if extents.is_empty() { vector.element() } else { Type::vector(&extents, vector.element()) }
 }
 
-fn position(builder: Builder, row: i64) -> [(&'static str, Attribute); 1] {
-    [("static_position", Attribute::integers(builder.context(), &[row]))]
-}
-
-pub fn extract_row(builder: Builder, vector: Value, row: i64) -> Result<Value> {
-    Ok(builder.op("vector.extract", &[vector], &[row_type(vector.ty())?], &position(builder, row)).result())
+pub fn extract_row(builder: Builder, vector: Value, row: i64) -> Value {
+    vector::extract(builder, row_type(vector.ty()), vector, &[], &[row])
 }
 
 pub fn insert_row(builder: Builder, part: Value, vector: Value, row: i64) -> Value {
-    builder.op("vector.insert", &[part, vector], &[vector.ty()], &position(builder, row)).result()
+    vector::insert(builder, part, vector, &[], &[row])
 }

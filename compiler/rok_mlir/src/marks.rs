@@ -1,0 +1,30 @@
+//! The marks that one stage leaves in the IR for a later one.
+
+use crate::ir::{Builder, Op, Type, Value, func, memref};
+
+/// On a call that has no effects, so that ops may fuse around it.
+pub const PURE: &str = "rok.pure";
+
+/// On a call that does not hold on to the buffers that it is given.
+pub const BORROWS: &str = "rok.borrows";
+
+/// A function that is only declared. A call of it, with two indices, stands for a panic that shows them.
+pub const MISMATCH: &str = "rok.mismatch";
+/// The attribute of such a call that holds the words before each index.
+pub const MISMATCH_WORDS: &str = "rok.words";
+
+/// The alignment of each `memref.alloc` that the pipeline manages. No other mark survives canonicalization.
+pub const BUFFER_ALIGNMENT: i64 = 64;
+
+pub fn is_mismatch(op: Op) -> bool {
+    op.view::<func::Call>().is_some_and(|call| call.callee() == MISMATCH)
+}
+
+pub fn is_managed(allocation: memref::Alloc) -> bool {
+    allocation.alignment() == Some(BUFFER_ALIGNMENT)
+}
+
+/// A buffer that the pipeline will place and free, with `extents` for the dynamic ones.
+pub fn managed_buffer(builder: Builder, ty: Type, extents: &[Value]) -> Value {
+    memref::Alloc::create(builder, ty, extents, &[]).with_alignment(BUFFER_ALIGNMENT).result()
+}
