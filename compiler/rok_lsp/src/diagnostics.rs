@@ -40,7 +40,7 @@ pub fn collect(workspace: &mut Workspace) -> ByFile {
 fn check(OpenPackage { db, rechecker }: &mut OpenPackage, setup: &Setup) -> Vec<Diagnostic> {
     let mut all = rok_types::package_diagnostics(db);
     if !all.iter().any(Diagnostic::is_error) {
-        all.extend(rechecker.check(db, &setup.target, &*setup.verify));
+        all.extend(rechecker.check(db, &setup.options.target, &*setup.verify));
     }
     all
 }

@@ -27,7 +27,6 @@ pub struct Setup {
     pub oracle: Arc<dyn TypeOracle>,
     pub verify: Box<Verify>,
     pub catalogue: Catalogue,
-    pub target: rok_target::Target,
     /// The server adds `test` and `debug_assertions` to the configuration, and mounts tests and benchmarks.
     pub options: rok_project::Options,
 }

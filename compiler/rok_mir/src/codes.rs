@@ -8,11 +8,7 @@ pub const UNSTORABLE: Code = Code(700);
 pub const INFINITE_TYPE: Code = Code(701);
 /// MLIR rejects the text of a type, once its holes are filled.
 pub const BAD_MLIR_TYPE: Code = Code(702);
-/// An operand, a result or a block argument of `__mlir_op` is not one MLIR value.
-pub const NOT_AN_MLIR_VALUE: Code = Code(703);
 /// The body of a region never reaches its end.
 pub const ENDLESS_REGION: Code = Code(704);
-/// There is no `main`, and there are no top-level statements.
-pub const NO_ENTRY: Code = Code(705);
 /// Two functions are exported under one name.
 pub const EXPORTED_TWICE: Code = Code(706);

@@ -1,11 +1,10 @@
 //! The functions from which lowering starts.
 
-use rok_diagnostics::{Diagnostic, Severity};
+use rok_diagnostics::Diagnostic;
 use rok_hir::{DefId, DefKind};
 
 use rok_types::{Db, Instance, Tys};
 
-use crate::codes;
 use crate::session::{Job, Session};
 
 /// What a program exports, beside the functions that ask to be.
@@ -46,15 +45,11 @@ pub fn add_exports(session: &mut Session<'_>, entry: &Entry) {
     match (entry, rok_types::entry_instance(db)) {
         (Entry::Library, _) => {}
         (Entry::Main, Some(main)) => session.add_root(Job::Start(main, None)),
+        (Entry::Main, None) => session.report_as_is(Diagnostic::bug("the program has no implicit `main`")),
         (Entry::Functions(functions), _) => {
             for (index, &def) in functions.iter().enumerate() {
                 session.add_root(Job::Start(Instance { def, args: Tys::EMPTY }, Some(index)));
             }
-        }
-        (Entry::Main, None) => {
-            let error =
-                Diagnostic::new(Severity::Error, codes::NO_ENTRY, "this program has no `main` function");
-            session.report_as_is(error.help("add `fn main() { .. }`, or write statements at the top level"));
         }
     }
 }

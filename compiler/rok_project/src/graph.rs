@@ -4,24 +4,16 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use rok_hir::{Cfg, Level, Mount, Name, Origin, PackageData, PackageGraph};
+use rok_target::Target;
 
 use crate::{Package, Root, stdlib};
-
-/// What `#[cfg]` knows of the target, besides its features.
-const TARGET_CFG: [(&str, &str); 6] = [
-    ("target_arch", std::env::consts::ARCH),
-    ("target_os", std::env::consts::OS),
-    ("target_family", std::env::consts::FAMILY),
-    ("target_pointer_width", "64"),
-    ("target_endian", "little"),
-    ("target_env", "gnu"),
-];
 
 #[derive(Clone, Default)]
 pub struct Options {
     /// The name and the root file of each dependency. Each sees all the others.
     pub externs: Vec<(String, PathBuf)>,
-    /// What `#[cfg]` finds true.
+    pub target: Target,
+    /// What `#[cfg]` finds true, besides the facts of the target.
     pub cfg: Vec<Cfg>,
     /// The levels of lints and groups, a later one winning.
     pub lints: Vec<(Name, Level)>,
@@ -56,7 +48,7 @@ pub fn package_graph(package: &Package, root: Root, options: &Options) -> Packag
     let mounted = options.mounted.iter().filter(|_| is_first_root && !package.is_anonymous);
     // Features and tests belong to the package being compiled.
     let is_shared = |(key, _): &Cfg| key == "debug_assertions" || key.starts_with("target_");
-    let of_target = TARGET_CFG.map(|(key, value)| (key.into(), Some(value.into())));
+    let of_target = options.target.cfg().map(|(key, value)| (key.into(), Some(value)));
     let (shared_cfg, local_cfg) = options.cfg.iter().cloned().chain(of_target).partition(is_shared);
     PackageGraph {
         packages: nodes.into_iter().map(with_edges).collect(),

@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 
 pub use caches::Caches;
 use serde::{Deserialize, Serialize};
-use target_lexicon::Triple;
+use target_lexicon::{Endianness, PointerWidth, Triple};
 
 /// The first is the default.
 static ARCHITECTURES: [&Architecture; 1] = [&x86_64::LINUX];
@@ -140,6 +140,32 @@ impl Target {
 
     pub fn features(&self) -> &Features {
         &self.features
+    }
+
+    /// The `key = "value"` pairs that `#[cfg]` finds true.
+    pub fn cfg(&self) -> impl Iterator<Item = (&'static str, String)> {
+        let Triple { architecture, operating_system, environment, .. } = &self.triple;
+        let pointer_bits = self.triple.pointer_width().map_or(0, PointerWidth::bits);
+        let endian = if self.triple.endianness() == Ok(Endianness::Big) { "big" } else { "little" };
+        let fixed = [
+            ("target_arch", architecture.to_string()),
+            ("target_os", operating_system.to_string()),
+            ("target_family", "unix".into()),
+            ("target_pointer_width", pointer_bits.to_string()),
+            ("target_endian", endian.into()),
+            ("target_env", environment.to_string()),
+        ];
+        fixed.into_iter().chain(self.features.iter().map(|name| ("target_feature", name.clone())))
+    }
+
+    /// Where the linker looks for a library, unless it is told of other folders.
+    pub fn library_folders(&self) -> [String; 3] {
+        let Triple { architecture, operating_system, environment, .. } = &self.triple;
+        [
+            "/usr/local/lib".into(),
+            format!("/usr/lib/{architecture}-{operating_system}-{environment}"),
+            "/usr/lib".into(),
+        ]
     }
 
     /// The value of LLVM's `target-features`.

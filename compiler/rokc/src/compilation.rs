@@ -85,7 +85,8 @@ impl<'a> Job<'a> {
         let given = self.arguments.context.cfg.iter().cloned();
         let options = rok_project::Options {
             externs: self.externs.clone(),
-            cfg: given.chain(flags).chain(feature_cfg(&self.target)).collect(),
+            target: self.target.clone(),
+            cfg: given.chain(flags).collect(),
             lints: self.driver.lints.clone(),
             mounted: self.harness_folder.into_iter().collect(),
         };
@@ -132,10 +133,6 @@ impl<'a> Job<'a> {
             .reporter
             .progress("Finished", format_args!("in {:.2}s", self.start.elapsed().as_secs_f64()))
     }
-}
-
-pub fn feature_cfg(target: &Target) -> impl Iterator<Item = (String, Option<String>)> {
-    target.features().iter().map(|name| ("target_feature".into(), Some(name.into())))
 }
 
 pub struct Compilation<'a> {
@@ -213,7 +210,8 @@ impl Compilation<'_> {
     /// The files that go into `program`, if they are all known.
     pub fn inputs(&self, program: &Program) -> Option<Vec<Stamp>> {
         let BuildArgs { libraries, search_paths, .. } = self.job.arguments;
-        let native = inputs::of_libraries(program.libraries.iter().chain(libraries), search_paths)?;
+        let native =
+            inputs::of_libraries(program.libraries.iter().chain(libraries), search_paths, &self.job.target)?;
         Some([self.job.sources.stamps(), self.job.extension_files.clone()?, native].concat())
     }
 
@@ -223,7 +221,8 @@ impl Compilation<'_> {
             self.generate(program, &[Artifact::Object])?.pop().map(|(_, bytes)| bytes).unwrap_or_default();
         let BuildArgs { libraries, search_paths, .. } = self.job.arguments;
         let linked = program.libraries.iter().chain(libraries);
-        let candidates = linked.flat_map(|library| inputs::candidates_for(library, search_paths));
+        let candidates =
+            linked.flat_map(|library| inputs::candidates_for(library, search_paths, &self.job.target));
         self.job.native_libraries.borrow_mut().extend(candidates);
         let request = LinkRequest {
             product,

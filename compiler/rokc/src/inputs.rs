@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
 use rok_ir::{Extensions, Library};
+use rok_target::Target;
 
 use crate::files::folder_of;
 use crate::fingerprint::{Stamp, stamp};
-
-const SYSTEM_LIBRARY_FOLDERS: [&str; 3] = ["/usr/local/lib", "/usr/lib/x86_64-linux-gnu", "/usr/lib"];
 
 /// Plugins with their catalogues, patterns with what they include, schedules, and files that a pass names.
 /// Absent if one is a pipe, which can be read only once.
@@ -45,10 +44,11 @@ fn add_includes(file: &Path, searched: &Path, paths: &mut IndexSet<PathBuf>) {
 pub fn of_libraries<'a>(
     libraries: impl Iterator<Item = &'a Library>,
     search_paths: &[PathBuf],
+    target: &Target,
 ) -> Option<Vec<Stamp>> {
     let mut stamps = Vec::new();
     for library in libraries {
-        let candidates = candidates_for(library, search_paths);
+        let candidates = candidates_for(library, search_paths, target);
         // The linker takes the first that it finds.
         let chosen = candidates.iter().position(|path| path.is_file())?;
         stamps.extend(candidates.into_iter().take(chosen + 1).map(stamp));
@@ -57,10 +57,14 @@ pub fn of_libraries<'a>(
 }
 
 /// The paths at which the linker looks for a library, in its order.
-pub fn candidates_for(Library { name, is_static }: &Library, search_paths: &[PathBuf]) -> Vec<PathBuf> {
+pub fn candidates_for(
+    Library { name, is_static }: &Library,
+    search_paths: &[PathBuf],
+    target: &Target,
+) -> Vec<PathBuf> {
     let mut folders = search_paths.to_vec();
     folders.extend(env::var_os("LIBRARY_PATH").iter().flat_map(env::split_paths));
-    folders.extend(SYSTEM_LIBRARY_FOLDERS.map(PathBuf::from));
+    folders.extend(target.library_folders().map(PathBuf::from));
     let kinds: &[&str] = if *is_static { &["a"] } else { &["so", "a"] };
     let in_folder = |folder: PathBuf| kinds.iter().map(move |kind| folder.join(format!("lib{name}.{kind}")));
     folders.into_iter().flat_map(in_folder).collect()

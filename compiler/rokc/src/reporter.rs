@@ -17,7 +17,7 @@ const COMPILER_BUG: u8 = 101;
 /// As a shell reports death by `SIGPIPE`.
 const CLOSED_PIPE: u8 = 141;
 /// Nobody reads further than this, and rendering takes time.
-const MOST_ERRORS_SHOWN: usize = 100;
+const MAX_ERRORS_SHOWN: usize = 100;
 
 pub type Outcome<T = ()> = Result<T, Stop>;
 
@@ -120,7 +120,7 @@ impl Reporter {
         files: &SourceFiles,
         mut is_new: impl FnMut(&str) -> bool,
     ) -> Outcome {
-        let limit = if self.style.format == MessageFormat::Human { MOST_ERRORS_SHOWN } else { usize::MAX };
+        let limit = if self.style.format == MessageFormat::Human { MAX_ERRORS_SHOWN } else { usize::MAX };
         let mut errors = 0;
         for diagnostic in diagnostics {
             errors += usize::from(diagnostic.is_error());

@@ -35,9 +35,9 @@ impl Client {
     pub fn with_verifier(verify: fn(&Program) -> Vec<Diagnostic>) -> Client {
         let (connection, other_end) = Connection::memory();
         let serve = move || {
-            let (catalogue, target, options) = Default::default();
+            let (catalogue, options) = Default::default();
             let (oracle, verify) = (Arc::new(NoMlir), Box::new(verify));
-            rok_lsp::serve(&other_end, rok_lsp::Setup { oracle, verify, catalogue, target, options }).unwrap()
+            rok_lsp::serve(&other_end, rok_lsp::Setup { oracle, verify, catalogue, options }).unwrap()
         };
         let server = std::thread::Builder::new().stack_size(64 << 20).spawn(serve).unwrap();
         let client = Client { connection, server, folder: TempDir::new().unwrap(), version: 0 };

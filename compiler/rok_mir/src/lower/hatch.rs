@@ -83,12 +83,8 @@ impl Lowering<'_, '_, '_> {
         if let ([only], Shape::Opaque) = (layout.leaves(), &layout.shape) {
             return Ok((only.ty, written));
         }
-        let error = Diagnostic::error(
-            codes::NOT_AN_MLIR_VALUE,
-            span,
-            format!("`{}` is not an MLIR value", written.rok_type),
-        );
-        Err(self.out.fail(error.help("an op works on numbers, `bool`, `char`, raw pointers and MLIR types")))
+        let message = format!("the type checker let `{}` pass for an MLIR value", written.rok_type);
+        Err(self.out.fail(Diagnostic::bug(message).at(span)))
     }
 
     fn hatch_argument(&mut self, argument: typed::HatchArgument, arguments: &mut Vec<HatchArgument>) -> Flow {

@@ -5,7 +5,7 @@ use rok_diagnostics::{Code, Diagnostic, FileId, Label, Severity};
 use rok_types::Db;
 use rustc_hash::FxHashSet;
 
-use crate::codes::{BAD_MLIR_TYPE, NOT_AN_MLIR_VALUE};
+use crate::codes::BAD_MLIR_TYPE;
 
 /// The codes of `rok_ops`, which are all about a call of `__mlir_op`.
 const OP_CODES: std::ops::Range<Code> = Code(400)..Code(500);
@@ -60,7 +60,7 @@ fn at_call(mut error: Diagnostic, call: Label) -> Diagnostic {
     if error.code == BAD_MLIR_TYPE {
         return error;
     }
-    if !OP_CODES.contains(&error.code) && error.code != NOT_AN_MLIR_VALUE {
+    if !OP_CODES.contains(&error.code) {
         return error.also(inner.place, "found here, in the code that it leads to");
     }
     // What MLIR says means something only to the library's author.

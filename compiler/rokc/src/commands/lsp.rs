@@ -7,7 +7,6 @@ use rok_ir::{CodegenOptions, Cpu};
 use super::dialects::catalogue_with;
 use crate::Driver;
 use crate::cli::LspArgs;
-use crate::compilation::feature_cfg;
 use crate::package::locate_externs;
 use crate::reporter::{ERROR_IN_PROGRAM, Outcome, Stop};
 
@@ -20,7 +19,8 @@ pub fn serve(driver: &Driver, arguments: &LspArgs) -> Outcome {
     let whole = |(name, root): (String, PathBuf)| (name, root.canonicalize().unwrap_or(root));
     let options = rok_project::Options {
         externs: locate_externs(&arguments.context.externs)?.into_iter().map(whole).collect(),
-        cfg: arguments.context.cfg.iter().cloned().chain(feature_cfg(&target)).collect(),
+        target,
+        cfg: arguments.context.cfg.clone(),
         lints: driver.lints.clone(),
         ..Default::default()
     };
@@ -29,7 +29,6 @@ pub fn serve(driver: &Driver, arguments: &LspArgs) -> Outcome {
         verify: Box::new(move |program| backend.verify(program)),
         catalogue: catalogue_with(&extensions.dialects)?,
         options,
-        target,
     });
     let was_shut_down = served.map_err(Stop::cannot("talk to the editor on", Path::new("standard input")))?;
     if was_shut_down { Ok(()) } else { Err(Stop::Exit(ERROR_IN_PROGRAM)) }

@@ -8,7 +8,7 @@ use fastrand::Rng;
 use crate::scalars::Scalar;
 
 /// More would only make the programs longer: beyond 16 bytes, every value goes in memory.
-const MOST_SCALARS: usize = 10;
+const MAX_SCALARS: usize = 10;
 
 #[derive(Clone)]
 pub enum Type {
@@ -148,7 +148,7 @@ impl Definitions {
             _ => (RecordKind::Struct, rng.usize(1..=3)),
         };
         let mut fields: Vec<Type> = (0..count).map(|_| self.field(rng, depth)).collect();
-        while fields.len() > 1 && fields.iter().map(Type::scalar_count).sum::<usize>() > MOST_SCALARS {
+        while fields.len() > 1 && fields.iter().map(Type::scalar_count).sum::<usize>() > MAX_SCALARS {
             fields.pop();
         }
         let (repr, attribute) = match rng.u8(..8) {

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define MOST_UNITS 5
+#define MAX_UNITS 5
 #define FUNCTIONS(F) F(exp) F(exp2) F(tanh) F(log) F(log2) F(log10) F(sin) F(cos) F(tan)
 #define DECLARE(name) double device_##name(double) __asm__("rok.device." #name);
 FUNCTIONS(DECLARE)
@@ -20,7 +20,7 @@ static double sample(int n) {
 }
 
 static void compare(const char *name, double x, double found, double exact, double unit) {
-    int is_close = (found == exact || fabs(found - exact) <= MOST_UNITS * unit) && !signbit(found) == !signbit(exact);
+    int is_close = (found == exact || fabs(found - exact) <= MAX_UNITS * unit) && !signbit(found) == !signbit(exact);
     if (isnan(exact) ? !isnan(found) : !is_close) printf("%s(%a) is %a, not %a\n", name, x, found, exact);
 }
 

@@ -6,8 +6,8 @@ use crate::sandbox::{HELLO, Sandbox};
 const CHECK: &str = "rokc check main.rok";
 const BUILD: &str = "rokc build main.rok";
 
-/// Only a fault in the compiler gives these.
-const BUGS: [&str; 3] = ["E0001", "E0703", "E0705"];
+/// Only a fault in the compiler gives it.
+const BUG: &str = "E0001";
 
 const SUBTRACT: &str = r#"println(unsafe { __mlir_op::<"arith.subf", f64>(2.0, 1.0) });"#;
 
@@ -103,7 +103,7 @@ println(unsafe {
 
 #[test]
 fn each_code_is_rendered_as_its_snapshot() {
-    for section in sections().iter().filter(|section| !BUGS.contains(&&section[..5])) {
+    for section in sections().iter().filter(|section| !section.starts_with(BUG)) {
         let code = &section[..5];
         let (source, line) = match (example(section), PROVOCATIONS.iter().find(|row| row.0 == code)) {
             (Some(diff), _) => (side(diff, '+'), CHECK),

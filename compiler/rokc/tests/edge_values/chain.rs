@@ -10,7 +10,7 @@ pub type Step = fn(&mut Chain, &Value) -> Option<Value>;
 
 /// How MLIR marks an entry of a list that an operand gives.
 const DYNAMIC: i64 = i64::MIN;
-const MOST_LANES: usize = 48;
+const MAX_LANES: usize = 48;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Operands {
@@ -104,7 +104,7 @@ impl Chain {
                 let step = previous.filter(|_| chain.one_in(5)).unwrap_or_else(|| chain.choose(family));
                 let length = chain.statements.len();
                 if let Some(result) =
-                    step(&mut chain, &value).filter(|result| result.lanes.len() <= MOST_LANES)
+                    step(&mut chain, &value).filter(|result| result.lanes.len() <= MAX_LANES)
                 {
                     (value, previous) = (result, Some(step));
                     break;

@@ -22,7 +22,7 @@ const RESERVED_IN_CPP: &str = "and and_eq bitand bitor catch class co_await co_r
 const LARGEST_POINTEE: u32 = 16;
 /// It can also hold functions that take them, and then its header would never end.
 const LARGEST_TYPE: u32 = 256;
-const MOST_TYPES_OF_ONE_FUNCTION: usize = 20_000;
+const MAX_TYPES_OF_ONE_FUNCTION: usize = 20_000;
 
 pub fn of_package(db: &dyn Db, package: &str) -> Result<String, Box<Diagnostic>> {
     let (for_c, for_cpp) = (contents(db, false)?, contents(db, true)?);
@@ -70,7 +70,7 @@ impl Header<'_> {
     fn prototype(&mut self, def: DefId, symbol: &str) -> Option<String> {
         let signature = instance_signature(self.db, Instance { def, args: Tys::EMPTY });
         let first_new = self.named.len();
-        self.types_left = MOST_TYPES_OF_ONE_FUNCTION;
+        self.types_left = MAX_TYPES_OF_ONE_FUNCTION;
         let names = function_data(self.db, def).params.iter().map(|param| param.name.as_str());
         let declare = |(param, name): (&rok_types::ParamType, &str)| {
             Some(format!("{} /* {name} */", self.declare(param.ty, "")?))
