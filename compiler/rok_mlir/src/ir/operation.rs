@@ -1,8 +1,9 @@
 //! Ops.
 
+use std::ffi::c_void;
 use std::iter::successors;
 
-use super::sys::{MlirOperation, printed, string_ref, with_array};
+use super::sys::{self, MlirOperation, printed, string_ref, with_array};
 use super::{Attribute, Block, Context, Dialect, Location, OpName, Rejection, Value, View, liveness};
 
 const SEGMENTS: &str = "operandSegmentSizes";
@@ -196,14 +197,19 @@ impl Op {
 
     /// Every op inside this one, each before those inside it.
     pub fn descendants(self) -> Vec<Op> {
-        fn gather(parent: Op, found: &mut Vec<Op>) {
-            for op in parent.children() {
-                found.push(op);
-                gather(op, found);
-            }
+        unsafe extern "C" fn push(op: MlirOperation, found: *mut c_void) -> sys::MlirWalkResult {
+            // SAFETY: `found` is the vector below.
+            unsafe { &mut *found.cast::<Vec<Op>>() }.push(Op::new(op));
+            sys::MlirWalkResult_MlirWalkResultAdvance
         }
-        let mut found = Vec::new();
-        gather(self, &mut found);
+        let mut found = Vec::<Op>::new();
+        mlir!(mlirOperationWalk(
+            self.raw(),
+            Some(push),
+            (&raw mut found).cast(),
+            sys::MlirWalkOrder_MlirWalkPreOrder
+        ));
+        found.remove(0);
         found
     }
 

@@ -15,6 +15,7 @@ mod lowering;
 mod math;
 mod parallel;
 mod prepare;
+mod rows;
 mod structured;
 mod tensors;
 mod to_llvm;

@@ -51,13 +51,17 @@ pub(super) fn bufferize(lowering: &mut Lowering) -> Result<Vec<Op>> {
     })?;
 
     // A pass over the whole module makes the handles stale, so the functions are found again by name.
-    let symbols: FxHashSet<_> = functions.into_iter().map(Op::symbol).collect();
-    lowering.run_on_module(&format!(
-        "one-shot-bufferize{{allow-return-allocs-from-loops unknown-type-conversion=identity-layout-map \
-         buffer-alignment={BUFFER_ALIGNMENT}}}"
-    ))?;
-    let mut functions = lowering.functions();
-    functions.retain(|function| symbols.contains(&function.symbol()));
+    let symbols: FxHashSet<_> = functions.iter().map(|function| function.symbol()).collect();
+    lowering.rewrite_module("one-shot-bufferize", |lowering| {
+        lowering.module.run_passes(&format!(
+            "one-shot-bufferize{{allow-return-allocs-from-loops unknown-type-conversion=identity-layout-map \
+             buffer-alignment={BUFFER_ALIGNMENT}}}"
+        ))?;
+        functions = lowering.functions();
+        functions.retain(|function| symbols.contains(&function.symbol()));
+        // It can make a view that drops a unit axis and that MLIR's own verifier rejects.
+        functions.iter().copied().try_for_each(workarounds::expand_ambiguous_views)
+    })?;
     lowering.rewrite("rok-unprotect-partial-writes", &functions, |_, function| {
         workarounds::unprotect_partial_writes(function);
         Ok(())

@@ -20,6 +20,7 @@ mod padding;
 mod partial_writes;
 mod patterns;
 mod slices;
+mod strided_slices;
 mod transfers;
 mod wide_masks;
 
@@ -49,6 +50,7 @@ const RULES: &[Rule] = &[
     (floats::is_clamp, floats::expand_clamp),
     (masks::reduces_no_dimension, masks::give_source),
     (transfers::is_masked_out_of_order, transfers::transfer_in_order),
+    (strided_slices::is_insertion, strided_slices::lower_insertion),
     (slices::is_ambiguous, slices::keep_rank),
 ];
 

@@ -1,7 +1,7 @@
 //! Splits loads and stores of vectors with several dimensions, which MLIR does not lower, into rows.
 
-use super::rows::{extract_row, insert_row, row_type};
 use crate::ir::{Builder, Op, OrBug, Result, Type, Value, arith, memref, ub, vector};
+use crate::pipeline::rows::{extract_row, insert_row, row_type};
 
 /// A load or a store of a vector, through a memref and its indices.
 #[derive(Clone, Copy)]

@@ -3,7 +3,6 @@
 mod accesses;
 mod flatten;
 mod positions;
-mod rows;
 mod scan;
 
 use self::accesses::{Access, split_access};

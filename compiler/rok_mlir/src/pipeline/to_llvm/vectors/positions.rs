@@ -1,9 +1,9 @@
 //! Extracts and inserts at a row that is known only at run time. LLVM keeps rows in an array, which takes only
 //! constant indices, so each row is tried in turn.
 
-use super::rows::{extract_row, insert_row, row_count};
 use crate::ir::arith::CmpIPredicate;
 use crate::ir::{Builder, DYNAMIC, Op, OrBug, Result, Value, arith, vector};
+use crate::pipeline::rows::{extract_row, insert_row, row_count};
 
 #[derive(Clone, Copy)]
 enum Index {

@@ -1,7 +1,7 @@
 //! Expands `vector.scan` into arithmetic on rows.
 
-use super::rows::{extract_row, insert_row, row_count};
 use crate::ir::{Builder, Result, Type, Value, vector};
+use crate::pipeline::rows::{extract_row, insert_row, row_count};
 
 /// Moves the scanned dimension to the front, and combines its rows in order. As in MLIR's own lowering, an
 /// inclusive scan starts from the first row, and an exclusive one from the initial value.
