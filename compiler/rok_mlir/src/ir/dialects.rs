@@ -96,6 +96,7 @@ macro_rules! view {
         pub struct $view(Op);
 
         impl crate::ir::View for $view {
+            #[inline]
             fn of(op: Op) -> Option<Self> {
                 op.is($name).then_some(Self(op))
             }
@@ -104,6 +105,7 @@ macro_rules! view {
         impl std::ops::Deref for $view {
             type Target = Op;
 
+            #[inline]
             fn deref(&self) -> &Op {
                 &self.0
             }
