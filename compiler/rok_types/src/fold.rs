@@ -13,7 +13,7 @@ impl Ty {
             size = size.saturating_add(converted.size());
             converted
         };
-        Ty::new(match self.kind() {
+        let kind = match self.kind() {
             Sum(terms) => return sum::map_terms(terms, convert),
             Tuple(list) => Tuple(list.map(convert)),
             Adt(def, list) => Adt(def, list.map(convert)),
@@ -49,7 +49,8 @@ impl Ty {
             | Param { .. }
             | Variable(_)
             | Error => return self,
-        })
+        };
+        if kind == self.kind() { self } else { Ty::new(kind) }
     }
 
     /// Replaces each generic parameter with its argument.

@@ -7,6 +7,7 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 
 use rok_hir::{BinaryOp, DefId, Name, Primitive};
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 /// A handle to a type that is stored once, so equality is one comparison.
 #[derive(Clone, Copy)]
@@ -242,7 +243,8 @@ impl Ty {
     }
 
     pub fn none() -> Ty {
-        Ty::new(TyKind::None)
+        static NONE: LazyLock<Ty> = LazyLock::new(|| Ty::new(TyKind::None));
+        *NONE
     }
 
     pub fn error() -> Ty {
@@ -363,7 +365,9 @@ impl Tys {
     }
 
     pub fn map(self, convert: impl FnMut(Ty) -> Ty) -> Tys {
-        self.iter().map(convert).collect()
+        let converted: SmallVec<[Ty; 8]> = self.iter().map(convert).collect();
+        // Most lists come back unchanged, and comparing is cheaper than interning.
+        if converted[..] == *self { self } else { Tys::new(&converted) }
     }
 }
 
@@ -377,7 +381,7 @@ impl Deref for Tys {
 
 impl FromIterator<Ty> for Tys {
     fn from_iter<I: IntoIterator<Item = Ty>>(types: I) -> Tys {
-        Tys::new(&types.into_iter().collect::<smallvec::SmallVec<[Ty; 8]>>())
+        Tys::new(&types.into_iter().collect::<SmallVec<[Ty; 8]>>())
     }
 }
 

@@ -5,6 +5,7 @@ use rok_hir::{self as hir, BinaryOp, Diagnostic, LangItem, Site};
 use super::Desugarer;
 use crate::check::const_type;
 use crate::inference::{Call, CallKind, Callee, Resolution, Spread};
+use crate::lang::{as_lang_type, is_address_of};
 use crate::typed::*;
 use crate::{Db, Ty, TyKind, codes};
 
@@ -30,9 +31,9 @@ pub(super) struct Arguments {
 type Binding<'a> = (Call, Option<&'a [usize]>);
 
 /// A function value, a constructor and the variadic part of a C function have no declared parameters.
-fn declared_param(db: &dyn Db, call: Call, index: usize) -> Option<&hir::Param> {
-    let Callee::Function(function) = call.callee else { return None };
-    hir::function_data(db, function.def).params.get(index)
+fn declared_params(db: &dyn Db, call: Call) -> &[hir::Param] {
+    let Callee::Function(function) = call.callee else { return &[] };
+    &hir::function_data(db, function.def).params
 }
 
 impl Desugarer<'_> {
@@ -110,7 +111,7 @@ impl Desugarer<'_> {
         let mut used = self.build.integer(0, Ty::usize());
         for position in 0..count {
             let target = targets.map_or(first + position, |targets| targets[first + position]);
-            let (key, is_present) = match declared_param(self.db, call, target).filter(|_| is_dict) {
+            let (key, is_present) = match declared_params(self.db, call).get(target).filter(|_| is_dict) {
                 Some(param) => {
                     let key = self.build.string(param.name.as_str());
                     (key, self.call_collection_method("contains_key", &[collection, key]))
@@ -152,20 +153,24 @@ impl Desugarer<'_> {
         mut args: Vec<Argument>,
         targets: Option<&[usize]>,
     ) -> Arguments {
-        let db = self.db;
+        let (db, declared) = (self.db, declared_params(self.db, call));
         if let (Callee::Function(function), [place]) = (call.callee, &args[..])
-            && crate::lang::is_address_of(db, function.def)
+            && is_address_of(db, function.def)
         {
             return self.addressed(function, *place);
         }
         let target = |position: usize| targets.map_or(position, |targets| targets[position]);
-        let is_ref = |position| declared_param(db, call, target(position)).is_some_and(|param| param.is_ref);
+        let is_ref = |position| declared.get(target(position)).is_some_and(|param| param.is_ref);
+        let variadic_element = |index: usize| {
+            declared.get(index).filter(|param| param.is_variadic)?;
+            Some(as_lang_type(db, call.params[index], LangItem::Slice).map_or_else(Ty::error, |args| args[0]))
+        };
         for (position, arg) in args.iter_mut().enumerate() {
             if !arg.is_collection
                 && !is_ref(position)
                 && let Some(&param) = call.params.get(target(position))
             {
-                let ty = self.variadic_element(call, target(position)).unwrap_or(param);
+                let ty = variadic_element(target(position)).unwrap_or(param);
                 arg.value = self.coerce(arg.value, ty);
             }
         }
@@ -175,7 +180,7 @@ impl Desugarer<'_> {
             let mut mine = (0..args.len())
                 .filter(|position| target(*position) == index)
                 .map(|position| (arranged.values[position], args[position].is_collection));
-            let value = match self.variadic_element(call, index) {
+            let value = match variadic_element(index) {
                 Some(element) => Some(self.pack_variadic(mine.collect(), element, call.params[index])),
                 None => mine.next().map(|(value, _)| value).or_else(|| self.default_argument(call, index)),
             };
@@ -241,11 +246,6 @@ impl Desugarer<'_> {
         Arguments { setup: place.setup, values: vec![self.build.by_ref(place.expr)], write_backs: vec![] }
     }
 
-    fn variadic_element(&self, call: Call, index: usize) -> Option<Ty> {
-        declared_param(self.db, call, index).filter(|param| param.is_variadic)?;
-        Some(self.as_lang_type(call.params[index], LangItem::Slice).map_or_else(Ty::error, |args| args[0]))
-    }
-
     fn pack_variadic(&mut self, parts: Vec<(ExprId, bool)>, element: Ty, slice: Ty) -> ExprId {
         if let [(only, true)] = parts[..]
             && self.ty(only) == slice
@@ -258,7 +258,7 @@ impl Desugarer<'_> {
 
     fn default_argument(&mut self, call: Call, index: usize) -> Option<ExprId> {
         let Callee::Function(Instance { args, .. }) = call.callee else { return None };
-        let def = declared_param(self.db, call, index)?.default?;
+        let def = declared_params(self.db, call).get(index)?.default?;
         Some(self.default_value(Instance { def, args }, call.params[index]))
     }
 
