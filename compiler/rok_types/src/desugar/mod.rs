@@ -73,6 +73,7 @@ impl<'a> Desugarer<'a> {
     fn new(db: &'a dyn Db, def: DefId, environment: DefId, inference: &'a Inference) -> Self {
         let source = hir::body(db, def);
         let mut build = Builder::new(source.exprs[source.value].site);
+        build.exprs = la_arena::Arena::with_capacity(source.exprs.len());
         build.patterns = inference.resolved_patterns.clone();
         Desugarer {
             db,

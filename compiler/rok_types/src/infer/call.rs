@@ -202,18 +202,18 @@ impl InferenceContext<'_> {
     fn signature(&mut self, function: Instance) -> Signature {
         let Instance { def, args } = function;
         let mut signature = declared_signature(self.db, def).value.map(|ty| self.instantiate(ty, args));
-        let is_recursive = def == self.subject.def && !has_untyped_params(self.db, def) && args.is_empty();
-        if is_recursive && infers_result(self.db, def) {
-            signature.result = self.scopes.outermost_result().unwrap_or(signature.result);
-        } else if has_untyped_params(self.db, def) {
-            if infers_result(self.db, def) {
-                signature.result = self.fresh();
-            }
-        } else if infers_result(self.db, def) {
+        if !infers_result(self.db, def) {
+            return signature;
+        }
+        signature.result = if has_untyped_params(self.db, def) {
+            self.fresh()
+        } else if def == self.subject.def && args.is_empty() {
+            self.scopes.outermost_result().unwrap_or(signature.result)
+        } else {
             let result = self
                 .result_of_callee(Instance { def, args: crate::generics::identity_args(self.db, def) }, None);
-            signature.result = self.instantiate(result, args);
-        }
+            self.instantiate(result, args)
+        };
         signature
     }
 
@@ -314,7 +314,7 @@ impl InferenceContext<'_> {
     }
 
     fn register_instance(&mut self, function: Instance, result: Ty) {
-        if has_untyped_params(self.db, function.def) {
+        if !function.args.is_empty() && has_untyped_params(self.db, function.def) {
             function.args.iter().for_each(|arg| self.default_direct_literals(arg));
             self.register(Obligation::Instance(function, result));
         }

@@ -122,10 +122,8 @@ impl InferenceContext<'_> {
 
     /// Decides all the obligations that newly bound variables allow.
     pub(super) fn solve_pending(&mut self) {
-        while let woken = self.obligations.wake(&self.solver.table)
-            && !woken.is_empty()
-        {
-            for id in woken {
+        while self.obligations.may_wake(&self.solver.table) {
+            for id in self.obligations.wake(&self.solver.table) {
                 if let Some((obligation, site)) = self.obligations.take(id) {
                     self.attempt(id, obligation, site);
                 }

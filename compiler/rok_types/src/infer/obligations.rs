@@ -112,6 +112,10 @@ impl Obligations {
         self.all[id.0].take()
     }
 
+    pub fn may_wake(&self, table: &Table) -> bool {
+        self.seen != table.snapshot()
+    }
+
     /// The obligations that wait for a variable which has been bound since the last call, oldest first.
     pub fn wake(&mut self, table: &Table) -> Vec<ObligationId> {
         let mut woken = Vec::new();

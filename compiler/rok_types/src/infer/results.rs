@@ -69,14 +69,16 @@ pub(super) fn infers_result(db: &dyn Db, def: DefId) -> bool {
     let data = hir::function_data(db, def);
     let may_only_throw = data.result.is_none() && data.has_body && data.throws != hir::Throws::Nothing;
     // A trait fixes the signatures of its methods, and the runtime that of `main`.
-    let is_fixed = def.parent(db).is_some_and(|parent| match parent.kind(db) {
-        DefKind::Trait => true,
-        DefKind::Impl => hir::impl_data(db, parent).of_trait.is_some(),
-        _ => false,
-    });
+    let is_fixed = || {
+        def.parent(db).is_some_and(|parent| match parent.kind(db) {
+            DefKind::Trait => true,
+            DefKind::Impl => hir::impl_data(db, parent).of_trait.is_some(),
+            _ => false,
+        })
+    };
     (data.infers_result || (may_only_throw && ends_with_throw(db, def)))
         && !data.is_generator
-        && !is_fixed
+        && !is_fixed()
         && hir::entry_point(db) != Some(def)
 }
 

@@ -1,5 +1,6 @@
 //! Where inference starts: the outermost expression of a function or a constant.
 
+use la_arena::ArenaMap;
 use rok_diagnostics::Code;
 use rok_hir::{self as hir, DefId, DefKind, Diagnostic, Primitive};
 
@@ -50,7 +51,8 @@ pub(super) fn run_to_fixed_point(
         }
     };
     let (source, mut hints) = (hir::body(db, subject.def), Hints::default());
-    for _ in 0..=MAX_VISITS / source.exprs.len() {
+    let size = source.exprs.len();
+    for _ in 0..=MAX_VISITS / size {
         let mut context = InferenceContext {
             db,
             source,
@@ -63,7 +65,11 @@ pub(super) fn run_to_fixed_point(
             scopes: Default::default(),
             hints: &mut hints,
             cycle: CycleState::default(),
-            out: Inference::empty(),
+            out: Inference {
+                types: ArenaMap::with_capacity(size),
+                resolutions: ArenaMap::with_capacity(size),
+                ..Inference::empty()
+            },
         };
         context.root();
         let result = (context.out, context.cycle);
