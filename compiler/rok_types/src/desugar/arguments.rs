@@ -20,6 +20,12 @@ pub(super) struct Argument {
     pub setup: Option<ExprId>,
 }
 
+pub(super) struct Expanded {
+    pub args: Vec<Argument>,
+    /// Evaluates the spreads after the last argument, which had no elements.
+    pub trailing: Option<ExprId>,
+}
+
 pub(super) struct Arguments {
     /// What runs before the call, in the order written.
     pub setup: Vec<ExprId>,
@@ -42,18 +48,34 @@ impl Desugarer<'_> {
     }
 
     /// The elements of a tuple or an array, with spreads expanded.
-    pub(super) fn elements(&mut self, sources: impl IntoIterator<Item = hir::ExprId>) -> Vec<Argument> {
-        let mut all = Vec::new();
-        sources.into_iter().for_each(|source| self.add_argument(source, None, &mut all));
-        all
+    pub(super) fn elements(&mut self, sources: impl IntoIterator<Item = hir::ExprId>) -> Expanded {
+        self.expand(Vec::new(), sources, None)
     }
 
-    /// Adds the arguments that `source` stands for: one, unless it is a spread.
-    pub(super) fn add_argument(
+    /// Adds to `args` what each source stands for: one argument, unless it is a spread.
+    pub(super) fn expand(
+        &mut self,
+        mut args: Vec<Argument>,
+        sources: impl IntoIterator<Item = hir::ExprId>,
+        call: Option<Binding<'_>>,
+    ) -> Expanded {
+        let mut setup = Vec::new();
+        for source in sources {
+            let first = args.len();
+            self.add_argument(source, call, &mut args, &mut setup);
+            if let Some(arg) = args.get_mut(first).filter(|_| !setup.is_empty()) {
+                arg.setup = Some(self.build.statements(std::mem::take(&mut setup)));
+            }
+        }
+        Expanded { args, trailing: (!setup.is_empty()).then(|| self.build.statements(setup)) }
+    }
+
+    fn add_argument(
         &mut self,
         source: hir::ExprId,
         call: Option<Binding<'_>>,
         args: &mut Vec<Argument>,
+        setup: &mut Vec<ExprId>,
     ) {
         let hir::Expr { ref kind, site } = self.source.exprs[source];
         let (hir::ExprKind::Spread(inner), Some(Resolution::Spread(spread))) =
@@ -64,31 +86,32 @@ impl Desugarer<'_> {
         };
         let value = self.expr(*inner);
         self.at(site, |this| match (spread, call) {
-            (Spread::Elements(count), _) => this.spread_elements(value, count, args),
+            (Spread::Elements(count), _) => {
+                let whole = this.build.store(value, setup);
+                for position in 0..count {
+                    let base = this.build.read(whole);
+                    let element = this.element_at(base, position);
+                    args.push(this.argument(element));
+                }
+            }
             (Spread::Unpacked(count), Some(call)) => {
-                this.at(this.site(value), |this| this.unpack(source, value, count, call, args))
+                setup.extend(this.at(this.site(value), |this| this.unpack(source, value, count, call, args)))
             }
             _ => args.push(Argument { is_collection: true, ..this.argument(value) }),
         })
     }
 
-    fn spread_elements(&mut self, value: ExprId, count: usize, args: &mut Vec<Argument>) {
-        let mut statements = Vec::new();
-        let whole = self.build.store(value, &mut statements);
-        for position in 0..count {
-            let base = self.build.read(whole);
-            let element = match self.ty(base).kind() {
-                TyKind::Tuple(elements) => self.build.field(base, position as u32, elements[position]),
-                _ => {
-                    let index = self.build.integer(position as i128, Ty::usize());
-                    self.array_element(base, index)
-                }
-            };
-            args.push(Argument { setup: statements.pop(), ..self.argument(element) });
+    /// `base` is a tuple or an array.
+    fn element_at(&mut self, base: ExprId, position: usize) -> ExprId {
+        if let TyKind::Tuple(elements) = self.ty(base).kind() {
+            return self.build.field(base, position as u32, elements[position]);
         }
+        let index = self.build.integer(position as i128, Ty::usize());
+        self.array_element(base, index)
     }
 
-    /// Takes `count` arguments from a list by position, or from a dictionary by name. It panics unless all fit.
+    /// Takes `count` arguments from a list by position, or from a dictionary by name. Gives the statements to run
+    /// first, which panic unless all fit.
     fn unpack(
         &mut self,
         spread: hir::ExprId,
@@ -96,7 +119,7 @@ impl Desugarer<'_> {
         count: usize,
         (call, targets): Binding<'_>,
         args: &mut Vec<Argument>,
-    ) {
+    ) -> Vec<ExprId> {
         let name = match (call.callee, call.result.kind()) {
             (Callee::Function(function), _) => format!("`{}`", function.def.name(self.db)),
             (Callee::Constructor(variant), TyKind::Adt(def, _)) => {
@@ -134,30 +157,34 @@ impl Desugarer<'_> {
         let is_too_long = self.build.binary(BinaryOp::NotEqual, used, length);
         let panic = self.panic(&format!("this spread has arguments that {name} does not take"));
         setup.push(self.build.if_else(is_too_long, panic, None, Ty::unit()));
-        args[first].setup = Some(self.build.statements(setup));
+        setup
     }
 
     /// Evaluates the arguments now, in order.
-    pub(super) fn keep_all(&mut self, args: &[Argument], statements: &mut Vec<ExprId>) -> Vec<ExprId> {
+    pub(super) fn keep_all(&mut self, all: &Expanded, statements: &mut Vec<ExprId>) -> Vec<ExprId> {
         let keep = |arg: &Argument| {
             statements.extend(arg.setup);
             self.keep(arg.value, statements)
         };
-        args.iter().map(keep).collect()
+        let values = all.args.iter().map(keep).collect();
+        statements.extend(all.trailing);
+        values
     }
 
     /// Puts the values in the order of the parameters, while they are still evaluated as written (4.2.8).
     pub(super) fn arguments(
         &mut self,
         call: Call,
-        mut args: Vec<Argument>,
+        Expanded { mut args, trailing }: Expanded,
         targets: Option<&[usize]>,
     ) -> Arguments {
         let (db, declared) = (self.db, declared_params(self.db, call));
         if let (Callee::Function(function), [place]) = (call.callee, &args[..])
             && is_address_of(db, function.def)
         {
-            return self.addressed(function, *place);
+            let mut arranged = self.addressed(function, *place);
+            arranged.setup.extend(place.setup.into_iter().chain(trailing));
+            return arranged;
         }
         let target = |position: usize| targets.map_or(position, |targets| targets[position]);
         let is_ref = |position| declared.get(target(position)).is_some_and(|param| param.is_ref);
@@ -174,7 +201,7 @@ impl Desugarer<'_> {
                 arg.value = self.coerce(arg.value, ty);
             }
         }
-        let mut arranged = self.evaluate(&args, &is_ref, targets.is_none_or(<[usize]>::is_sorted));
+        let mut arranged = self.evaluate(&args, trailing, &is_ref, targets.is_none_or(<[usize]>::is_sorted));
         let mut values = Vec::with_capacity(call.params.len());
         for index in 0..call.params.len() {
             let mut mine = (0..args.len())
@@ -194,6 +221,7 @@ impl Desugarer<'_> {
     fn evaluate(
         &mut self,
         args: &[Argument],
+        trailing: Option<ExprId>,
         is_ref: &dyn Fn(usize) -> bool,
         is_in_order: bool,
     ) -> Arguments {
@@ -208,6 +236,7 @@ impl Desugarer<'_> {
         let checks = self.overlap_checks(&pinned);
         // A receiver that a later argument changes is passed as it is afterwards.
         let needs_no_setup = is_in_order
+            && trailing.is_none()
             && args.iter().all(|arg| arg.setup.is_none())
             && places.iter().flatten().all(|place| place.setup.is_empty() && place.loads.is_empty())
             && !(places.iter().any(Option::is_some)
@@ -227,7 +256,7 @@ impl Desugarer<'_> {
                 None => self.keep(arg.value, &mut setup),
             });
         }
-        setup.extend(loads.into_iter().chain(checks));
+        setup.extend(trailing.into_iter().chain(loads).chain(checks));
         Arguments { setup, values, write_backs }
     }
 

@@ -3,7 +3,7 @@
 use rok_hir::{self as hir, Diagnostic, ExprKind as Source, LangItem, Name};
 
 use super::Desugarer;
-use super::arguments::Argument;
+use super::arguments::{Argument, Expanded};
 use crate::inference::{Call, CallId, CallKind, Callee, HatchCall, Resolution};
 use crate::items::declared_signature;
 use crate::typed::*;
@@ -48,10 +48,8 @@ impl Desugarer<'_> {
         written: &[hir::Argument],
     ) -> ExprId {
         let targets = self.inference.argument_targets.get(&(id, CallKind::Direct)).map(|it| &it[..]);
-        let mut args = Vec::from_iter(receiver.map(|it| Argument { is_receiver: true, ..self.argument(it) }));
-        for arg in written {
-            self.add_argument(arg.value, Some((call, targets)), &mut args);
-        }
+        let receiver = Vec::from_iter(receiver.map(|it| Argument { is_receiver: true, ..self.argument(it) }));
+        let args = self.expand(receiver, written.iter().map(|arg| arg.value), Some((call, targets)));
         self.call(call, function_value, args, targets)
     }
 
@@ -64,14 +62,14 @@ impl Desugarer<'_> {
         let Some(call) = call else { return self.build.error() };
         let mut args: Vec<Argument> = values.iter().map(|value| self.argument(*value)).collect();
         args.iter_mut().take(1).for_each(|first| first.is_receiver = true);
-        self.call(call, None, args, None)
+        self.call(call, None, Expanded { args, trailing: None }, None)
     }
 
     fn call(
         &mut self,
         call: Call,
         function_value: Option<ExprId>,
-        args: Vec<Argument>,
+        args: Expanded,
         targets: Option<&[usize]>,
     ) -> ExprId {
         let mut args = self.arguments(call, args, targets);

@@ -9,16 +9,31 @@ use crate::{Ty, TyKind};
 
 impl Desugarer<'_> {
     pub(super) fn tuple(&mut self, sources: &[hir::ExprId], ty: Ty) -> ExprId {
+        let types = self.field_types(ty, 0);
+        self.with_elements(
+            sources,
+            |position| types.get(position).copied(),
+            |this, values| this.build.construct(ty, 0, values),
+        )
+    }
+
+    /// Evaluates the elements of a literal in order, converts each to its type, and builds the literal of them.
+    fn with_elements(
+        &mut self,
+        sources: &[hir::ExprId],
+        type_at: impl Fn(usize) -> Option<Ty>,
+        build: impl FnOnce(&mut Self, Vec<ExprId>) -> ExprId,
+    ) -> ExprId {
         let (mut elements, mut setup) = (self.elements(sources.iter().copied()), Vec::new());
-        for (element, ty) in elements.iter_mut().zip(self.field_types(ty, 0).iter()) {
+        for (element, ty) in elements.args.iter_mut().zip((0..).map_while(type_at)) {
             element.value = self.coerce(element.value, ty);
         }
-        let values = match elements.iter().any(|element| element.setup.is_some()) {
+        let values = match elements.trailing.is_some() || elements.args.iter().any(|it| it.setup.is_some()) {
             true => self.keep_all(&elements, &mut setup),
-            false => elements.iter().map(|element| element.value).collect(),
+            false => elements.args.iter().map(|element| element.value).collect(),
         };
-        let tuple = self.build.construct(ty, 0, values);
-        self.build.sequence(setup, tuple)
+        let literal = build(self, values);
+        self.build.sequence(setup, literal)
     }
 
     /// A unit struct or variant, or the function that makes a tuple one.
@@ -107,13 +122,7 @@ impl Desugarer<'_> {
     }
 
     fn array(&mut self, sources: &[hir::ExprId], element: Ty) -> ExprId {
-        let elements = self.elements(sources.iter().copied());
-        let values = elements.into_iter().map(|it| {
-            let value = self.coerce(it.value, element);
-            self.build.sequence(Vec::from_iter(it.setup), value)
-        });
-        let values = values.collect();
-        self.array_of(values, element)
+        self.with_elements(sources, |_| Some(element), |this, values| this.array_of(values, element))
     }
 
     fn array_of(&mut self, values: Vec<ExprId>, element: Ty) -> ExprId {
