@@ -18,7 +18,9 @@ use crate::{Db, Instance, Ty};
 
 /// Bounds the expressions that all the runs over one body visit. A chain of variables that each get their type from
 /// a later use of the one before takes a run for each link, which is quadratic.
-const MAX_VISITS: usize = 20_000_000;
+const MAX_VISITS: usize = 500_000;
+/// A body of any size may have this many runs.
+const FREE_RUNS: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Goal {
@@ -52,7 +54,7 @@ pub(super) fn run_to_fixed_point(
     };
     let (source, mut hints) = (hir::body(db, subject.def), Hints::default());
     let size = source.exprs.len();
-    for _ in 0..=MAX_VISITS / size {
+    for _ in 0..FREE_RUNS + MAX_VISITS / size {
         let mut context = InferenceContext {
             db,
             source,

@@ -110,3 +110,14 @@ fn a_body_that_was_too_deep_is_checked_again_after_an_edit() {
     };
     std::thread::Builder::new().stack_size(512 << 20).spawn(check).unwrap().join().unwrap();
 }
+
+#[test]
+fn types_that_each_follow_from_a_later_use() {
+    let program = |n: usize| {
+        let uses: String =
+            (1..=n).rev().map(|k| format!("for v in x{} {{ x{k}.push(v.abs()); }}", k - 1)).collect();
+        format!("fn main() {{ let x0 = []; {} {uses} x0.push(1); }}", each(n, "let x# = [];"))
+    };
+    assert_eq!(errors(program(50)), []);
+    assert!(errors(program(1000)).iter().any(|it| it.code == Code::LIMIT));
+}
