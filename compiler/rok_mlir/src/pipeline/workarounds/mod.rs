@@ -22,6 +22,7 @@ mod patterns;
 mod slices;
 mod strided_slices;
 mod transfers;
+mod unrolled_reads;
 mod wide_masks;
 
 pub(super) use self::affine::expand_divisions;
@@ -32,6 +33,7 @@ pub(super) use self::floats::lower_extrema;
 pub(super) use self::padding::guard_padding;
 pub(super) use self::partial_writes::{protect_partial_writes, unprotect_partial_writes};
 pub(super) use self::slices::expand_ambiguous_views;
+pub(super) use self::unrolled_reads::{add_second_uses, remove_second_uses};
 pub(super) use self::wide_masks::{access_in_loop, is_wide_masked_access};
 use super::lowering::Lowering;
 use crate::ir::{Op, Result};

@@ -11,7 +11,9 @@ use self::positions::{choose_rows, has_dynamic_row};
 use self::scan::expand_scan;
 use crate::ir::{Dialect, OrBug, Result, vector};
 use crate::pipeline::lowering::Lowering;
-use crate::pipeline::workarounds::{access_in_loop, is_wide_masked_access};
+use crate::pipeline::workarounds::{
+    access_in_loop, add_second_uses, is_wide_masked_access, remove_second_uses,
+};
 
 /// With 32-bit indices, a mask for more than 2^31 elements would come out empty.
 const TO_LLVM: &str =
@@ -27,7 +29,12 @@ pub(super) fn simplify(lowering: &mut Lowering) -> Result {
     lowering.run("lower-vector-mask", &lowering.holding(&[vector::MASK]))?;
     lowering.run("lower-vector-multi-reduction", &lowering.holding(&[vector::MULTI_REDUCTION]))?;
     let functions = lowering.holding(&[vector::TRANSFER_READ, vector::TRANSFER_WRITE, vector::PRINT]);
-    lowering.run("convert-vector-to-scf{full-unroll}", &functions)?;
+    lowering.run_around("convert-vector-to-scf{full-unroll}", &functions, |pipeline, function| {
+        add_second_uses(function);
+        pipeline.run(function)?;
+        remove_second_uses(function);
+        Ok(())
+    })?;
     lowering.rewrite_each(
         "rok-split-vector-accesses",
         |op| Access::of(op).is_some(),
