@@ -57,6 +57,7 @@ fn check_form(call: &Call, name: &str, form: Form) -> Checked {
         Form::Pair => "a struct of two members, such as `__mlir_type<\"!llvm.struct<(i32, i1)>\">`".into(),
         Form::Lanes => "a scalar or a vector".into(),
         Form::NumberVector => "a vector of integers or floats".into(),
+        Form::NumberOrPointer => "a number, a vector of numbers or a pointer".into(),
         Form::WithElements(element) => format!("`{element}`, or a vector of it"),
         Form::ScalarOrShapeOf(other) => format!("shaped like `{other}`"),
         Form::TypeOf(other) => format!("of the type of `{other}`"),
@@ -75,6 +76,7 @@ fn has_form(call: &Call, ty: TypeText, form: Form) -> bool {
         Form::Pair => ty.struct_members().is_some_and(|members| members.len() == 2),
         Form::Lanes => matches!(ty.container(), None | Some(Container::Vector)),
         Form::NumberVector => ty.container() == Some(Container::Vector) && is_number(ty.element_or_self()),
+        Form::NumberOrPointer => is_number(ty.element_or_self()) || ty.0 == "!llvm.ptr",
         Form::WithElements(element) => ty.element_or_self().0 == element,
         Form::ScalarOrShapeOf(other) => {
             ty.shape().is_none() || like(other).is_some_and(|other| other.container() == ty.container())

@@ -72,6 +72,7 @@ pub enum Form {
     /// An LLVM struct of two members.
     Pair,
     NumberVector,
+    NumberOrPointer,
     /// A scalar or a vector.
     Lanes,
     WithElements(&'static str),

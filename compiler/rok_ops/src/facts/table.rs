@@ -177,6 +177,7 @@ pub const TABLE: &[(&str, &[Fact])] = &[
         "llvm.intr.*.with.overflow llvm.intr.frexp llvm.intr.sincos llvm.intr.vector.deinterleave2",
         &[Needs("res", Pair)],
     ),
+    ("llvm.va_arg", &[Needs("res", NumberOrPointer)]),
     ("llvm.intr.ldexp", &[Needs("power", WithElements("i32"))]),
     ("llvm.intr.vector.extract llvm.intr.vector.insert", &[Needs("srcvec res", NumberVector)]),
     ("llvm.intr.vector.interleave2", &[Needs("vec1 res", NumberVector)]),
