@@ -23,7 +23,7 @@ use rok_diagnostics::Diagnostic;
 use rok_ir::{Artifact, CodegenOptions, Compiled, Cpu, Extensions, MlirType, Program, TypeOracle};
 pub use rok_llvm::{LinkRequest, Product, link};
 pub use rok_loader::{LLVM_LIBRARIES, load as llvm_version};
-pub use rok_target::Target;
+use rok_target::Target;
 use serde::de::DeserializeOwned;
 
 use crate::process::Worker;

@@ -1,7 +1,7 @@
 //! Asks LLVM about the processor that the user named, and makes a code generator for it.
 
 use inkwell::OptimizationLevel;
-use inkwell::targets::{CodeModel, InitializationConfig, RelocMode, TargetMachine, TargetTriple};
+use inkwell::targets::{CodeModel, RelocMode, TargetMachine, TargetTriple};
 use rok_diagnostics::nearest_name;
 use rok_ir::{CodegenOptions, Cpu, OptLevel};
 use rok_target::Target;
@@ -14,7 +14,7 @@ pub fn resolve_target(options: &CodegenOptions) -> Result<Target, String> {
         Cpu::Native => {
             baseline.with_host(TargetMachine::get_host_cpu_name().to_string_lossy().into(), host_features())
         }
-        Cpu::Named(name) => baseline.with_cpu(known_cpu(name)?, &rok_loader::x86_features(name)),
+        Cpu::Named(name) => with_named_cpu(baseline, name)?,
     };
     for change in &options.features {
         let Some((sign @ ("+" | "-"), name)) = change.split_at_checked(1) else {
@@ -31,7 +31,7 @@ pub fn resolve_target(options: &CodegenOptions) -> Result<Target, String> {
 }
 
 pub(crate) fn target_machine(target: &Target, level: OptLevel) -> Option<TargetMachine> {
-    inkwell::targets::Target::initialize_x86(&InitializationConfig::default());
+    rok_loader::initialize_back_end(target.architecture().llvm_back_end);
     let triple = TargetTriple::create(&target.triple().to_string());
     let level = match level {
         OptLevel::O0 => OptimizationLevel::None,
@@ -51,12 +51,22 @@ fn host_features() -> Vec<String> {
     features
 }
 
-fn known_cpu(name: &str) -> Result<String, String> {
-    let known = rok_loader::x86_cpus();
-    if known.iter().any(|cpu| cpu == name) {
-        return Ok(name.into());
+fn with_named_cpu(baseline: Target, name: &str) -> Result<Target, String> {
+    rok_loader::initialize_back_end(baseline.architecture().llvm_back_end);
+    let triple = baseline.triple().to_string();
+    let known = rok_loader::cpus(&triple);
+    if !known.iter().any(|cpu| cpu == name) {
+        return Err(unknown("target CPU", name, known.iter().map(String::as_str).chain(["native"])));
     }
-    Err(unknown("target CPU", name, known.iter().map(String::as_str).chain(["native"])))
+    let mut features = rok_loader::cpu_features(&triple, name);
+    if let Some(lacking) = baseline.features().iter().find(|needed| !features.contains(needed)) {
+        let owner = baseline.architecture().name;
+        return Err(format!("the target CPU `{name}` lacks `{lacking}`, which {owner} needs"));
+    }
+    // What no CPU can report of itself is a hint for tuning.
+    let detectable = host_features();
+    features.retain(|feature| detectable.iter().any(|signed| signed[1..] == *feature));
+    Ok(baseline.with_cpu(name.into(), &features))
 }
 
 fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str>) -> String {
@@ -111,6 +121,7 @@ mod tests {
     #[test]
     fn unknown_names_get_the_nearest() {
         assert_eq!(target("haswel", &[]), Err("unknown target CPU `haswel`; did you mean `haswell`?".into()));
+        assert!(target("i686", &[]).is_err_and(|why| why.contains("64bit")));
         assert!(target("haswell", &["+avx9000"]).is_err());
         assert!(target("haswell", &["avx2"]).is_err());
     }

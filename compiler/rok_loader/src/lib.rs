@@ -11,16 +11,16 @@
 mod names;
 mod stubs;
 
-use std::ffi::{CStr, c_uint, c_void};
+use std::ffi::{CStr, CString, c_uint, c_void};
 use std::fs::File;
 use std::io::{self, Write};
 use std::os::fd::{FromRawFd, IntoRawFd};
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_LAZY};
 use rok_diagnostics::{Code, Diagnostic, Severity};
 
-pub use self::names::{EachName, collect_names, x86_cpus, x86_features};
+pub use self::names::{EachName, collect_names, cpu_features, cpus};
 
 pub const NO_LLVM: Code = Code(765);
 /// Where the LLVM that the compiler was built against keeps its libraries.
@@ -46,6 +46,20 @@ pub fn load() -> Result<&'static str, Box<Diagnostic>> {
         );
         Diagnostic::new(Severity::Error, NO_LLVM, message).note(reason).help(help).into()
     })
+}
+
+/// Registers one of LLVM's back ends, such as `X86`, if this LLVM was built with it.
+pub fn initialize_back_end(name: &str) {
+    static REGISTRY: Mutex<()> = Mutex::new(());
+    let _one_at_a_time = REGISTRY.lock();
+    for part in ["TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser"] {
+        if let Some(function) =
+            CString::new(format!("LLVMInitialize{name}{part}")).ok().and_then(|it| find(&it))
+        {
+            // SAFETY: each of these functions takes nothing, and may be called again.
+            unsafe { std::mem::transmute::<*mut c_void, extern "C" fn()>(function)() };
+        }
+    }
 }
 
 fn loaded() -> &'static Result<Loaded, String> {

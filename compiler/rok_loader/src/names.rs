@@ -6,12 +6,18 @@ use std::ffi::c_void;
 #[repr(C)]
 pub struct StringRef(*const u8, usize);
 
+impl From<&str> for StringRef {
+    fn from(text: &str) -> Self {
+        StringRef(text.as_ptr(), text.len())
+    }
+}
+
 /// Receives one name, and the pointer that came with the callback.
 pub type EachName = unsafe extern "C" fn(StringRef, *mut c_void);
 
 unsafe extern "C" {
-    fn rokListX86Cpus(each: EachName, data: *mut c_void);
-    fn rokListX86Features(cpu: StringRef, each: EachName, data: *mut c_void);
+    fn rokListCpus(triple: StringRef, each: EachName, data: *mut c_void);
+    fn rokListCpuFeatures(triple: StringRef, cpu: StringRef, each: EachName, data: *mut c_void);
 }
 
 /// The names that `list` passes to the callback.
@@ -27,14 +33,14 @@ pub fn collect_names(list: impl FnOnce(EachName, *mut c_void)) -> Vec<String> {
     names
 }
 
-/// The x86-64 processors that LLVM knows.
-pub fn x86_cpus() -> Vec<String> {
-    // SAFETY: the callback comes with its own data.
-    collect_names(|each, data| unsafe { rokListX86Cpus(each, data) })
+/// The processors that the triple's back end knows, once that is initialized.
+pub fn cpus(triple: &str) -> Vec<String> {
+    // SAFETY: the callback comes with its own data, and the name outlives the call.
+    collect_names(|each, data| unsafe { rokListCpus(triple.into(), each, data) })
 }
 
-/// Empty for a processor that LLVM does not know.
-pub fn x86_features(cpu: &str) -> Vec<String> {
-    // SAFETY: the callback comes with its own data, and the name outlives the call.
-    collect_names(|each, data| unsafe { rokListX86Features(StringRef(cpu.as_ptr(), cpu.len()), each, data) })
+/// Of one of the [`cpus`]. LLVM's hints for tuning are among them.
+pub fn cpu_features(triple: &str, cpu: &str) -> Vec<String> {
+    // SAFETY: the callback comes with its own data, and the names outlive the call.
+    collect_names(|each, data| unsafe { rokListCpuFeatures(triple.into(), cpu.into(), each, data) })
 }

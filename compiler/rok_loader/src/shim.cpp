@@ -4,7 +4,8 @@
 #include "mlir/CAPI/Support.h"
 #include "mlir/Dialect/LLVMIR/LLVMAttrs.h"
 #include "mlir/Dialect/LLVMIR/LLVMTypes.h"
-#include "llvm/TargetParser/X86TargetParser.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/TargetRegistry.h"
 
 using namespace mlir;
 
@@ -13,20 +14,26 @@ template <typename Names> static void list(const Names &names, MlirStringCallbac
     each(wrap(name), data);
 }
 
-extern "C" {
-
-void rokListX86Cpus(MlirStringCallback each, void *data) {
-  SmallVector<StringRef> names;
-  llvm::X86::fillValidCPUArchList(names, /*Only64Bit=*/true);
-  list(names, each, data);
+// Null unless the triple's back end has been initialized.
+static std::unique_ptr<llvm::MCSubtargetInfo> subtarget(MlirStringRef name, StringRef cpu) {
+  std::string error;
+  llvm::Triple triple(unwrap(name));
+  const llvm::Target *backEnd = llvm::TargetRegistry::lookupTarget(triple, error);
+  return std::unique_ptr<llvm::MCSubtargetInfo>(backEnd ? backEnd->createMCSubtargetInfo(triple, cpu, "") : nullptr);
 }
 
-// Lists nothing for an unknown CPU.
-void rokListX86Features(MlirStringRef cpu, MlirStringCallback each, void *data) {
-  SmallVector<StringRef> names;
-  if (llvm::X86::parseArchX86(unwrap(cpu)) != llvm::X86::CK_None)
-    llvm::X86::getFeaturesForCPU(unwrap(cpu), names);
-  list(names, each, data);
+extern "C" {
+
+void rokListCpus(MlirStringRef triple, MlirStringCallback each, void *data) {
+  if (auto info = subtarget(triple, ""))
+    for (const auto &cpu : info->getAllProcessorDescriptions())
+      each(wrap(StringRef(cpu.Key)), data);
+}
+
+void rokListCpuFeatures(MlirStringRef triple, MlirStringRef cpu, MlirStringCallback each, void *data) {
+  if (auto info = subtarget(triple, unwrap(cpu)))
+    for (const auto &feature : info->getEnabledProcessorFeatures())
+      each(wrap(StringRef(feature.Key)), data);
 }
 
 void rokListContextDialects(MlirContext context, MlirStringCallback each, void *data) {

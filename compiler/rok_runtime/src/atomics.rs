@@ -1,32 +1,10 @@
-//! What `Atomic`, `Mutex` and computed statics need.
+//! What `Atomic` and `Mutex` need.
 
 use core::arch::asm;
 use core::sync::atomic::AtomicU64;
 use core::sync::atomic::Ordering::SeqCst;
 
-use crate::lock::Lock;
 use crate::{embedding, threads};
-
-/// Guards the first store to every computed static.
-pub(crate) static LOCK: Lock = Lock::new();
-
-/// Takes the lock. The caller holds it for one store, and starts no thread meanwhile.
-#[unsafe(no_mangle)]
-pub extern "C" fn rok_lock_atomics() {
-    if threads::are_several() {
-        LOCK.acquire();
-    }
-}
-
-/// # Safety
-/// It matches a call of [`rok_lock_atomics`] on this thread.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn rok_unlock_atomics() {
-    if threads::are_several() {
-        // SAFETY: the caller's promise.
-        unsafe { LOCK.release() };
-    }
-}
 
 #[unsafe(no_mangle)]
 pub extern "C" fn rok_atomic_load(word: &AtomicU64) -> u64 {

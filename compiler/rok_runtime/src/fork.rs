@@ -3,7 +3,7 @@
 use core::sync::atomic::AtomicUsize;
 use core::sync::atomic::Ordering::Relaxed;
 
-use crate::{atomics, collector, threads};
+use crate::{collector, statics, threads};
 
 static DEPTH: AtomicUsize = AtomicUsize::new(0);
 
@@ -20,7 +20,7 @@ pub extern "C" fn rok_fork_depth() -> usize {
 
 /// No thread may vanish in the middle of a change to what the locks guard.
 unsafe extern "C" fn before() {
-    atomics::LOCK.acquire();
+    statics::LOCK.acquire();
     collector::LOCK.acquire();
 }
 
@@ -28,7 +28,7 @@ unsafe extern "C" fn after() {
     // SAFETY: `before` ran on this thread.
     unsafe {
         collector::LOCK.release();
-        atomics::LOCK.release();
+        statics::LOCK.release();
     }
 }
 

@@ -23,6 +23,8 @@ pub struct Architecture {
     pub triple: Triple,
     /// As messages spell it.
     pub name: &'static str,
+    /// LLVM's name of its code generator, as in `LLVMInitializeX86Target`.
+    pub llvm_back_end: &'static str,
     /// What follows `llvm.` in the names of its own intrinsics.
     pub intrinsic_prefix: &'static str,
     pub capabilities: &'static [Capability],

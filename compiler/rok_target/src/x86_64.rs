@@ -14,6 +14,7 @@ pub static LINUX: Architecture = Architecture {
         binary_format: BinaryFormat::Elf,
     },
     name: "x86-64",
+    llvm_back_end: "X86",
     intrinsic_prefix: "x86",
     capabilities: &[],
     c_abi: CAbi {
@@ -23,7 +24,7 @@ pub static LINUX: Architecture = Architecture {
         pass_argument,
     },
     baseline_cpu: "x86-64",
-    baseline_features: &["cmov", "cx8", "fxsr", "mmx", "sse", "sse2", "x87"],
+    baseline_features: &["64bit", "cmov", "cx8", "fxsr", "mmx", "sse", "sse2", "x87"],
     abi_features: &["sse", "sse2"],
     implied_features,
     vector_registers,

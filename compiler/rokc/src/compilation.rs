@@ -7,12 +7,13 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use indexmap::IndexSet;
-use rok_backend::{LinkRequest, Product, Target};
+use rok_backend::{LinkRequest, Product};
 use rok_diagnostics::Diagnostic;
 use rok_hir::PackageGraph;
 use rok_ir::{Artifact, CodegenOptions, Cpu, Extensions, OptLevel, Program};
 use rok_mir::{Entry, Options};
 use rok_project::{Database, Package, Root};
+use rok_target::Target;
 
 use crate::cli::BuildArgs;
 use crate::files::{self, Scratch};

@@ -53,9 +53,17 @@ pub fn write(path: &Path, contents: &[u8], mode: u32) -> Outcome {
 
 /// Like [`write`], but never writes through a symbolic link.
 pub fn replace(path: &Path, contents: &[u8], mode: u32) -> io::Result<()> {
-    fs::create_dir_all(folder_of(path))?;
+    make_folder(folder_of(path))?;
     let _interrupts_wait = interrupts::postpone();
     filled_file_beside(path, contents, mode)?.persist(path).map(drop).map_err(|failure| failure.error)
+}
+
+/// With its parents.
+pub fn make_folder(folder: &Path) -> io::Result<()> {
+    fs::create_dir_all(folder).map_err(|error| match folder.ancestors().find(|above| above.is_file()) {
+        Some(file) => io::Error::other(format!("`{}` is a file, not a folder", file.display())),
+        None => error,
+    })
 }
 
 /// Replaces a file of the user's, which keeps its owner, its permissions and its other names.

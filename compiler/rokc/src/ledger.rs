@@ -37,7 +37,7 @@ impl Ledger {
     /// Makes the target folder if there is none.
     pub fn create(target: &Path) -> Outcome<Self> {
         let is_new = !target.exists();
-        fs::create_dir_all(target).map_err(Stop::cannot("write in", target))?;
+        files::make_folder(target).map_err(Stop::cannot("write in", target))?;
         let mut ledger = Self::open(target);
         ledger.entries.folders.extend(is_new.then(OsString::new));
         Ok(ledger)

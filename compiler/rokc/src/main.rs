@@ -19,10 +19,11 @@ use std::process::ExitCode;
 use std::sync::{Arc, OnceLock};
 
 use clap::{CommandFactory, FromArgMatches};
-use rok_backend::{Backend, Target, on_large_stack};
+use rok_backend::{Backend, on_large_stack};
 use rok_diagnostics::Diagnostic;
 use rok_hir::{Level, Name};
 use rok_ir::CodegenOptions;
+use rok_target::Target;
 
 use crate::cli::Cli;
 use crate::reporter::{Outcome, Reporter, Stop};

@@ -39,12 +39,12 @@ impl Emitter<'_, '_> {
         let [is_stored, is_ready] = [0, 1].map(|after| Leaf::new(layout.size + after, Type::Bool));
         self.once(storage, is_ready, |this| {
             let value = this.named_constant(instance, ty, None)?;
-            this.call_runtime("rok_lock_atomics")?;
+            this.call_runtime("rok_lock_statics")?;
             this.once(storage, is_stored, |this| {
                 this.store(storage, &value, layout);
                 Ok(())
             })?;
-            this.call_runtime("rok_unlock_atomics")
+            this.call_runtime("rok_unlock_statics")
         })?;
         Ok(storage)
     }

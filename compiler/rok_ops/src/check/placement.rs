@@ -132,13 +132,19 @@ fn successor(name: &str) -> Option<&'static str> {
     })
 }
 
-/// Suggests an op with a similar name, or the op of the same name in another dialect.
+/// Suggests the ops that add a letter for their type, or else a similar name and the same name in another dialect.
 fn suggestion(catalogue: &Catalogue, name: &str) -> Option<String> {
     let short = name.rsplit('.').next().unwrap_or(name);
     let is_known = catalogue.has_dialect(dialect_of(name)) || !name.contains('.');
     let same = catalogue.names().filter(|candidate| is_known && candidate.rsplit('.').next() == Some(short));
     let elsewhere = same.min_by_key(|candidate| (dialect_of(candidate) == "llvm", candidate.len()));
     let slip = nearest_name(name, catalogue.names()).filter(|slip| Some(*slip) != elsewhere);
-    let names = one_of(elsewhere.into_iter().chain(slip).map(|name| format!("`{name}`")));
+    let is_typed =
+        |it: &&str| it.strip_prefix(name).is_some_and(|rest| ["i", "si", "ui", "f"].contains(&rest));
+    let mut nearest: Vec<&str> = catalogue.names().filter(is_typed).collect();
+    if nearest.is_empty() {
+        nearest.extend(elsewhere.into_iter().chain(slip));
+    }
+    let names = one_of(nearest.into_iter().map(|name| format!("`{name}`")));
     (!names.is_empty()).then(|| format!("did you mean {names}?"))
 }

@@ -62,5 +62,5 @@ pub fn version(driver: &Driver) -> Outcome {
         return Ok(());
     }
     let llvm = rok_backend::llvm_version().map_err(|error| *error)?;
-    driver.reporter.print(format!("host: {}\nllvm: {llvm}\n", rok_backend::Target::default().triple()))
+    driver.reporter.print(format!("host: {}\nllvm: {llvm}\n", rok_target::Target::default().triple()))
 }
