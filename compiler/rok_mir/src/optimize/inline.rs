@@ -240,14 +240,18 @@ impl Rewriter<'_> {
                 let new = self.code.fresh_value(source.body.value_types[param.value.index()]);
                 source.define(&[std::mem::replace(&mut param.value, new)], &[new]);
             }
-            // If inlining shows that the region always panics, it would lose its terminator.
+            // If inlining shows that the region always panics, it would lose its terminator. If two branches share
+            // a panic, the terminator would end up within an `If`.
+            let ends_in_op =
+                |code: &[Instruction]| code.last().is_some_and(|last| matches!(last.op, Op::Hatch(_)));
             for budget in [self.budget, 0] {
                 let saved = std::mem::replace(&mut self.budget, budget);
                 self.code.begin_region();
                 let has_end = self.copy_instructions(source, &region.instructions).is_ok();
                 let instructions = self.code.end_region(has_end);
                 self.budget = saved - (budget - self.budget);
-                if has_end || budget == 0 {
+                let keeps_terminator = ends_in_op(&instructions) || !ends_in_op(&region.instructions);
+                if (has_end && keeps_terminator) || budget == 0 {
                     region.instructions = instructions;
                     break;
                 }
