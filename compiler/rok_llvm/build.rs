@@ -1,25 +1,36 @@
-//! Builds the runtime and its parallel part, each into one object file for `rokc` to embed.
+//! Builds the runtime and its optional parts, each into one object file for `rokc` to embed.
 
 use std::env;
 use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+/// Each crate, a function that leads to all of its code, and its features.
+const PARTS: [(&str, &str, &str); 3] =
+    [("runtime", "main", ""), ("parallel", "rok_parallel_for", ""), ("json", "rok_json_parse", "standalone")];
+
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo:rerun-if-changed=build.rs");
     let output = PathBuf::from(env::var("OUT_DIR")?);
-    for (name, entry) in [("runtime", "main"), ("parallel", "rok_parallel_for")] {
+    for (name, entry, features) in PARTS {
         println!("cargo:rerun-if-changed=../rok_{name}");
-        let archive = build_archive(name, &output.join("runtime"))?;
+        let archive = build_archive(name, features, &output.join("runtime"))?;
         merge_into_object(&archive, entry, &output.join(format!("{name}.o")))?;
     }
     Ok(())
 }
 
 /// Cargo cannot hand one crate's artifact to another, so it is run again, in a target folder of its own.
-fn build_archive(name: &str, target: &Path) -> Result<PathBuf, Box<dyn Error>> {
+fn build_archive(name: &str, features: &str, target: &Path) -> Result<PathBuf, Box<dyn Error>> {
     let mut cargo = Command::new(env::var("CARGO")?);
-    cargo.args(["rustc", "--release", "--crate-type=staticlib"]);
+    cargo.args([
+        "rustc",
+        "--release",
+        "--crate-type=staticlib",
+        "--no-default-features",
+        "--features",
+        features,
+    ]);
     cargo.arg(format!("--manifest-path=../rok_{name}/Cargo.toml"));
     cargo.arg("--target-dir").arg(target);
     for (setting, value) in [("PANIC", "abort"), ("LTO", "fat"), ("CODEGEN_UNITS", "1"), ("DEBUG", "false")] {

@@ -12,9 +12,11 @@ use rok_loader::LLVM_TOOLS;
 use crate::codes;
 
 const RUNTIME: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/runtime.o"));
-const PARALLEL_RUNTIME: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/parallel.o"));
-/// How the name of each function in the parallel runtime starts.
-const PARALLEL_PREFIX: &[u8] = b"rok_parallel_";
+/// The parts of the runtime that a program links only if it calls a function named `rok_PART_..`.
+const OPTIONAL_PARTS: [(&str, &[u8]); 2] = [
+    ("parallel", include_bytes!(concat!(env!("OUT_DIR"), "/parallel.o"))),
+    ("json", include_bytes!(concat!(env!("OUT_DIR"), "/json.o"))),
+];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Product {
@@ -39,8 +41,10 @@ pub fn link(request: &LinkRequest, run: fn(&mut Command) -> io::Result<Output>) 
     let mut command = Command::new(&driver);
     command.env("LC_ALL", "C").env("TMPDIR", request.scratch).stdin(Stdio::null());
     command.arg(input(request, "program.o", request.object)?).arg(input(request, "runtime.o", RUNTIME)?);
-    if memchr::memmem::find(request.object, PARALLEL_PREFIX).is_some() {
-        command.arg(input(request, "parallel.o", PARALLEL_RUNTIME)?);
+    for (part, object) in OPTIONAL_PARTS {
+        if memchr::memmem::find(request.object, format!("rok_{part}_").as_bytes()).is_some() {
+            command.arg(input(request, &format!("{part}.o"), object)?);
+        }
     }
     match request.product {
         Product::Executable => command.arg("-pie"),

@@ -48,3 +48,21 @@ static void *map_blocks(size_t size) {
 }
 
 #include "extra/gc.c"
+
+typedef void (*visitor)(ptr_t start, ptr_t end);
+
+static void GC_CALLBACK visit_object(void *object, size_t size, void *visit) {
+    if (HDR(object)->hb_descr != 0) ((visitor)visit)(object, (ptr_t)object + size);
+}
+
+static void visit_own_stack(ptr_t visit, void *context) {
+    (void)context;
+    ((visitor)visit)(GC_approx_sp(), GC_stackbottom);
+}
+
+// Visits the statics, the caller's stack and registers, and each marked object that may hold pointers.
+void GC_visit_scanned_memory(visitor visit) {
+    for (int set = 0; set < n_root_sets; set++) visit(GC_static_roots[set].r_start, GC_static_roots[set].r_end);
+    GC_with_callee_saves_pushed(visit_own_stack, (ptr_t)visit);
+    GC_enumerate_reachable_objects_inner(visit_object, (void *)visit);
+}

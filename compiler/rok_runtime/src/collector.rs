@@ -12,6 +12,8 @@ use crate::lock::Lock;
 use crate::{process, statics, syscalls, threads, world};
 
 type WarningHandler = unsafe extern "C" fn(*const c_char, c_ulong);
+/// Takes the start and the end of some memory.
+pub(crate) type Visitor = unsafe extern "C" fn(usize, usize);
 
 unsafe extern "C" {
     safe fn GC_init();
@@ -32,11 +34,13 @@ unsafe extern "C" {
     safe fn GC_get_heap_size() -> usize;
     safe fn GC_get_bytes_since_gc() -> usize;
     fn GC_generic_malloc_many(size: usize, kind: c_int, first: *mut *mut c_void);
+    fn GC_visit_scanned_memory(visit: Visitor);
 }
 
 const GC_NO_MEMORY: c_int = 2;
 const GC_EVENT_START: c_int = 0;
 const GC_EVENT_MARK_START: c_int = 1;
+const GC_EVENT_MARK_END: c_int = 2;
 const GC_EVENT_RECLAIM_END: c_int = 4;
 
 /// Sizes are multiples of this, which is also the alignment of every object.
@@ -74,7 +78,7 @@ static STRESS_PERIOD: Global<usize> = Global::new(0);
 static STRESSED_COUNT: AtomicUsize = AtomicUsize::new(0);
 
 /// Runs `action`, which may call bdwgc and so collect.
-fn with_heap<T>(action: impl FnOnce() -> T) -> T {
+pub(crate) fn with_heap<T>(action: impl FnOnce() -> T) -> T {
     LOCK.hold(|| {
         // SAFETY: the calling thread's rok frames are below that address.
         unsafe { GC_set_stackbottom(null_mut(), threads::current().stack_top.as_ptr()) };
@@ -188,6 +192,31 @@ pub extern "C" fn rok_collect() {
 fn collect() {
     FUTILE_COLLECTIONS.store(0, Relaxed);
     with_heap(|| GC_gcollect());
+}
+
+/// Collects, and while the other threads are stopped shows `visit` all the memory in which a live pointer can be.
+/// The caller is under [`with_heap`].
+pub(crate) fn collect_and_visit(visit: Visitor) {
+    static VISITOR: Global<Option<Visitor>> = Global::new(None);
+    extern "C" fn visit_after_marking(event: c_int) {
+        on_event(event);
+        if let (GC_EVENT_MARK_END, Some(visit)) = (event, VISITOR.get()) {
+            // SAFETY: the marks are complete, and no other thread runs rok code.
+            unsafe {
+                GC_visit_scanned_memory(visit);
+                world::stopped_roots().for_each(|(start, end)| visit(start, end));
+            }
+        }
+    }
+    VISITOR.set(Some(visit));
+    FUTILE_COLLECTIONS.store(0, Relaxed);
+    GC_set_on_collection_event(visit_after_marking);
+    GC_gcollect();
+    GC_set_on_collection_event(on_event);
+}
+
+pub(crate) fn heap_size() -> usize {
+    GC_get_heap_size()
 }
 
 /// A cell that holds `target` without keeping it alive, and holds null once it has been collected.

@@ -19,6 +19,7 @@ pub mod files;
 pub mod floats;
 pub mod fork;
 pub mod harness;
+pub mod mappings;
 pub mod memref;
 pub mod overflow;
 pub mod probe;
@@ -36,4 +37,6 @@ mod global;
 mod lock;
 mod statics;
 mod syscalls;
+#[cfg(panic = "abort")]
+mod without_std;
 mod world;

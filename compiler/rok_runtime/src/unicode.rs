@@ -1,5 +1,7 @@
 //! Unicode's character properties and case mappings. The library handles ASCII by itself.
 
+use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
+
 use crate::buffer::{Output, text};
 
 /// The properties of a code point. From the lowest bit: alphabetic, lowercase, uppercase, numeric.
@@ -10,6 +12,12 @@ pub extern "C" fn rok_char_properties(code: u32) -> u32 {
         | u32::from(character.is_lowercase()) << 1
         | u32::from(character.is_uppercase()) << 2
         | u32::from(character.is_numeric()) << 3
+}
+
+/// Apart from the other properties, so that only the programs that ask link its table.
+#[unsafe(no_mangle)]
+pub extern "C" fn rok_char_is_letter(code: u32) -> bool {
+    char::from_u32(code).unwrap_or_default().general_category_group() == GeneralCategoryGroup::Letter
 }
 
 /// The code point in the other case, or itself where that takes several.

@@ -136,6 +136,12 @@ pub extern "C" fn push_roots() {
     }
 }
 
+/// Where the registers and the frames of the stopped threads start and end.
+pub fn stopped_roots() -> impl Iterator<Item = (usize, usize)> {
+    let stopped = threads::others().filter(|thread| thread.activity.state.load(SeqCst) == STOPPED);
+    stopped.flat_map(|thread| thread.activity.roots.get())
+}
+
 /// The kernel's `siginfo_t`, as `sigqueue` fills it in.
 #[repr(C)]
 struct Request {

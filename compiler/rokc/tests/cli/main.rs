@@ -10,6 +10,7 @@ mod harness;
 mod hosts;
 mod language_server;
 mod lowering;
+mod models;
 mod native;
 mod outputs;
 mod packages;
