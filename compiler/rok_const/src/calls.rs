@@ -126,7 +126,13 @@ impl<'db> Machine<'db> {
     }
 
     /// Leaves the final value of each parameter in `args`.
-    fn invoke(&mut self, instance: Instance, args: &mut [Datum], result: Ty, site: Site) -> Outcome {
+    pub(crate) fn invoke(
+        &mut self,
+        instance: Instance,
+        args: &mut [Datum],
+        result: Ty,
+        site: Site,
+    ) -> Outcome {
         let body = match self.callee(instance, site)? {
             Callee::Intrinsic(name) => {
                 return self.intrinsic(name.as_str(), &instance.args, args, result, site);
@@ -135,6 +141,7 @@ impl<'db> Machine<'db> {
             Callee::Imported => return self.imported(instance.def.name(self.db).as_str(), args, site),
             Callee::Body(body) => body,
         };
+        let unevaluated = self.unevaluated_call(instance, args, result);
         let mut frame = Frame::new(body);
         let exchange = |frame: &mut Frame, args: &mut [Datum]| {
             body.params.iter().zip(args).for_each(|(&param, arg)| std::mem::swap(frame.local(param), arg));
@@ -144,6 +151,7 @@ impl<'db> Machine<'db> {
         exchange(&mut frame, args);
         let can_only_panic = body.result.is_never() && body.throws.is_never();
         match outcome {
+            Err(Stop::Defer) if let Some(call) = unevaluated => Ok(Datum::Extents(call)),
             Err(Stop::Fail(Failure::NeedsRuntime)) if can_only_panic => {
                 let cause = instance.def.name(self.db);
                 Err(self.fail(codes::PANIC, site, format!("this constant panics, in `{cause}`")))

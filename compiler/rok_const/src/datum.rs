@@ -31,6 +31,8 @@ pub(crate) enum Datum {
     Function(Instance),
     Closure(Rc<ClosureDatum>),
     Pointer(Pointer),
+    /// A `Shape` or an `Extent`, as it stands in a type.
+    Extents(Ty),
 }
 
 pub(crate) struct ClosureDatum {
@@ -140,7 +142,7 @@ impl Datum {
                 Value::Alternative { index: *index, value: Box::new(value.export_within(depth, parts_left)?) }
             }
             Datum::Function(instance) => Value::Function(*instance),
-            Datum::Undefined | Datum::Closure(_) | Datum::Pointer(_) => return None,
+            Datum::Undefined | Datum::Closure(_) | Datum::Pointer(_) | Datum::Extents(_) => return None,
         })
     }
 }

@@ -22,6 +22,7 @@ impl<'db> Machine<'db> {
         match expr.kind {
             ExprKind::Local(local) => return Ok(frame.local(local).clone()),
             ExprKind::Literal(literal) => return Ok(Datum::literal(literal, expr.ty)),
+            ExprKind::TypeConstant(extents) => return Ok(Datum::Extents(extents)),
             _ if self.nesting == MAX_NESTING => {
                 return Err(self.fail(
                     Code::LIMIT,

@@ -21,6 +21,7 @@ impl Machine<'_> {
             ("llvm1" | "llvm2" | "llvm3", [name, _], _) => {
                 llvm_intrinsic(*name, args, number).ok_or(NEEDS_RUNTIME)
             }
+            _ if let Some(name) = name.strip_prefix("shape_") => self.shape_intrinsic(name, args, site),
             ("overflow_checks", ..) => Ok(Datum::Bool(true)),
             ("black_box", _, [value]) => Ok(value.clone()),
             ("keep_alive", ..) => Ok(Datum::Unit),

@@ -11,6 +11,7 @@ mod expressions;
 mod intrinsics;
 mod memory;
 mod patterns;
+mod shapes;
 mod text;
 
 use rok_diagnostics::Code;
@@ -34,6 +35,10 @@ pub struct Interpreter;
 impl Evaluator for Interpreter {
     fn evaluate(&self, db: &dyn Db, instance: Instance) -> Result<Value, Failure> {
         evaluation(db, instance).clone()?.ok_or(Failure::NeedsRuntime)
+    }
+
+    fn apply(&self, db: &dyn Db, function: DefId, args: Tys) -> Result<Option<Ty>, Failure> {
+        shapes::applied(db, function, args).clone()
     }
 
     fn check(&self, db: &dyn Db, def: DefId) -> Vec<Diagnostic> {
@@ -69,6 +74,7 @@ fn evaluated(db: &dyn Db, def: DefId, args: Tys) -> Result<Option<Value>, Failur
             let message = format!("this constant throws a `{}`", ty.display(db));
             Err(Failure::Error(Box::new(Diagnostic::error(codes::PANIC, site, message))))
         }
+        Err(Stop::Defer) => Err(shapes::needless_deferral(site)),
         Err(Stop::Break(..) | Stop::Continue(_) | Stop::Return(_)) => Err(Failure::Reported),
     }
 }
@@ -80,6 +86,8 @@ enum Stop {
     Return(Datum),
     /// The type is never a sum.
     Throw(Datum, Ty),
+    /// A shape function leaves its answer to each instance of the generic code that calls it.
+    Defer,
     Fail(Failure),
 }
 

@@ -176,6 +176,12 @@ pub struct Site {
     pub end: u32,
 }
 
+impl Site {
+    pub fn contains(self, inner: Site) -> bool {
+        self.def == inner.def && self.start <= inner.start && inner.end <= self.end
+    }
+}
+
 pub type Diagnostic = rok_diagnostics::Diagnostic<Site>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -34,6 +34,10 @@ pub enum TypeRefKind {
     Char(char),
     /// `+ - * / %` between constants. `-N` is `0 - N`.
     Arithmetic(BinaryOp, Box<TypeRef>, Box<TypeRef>),
+    /// A call of a shape function: a `const fn` that gives a `Shape` or an `Extent`.
+    Apply(DefId, Vec<TypeRef>),
+    /// `..B` among the extents of a shape.
+    Spread(Box<TypeRef>),
     /// Any other constant expression, as an anonymous constant that sees the generics around it.
     Computed(DefId),
     /// A string literal or an f-string.

@@ -9,7 +9,7 @@ use crate::layout::Layouts;
 use crate::limits::MAX_VALUE_SIZE;
 use crate::roots::local_functions;
 
-/// Whether some instance may hold an escape-hatch op, or pass a limit.
+/// Whether some instance may hold an escape-hatch op, refute a presumption, or pass a limit.
 pub fn may_have_instance_errors(db: &dyn Db) -> bool {
     // The standard library has no escape-hatch op, but any other package may.
     let is_foreign = |def: &DefId| !def.is_local(db) && !def.is_in_stdlib(db);
@@ -18,9 +18,14 @@ pub fn may_have_instance_errors(db: &dyn Db) -> bool {
     }
     let (mut layouts, mut calls) = (Layouts::new(db), GenericCalls::default());
     for caller in local_functions(db) {
-        for expr in rok_types::check_body(db, caller).exprs.values() {
+        let body = rok_types::check_body(db, caller);
+        if !body.presumptions.is_empty() {
+            return true;
+        }
+        for expr in body.exprs.values() {
             match expr.kind {
                 ExprKind::Hatch(_) => return true,
+                _ if rok_types::shape::holds_deferred(expr.ty) => return true,
                 ExprKind::Repeat(_) if is_concrete(expr.ty) && layouts.of(expr.ty).is_err() => return true,
                 ExprKind::Call { callee, .. } | ExprKind::Function(callee) if callee.def.is_local(db) => {
                     if callee.args.iter().any(is_large_number) {

@@ -29,8 +29,10 @@ fn plain_functions(db: &dyn Db) -> impl Iterator<Item = Instance> {
     plain.map(|def| Instance { def, args: Tys::EMPTY })
 }
 
+/// A `const fn` is lowered only if it is called, as it may work on shapes, which the running program does not have.
 pub fn add_every_plain_function(session: &mut Session<'_>) {
-    for instance in plain_functions(session.db) {
+    let db = session.db;
+    for instance in plain_functions(db).filter(|it| !rok_hir::function_data(db, it.def).is_const) {
         session.add_root(Job::Instance(instance));
     }
 }

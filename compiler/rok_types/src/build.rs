@@ -36,7 +36,18 @@ impl Builder {
     ) -> Body {
         let has_errors = diagnostics.iter().any(Diagnostic::is_error);
         let Builder { exprs, patterns, locals, .. } = self;
-        Body { exprs, patterns, locals, params, value, result, throws, diagnostics, has_errors }
+        Body {
+            exprs,
+            patterns,
+            locals,
+            params,
+            value,
+            result,
+            throws,
+            presumptions: vec![],
+            diagnostics,
+            has_errors,
+        }
     }
 
     pub fn ty(&self, expr: ExprId) -> Ty {

@@ -15,6 +15,7 @@ use crate::{Db, Instance, Ty, TyKind, Tys, codes};
 fn checked(db: &dyn Db, subject: Instance, environment: DefId) -> Body {
     let inference = infer(db, subject, environment, Goal::Body);
     let mut body = desugar(db, subject.def, environment, &inference);
+    body.presumptions = inference.presumptions;
     let errors = validate(db, subject.def, environment, &body);
     body.has_errors |= errors.iter().any(hir::Diagnostic::is_error);
     body.diagnostics.extend(errors);

@@ -5,11 +5,14 @@
 
 use rok_hir::{DefId, Diagnostic, Name};
 
-use crate::{Db, Instance};
+use crate::{Db, Instance, Ty, Tys};
 
 pub trait Evaluator {
     /// The value of a constant or a static.
     fn evaluate(&self, db: &dyn Db, instance: Instance) -> Result<Value, Failure>;
+
+    /// What a shape function gives. It gives nothing where it leaves the answer to each instance.
+    fn apply(&self, db: &dyn Db, function: DefId, args: Tys) -> Result<Option<Ty>, Failure>;
 
     /// The errors in what a body without type errors computes at compile time.
     fn check(&self, db: &dyn Db, def: DefId) -> Vec<Diagnostic>;

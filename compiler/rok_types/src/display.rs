@@ -108,7 +108,13 @@ impl Printer<'_> {
             TyKind::Integer(value) => self.text(value),
             TyKind::Bool(value) => self.text(value),
             TyKind::Char(value) => self.text(format_args!("{value:?}")),
+            TyKind::Text(text) if !ty.is_oversized() => self.text(format_args!("{:?}", text.as_str())),
             TyKind::Text(text) | TyKind::Param { name: text, .. } => self.text(text),
+            TyKind::Apply(def, args) => {
+                self.named(def, &[]);
+                self.enclosed("(", &args, ", ", ")")
+            }
+            TyKind::Spread(shape) => self.enclosed("..", &[shape], "", ""),
             TyKind::Projection(def, args) | TyKind::Unevaluated(def, args) => self.member(def, args),
             TyKind::Arithmetic(op, left, right) => {
                 self.enclosed("(", &[left, right], &format!(" {} ", op.symbol()), ")")
@@ -150,7 +156,10 @@ impl Printer<'_> {
         let is_text = |part: Ty| matches!(part.kind(), TyKind::Text(_));
         self.text(if parts.iter().all(is_text) { "__mlir_type<\"" } else { "__mlir_type<f\"" });
         for part in parts.iter() {
-            if is_text(part) { self.ty(part) } else { self.enclosed("{", &[part], "", "}") }
+            match part.kind() {
+                TyKind::Text(text) => self.text(text),
+                _ => self.enclosed("{", &[part], "", "}"),
+            }
         }
         self.text("\">");
     }

@@ -1,6 +1,6 @@
 //! Rebuilding a type from changed parts.
 
-use crate::{FunctionType, ShapeProperty, Ty, TyKind, Tys, sum};
+use crate::{FunctionType, ShapeProperty, Ty, TyKind, Tys, shape, sum};
 
 impl Ty {
     /// The same kind of type, with `convert` applied to each type directly within it.
@@ -15,7 +15,10 @@ impl Ty {
         };
         let kind = match self.kind() {
             Sum(terms) => return sum::map_terms(terms, convert),
+            Tuple(list) if shape::has_spread(self) => return shape::join(list.iter().map(convert)),
             Tuple(list) => Tuple(list.map(convert)),
+            Spread(inner) => Spread(convert(inner)),
+            Apply(def, list) => Apply(def, list.map(convert)),
             Adt(def, list) => Adt(def, list.map(convert)),
             Any(list) => Any(list.map(convert)),
             Mlir(list) => Mlir(list.map(convert)),

@@ -26,6 +26,7 @@ pub struct Inference {
     /// The patterns of the `catch` clauses that no error reaches.
     pub(crate) unreachable_clauses: FxHashSet<PatternId>,
     pub(crate) hatches: FxHashMap<ExprId, HatchCall>,
+    pub(crate) presumptions: Vec<typed::Presumption>,
     pub result: Ty,
     /// The errors that the function declares, and whether its body can let any out.
     pub throws: Ty,
@@ -148,6 +149,7 @@ impl Inference {
             resolved_patterns: Default::default(),
             unreachable_clauses: Default::default(),
             hatches: Default::default(),
+            presumptions: vec![],
             result: Ty::error(),
             throws: Ty::never(),
             can_throw: false,

@@ -9,10 +9,11 @@ use crate::check::{check_instance, site_of};
 use crate::generics::has_untyped_params;
 use crate::instance::member_source;
 use crate::lang::takes_ref_self;
+use crate::prune::prune_branches;
 use crate::solve::{Solver, Source};
 use crate::structural::{specialize_same_index, structural_body};
 use crate::typed::*;
-use crate::{Db, Ty, TyKind, Tys, check_body, codes, instance_name, resolve_instance, sum};
+use crate::{Db, Ty, TyKind, Tys, check_body, codes, instance_name, resolve_instance, shape, sum};
 
 /// The diagnostics are only those that these arguments bring.
 pub fn instantiate(db: &dyn Db, instance: Instance) -> &Body {
@@ -69,8 +70,12 @@ pub(crate) fn resolved(db: &dyn Db, mut body: Body, args: Tys) -> Body {
         let solver = Solver::closed(db);
         let mut instantiator =
             Instantiator { solver, args, known: FxHashMap::default(), site, diagnostics: vec![] };
-        instantiator.body(&mut body);
-        instantiator.diagnostics.extend(crate::hatch_types::check(db, &body));
+        prune_branches(db, &mut body, args);
+        // What follows a false presumption would only repeat it.
+        if std::mem::take(&mut body.presumptions).into_iter().all(|it| instantiator.holds(it)) {
+            instantiator.body(&mut body);
+            instantiator.diagnostics.extend(crate::hatch_types::check(db, &body));
+        }
         body.has_errors |=
             !instantiator.diagnostics.is_empty() || instantiator.known.values().any(|ty| ty.has_error());
         body.diagnostics.extend(instantiator.diagnostics);
@@ -104,6 +109,20 @@ impl Instantiator<'_> {
         concrete
     }
 
+    fn holds(&mut self, Presumption { sides, site }: Presumption) -> bool {
+        self.site = site;
+        let Some(first) = Some(self.ty(sides[0])).filter(|ty| !ty.has_error()) else { return false };
+        let second = self.ty(sides[1]);
+        if first != second && !second.has_error() {
+            let [first, second, left, right] =
+                [first, second, sides[0], sides[1]].map(|ty| ty.display(self.solver.db));
+            let message = format!("mismatched shapes: `{first}` is not `{second}`");
+            let note = format!("this generic code needs `{left}` to be `{right}`");
+            self.diagnostics.push(Diagnostic::error(codes::MISMATCH, site, message).note(note));
+        }
+        first == second
+    }
+
     fn body(&mut self, body: &mut Body) {
         self.add_layers(body);
         self.rule_out_type_tests(body);
@@ -118,6 +137,7 @@ impl Instantiator<'_> {
                 ExprKind::Const(instance)
                 | ExprKind::Function(instance)
                 | ExprKind::Call { callee: instance, .. } => *instance = self.resolve(*instance),
+                ExprKind::TypeConstant(_) if shape::is_shape_or_extent(self.solver.db, expr.ty) => {}
                 ExprKind::TypeConstant(value) => match value.kind() {
                     TyKind::Tuple(extents) => shapes.push((id, extents)),
                     _ => expr.kind = self.literal(*value, expr.ty),

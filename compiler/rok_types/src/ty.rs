@@ -74,6 +74,10 @@ pub enum TyKind {
     Unevaluated(DefId, Tys),
     Arithmetic(BinaryOp, Ty, Ty),
     OfShape(ShapeProperty, Ty),
+    /// A call of a shape function that waits for its generic arguments.
+    Apply(DefId, Tys),
+    /// Only in a shape: all the extents of another, whose rank is not known.
+    Spread(Ty),
     /// Only during inference.
     Variable(u32),
     /// Already reported.
@@ -122,11 +126,12 @@ impl TyKind {
             | Mlir(list)
             | Symbol(_, list)
             | Projection(_, list)
+            | Apply(_, list)
             | Unevaluated(_, list) => list.iter().for_each(visit),
             Array { element: first, length: second }
             | Arithmetic(_, first, second)
             | OfShape(ShapeProperty::Extent(second), first) => [first, second].into_iter().for_each(visit),
-            Layer(inner) | Binding(_, inner) | OfShape(_, inner) => visit(inner),
+            Layer(inner) | Spread(inner) | Binding(_, inner) | OfShape(_, inner) => visit(inner),
             Function(function) => {
                 function.params.iter().chain([function.result, function.throws]).for_each(visit)
             }
@@ -151,6 +156,7 @@ impl TyKind {
             TyKind::Projection(..)
             | TyKind::Unevaluated(..)
             | TyKind::Arithmetic(..)
+            | TyKind::Apply(..)
             | TyKind::OfShape(..) => Flags::UNNORMALIZED,
             TyKind::Mlir(parts) if parts.len() == 1 && matches!(parts[0].kind(), TyKind::Text(_)) => {
                 Flags::MLIR

@@ -31,9 +31,17 @@ pub struct Body {
     pub result: Ty,
     /// `Never` where it does not throw.
     pub throws: Ty,
+    pub presumptions: Vec<Presumption>,
     pub diagnostics: Vec<Diagnostic>,
     /// A body with errors, reported here or earlier, must not be evaluated or lowered.
     pub has_errors: bool,
+}
+
+/// Two shapes or extents that generic code takes to be equal, and that each instance checks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Presumption {
+    pub sides: [Ty; 2],
+    pub site: Site,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -86,7 +94,8 @@ pub enum ExprKind {
     Local(LocalId),
     Static(DefId),
     Const(Instance),
-    /// A constant that stands in a type, as a value. Instantiation replaces it with a literal.
+    /// A constant that stands in a type, as a value. Instantiation replaces it with a literal, unless it is
+    /// a `Shape` or an `Extent`.
     TypeConstant(Ty),
     /// A function as a value. The type says whether it is a C function pointer.
     Function(Instance),

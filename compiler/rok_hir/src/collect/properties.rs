@@ -1,9 +1,10 @@
 //! What a definition's source says of it: its visibility, its attributes and where it is in its file.
 
 use rok_diagnostics::Span;
+use rok_syntax::ast;
 
 use super::{extent, source};
-use crate::{Attributes, Db, DefId, Site, Visibility};
+use crate::{Attributes, Db, DefId, DefKind, Site, Visibility};
 
 impl DefId {
     /// The members of traits and of their impls are public.
@@ -13,6 +14,12 @@ impl DefId {
 
     pub fn attributes(self, db: &dyn Db) -> &Attributes {
         attributes(db, self)
+    }
+
+    /// Whether it is a function whose result is written as `Shape` or `Extent`. Only the syntax is read, because
+    /// the signatures that call it ask, and its own may be one of them.
+    pub(crate) fn gives_shape(self, db: &dyn Db) -> bool {
+        self.kind(db) == DefKind::Function && *gives_shape(db, self)
     }
 
     /// Where its name is written, or the start of what has no name.
@@ -44,6 +51,13 @@ impl Site {
 #[salsa::tracked]
 fn visibility(db: &dyn Db, def: DefId) -> Visibility {
     source(db, def).visibility
+}
+
+#[salsa::tracked]
+fn gives_shape(db: &dyn Db, def: DefId) -> bool {
+    let ast::ItemKind::Function(function) = &source(db, def).syntax.node.kind else { return false };
+    let Some(ast::Type { kind: ast::TypeKind::Path(path), .. }) = &function.result else { return false };
+    path.segments.last().is_some_and(|last| matches!(last.name.text.as_str(), "Shape" | "Extent"))
 }
 
 #[salsa::tracked(returns(deref))]

@@ -144,6 +144,11 @@ impl<'db> Printer<'db> {
             TypeRefKind::Arithmetic(op, left, right) => {
                 format!("({} {} {})", self.ty(left), op.symbol(), self.ty(right))
             }
+            TypeRefKind::Apply(def, args) => {
+                let args: Vec<_> = args.iter().map(|arg| self.ty(arg)).collect();
+                format!("{}({})", def.path(self.db), args.join(", "))
+            }
+            TypeRefKind::Spread(shape) => format!("..{}", self.ty(shape)),
             TypeRefKind::Computed(def) => def.path(self.db),
             TypeRefKind::Template(parts) => self.template(parts),
             TypeRefKind::Error => "{error}".into(),

@@ -63,6 +63,18 @@ impl Lowerer<'_> {
         Path { root, args, members: members.iter().map(|segment| self.member(segment)).collect(), site }
     }
 
+    /// The item that the whole path names. Its errors are left for when the path is lowered.
+    pub fn peek_item(&mut self, path: &ast::Path) -> Option<DefId> {
+        let is_plain = path.qualifier.is_none() && path.segments.iter().all(|it| it.arguments.is_empty());
+        let reported = self.findings.diagnostics.len();
+        let root = is_plain.then(|| self.root(&path.segments, Wanted::Constant))?;
+        let is_sound = self.findings.diagnostics.drain(reported..).count() == 0;
+        match root? {
+            (PathRoot::Def(def), length) if is_sound && length == path.segments.len() => Some(def),
+            _ => None,
+        }
+    }
+
     fn qualifier(&mut self, qualifier: &ast::Qualifier) -> PathRoot {
         PathRoot::Qualified {
             self_type: Box::new(self.ty(&qualifier.self_type)),

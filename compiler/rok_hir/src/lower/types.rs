@@ -7,7 +7,9 @@ use super::expressions::binary_op;
 use super::paths::Wanted;
 use crate::collect::Namespace;
 use crate::resolve::NameError;
-use crate::{BinaryOp, FunctionTypeRef, Literal, Name, TemplatePart, Throws, TypeRef, TypeRefKind, codes};
+use crate::{
+    BinaryOp, DefId, FunctionTypeRef, Literal, Name, TemplatePart, Throws, TypeRef, TypeRefKind, codes,
+};
 
 impl Lowerer<'_> {
     pub fn ty(&mut self, ty: &ast::Type) -> TypeRef {
@@ -112,10 +114,49 @@ impl Lowerer<'_> {
                 TypeRefKind::Template(self.template(value))
             }
             ast::ExprKind::Error => TypeRefKind::Error,
-            _ if is_arithmetic(value) || is_scalar(value) => self.arithmetic(value),
+            ast::ExprKind::Range { start: None, end: Some(shape), inclusive: false } => {
+                TypeRefKind::Spread(Box::new(self.constant(shape, Wanted::Argument)))
+            }
+            ast::ExprKind::Call { arguments, .. } if let Some(function) = self.shape_function(value) => {
+                let arguments = arguments.iter().map(|it| self.constant(&it.value, Wanted::Argument));
+                TypeRefKind::Apply(function, arguments.collect())
+            }
+            _ if self.is_arithmetic(value) || is_scalar(value) => self.arithmetic(value),
             _ => TypeRefKind::Computed(self.anonymous_const(value, None)),
         };
         TypeRef { kind, site: self.site(value.span) }
+    }
+
+    /// The shape function that the expression calls, with plain arguments.
+    fn shape_function(&mut self, value: &ast::Expr) -> Option<DefId> {
+        let ast::ExprKind::Call { callee, arguments } = &value.kind else { return None };
+        let ast::ExprKind::Path(path) = &callee.kind else { return None };
+        let is_plain = |it: &ast::Argument| {
+            it.label == ast::ArgumentLabel::Positional && it.mode == ast::ArgumentMode::Value
+        };
+        let function = self.peek_item(path).filter(|_| arguments.iter().all(is_plain))?;
+        function.gives_shape(self.db).then_some(function)
+    }
+
+    /// Whether it is made of integers, paths, calls of shape functions and `+ - * / %`.
+    fn is_arithmetic(&mut self, value: &ast::Expr) -> bool {
+        use ast::BinaryOp::{Add, Divide, Multiply, Remainder, Subtract};
+        match &value.kind {
+            ast::ExprKind::Literal(ast::Literal::Integer { suffix, .. }) => {
+                !matches!(suffix.as_deref(), Some("f32" | "f64"))
+            }
+            ast::ExprKind::Path(_) => true,
+            ast::ExprKind::Paren(operand) | ast::ExprKind::Unary { op: ast::UnaryOp::Negate, operand } => {
+                self.is_arithmetic(operand)
+            }
+            ast::ExprKind::Binary { op, left, right } => {
+                matches!(op.kind, Add | Subtract | Multiply | Divide | Remainder)
+                    && !op.broadcast
+                    && self.is_arithmetic(right)
+                    && self.is_arithmetic(left)
+            }
+            _ => self.shape_function(value).is_some(),
+        }
     }
 
     fn arithmetic(&mut self, value: &ast::Expr) -> TypeRefKind {
@@ -170,25 +211,4 @@ impl Lowerer<'_> {
 
 fn is_scalar(value: &ast::Expr) -> bool {
     matches!(value.kind, ast::ExprKind::Literal(ast::Literal::Bool(_) | ast::Literal::Char(_)))
-}
-
-/// Whether it is made of integers, paths and `+ - * / %`.
-fn is_arithmetic(value: &ast::Expr) -> bool {
-    use ast::BinaryOp::{Add, Divide, Multiply, Remainder, Subtract};
-    match &value.kind {
-        ast::ExprKind::Literal(ast::Literal::Integer { suffix, .. }) => {
-            !matches!(suffix.as_deref(), Some("f32" | "f64"))
-        }
-        ast::ExprKind::Path(_) => true,
-        ast::ExprKind::Paren(operand) | ast::ExprKind::Unary { op: ast::UnaryOp::Negate, operand } => {
-            is_arithmetic(operand)
-        }
-        ast::ExprKind::Binary { op, left, right } => {
-            matches!(op.kind, Add | Subtract | Multiply | Divide | Remainder)
-                && !op.broadcast
-                && is_arithmetic(right)
-                && is_arithmetic(left)
-        }
-        _ => false,
-    }
 }

@@ -25,6 +25,7 @@ impl Emitter<'_, '_> {
             return Ok(result);
         }
         match (name, &instance.args[..]) {
+            _ if name.starts_with("shape_") => Err(self.shape_at_run_time()),
             ("overflow_checks", _) => Ok(Operand::of(&[self.code.boolean(self.session.overflow_checks)])),
             ("str_data", _) => Ok(Operand::of(&scalars[..1])),
             ("str_len", _) => Ok(Operand::of(&scalars[1..])),

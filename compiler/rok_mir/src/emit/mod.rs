@@ -72,6 +72,12 @@ impl<'s, 'db> Emitter<'s, 'db> {
         self.fail(Diagnostic::bug(message).at(self.code.span))
     }
 
+    pub fn shape_at_run_time(&mut self) -> Diverged {
+        let message = rok_types::shape::ONLY_WHILE_COMPILING;
+        let error = Diagnostic::error(rok_const::codes::NOT_CONSTANT, self.code.span, message);
+        self.fail(error.help("compute a number or a text from it in a `const`, and use that"))
+    }
+
     pub fn unreachable(&mut self) -> Diverged {
         self.code.terminate(Terminator::Unreachable);
         Diverged

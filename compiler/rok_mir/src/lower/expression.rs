@@ -83,7 +83,8 @@ impl Lowering<'_, '_, '_> {
             Finally { body, cleanup } => self.finally(*body, *cleanup, ty, hint),
             Hatch(hatch) => self.hatch(hatch, ty),
             MemRefFromRaw { pointer, extents } => self.memref_from_raw(*pointer, extents, ty),
-            TypeConstant(_) | Error => Err(self.out.bug("this expression was not instantiated")),
+            TypeConstant(_) => Err(self.out.shape_at_run_time()),
+            Error => Err(self.out.bug("this expression was not instantiated")),
         }
     }
 

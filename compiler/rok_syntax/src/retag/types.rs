@@ -177,7 +177,7 @@ impl Retagger<'_> {
         let computes = |kind| matches!(kind, Kind::Plus | Kind::Minus | Kind::Star | Kind::ProductOperator);
         let is_expression = match self.peek() {
             Kind::OpenParen => computes(self.nth(self.after_tree(0)).kind),
-            Kind::Minus | Kind::OpenBrace | Kind::FormatStart => true,
+            Kind::Minus | Kind::OpenBrace | Kind::FormatStart | Kind::DotDot => true,
             kind => kind.is_literal() && kind != Kind::None,
         };
         if is_expression {

@@ -31,7 +31,12 @@ impl InferenceContext<'_> {
 
     pub(super) fn try_coerce(&mut self, value: ExprId, to: Ty) -> bool {
         let from = self.progress_on(self.ty(value));
+        self.place_presumptions();
+        let earlier = self.out.presumptions.len();
         let coerced = self.at(self.site_of(value), |this| this.try_coerce_type(from, to));
+        for at in earlier..self.out.presumptions.len() {
+            self.out.presumptions[at].site = self.blamed_site(value);
+        }
         self.out.coercions.extend(coerced.filter(|ty| *ty != from).map(|ty| (value, ty)));
         coerced.is_some()
     }

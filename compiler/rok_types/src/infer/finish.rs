@@ -17,6 +17,7 @@ impl InferenceContext<'_> {
         if !has_hints {
             self.hint_variables();
         }
+        self.place_presumptions();
         let had_errors = self.source.has_errors || self.out.diagnostics.iter().any(Diagnostic::is_error);
         let (table, out) = (&self.solver.table, &mut self.out);
         let (mut has_errors, mut first_open) = (had_errors, None);
@@ -37,6 +38,7 @@ impl InferenceContext<'_> {
         out.map_expr_types(|expr, ty| close(typed.contains_idx(expr).then_some(expr), ty));
         out.resolved_patterns.values_mut().for_each(|pattern| pattern.map_types(|ty| close(None, ty)));
         out.locals.values_mut().for_each(|ty| *ty = close(None, *ty));
+        out.presumptions.iter_mut().for_each(|it| it.sides = it.sides.map(|ty| table.resolve_fully(ty)));
         (out.result, out.throws) = (close(None, out.result), table.resolve_fully(out.throws));
         let error = open_local.map(|(local, ty)| self.open_variable(local, ty));
         let error = error.or_else(|| first_open.map(|(expr, ty)| self.open_expression(expr, ty)));

@@ -44,6 +44,7 @@ pub(crate) use root::{Goal, infer};
 use crate::inference::{Inference, Resolution};
 use crate::lower::Lowerer;
 use crate::solve::Solver;
+use crate::typed::Presumption;
 use crate::{Db, Instance, Ty, Tys};
 
 /// What becomes of an expression's value.
@@ -78,10 +79,19 @@ struct InferenceContext<'a> {
 impl InferenceContext<'_> {
     /// Runs `work` with new obligations and errors placed at `site`.
     fn at<T>(&mut self, site: Site, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.place_presumptions();
         let outer = std::mem::replace(&mut self.site, site);
         let result = work(self);
+        self.place_presumptions();
         self.site = outer;
         result
+    }
+
+    /// Takes over the equalities that the table has presumed since the last call.
+    fn place_presumptions(&mut self) {
+        let (table, placed) = (&self.solver.table, &mut self.out.presumptions);
+        let new = table.presumed().iter().skip(placed.len());
+        placed.extend(new.map(|sides| Presumption { sides: *sides, site: self.site }));
     }
 
     fn site_of(&self, expr: ExprId) -> Site {

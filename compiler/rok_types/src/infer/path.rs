@@ -3,14 +3,15 @@
 use rok_hir::{self as hir, DefId, DefKind, ExprId, LangItem, PathRoot, VariantShape};
 
 use super::obligations::Reason;
-
+use super::results::infers_result;
 use super::{Expected, InferenceContext};
 use crate::check::const_type;
 use crate::generics::{declared_param, generic_params, identity_args};
 use crate::inference::Resolution;
+use crate::items::declared_signature;
 use crate::lower::{Lowerer, Omitted, Wanted, inherited_member, projection_through};
-use crate::predicate::TraitRef;
-use crate::{Instance, ShapeProperty, Ty, TyKind, Tys, codes};
+use crate::predicate::{TraitRef, own_predicates};
+use crate::{Db, Instance, ShapeProperty, Ty, TyKind, Tys, codes};
 
 pub(super) enum Resolved {
     Function(Instance),
@@ -170,8 +171,8 @@ impl<'a> InferenceContext<'a> {
 
     /// A const parameter, or a struct by one of its names.
     fn type_as_value(&mut self, path: &hir::Path) -> Resolved {
-        let (ty, kind) = self.path_prefix(path, 0);
-        if let (TyKind::Param { index, .. }, Wanted::Constant) = (ty.kind(), kind)
+        let (ty, _) = self.path_prefix(path, 0);
+        if let TyKind::Param { index, .. } = ty.kind()
             && let Some((owner, hir::GenericParam { const_type: Some(written), .. })) =
                 declared_param(self.db, self.subject.def, index as usize)
         {
@@ -182,10 +183,6 @@ impl<'a> InferenceContext<'a> {
         match self.adt_kind(ty) {
             Some(hir::AdtKind::Struct | hir::AdtKind::Union) => self.constructor(ty, 0),
             _ if ty.has_error() => Resolved::Error,
-            _ if kind == Wanted::Shape => self.unresolved(
-                self.error(codes::WRONG_KIND, "a shape is not a value")
-                    .help("use `S::RANK`, `S::COUNT` or `S[axis]`"),
-            ),
             _ => {
                 self.unresolved(self.error(
                     codes::WRONG_KIND,
@@ -291,14 +288,17 @@ impl<'a> InferenceContext<'a> {
         {
             let fallback = match declared_param(self.db, def, index) {
                 Some((owner, param @ hir::GenericParam { default: Some(default), .. })) => {
-                    let default =
-                        Lowerer::new(self.db, owner).term(default, Wanted::for_param(self.db, param));
+                    let default = Lowerer::new(self.db, owner).argument(default, param);
                     self.instantiate(default, args)
                 }
                 None if index >= generic_params(self.db, def).first_hidden => Ty::never(),
                 _ => continue,
             };
-            self.obligations.add_fallback(args[index], fallback);
+            if can_be_inferred(self.db, def, index) {
+                self.obligations.add_fallback(args[index], fallback);
+            } else {
+                self.unify(args[index], fallback);
+            }
         }
     }
 
@@ -313,6 +313,30 @@ impl<'a> InferenceContext<'a> {
             _ => unreachable!("only structs, enums and unions resolve to constructors"),
         }
     }
+}
+
+/// False for a function's own const parameter that its signature only computes with, as in `[T; N + 1]`.
+fn can_be_inferred(db: &dyn Db, def: DefId, index: usize) -> bool {
+    fn shows(ty: Ty, param: Ty) -> bool {
+        let mut found = ty == param;
+        if !matches!(ty.kind(), TyKind::Arithmetic(..) | TyKind::Apply(..)) {
+            ty.kind().for_each_child(|child| found |= shows(child, param));
+        }
+        found
+    }
+    let is_own_constant =
+        |(owner, param): (DefId, &hir::GenericParam)| owner == def && param.const_type.is_some();
+    if def.kind(db) != DefKind::Function || !declared_param(db, def, index).is_some_and(is_own_constant) {
+        return true;
+    }
+    let (param, mut found) = (identity_args(db, def)[index], infers_result(db, def));
+    let mut note = |ty: Ty| {
+        found |= shows(ty, param);
+        ty
+    };
+    declared_signature(db, def).value.map(&mut note);
+    own_predicates(db, def).value.iter().for_each(|bound| _ = bound.map(&mut note));
+    found
 }
 
 pub(super) fn wrong_shape(variant: &hir::Variant, site: hir::Site) -> hir::Diagnostic {

@@ -127,12 +127,16 @@ impl InferenceContext<'_> {
                 // Where the trait itself is missing, its own predicate says so.
                 let actual = self.solver.probe(|solver| solver.normalize(computed));
                 if !self.has_error(actual) {
-                    let message = format!(
-                        "mismatched types: `{}` is `{}`, not `{}`",
-                        self.show(computed),
-                        self.show(actual),
-                        self.show(value)
-                    );
+                    let (actual, wanted) = (self.show(actual), self.show(value));
+                    let message = match computed.kind() {
+                        TyKind::Apply(..) => {
+                            format!("mismatched shapes: expected `{wanted}`, found `{actual}`")
+                        }
+                        _ => format!(
+                            "mismatched types: `{}` is `{actual}`, not `{wanted}`",
+                            self.show(computed)
+                        ),
+                    };
                     self.report(self.error(codes::MISMATCH, message));
                 }
                 self.unify(value, Ty::error());

@@ -73,6 +73,7 @@ pub(super) fn run_to_fixed_point(
                 ..Inference::empty()
             },
         };
+        context.solver.table.allow_presumptions();
         context.root();
         let result = (context.out, context.cycle);
         if !hints.start_again() {

@@ -34,22 +34,21 @@ impl Checker<'_> {
     fn generic_param(&mut self, param: &GenericParam) {
         let wanted = Wanted::for_param(self.db, param);
         let mut lowerer = Lowerer::new(self.db, self.def);
-        param.default.iter().for_each(|default| _ = lowerer.term(default, wanted));
+        param.default.iter().for_each(|default| _ = lowerer.argument(default, param));
         let written = param.const_type.as_ref().filter(|_| wanted == Wanted::Constant);
         let const_type = written.map(|written| (lowerer.ty(written), written.site));
         self.diagnostics.append(&mut lowerer.diagnostics);
         if let Some((ty, site)) = const_type
             && !ty.has_error()
-            && !self.def.is_in_stdlib(self.db)
             && !is_extent(self.db, param)
-            && ty.as_primitive().is_none_or(|it| it.is_float() || it.bits().is_none())
+            && ty.as_primitive().is_none_or(|it| it.is_float())
         {
             let message = format!("a const parameter cannot have the type `{}`", ty.display(self.db));
             self.error(
                 codes::GENERIC_PARAMETER,
                 site,
                 message,
-                "use an integer type, `bool`, `char`, `Shape` or `Extent`",
+                "use an integer type, `bool`, `char`, `str`, `Shape` or `Extent`",
             );
         }
     }

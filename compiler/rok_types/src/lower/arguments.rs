@@ -1,7 +1,8 @@
 //! Generic arguments, and the traits named in bounds.
 
 use rok_hir::{
-    DefId, Diagnostic, GenericArgs, LangItem, Name, Path, PathRoot, Primitive, Site, TypeRef, TypeRefKind,
+    DefId, Diagnostic, GenericArgs, LangItem, Name, Path, PathRoot, Primitive, Site, TemplatePart, TypeRef,
+    TypeRefKind,
 };
 
 use super::{Lowerer, Wanted};
@@ -21,25 +22,24 @@ pub(crate) enum Omitted {
 
 impl Wanted {
     pub(crate) fn for_param(db: &dyn Db, param: &rok_hir::GenericParam) -> Wanted {
-        match param.const_type.as_ref().map(|ty| &ty.kind) {
-            None => Wanted::Type,
-            Some(TypeRefKind::Path(Path { root: PathRoot::Def(def), .. }))
-                if rok_hir::lang_item_of(db, *def) == Some(LangItem::Shape) =>
-            {
-                Wanted::Shape
-            }
-            Some(_) => Wanted::Constant,
-        }
+        param.const_type.as_ref().map_or(Wanted::Type, |ty| Wanted::for_constant(db, ty))
     }
+
+    pub(super) fn for_constant(db: &dyn Db, ty: &TypeRef) -> Wanted {
+        if names(db, ty, LangItem::Shape) { Wanted::Shape } else { Wanted::Constant }
+    }
+}
+
+pub(super) fn names(db: &dyn Db, ty: &TypeRef, item: LangItem) -> bool {
+    matches!(
+        &ty.kind,
+        TypeRefKind::Path(Path { root: PathRoot::Def(def), .. }) if rok_hir::lang_item_of(db, *def) == Some(item)
+    )
 }
 
 /// Whether the parameter is a `const N: Extent`, which may be `Dyn` as well as a number.
 pub(crate) fn is_extent(db: &dyn Db, param: &rok_hir::GenericParam) -> bool {
-    matches!(
-        param.const_type.as_ref().map(|ty| &ty.kind),
-        Some(TypeRefKind::Path(Path { root: PathRoot::Def(def), .. }))
-            if rok_hir::lang_item_of(db, *def) == Some(LangItem::Extent)
-    )
+    param.const_type.as_ref().is_some_and(|ty| names(db, ty, LangItem::Extent))
 }
 
 impl Lowerer<'_> {
@@ -59,12 +59,11 @@ impl Lowerer<'_> {
         }
         let mut args = leading.to_vec();
         for (position, param) in params.iter().enumerate() {
-            let wanted = Wanted::for_param(self.db, param);
             args.push(match (written.get(position), &param.default, omitted) {
                 (Some(argument), ..) => self.argument(argument, param),
                 (None, _, Omitted::Inferred) => self.placeholder(site),
                 (None, Some(default), _) => self
-                    .nested(def, |it| it.term(default, wanted))
+                    .nested(def, |it| it.argument(default, param))
                     .map_or_else(Ty::error, |ty| ty.substitute(&args)),
                 (None, None, _) => Ty::error(),
             });
@@ -75,15 +74,34 @@ impl Lowerer<'_> {
         Tys::new(&args)
     }
 
-    fn argument(&mut self, written: &TypeRef, param: &rok_hir::GenericParam) -> Ty {
-        match param.const_type.as_ref().map(|ty| &ty.kind) {
-            Some(TypeRefKind::Path(Path { root: PathRoot::Primitive(ty), .. })) => {
-                let argument = self
-                    .term(written, if *ty == Primitive::Str { Wanted::Anything } else { Wanted::Constant });
+    pub fn argument(&mut self, written: &TypeRef, param: &rok_hir::GenericParam) -> Ty {
+        match &param.const_type {
+            Some(ty) => self.constant_argument(written, ty),
+            None => self.ty(written),
+        }
+    }
+
+    /// The argument of a parameter that is declared with the type `ty`.
+    pub(super) fn constant_argument(&mut self, written: &TypeRef, ty: &TypeRef) -> Ty {
+        match (&ty.kind, &written.kind) {
+            (TypeRefKind::Path(Path { root: PathRoot::Primitive(ty), .. }), kind) => {
+                let argument = match kind {
+                    TypeRefKind::Template(parts) if parts.is_empty() => Ty::text(""),
+                    TypeRefKind::Template(parts) if let [TemplatePart::Text(text)] = parts[..] => {
+                        Ty::new(TyKind::Text(text))
+                    }
+                    TypeRefKind::Template(_) => {
+                        let error = Diagnostic::error(codes::WRONG_KIND, written.site, "this text has holes");
+                        self.report(
+                            error.help("put it in braces, to compute it as a constant: `{ f\"..\" }`"),
+                        )
+                    }
+                    _ => self.term(written, Wanted::Constant),
+                };
                 self.fitting(argument, *ty, written.site)
             }
-            _ if is_extent(self.db, param) => self.extent(written),
-            _ => self.term(written, Wanted::for_param(self.db, param)),
+            _ if names(self.db, ty, LangItem::Extent) => self.extent(written),
+            _ => self.term(written, Wanted::for_constant(self.db, ty)),
         }
     }
 
@@ -93,6 +111,7 @@ impl Lowerer<'_> {
             TyKind::Integer(value) => ty.integer_range().is_some_and(|range| range.contains(&value)),
             TyKind::Bool(_) => ty == Primitive::Bool,
             TyKind::Char(_) => ty == Primitive::Char,
+            TyKind::Text(_) => ty == Primitive::Str,
             _ => true,
         };
         if fits {

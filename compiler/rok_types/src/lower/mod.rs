@@ -1,5 +1,6 @@
 //! Written types to interned ones. Associated types and computed constants are left for the solver.
 
+mod application;
 mod arguments;
 mod member;
 mod path;
@@ -10,7 +11,7 @@ use rok_hir::{DefId, Diagnostic, FunctionTypeRef, Path, Site, TemplatePart, Thro
 use crate::generics::identity_args;
 use crate::lang::any_error;
 use crate::solve::Table;
-use crate::{Db, FunctionType, Ty, TyKind, Tys, codes, sum};
+use crate::{Db, FunctionType, Ty, TyKind, Tys, codes, shape, sum};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Lowered<T> {
@@ -91,8 +92,17 @@ impl<'a> Lowerer<'a> {
             Written::Infer => self.placeholder(written.site),
             Written::Path(path) => self.path(path, wanted),
             Written::Tuple(extents) if wanted == Wanted::Shape => {
-                Ty::tuple(extents.iter().map(|extent| self.extent(extent)).collect::<Vec<_>>())
+                shape::join(extents.iter().map(|part| self.shape_part(part)).collect::<Vec<_>>())
             }
+            Written::Apply(function, args) => self.application(*function, args, wanted, written.site),
+            Written::Spread(_) => self.report(
+                Diagnostic::error(
+                    codes::WRONG_KIND,
+                    written.site,
+                    "`..` stands only among the extents of a shape",
+                )
+                .help("write a shape such as `(..B, N)`"),
+            ),
             Written::Template(parts) if wanted == Wanted::Anything => match parts[..] {
                 [TemplatePart::Text(text)] => Ty::new(TyKind::Text(text)),
                 _ => self.report(Diagnostic::error(
@@ -115,6 +125,12 @@ impl<'a> Lowerer<'a> {
 
     fn compound(&mut self, written: &TypeRef, wanted: Wanted) -> Ty {
         match &written.kind {
+            TypeRefKind::Tuple(parts) if parts.iter().any(|it| matches!(it.kind, TypeRefKind::Spread(_))) => {
+                match wanted {
+                    Wanted::Anything => self.term(written, Wanted::Shape),
+                    _ => self.wrong_kind(written.site, wanted, "a shape"),
+                }
+            }
             TypeRefKind::Tuple(elements) => {
                 Ty::tuple(elements.iter().map(|it| self.term(it, wanted)).collect::<Vec<_>>())
             }
@@ -147,6 +163,13 @@ impl<'a> Lowerer<'a> {
             TypeRefKind::Computed(def) => TyKind::Unevaluated(*def, identity_args(self.db, *def)),
             _ => TyKind::Error,
         })
+    }
+
+    fn shape_part(&mut self, written: &TypeRef) -> Ty {
+        match &written.kind {
+            TypeRefKind::Spread(inner) => Ty::new(TyKind::Spread(self.term(inner, Wanted::Shape))),
+            _ => self.extent(written),
+        }
     }
 
     fn extent(&mut self, written: &TypeRef) -> Ty {

@@ -122,6 +122,11 @@ impl<'a> Solver<'a> {
         self.attempt(attempt, |_| false)
     }
 
+    /// An answer that adds to these cannot be remembered, as a second use would not add them again.
+    fn loose_ends(&self) -> [usize; 3] {
+        [self.undecided.len(), self.problems.len(), self.table.presumed().len()]
+    }
+
     fn descend<T>(&mut self, step: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
         self.steps = if self.depth == 0 { 0 } else { self.steps + 1 };
         self.has_overflowed &= self.depth > 0;

@@ -79,14 +79,14 @@ impl Solver<'_> {
                 Outcome::Holds(*value)
             }
             TyKind::Projection(associated, args) => {
-                let loose_ends = (self.undecided.len(), self.problems.len());
+                let loose_ends = self.loose_ends();
                 let outcome = self.descend(|solver| solver.project(computed, associated, args));
                 if let Outcome::Holds(value) = outcome
                     && !(computed.has_variables()
                         || value.has_variables()
                         || value.has_error()
                         || value.is_oversized())
-                    && loose_ends == (self.undecided.len(), self.problems.len())
+                    && loose_ends == self.loose_ends()
                 {
                     self.projected.insert(computed, value);
                 }
@@ -132,9 +132,11 @@ impl Solver<'_> {
 
 fn is_computed(ty: Ty) -> bool {
     match ty.kind() {
-        TyKind::Projection(..) | TyKind::Unevaluated(..) | TyKind::Arithmetic(..) | TyKind::OfShape(..) => {
-            true
-        }
+        TyKind::Projection(..)
+        | TyKind::Unevaluated(..)
+        | TyKind::Arithmetic(..)
+        | TyKind::Apply(..)
+        | TyKind::OfShape(..) => true,
         TyKind::Mlir(parts) => parts.len() > 1,
         _ => false,
     }

@@ -42,7 +42,7 @@ impl Solver<'_> {
         if let Some(settled) = self.settled.get(&trait_ref) {
             return *settled;
         }
-        let undecided = self.undecided.len();
+        let loose_ends = self.loose_ends();
         let search = |solver: &mut Self| {
             solver.attempt(|it| it.descend(|it| it.search(trait_ref)), |it| matches!(it, Outcome::Holds(_)))
         };
@@ -59,7 +59,7 @@ impl Solver<'_> {
             matches!(outcome, Outcome::Holds(Source::Impl(_, args)) if args.iter().any(Ty::has_variables));
         if !is_open
             && !trait_ref.args.iter().any(Ty::has_variables)
-            && self.undecided.len() == undecided
+            && self.loose_ends() == loose_ends
             && !self.has_overflowed
         {
             self.settled.insert(trait_ref, outcome);

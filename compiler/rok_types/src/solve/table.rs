@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::shape::{self, is_spread};
 use crate::sum::{self, Terms};
 use crate::{Ty, TyKind, Tys};
 
@@ -30,10 +31,23 @@ pub(crate) struct Table {
     bound: Vec<u32>,
     /// The generic types whose bounds let a literal have them, with the narrowest kind of literal.
     numeric_params: Vec<(Ty, VariableKind)>,
+    /// The pairs of generic shapes and extents that were taken to be equal. Present only while a body is inferred,
+    /// whose instances then check them.
+    presumed: Option<Vec<[Ty; 2]>>,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) struct Snapshot(usize);
+#[derive(Clone, Copy, Default, Eq)]
+pub(crate) struct Snapshot {
+    bound: usize,
+    presumed: usize,
+}
+
+/// Two are equal if no variable was bound between them.
+impl PartialEq for Snapshot {
+    fn eq(&self, other: &Snapshot) -> bool {
+        self.bound == other.bound
+    }
+}
 
 impl Table {
     pub fn fresh(&mut self) -> Ty {
@@ -54,17 +68,31 @@ impl Table {
     }
 
     pub fn snapshot(&self) -> Snapshot {
-        Snapshot(self.bound.len())
+        Snapshot { bound: self.bound.len(), presumed: self.presumed().len() }
     }
 
     pub fn roll_back(&mut self, to: Snapshot) {
-        for index in self.bound.drain(to.0..) {
+        self.presumed.iter_mut().for_each(|pairs| pairs.truncate(to.presumed));
+        for index in self.bound.drain(to.bound..) {
             self.variables[index as usize].value = None;
         }
     }
 
     pub fn bound_since(&self, since: Snapshot) -> &[u32] {
-        &self.bound[since.0.min(self.bound.len())..]
+        &self.bound[since.bound.min(self.bound.len())..]
+    }
+
+    pub fn allow_presumptions(&mut self) {
+        self.presumed.get_or_insert_default();
+    }
+
+    pub fn presumed(&self) -> &[[Ty; 2]] {
+        self.presumed.as_deref().unwrap_or_default()
+    }
+
+    /// Leaves it to each instance to check that the two are equal. False if there will be no such check.
+    pub fn presume(&mut self, left: Ty, right: Ty) -> bool {
+        self.presumed.as_mut().map(|pairs| pairs.push([left, right])).is_some()
     }
 
     /// The kind of `ty`, if it is a variable that is still open.
@@ -177,6 +205,8 @@ impl Table {
     fn equate(&mut self, left: Ty, right: Ty) -> bool {
         use TyKind::*;
         let (left, right) = (self.shallow(left), self.shallow(right));
+        let is_open =
+            |ty: Ty| ty.has_variables() || ty.has_error() || (ty.has_params() && ty.needs_normalizing());
         match (left.kind(), right.kind()) {
             _ if left == right => true,
             (Variable(first), Variable(second)) => {
@@ -188,16 +218,43 @@ impl Table {
             (_, Variable(index)) => self.bind(index, left),
             (Error, _) => self.poison(right),
             (_, Error) => self.poison(left),
-            _ if !(left.has_variables()
-                || right.has_variables()
-                || left.has_error()
-                || right.has_error()) =>
-            {
-                false
-            }
+            _ if shape::has_spread(left) || shape::has_spread(right) => self.equate_spreads(left, right),
+            _ if shape::may_be_equal(left, right) => self.presume(left, right),
+            _ if ![left, right].into_iter().any(is_open) => false,
             (Sum(_), _) | (_, Sum(_)) => self.equate_sums(sum::terms(left), sum::terms(right)),
             _ => self.equate_children(left, right),
         }
+    }
+
+    /// Extents pair off from both ends, and a spread takes what is left between them.
+    fn equate_spreads(&mut self, left: Ty, right: Ty) -> bool {
+        let [left, right] = [left, right].map(|shape| shape::parts(self.resolve(shape)));
+        let (mut left, mut right) = (&left[..], &right[..]);
+        let pair_off =
+            |first: &Ty, second: &Ty| first == second || !(is_spread(*first) || is_spread(*second));
+        while let ([first, rest @ ..], [second, others @ ..]) = (left, right)
+            && pair_off(first, second)
+        {
+            if !self.equate(*first, *second) {
+                return false;
+            }
+            (left, right) = (rest, others);
+        }
+        while let ([rest @ .., first], [others @ .., second]) = (left, right)
+            && pair_off(first, second)
+        {
+            if !self.equate(*first, *second) {
+                return false;
+            }
+            (left, right) = (rest, others);
+        }
+        let [left, right] = [left, right].map(|parts| shape::join(parts.iter().copied()));
+        if left.is_variable() || right.is_variable() || left == right {
+            return self.equate(left, right);
+        }
+        left.has_error()
+            || right.has_error()
+            || (shape::may_be_equal(left, right) && self.presume(left, right))
     }
 
     /// Binds what is open in `ty`, so that an error which is already reported brings no others.

@@ -3,14 +3,14 @@
 mod rethrows;
 
 use rok_diagnostics::Code;
-use rok_hir::{self as hir, DefId, Diagnostic, LangItem, Primitive, Site};
+use rok_hir::{self as hir, DefId, DefKind, Diagnostic, LangItem, Primitive, Site};
 
 use crate::generics::declared_param;
 use crate::lang::as_lang_type;
 use crate::lower::{Wanted, is_extent};
 use crate::solve::Solver;
 use crate::typed::*;
-use crate::{Db, Ty, c_types, codes, hatch_types, is_raw_pointer};
+use crate::{Db, Ty, c_types, codes, hatch_types, is_raw_pointer, shape};
 
 /// `body` is that of `def`, and the bounds of `environment` hold in it.
 pub(crate) fn validate(db: &dyn Db, def: DefId, environment: DefId, body: &Body) -> Vec<Diagnostic> {
@@ -22,7 +22,19 @@ pub(crate) fn validate(db: &dyn Db, def: DefId, environment: DefId, body: &Body)
         errors.extend(rethrows::check(db, def, environment, body));
     }
     errors.extend(hatch_types::check(db, body));
+    errors.extend(shape_at_run_time(db, def, body));
     errors
+}
+
+fn shape_at_run_time(db: &dyn Db, def: DefId, body: &Body) -> Option<Diagnostic> {
+    if def.kind(db) != DefKind::Function || def.is_in_stdlib(db) || hir::function_data(db, def).is_const {
+        return None;
+    }
+    let shape = body.exprs.values().find(|expr| shape::is_shape_or_extent(db, expr.ty))?;
+    let error = Diagnostic::error(codes::WRONG_KIND, shape.site, shape::ONLY_WHILE_COMPILING);
+    Some(error.help(
+        "use it in a `const` or a `const fn`; here a shape `S` has `S::RANK`, `S::COUNT` and `S[axis]`",
+    ))
 }
 
 struct Validator<'a> {

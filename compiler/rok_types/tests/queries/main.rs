@@ -3,6 +3,7 @@
 mod incremental;
 mod inference;
 mod limits;
+mod polynomials;
 mod recovery;
 
 use rok_diagnostics::{Colour, render};
