@@ -2,9 +2,11 @@
 
 mod expansion;
 mod flatten;
+mod in_place;
 mod long_sums;
 mod loops;
 mod placement;
+mod stretches;
 
 use rustc_hash::FxHashSet;
 
@@ -16,6 +18,13 @@ use super::workarounds::canonicalize;
 use crate::ir::{Builder, Dialect, Op, OrBug, Result, linalg, memref};
 
 pub(super) fn lower(lowering: &mut Lowering, mut with_tensors: Vec<Op>) -> Result {
+    lowering.rewrite("rok-update-in-place", &with_tensors, |_, function| in_place::update(function))?;
+    if lowering.settings.optimize {
+        lowering.rewrite("rok-pack-stretches", &with_tensors, |_, function| {
+            stretches::pack(function);
+            Ok(())
+        })?;
+    }
     lowering.rewrite_each("rok-expand-copies", is_strided_copy, |_, copy| expand_copy(copy))?;
     let with_linalg = lowering.using(Dialect::LINALG);
     let had_tensors: FxHashSet<Op> = with_tensors.iter().copied().collect();

@@ -3,6 +3,8 @@
 //! One that never leaves its block goes on the stack if it is small, and is otherwise freed after its last use,
 //! so that the next one finds the memory in the cache. Any other is left to the collector.
 
+use rustc_hash::FxHashSet;
+
 use crate::ir::{Builder, Dialect, Op, Result, Type, Value, affine, func, linalg, memref, scf, vector};
 use crate::marks::{BORROWS, is_managed};
 use crate::pipeline::lowering::Lowering;
@@ -78,11 +80,15 @@ fn size(builder: Builder, fixed_size: i64, dynamic_extents: &[Value]) -> Value {
 /// The last op in the allocation's block that touches the buffer, unless something may hold on to it.
 fn last_local_use(allocation: Op) -> Option<Op> {
     let mut last = allocation;
-    let mut aliases = vec![allocation.result()];
+    let (mut aliases, mut seen) = (vec![allocation.result()], FxHashSet::default());
     while let Some(alias) = aliases.pop() {
         for operand in alias.uses() {
             if is_view(operand.op) {
                 aliases.push(operand.op.result());
+            } else if let Some(choice) =
+                operand.op.parent().filter(|it| it.is(scf::IF) && operand.op.is(scf::YIELD))
+            {
+                aliases.extend(choice.results().nth(operand.index).filter(|result| seen.insert(*result)));
             } else if !only_accesses(operand.op, operand.index) {
                 return None;
             }
@@ -95,7 +101,7 @@ fn last_local_use(allocation: Op) -> Option<Op> {
     Some(last)
 }
 
-fn is_view(op: Op) -> bool {
+pub(super) fn is_view(op: Op) -> bool {
     matches!(
         op.name(),
         memref::CAST
@@ -109,7 +115,7 @@ fn is_view(op: Op) -> bool {
     )
 }
 
-fn only_accesses(op: Op, operand: usize) -> bool {
+pub(super) fn only_accesses(op: Op, operand: usize) -> bool {
     match op.name() {
         memref::STORE => operand == 1,
         memref::LOAD | memref::COPY | memref::DIM => true,

@@ -9,6 +9,8 @@ use crate::pipeline::workarounds::canonicalize;
 pub(super) fn fuse(lowering: &mut Lowering, functions: &[Op]) -> Result {
     canonicalize(lowering, functions)?;
     lowering.rewrite("rok-prepare-fusion", functions, prepare)?;
+    lowering
+        .rewrite("rok-slice-operands", functions, |_, function| super::slicing::slice_operands(function))?;
     lowering.run("linalg-fuse-elementwise-ops", functions)?;
     lowering.run("resolve-ranked-shaped-type-result-dims", functions)?;
     canonicalize(lowering, functions)?;

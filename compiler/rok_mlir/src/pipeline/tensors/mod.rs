@@ -8,6 +8,7 @@ mod decompose;
 mod fusion;
 mod interop;
 mod materialize;
+mod slicing;
 
 use rustc_hash::FxHashSet;
 
