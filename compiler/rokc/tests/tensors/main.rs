@@ -2,6 +2,7 @@
 
 mod chains;
 mod fusion;
+mod numpy;
 mod reference;
 mod targets;
 
