@@ -1,16 +1,56 @@
 //! The file formats and the model examples, against Python's `json` and numpy. The checks are in `models/`.
+//!
+//! These programs are large, so they are not in the conformance suite, which verifies each pass at two levels.
 
 use crate::sandbox::{HELLO, Sandbox};
 
 const CHECKS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/models");
 
-/// Builds a program, and hands it to a script that makes its inputs in the sandbox.
-fn check(source: &str, level: &str, script: &str) {
+fn build(source: &str, level: &str) -> Sandbox {
     let sandbox = Sandbox::with(&[]);
     sandbox.finish(sandbox.command("rokc").args(["build", level, "-o", "program", source]), "").exits(0);
+    sandbox
+}
+
+/// The program must print its `.stdout` file, also while the collector is under stress.
+fn prints_its_file(name: &str, level: &str) {
+    let sandbox = build(&format!("{CHECKS}/{name}.rok"), level);
+    let expected = std::fs::read_to_string(format!("{CHECKS}/{name}.stdout")).unwrap();
+    for period in ["0", "23"] {
+        sandbox.finish(sandbox.command("./program").env("ROK_GC_STRESS", period), "").prints(&expected);
+    }
+}
+
+/// Hands the program to a script, which makes its inputs in the sandbox.
+fn check(source: &str, level: &str, script: &str) {
+    let sandbox = build(source, level);
     // Debian's own Python is the one that has Debian's numpy.
     let mut python = sandbox.command("/usr/bin/python3");
     sandbox.finish(python.args(["-B", &format!("{CHECKS}/{script}"), "./program"]), "").exits(0);
+}
+
+#[test]
+fn json_values_convert_and_errors_have_a_place() {
+    prints_its_file("json_values", "-O0");
+    prints_its_file("json_syntax_errors", "-O0");
+}
+
+#[test]
+fn a_faulty_safetensors_file_names_the_tensor() {
+    prints_its_file("safetensors_errors", "-O0");
+}
+
+#[test]
+fn a_mapping_lives_as_long_as_its_tensors() {
+    prints_its_file("safetensors_mapping", "-O2");
+}
+
+#[test]
+fn a_file_called_json_hides_the_package_from_its_program_alone() {
+    let main = "mod json;\ntry tensor::SafeTensors::new().save(\"empty\");\nprintln(json::parse());";
+    let sandbox = Sandbox::with(&[("main.rok", main), ("json.rok", "pub fn parse() -> str { \"my own\" }")]);
+    sandbox.run("rokc run main.rok").prints("my own\n");
+    assert_eq!(sandbox.read("empty"), "\x08\0\0\0\0\0\0\0{}      ");
 }
 
 #[test]
