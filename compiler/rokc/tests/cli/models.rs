@@ -5,6 +5,7 @@
 use crate::sandbox::{HELLO, Sandbox};
 
 const CHECKS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/models");
+const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples");
 
 fn build(source: &str, level: &str) -> Sandbox {
     let sandbox = Sandbox::with(&[]);
@@ -56,6 +57,16 @@ fn a_file_called_json_hides_the_package_from_its_program_alone() {
 #[test]
 fn json_safetensors_and_npy_files_survive_a_round_trip() {
     check(&format!("{CHECKS}/rewrite.rok"), "-O0", "check_formats.py");
+}
+
+#[test]
+fn generate_continues_prompts_as_numpy_does() {
+    check(&format!("{EXAMPLES}/generate/main.rok"), "-O2", "check_generate.py");
+}
+
+#[test]
+fn classify_ranks_classes_as_numpy_does() {
+    check(&format!("{EXAMPLES}/classify/main.rok"), "-O0", "check_classify.py");
 }
 
 #[test]

@@ -46,3 +46,32 @@ def load(path: Path) -> tuple[dict[str, Stored], dict[str, str]]:
         at = end
     assert at == len(contents)
     return tensors, metadata
+
+
+class RandomWeights:
+    """Makes each weight when it is first asked for, with values that its stored type holds exactly."""
+
+    def __init__(self, dtype: str, prefix: str = "") -> None:
+        self.dtype, self.prefix = dtype, prefix
+        self.random = np.random.default_rng(4)
+        self.values: dict[str, Array] = {}
+        self.stored: dict[str, Stored] = {}
+
+    def __call__(
+        self, name: str, *shape: int, center: float = 0, scale: float = 0.5
+    ) -> Array:
+        if name not in self.values:
+            values = self.random.normal(center, scale, shape).astype(np.float32)
+            if self.dtype == "BF16":
+                stored = (values.view(np.uint32) >> 16).astype(np.uint16)
+                values = (stored.astype(np.uint32) << 16).view(np.float32)
+            else:
+                stored = values = values.astype(DTYPES[self.dtype])
+            self.values[name] = values.astype(np.float64)
+            self.stored[self.prefix + name] = (self.dtype, stored)
+        return self.values[name]
+
+    def save(self, folder: Path, config: object) -> None:
+        folder.mkdir()
+        save(folder / "model.safetensors", self.stored)
+        (folder / "config.json").write_text(json.dumps(config))
