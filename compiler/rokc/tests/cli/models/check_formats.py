@@ -69,7 +69,8 @@ def check_safetensors() -> None:
     for n in range(ROUNDS):
         dtypes = chance.sample(list(weights.DTYPES), len(weights.DTYPES))
         tensors = {f"{text()}{dtype}": (dtype, matrix(dtype)) for dtype in dtypes}
-        files[Path(f"{n}.safetensors")] = tensors
+        files[Path(f"{n}.safetensors")] = tensors | {"scalar": ("I64", np.array(n + 1))}
+        tensors["scalar"] = ("I64", np.array(n))
         weights.save(Path(f"{n}.safetensors"), tensors, spaces=n)
     rewrite(list(files))
     for path, tensors in files.items():
@@ -77,7 +78,7 @@ def check_safetensors() -> None:
         assert metadata == {"format": "pt", "rewritten": "yes"}
         assert found.keys() == tensors.keys()
         for name, (dtype, array) in tensors.items():
-            wanted = array if dtype in ("F8_E4M3", "F16") else array.T
+            wanted = array if dtype == "F8_E4M3" else array.T
             assert (found[name][0], found[name][1].shape) == (dtype, wanted.shape)
             assert found[name][1].tobytes() == wanted.tobytes(), (path, name)
 
@@ -92,6 +93,9 @@ def check_npy() -> None:
         np.save(f"{n}.npy", np.asfortranarray(stored) if order == "F" else stored)
         expected[Path(f"{n}.npy")] = plain = io.BytesIO()
         np.save(plain, array)
+    np.save("scalar.npy", np.array(1.5, ">f2"))
+    expected[Path("scalar.npy")] = plain = io.BytesIO()
+    np.save(plain, np.float16(1.5))
     rewrite(list(expected))
     for path, plain in expected.items():
         assert path.read_bytes() == plain.getvalue(), path
