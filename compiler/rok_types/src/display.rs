@@ -114,6 +114,11 @@ impl Printer<'_> {
                 self.named(def, &[]);
                 self.enclosed("(", &args, ", ", ")")
             }
+            TyKind::Packed(call, _) => {
+                let TyKind::Apply(def, _) = call.kind() else { return };
+                self.named(def, &[]);
+                self.text("(..)")
+            }
             TyKind::Spread(shape) => self.enclosed("..", &[shape], "", ""),
             TyKind::Projection(def, args) | TyKind::Unevaluated(def, args) => self.member(def, args),
             TyKind::Arithmetic(op, left, right) => {
@@ -123,6 +128,9 @@ impl Printer<'_> {
             TyKind::OfShape(ShapeProperty::Count, shape) => self.enclosed("", &[shape], "", "::COUNT"),
             TyKind::OfShape(ShapeProperty::Extent(axis), shape) => {
                 self.enclosed("", &[shape, axis], "[", "]")
+            }
+            TyKind::OfShape(ShapeProperty::Axis(axis), shape) => {
+                self.enclosed("", &[shape], "", &format!("[{axis}]"))
             }
             TyKind::Variable(index) => self.text((self.literal_name)(index)),
             TyKind::Error => self.text("_"),

@@ -18,6 +18,7 @@ impl Ty {
             Tuple(list) if shape::has_spread(self) => return shape::join(list.iter().map(convert)),
             Tuple(list) => Tuple(list.map(convert)),
             Spread(inner) => Spread(convert(inner)),
+            Packed(call, list) => Packed(call, list.map(convert)),
             Apply(def, list) => Apply(def, list.map(convert)),
             Adt(def, list) => Adt(def, list.map(convert)),
             Any(list) => Any(list.map(convert)),

@@ -7,7 +7,7 @@ use rok_hir::{BinaryOp, LangItem};
 use smallvec::{SmallVec, smallvec};
 
 use crate::polynomial::{Polynomial, Rounding};
-use crate::{Db, ShapeProperty, Ty, TyKind, as_lang_type};
+use crate::{Db, ShapeProperty, Ty, TyKind, Tys, as_lang_type};
 
 pub const ONLY_WHILE_COMPILING: &str =
     "a `Shape` or an `Extent` is a value only while the program is compiled";
@@ -51,12 +51,38 @@ pub fn join(all: impl IntoIterator<Item = Ty>) -> Ty {
 /// Whether a shape or an extent is what a shape function has left to each instance, or is computed from that.
 fn is_deferred(ty: Ty) -> bool {
     match ty.kind() {
-        TyKind::Apply(..) => true,
+        TyKind::Apply(..) | TyKind::Packed(..) => true,
         TyKind::Spread(inner) | TyKind::OfShape(_, inner) => is_deferred(inner),
         TyKind::Arithmetic(_, left, right) => is_deferred(left) || is_deferred(right),
         TyKind::Tuple(parts) => parts.iter().any(|part| is_spread(part) && is_deferred(part)),
         _ => false,
     }
+}
+
+/// Packs each large call within a shape or an extent.
+pub(crate) fn packed(ty: Ty) -> Ty {
+    const MAX_OPEN_SIZE: u32 = 32;
+    match ty.kind() {
+        _ if ty.size() <= MAX_OPEN_SIZE => ty,
+        TyKind::Apply(..) => {
+            let mut params = Vec::new();
+            ty.contains(&mut |part| {
+                if let TyKind::Param { index, .. } = part.kind() {
+                    params.resize(params.len().max(index as usize + 1), Ty::never());
+                    params[index as usize] = part;
+                }
+                false
+            });
+            Ty::new(TyKind::Packed(ty, Tys::new(&params)))
+        }
+        _ => ty.map_children(&mut packed),
+    }
+}
+
+/// Whether the parameters of a packed call still stand for themselves. `!` is one that the call does not use.
+pub(crate) fn is_still_generic(args: Tys) -> bool {
+    let is_own = |arg: Ty, place| matches!(arg.kind(), TyKind::Param { index, .. } if index == place);
+    args.iter().zip(0..).all(|(arg, place)| arg.is_never() || is_own(arg, place))
 }
 
 /// Whether any shape within the type is deferred.
@@ -122,14 +148,28 @@ pub(crate) fn property(db: &dyn Db, property: ShapeProperty, shape: Ty) -> Resul
         _ if shape.has_variables() && (property != ShapeProperty::Rank || has_spread(shape)) => Ok(None),
         ShapeProperty::Rank => combine(BinaryOp::Add, 0, &|_| Ok(Ty::integer(1))).map(Some),
         ShapeProperty::Count => combine(BinaryOp::Multiply, 1, &known).map(Some),
-        ShapeProperty::Extent(axis) => {
-            let TyKind::Integer(axis) = axis.kind() else { return Ok(None) };
-            let mut leading = parts(shape).into_iter().take_while(|part| !is_spread(*part));
-            match usize::try_from(axis).ok().and_then(|axis| leading.nth(axis)) {
-                Some(extent) => known(extent).map(Some),
-                None if has_spread(shape) => Ok(None),
-                None => Err(format!("the shape `{}` has no axis {axis}", shape.display(db))),
-            }
-        }
+        ShapeProperty::Axis(axis) => extent(db, shape, axis.into()),
+        ShapeProperty::Extent(axis) => match axis.kind() {
+            TyKind::Integer(axis) => extent(db, shape, axis)?.map(known).transpose(),
+            _ => Ok(None),
+        },
     }
+}
+
+fn extent(db: &dyn Db, shape: Ty, axis: i128) -> Result<Option<Ty>, String> {
+    let mut leading = parts(shape).into_iter().take_while(|part| !is_spread(*part));
+    match usize::try_from(axis).ok().and_then(|axis| leading.nth(axis)) {
+        None if !has_spread(shape) => Err(format!("the shape `{}` has no axis {axis}", shape.display(db))),
+        extent => Ok(extent),
+    }
+}
+
+/// The extents of a deferred shape, as many as `pattern` has, if that is a tuple with some still to be inferred.
+pub(crate) fn unpacked(shape: Ty, pattern: Ty) -> Option<Ty> {
+    let TyKind::Tuple(extents) = pattern.kind() else { return None };
+    let count = u8::try_from(extents.len()).ok()?;
+    let axis = |axis| Ty::new(TyKind::OfShape(ShapeProperty::Axis(axis), shape));
+    let fits =
+        pattern.has_variables() && !has_spread(pattern) && is_deferred(shape) && !shape.has_variables();
+    fits.then(|| Ty::tuple((0..count).map(axis)))
 }

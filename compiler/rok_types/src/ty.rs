@@ -76,6 +76,9 @@ pub enum TyKind {
     OfShape(ShapeProperty, Ty),
     /// A call of a shape function that waits for its generic arguments.
     Apply(DefId, Tys),
+    /// A large [`TyKind::Apply`], and what its generic parameters stand for. No walk enters the call, so a chain such
+    /// as `x + f(x)`, which doubles a deferred shape at each step, stays small.
+    Packed(Ty, Tys),
     /// Only in a shape: all the extents of another, whose rank is not known.
     Spread(Ty),
     /// Only during inference.
@@ -90,6 +93,8 @@ pub enum ShapeProperty {
     Rank,
     Count,
     Extent(Ty),
+    /// One extent of a deferred shape, which may be `Dyn`. Only inference writes it.
+    Axis(u8),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -127,6 +132,7 @@ impl TyKind {
             | Symbol(_, list)
             | Projection(_, list)
             | Apply(_, list)
+            | Packed(_, list)
             | Unevaluated(_, list) => list.iter().for_each(visit),
             Array { element: first, length: second }
             | Arithmetic(_, first, second)
@@ -157,6 +163,7 @@ impl TyKind {
             | TyKind::Unevaluated(..)
             | TyKind::Arithmetic(..)
             | TyKind::Apply(..)
+            | TyKind::Packed(..)
             | TyKind::OfShape(..) => Flags::UNNORMALIZED,
             TyKind::Mlir(parts) if parts.len() == 1 && matches!(parts[0].kind(), TyKind::Text(_)) => {
                 Flags::MLIR

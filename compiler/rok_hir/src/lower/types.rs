@@ -105,6 +105,11 @@ impl Lowerer<'_> {
     pub fn constant(&mut self, value: &ast::Expr, wanted: Wanted) -> TypeRef {
         let kind = match &value.kind {
             ast::ExprKind::Paren(inner) => return self.constant(inner, wanted),
+            ast::ExprKind::Block { label: None, block: ast::Block { statements, tail: Some(tail), .. } }
+                if statements.is_empty() && self.is_arithmetic(tail) =>
+            {
+                return self.constant(tail, Wanted::Constant);
+            }
             ast::ExprKind::Path(path) => TypeRefKind::Path(self.path(path, wanted)),
             ast::ExprKind::Underscore => TypeRefKind::Infer,
             ast::ExprKind::Tuple(elements) => TypeRefKind::Tuple(

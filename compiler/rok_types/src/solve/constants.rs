@@ -27,6 +27,9 @@ impl Solver<'_> {
                 }
                 value.map(Some)
             }
+            TyKind::Packed(call, args) if !shape::is_still_generic(args) => {
+                Ok(Some(self.unpack(computed, call, args)))
+            }
             TyKind::Apply(function, args) => self.apply(computed, function, args),
             TyKind::Unevaluated(def, args) => self.evaluate(def, args),
             TyKind::Mlir(parts) if !computed.has_params() => mlir::canonical_type(self.db, parts).map(Some),
@@ -47,15 +50,25 @@ impl Solver<'_> {
         match self.db.evaluator().apply(self.db, function, args) {
             Ok(Some(value)) if call.has_params() => {
                 self.table.presume(call, value);
-                Ok(Some(value))
+                Ok(Some(shape::packed(value)))
             }
-            Ok(value) => Ok(value),
+            Ok(value) => Ok(Some(value.unwrap_or_else(|| shape::packed(call)))),
             Err(Failure::NeedsRuntime) => {
                 Err(problem(format!("`{}` cannot be computed at compile time", call.display(self.db))))
             }
             Err(Failure::Error(diagnostic)) => Err((diagnostic.code, diagnostic.message)),
             Err(Failure::Reported) => Ok(Some(Ty::error())),
         }
+    }
+
+    /// Calls within calls are shared, so each is computed once.
+    fn unpack(&mut self, packed: Ty, call: Ty, args: Tys) -> Ty {
+        if let Some(value) = self.projected.get(&packed) {
+            return *value;
+        }
+        let value = self.normalize(call.substitute(&args));
+        self.projected.insert(packed, value);
+        value
     }
 
     /// Gives nothing where the value depends on generic parameters.

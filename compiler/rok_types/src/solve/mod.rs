@@ -47,7 +47,7 @@ pub(crate) struct Solver<'a> {
     settled: IndexMap<TraitRef, Outcome<Source>, FxBuildHasher>,
     /// The goals of `Send` and `Sync` that are being proved, which hold if they are met again.
     assumed_goals: Vec<TraitRef>,
-    /// The associated types whose values no variable can change any more.
+    /// The associated types and packed calls whose values no variable can change any more.
     projected: FxHashMap<Ty, Ty>,
     depth: u32,
     steps: u32,

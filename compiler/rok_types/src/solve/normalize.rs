@@ -136,6 +136,7 @@ fn is_computed(ty: Ty) -> bool {
         | TyKind::Unevaluated(..)
         | TyKind::Arithmetic(..)
         | TyKind::Apply(..)
+        | TyKind::Packed(..)
         | TyKind::OfShape(..) => true,
         TyKind::Mlir(parts) => parts.len() > 1,
         _ => false,

@@ -218,6 +218,10 @@ impl Table {
             (_, Variable(index)) => self.bind(index, left),
             (Error, _) => self.poison(right),
             (_, Error) => self.poison(left),
+            _ if let Some(extents) = shape::unpacked(left, right) => {
+                self.presume(left, extents) && self.equate(extents, right)
+            }
+            _ if shape::unpacked(right, left).is_some() => self.equate(right, left),
             _ if shape::has_spread(left) || shape::has_spread(right) => self.equate_spreads(left, right),
             _ if shape::may_be_equal(left, right) => self.presume(left, right),
             _ if ![left, right].into_iter().any(is_open) => false,
