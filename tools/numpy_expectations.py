@@ -1,7 +1,9 @@
 #!/usr/bin/env python3
-"""Writes what numpy says that the cases of the tensor package should print.
+"""Writes what numpy says that the cases of `tensor` and `quant` should print.
 
 usage: target/venv/bin/python tools/numpy_expectations.py
+
+The cases of `quant` also need the `gguf` package, which `pip` installs there.
 
 In a case, `// numpy: EXPRESSION` stands for one line or block of output, and `// numpy> STATEMENT` sets
 something up. Both run in the case's folder, so that numpy also writes the .npy files that a case reads.
@@ -14,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 
-CASES = Path(__file__).resolve().parents[1] / "rok-tests" / "cases" / "tensor"
+CASES = Path(__file__).resolve().parents[1] / "rok-tests" / "cases"
 COMMENT = re.compile(r"// numpy([:>]) (.*)")
 
 
@@ -36,7 +38,7 @@ def expected_output(source: str) -> str:
 
 
 def main() -> None:
-    for case in sorted(CASES.rglob("*.rok")):
+    for case in sorted([*CASES.glob("tensor/**/*.rok"), *CASES.glob("quant/*.rok")]):
         with contextlib.chdir(case.parent):
             if output := expected_output(case.read_text()):
                 case.with_suffix(".stdout").write_text(output)
