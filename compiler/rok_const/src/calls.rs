@@ -6,10 +6,11 @@ use rok_diagnostics::Code;
 use rok_hir::{DefId, LangItem, Name, Site};
 
 use crate::datum::{ClosureDatum, Datum};
-use crate::dependents::{Dependent, MAX_DEPTH, MAX_INSTANCES};
 use crate::{
-    Failure, Frame, MAX_CALL_DEPTH, Machine, NEEDS_RUNTIME, Outcome, Stop, checks, codes, evaluation,
+    Failure, Frame, MAX_CALL_DEPTH, MAX_CONSTANT_DEPTH, Machine, NEEDS_RUNTIME, Outcome, Stop, checks, codes,
+    evaluation,
 };
+use rok_types::nesting::{MAX_INSTANCES, nested};
 use rok_types::typed::*;
 use rok_types::{InstanceKind, Ty, instance_kind, instantiate};
 
@@ -39,13 +40,16 @@ impl<'db> Machine<'db> {
         if let Some(known) = self.constants.get(&instance) {
             return Ok(known.clone());
         }
-        let Some(_dependent) = Dependent::enter(instance) else {
+        let db = self.db;
+        let Ok(evaluated) =
+            nested(db, !instance.args.is_empty(), MAX_CONSTANT_DEPTH, || evaluation(db, instance))
+        else {
             let message = format!(
-                "constants that need one another cannot go past a depth of {MAX_DEPTH}, or {MAX_INSTANCES} instances"
+                "generic constants that need one another cannot go past a depth of {MAX_CONSTANT_DEPTH}, or {MAX_INSTANCES} instances"
             );
             return Err(self.fail(Code::LIMIT, site, message));
         };
-        match evaluation(self.db, instance) {
+        match evaluated {
             Ok(Some(value)) => Ok(self.constants.entry(instance).or_insert(Datum::import(value)).clone()),
             Err(Failure::NeedsRuntime) => Err(NEEDS_RUNTIME),
             // Each use builds it anew, as it does in the running program.

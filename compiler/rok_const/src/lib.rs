@@ -6,7 +6,6 @@ mod checks;
 pub mod codes;
 mod control;
 mod datum;
-mod dependents;
 mod expressions;
 mod intrinsics;
 mod memory;
@@ -26,6 +25,8 @@ use rok_types::typed::{Body, LabelId};
 use rok_types::{Db, Instance, Ty, Tys, instantiate, resolve_instance};
 
 const MAX_STEPS: usize = 4_000_000;
+/// How deeply generic constants may need one another.
+const MAX_CONSTANT_DEPTH: u32 = 4096;
 const MAX_CALL_DEPTH: usize = 128;
 /// How deeply expressions may nest, across calls. It bounds the interpreter's own stack.
 const MAX_NESTING: usize = 16_384;

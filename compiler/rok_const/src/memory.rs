@@ -167,10 +167,17 @@ impl Machine<'_> {
 
     /// The one function of the C library that comparing strings takes.
     pub(crate) fn imported(&mut self, name: &str, args: &[Datum], site: Site) -> Outcome {
-        let ("memcmp", [Datum::Pointer(left), Datum::Pointer(right), count]) = (name, args) else {
-            return Err(NEEDS_RUNTIME);
-        };
-        let count = self.bulk(count, site)?;
-        Ok(Datum::Integer(left.bytes(count)?.cmp(&right.bytes(count)?) as i128))
+        match (name, args) {
+            ("memcmp", [Datum::Pointer(left), Datum::Pointer(right), count]) => {
+                let count = self.bulk(count, site)?;
+                Ok(Datum::Integer(left.bytes(count)?.cmp(&right.bytes(count)?) as i128))
+            }
+            ("rok_extend_text", [Datum::Pointer(text), length, _]) => {
+                let copy = Pointer { block: Block::Cells(RefCell::default()).into(), offset: 0 };
+                copy.write_many(Scalar::byte(), text.read_many(Scalar::byte(), self.bulk(length, site)?)?)?;
+                Ok(Datum::Pointer(copy))
+            }
+            _ => Err(NEEDS_RUNTIME),
+        }
     }
 }

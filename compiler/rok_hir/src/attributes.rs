@@ -3,8 +3,9 @@
 use rok_diagnostics::{Diagnostic, nearest_name};
 use rok_syntax::ast::{self, AttributeArgument, AttributeInput};
 
-use crate::lint::Level;
-use crate::{InlineHint, LangItem, Name, Origin, Primitive, Repr, codes};
+use crate::extensions::{Fixity, Operator};
+use crate::lint::{Level, unknown_lint};
+use crate::{Excluded, InlineHint, LangItem, Name, Origin, Primitive, Repr, codes};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Attributes {
@@ -16,6 +17,9 @@ pub struct Attributes {
     pub is_sealed: bool,
     pub is_test: bool,
     pub is_bench: bool,
+    /// The words that the panic of a `#[should_panic]` test must hold, and why a test is ignored. Either may be empty.
+    pub should_panic: Option<Name>,
+    pub ignore: Option<Name>,
     pub(crate) lints: Vec<(Name, Level)>,
     pub(crate) inline: InlineHint,
     pub(crate) is_cold: bool,
@@ -28,12 +32,15 @@ pub struct Attributes {
     pub(crate) libraries: Vec<(Name, bool)>,
 }
 
-/// What ties a library item to the language.
+/// What ties an item to the language.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Mark {
     Lang(LangItem),
     Infix(Name),
     Prefix(Name),
+    /// These two are for any package.
+    Extension(Operator),
+    Keyword(Name),
 }
 
 /// What an attribute is attached to.
@@ -83,6 +90,8 @@ const RULES: &[Rule] = {
         rule("cold", &[Function, Foreign], "#[cold] fn f() { .. }"),
         rule("track_caller", &[Function, Foreign], "#[track_caller] fn f() { .. }"),
         rule("test", &[Function], "#[test] fn f() { .. }"),
+        rule("should_panic", &[Function], "#[test] #[should_panic(expected = \"words\")] fn f() { .. }"),
+        rule("ignore", &[Function], "#[test] #[ignore = \"why\"] fn f() { .. }"),
         rule("bench", &[Function], "#[bench] fn f() { .. }"),
         rule("export_name", &[Function], "#[export_name(\"symbol\")] fn f() { .. }"),
         rule("link_name", &[Foreign], "extern \"C\" { #[link_name = \"symbol\"] fn f(); }"),
@@ -90,8 +99,10 @@ const RULES: &[Rule] = {
         rule("path", &[Module], "#[path(\"file.rok\")] mod m;"),
         rule("lang", &[], "#[lang(\"list_type\")]"),
         rule("intrinsic", &[Function], "#[intrinsic(\"size_of\")] fn f();"),
-        rule("infix", &[Function], "#[infix(\"+\")] fn add(self, rhs: Rhs) -> Output;"),
-        rule("prefix", &[Function], "#[prefix(\"-\")] fn neg(self) -> Output;"),
+        rule("infix", &[Function], "#[infix(\"⊕\", like = \"+\")] fn combine(self, rhs: Self) -> Self;"),
+        rule("prefix", &[Function], "#[prefix(\"¬\", like = \"!\")] fn negate(self) -> Self;"),
+        rule("postfix", &[Function], "#[postfix(\"°\", like = \"?\")] fn degrees(self) -> f64;"),
+        rule("keyword", &[Function], "#[keyword(\"unless\")] fn run_unless(test: bool, body: fn()) { .. }"),
     ]
 };
 
@@ -106,6 +117,17 @@ impl Attributes {
         let mut attributes = Attributes::default();
         for attribute in written {
             diagnostics.extend(attributes.add(attribute, subject, origin));
+            if ["allow", "warn", "deny"].contains(&attribute.name.text.as_str()) {
+                let names = words(&attribute.input).into_iter().flatten();
+                diagnostics.extend(names.filter_map(|name| Some(unknown_lint(&name.text)?.at(name.span))));
+            }
+        }
+        let for_tests = named(written, "should_panic").chain(named(written, "ignore"));
+        for attribute in for_tests.filter(|_| subject == Subject::Function && !attributes.is_test) {
+            let message = format!("`#[{}]` is only for a test", attribute.name.text);
+            diagnostics.push(
+                Diagnostic::error(codes::INVALID_ATTRIBUTE, attribute.span, message).help("add `#[test]`"),
+            );
         }
         attributes
     }
@@ -123,7 +145,7 @@ impl Attributes {
         };
         let message = if !rule.subjects.is_empty() && !rule.subjects.contains(&subject) {
             format!("`#[{name}]` cannot be used here")
-        } else if self.store(name, &attribute.input).is_none() {
+        } else if self.store(name, &attribute.input, origin).is_none() {
             format!("`#[{name}]` does not take these arguments")
         } else {
             return None;
@@ -133,30 +155,39 @@ impl Attributes {
     }
 
     /// Gives `None` if the input is malformed.
-    fn store(&mut self, name: &str, input: &AttributeInput) -> Option<()> {
+    fn store(&mut self, name: &str, input: &AttributeInput, origin: Origin) -> Option<()> {
         let flag = || matches!(input, AttributeInput::Empty).then_some(true);
         match name {
             "allow" => self.store_lints(input, Level::Allow)?,
             "warn" => self.store_lints(input, Level::Warn)?,
             "deny" => self.store_lints(input, Level::Deny)?,
-            "deprecated" => self.deprecated = Some(message(input)?),
-            "must_use" => self.must_use = Some(message(input)?),
+            "deprecated" => self.deprecated = Some(message(input, "note")?),
+            "must_use" => self.must_use = Some(message(input, "note")?),
             "repr" => arguments(input)?.iter().try_for_each(|it| store_repr(&mut self.repr, nested(it)?))?,
-            "niche" => self.repr.niche = Some(integer(input)?),
+            "niche" => {
+                self.repr.niche =
+                    Some(*arguments(input)?.iter().map(excluded).collect::<Option<Vec<_>>>()?.first()?)
+            }
             "non_exhaustive" => self.non_exhaustive = flag()?,
             "sealed" => self.is_sealed = flag()?,
             "inline" => self.inline = inline_hint(input)?,
             "cold" => self.is_cold = flag()?,
             "track_caller" => self.tracks_caller = flag()?,
             "test" => self.is_test = flag()?,
+            "should_panic" => self.should_panic = Some(message(input, "expected")?),
+            "ignore" => self.ignore = Some(message(input, "reason")?),
             "bench" => self.is_bench = flag()?,
             "export_name" | "link_name" => self.symbol = Some(text(input).filter(is_plain_text)?),
             "link" => self.libraries.push(library(input).filter(|(name, _)| is_plain_text(name))?),
             "path" => self.path = Some(text(input)?),
             "lang" => self.marks.push(Mark::Lang(lang_item(text(input)?)?)),
             "intrinsic" => self.intrinsic = Some(text(input)?),
-            "infix" => self.marks.push(Mark::Infix(text(input)?)),
-            "prefix" => self.marks.push(Mark::Prefix(text(input)?)),
+            "infix" if origin == Origin::Stdlib => self.marks.push(Mark::Infix(text(input)?)),
+            "prefix" if origin == Origin::Stdlib => self.marks.push(Mark::Prefix(text(input)?)),
+            "infix" => self.marks.push(Mark::Extension(operator(Fixity::Infix, input)?)),
+            "prefix" => self.marks.push(Mark::Extension(operator(Fixity::Prefix, input)?)),
+            "postfix" => self.marks.push(Mark::Extension(operator(Fixity::Postfix, input)?)),
+            "keyword" => self.marks.push(Mark::Keyword(text(input)?)),
             "derive" => _ = words(input)?,
             "default" => _ = flag()?,
             "mlir_type" => _ = template(input)?,
@@ -182,11 +213,55 @@ fn refusal(attribute: &ast::Attribute, origin: Origin) -> Option<Diagnostic> {
             let error = Diagnostic::error(codes::RESERVED_ATTRIBUTE, span, message);
             Some(error.maybe_help((name == "intrinsic").then(|| help.to_owned())))
         }
-        "infix" | "prefix" | "postfix" => Some(Diagnostic::unsupported(span, "user-defined operators")),
-        "literal" | "keyword" => Some(Diagnostic::unsupported(span, format!("user-defined {name}s"))),
+        "infix" | "prefix" | "postfix" => {
+            let token = first_string(&attribute.input).filter(|it| !rok_syntax::is_extension_operator(it))?;
+            let is_fixed = [Fixity::Prefix, Fixity::Infix, Fixity::Postfix]
+                .iter()
+                .any(|it| it.level_of(token).is_some());
+            if !is_fixed && !token.is_empty() && token.chars().all(|it| it.is_ascii_punctuation()) {
+                return Some(Diagnostic::unsupported(span, "new operators made of ASCII signs"));
+            }
+            let (why, help) = match is_fixed {
+                true => ("is the language's own", "implement the library's trait for it"),
+                false => ("is no operator", "use signs such as `⊕`, `⊗` or `°`"),
+            };
+            Some(Diagnostic::error(codes::REGISTRATION, span, format!("`{token}` {why}")).help(help))
+        }
+        "keyword" => {
+            let word = string(&attribute.input).filter(|word| !rok_syntax::is_plain_name(word))?;
+            let error =
+                Diagnostic::error(codes::REGISTRATION, span, format!("`{word}` cannot be a new keyword"));
+            Some(error.help("choose a name that the language does not use"))
+        }
+        "literal" => Some(Diagnostic::unsupported(span, "user-defined literals")),
         "impl_derive" | "impl_attribute" | "impl_macro" => Some(Diagnostic::unsupported(span, "meta blocks")),
         _ => None,
     }
+}
+
+fn first_string(input: &AttributeInput) -> Option<&str> {
+    match arguments(input)?.first()? {
+        AttributeArgument::Value(ast::Expr {
+            kind: ast::ExprKind::Literal(ast::Literal::Str(text)), ..
+        }) => Some(text),
+        _ => None,
+    }
+}
+
+/// `"token", like = "+"`, and for an infix one perhaps `swap`.
+fn operator(fixity: Fixity, input: &AttributeInput) -> Option<Operator> {
+    let options = arguments(input)?.iter().skip(1).map(nested).collect::<Option<Vec<_>>>()?;
+    let (like, is_swapped) = match options[..] {
+        [like] => (like, false),
+        [like, swap]
+            if fixity == Fixity::Infix && swap.name.text == "swap" && swap.input == AttributeInput::Empty =>
+        {
+            (like, true)
+        }
+        _ => return None,
+    };
+    let level = fixity.level_of(string(&like.input).filter(|_| like.name.text == "like")?)?;
+    Some(Operator { fixity, token: Name::new(first_string(input)?), level, is_swapped })
 }
 
 fn is_plain_text(name: &Name) -> bool {
@@ -215,7 +290,7 @@ fn store_repr(repr: &mut Repr, argument: &ast::Attribute) -> Option<()> {
         ("transparent", AttributeInput::Empty) => repr.is_transparent = true,
         ("packed", AttributeInput::Empty) => repr.is_packed = true,
         ("align", input) => {
-            let bytes = u64::try_from(integer(input)?).ok()?;
+            let bytes = u64::try_from(integer(value(input)?)?).ok()?;
             repr.align = Some((bytes.is_power_of_two() && bytes <= MAX_ALIGNMENT).then_some(bytes)?);
         }
         (name, AttributeInput::Empty) => {
@@ -244,8 +319,8 @@ fn library(input: &AttributeInput) -> Option<(Name, bool)> {
     Some((name?, is_static))
 }
 
-/// Nothing, a string, or `since = "..", note = ".."`.
-fn message(input: &AttributeInput) -> Option<Name> {
+/// Nothing, a string, or `key = ".."`, perhaps with `since = ".."`.
+fn message(input: &AttributeInput, key: &str) -> Option<Name> {
     let mut message = Name::new("");
     match (text(input), input) {
         (Some(text), _) => message = text,
@@ -254,7 +329,7 @@ fn message(input: &AttributeInput) -> Option<Name> {
             for argument in arguments(input)? {
                 let pair = nested(argument)?;
                 match (pair.name.text.as_str(), text(&pair.input)?) {
-                    ("note", note) => message = note,
+                    (name, text) if name == key => message = text,
                     ("since", _) => {}
                     _ => return None,
                 }
@@ -292,12 +367,45 @@ fn value(input: &AttributeInput) -> Option<&ast::Expr> {
     }
 }
 
-fn integer(input: &AttributeInput) -> Option<i128> {
-    match signed_literal(value(input)?)? {
+fn integer(expr: &ast::Expr) -> Option<i128> {
+    match signed_literal(expr)? {
         (ast::Literal::Integer { value, .. }, is_negative) => {
             Some(i128::try_from(*value).ok()? * if is_negative { -1 } else { 1 })
         }
         _ => None,
+    }
+}
+
+/// One of the values that an argument of `#[niche]` excludes.
+fn excluded(argument: &AttributeArgument) -> Option<Excluded> {
+    let constant = |name: &ast::Name| match name.text.rsplit("::").next()? {
+        "MIN" => Some(Excluded::Min),
+        "MAX" => Some(Excluded::Max),
+        "NAN" => Some(Excluded::Float(f64::NAN.to_bits())),
+        "INFINITY" => Some(Excluded::Float(f64::INFINITY.to_bits())),
+        "NEG_INFINITY" => Some(Excluded::Float(f64::NEG_INFINITY.to_bits())),
+        _ => None,
+    };
+    let bound = |expr: &ast::Expr| match &expr.kind {
+        ast::ExprKind::Path(path) => constant(path.as_name()?),
+        _ => integer(expr).map(Excluded::Integer),
+    };
+    let value = match argument {
+        AttributeArgument::Nested(it) => {
+            return constant(&it.name).filter(|_| it.input == AttributeInput::Empty);
+        }
+        AttributeArgument::Value(value) => value,
+    };
+    match &value.kind {
+        ast::ExprKind::Range { start: None, end: Some(end), inclusive: false } => {
+            Some(Excluded::Integer(integer(end)? - 1))
+        }
+        ast::ExprKind::Range { start, end, inclusive } => {
+            let ends = [start, end].into_iter().flatten().map(|it| bound(it)).collect::<Option<Vec<_>>>()?;
+            let is_empty = matches!(ends[..], [Excluded::Integer(low), Excluded::Integer(high)] if low >= high + i128::from(*inclusive));
+            ends.first().copied().filter(|_| !is_empty)
+        }
+        _ => bound(value),
     }
 }
 

@@ -24,6 +24,8 @@ pub const MISPLACED_ITEM: Code = Code(211);
 pub const MALFORMED_ITEM: Code = Code(212);
 /// Statements stand outside a function, but not in a script.
 pub const TOP_LEVEL_STATEMENT: Code = Code(213);
+/// A file cannot be embedded.
+pub const INCLUDED_FILE: Code = Code(214);
 /// An attribute is not one of the built-in ones.
 pub const UNKNOWN_ATTRIBUTE: Code = Code(220);
 /// An attribute has the wrong arguments, or is on the wrong kind of item.
@@ -32,6 +34,8 @@ pub const INVALID_ATTRIBUTE: Code = Code(221);
 pub const RESERVED_ATTRIBUTE: Code = Code(222);
 /// A trait cannot be derived.
 pub const INVALID_DERIVE: Code = Code(223);
+/// An operator or a keyword cannot be registered, or is not.
+pub const REGISTRATION: Code = Code(224);
 /// A `break`, `continue`, `return` or `yield` has nowhere to go.
 pub const INVALID_JUMP: Code = Code(230);
 /// The alternatives of an or-pattern bind different names, or a range lacks literal bounds.
@@ -42,3 +46,7 @@ pub const INVALID_ASSIGNMENT: Code = Code(232);
 pub const INVALID_LITERAL: Code = Code(233);
 /// A `use` brings in a name that nothing mentions.
 pub const UNUSED_IMPORT: Code = Code(240);
+/// No lint has this name.
+pub const UNKNOWN_LINT: Code = Code(241);
+/// Nothing calls a function.
+pub const DEAD_CODE: Code = Code(242);

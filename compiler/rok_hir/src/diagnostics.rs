@@ -1,12 +1,16 @@
 //! Gathers the syntax, declaration and name errors of whole packages.
 
 use crate::collect::{MAX_FILES, dependencies, file_modules};
+use crate::lint::unknown_lint;
 use crate::package::{package_defs, shipped_packages};
-use crate::{Db, DefId, DefKind, collect, local_root, lower, resolve};
+use crate::{Db, DefId, DefKind, Level, Lint, Site, collect, local_root, lower, resolve};
 
 /// The diagnostics of the package and its dependencies, bodies included, in source order.
 pub fn diagnostics(db: &dyn Db) -> Vec<rok_diagnostics::Diagnostic> {
-    gather(db, std::iter::once(local_root(db)).chain(dependencies(db)))
+    let given = collect::graph(db).lints.iter().filter_map(|(name, _)| unknown_lint(name.as_str()));
+    let level = Lint::UnknownLints.level_in(&collect::graph(db).lints).unwrap_or(Level::Warn);
+    let of_flags = given.filter_map(|warning| Lint::UnknownLints.at_level(level, warning));
+    of_flags.chain(gather(db, std::iter::once(local_root(db)).chain(dependencies(db)))).collect()
 }
 
 /// The same for `rok::` and the bundled packages that the package uses.
@@ -42,7 +46,7 @@ pub fn has_syntax_errors(db: &dyn Db, def: DefId) -> bool {
 }
 
 fn gather(db: &dyn Db, roots: impl Iterator<Item = DefId>) -> Vec<rok_diagnostics::Diagnostic> {
-    let mut all = vec![];
+    let mut all = crate::extensions::check(db);
     for root in roots {
         if let Some(extra) = file_modules(db, root).get(MAX_FILES) {
             let message = format!("a package cannot have more than {MAX_FILES} modules with files");
@@ -53,7 +57,8 @@ fn gather(db: &dyn Db, roots: impl Iterator<Item = DefId>) -> Vec<rok_diagnostic
             )];
         }
         for &module in file_modules(db, root) {
-            all.extend_from_slice(&collect::file_items(db, module).diagnostics);
+            let found = collect::file_items(db, module).diagnostics.iter().cloned();
+            all.extend(found.filter_map(|diagnostic| at_lint_level(db, module, diagnostic)));
             resolve::check_imports(db, module, &mut all);
         }
         let is_intact = |def: &DefId| !collect::source(db, def.item(db)).has_syntax_errors;
@@ -65,4 +70,25 @@ fn gather(db: &dyn Db, roots: impl Iterator<Item = DefId>) -> Vec<rok_diagnostic
     all.sort_by_key(|diagnostic| diagnostic.primary.as_ref().map(|label| label.place));
     all.dedup();
     all
+}
+
+/// Gives a warning about a module's file the level that its lint has in the innermost item around it.
+fn at_lint_level(
+    db: &dyn Db,
+    module: DefId,
+    found: rok_diagnostics::Diagnostic,
+) -> Option<rok_diagnostics::Diagnostic> {
+    let (Some(lint), Some(label)) = (Lint::of_code(found.code).filter(|_| !found.is_error()), &found.primary)
+    else {
+        return Some(found);
+    };
+    let (start, defs) = (label.place.start, collect::file_defs(db, module));
+    let last_begun = defs[..defs.partition_point(|def| def.span(db).start <= start)].last();
+    let mut around =
+        last_begun.into_iter().flat_map(|def| def.ancestors(db)).take_while(|def| *def != module);
+    let site = match around.find(|def| start < def.span(db).end) {
+        Some(def) => Site { def, start: start.saturating_sub(def.span(db).start), end: 0 },
+        None => Site { def: module, start: 0, end: 0 },
+    };
+    lint.at_level(lint.level_at(db, site), found).filter(|_| module.is_local(db))
 }

@@ -104,8 +104,35 @@ pub struct Repr {
     pub is_packed: bool,
     pub align: Option<u64>,
     pub tag: Option<crate::Primitive>,
-    /// From `#[niche(value)]`: a value that the struct's one field never holds.
-    pub niche: Option<i128>,
+    /// From `#[niche(..)]`: a value that the struct's one field never holds.
+    pub niche: Option<Excluded>,
+}
+
+/// It is read against the type of the field, and means nothing if that has no such value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Excluded {
+    Integer(i128),
+    Min,
+    Max,
+    /// The bits of an `f64`.
+    Float(u64),
+}
+
+impl Excluded {
+    /// How a value of the type lies in memory.
+    pub fn bits_in(self, ty: crate::Primitive) -> Option<u64> {
+        let value = match (self, ty.integer_range()) {
+            (Excluded::Float(bits), _) if ty == crate::Primitive::F32 => {
+                (f64::from_bits(bits) as f32).to_bits().into()
+            }
+            (Excluded::Float(bits), _) if ty.is_float() => bits,
+            (Excluded::Min, Some(range)) => *range.start() as u64,
+            (Excluded::Max, Some(range)) => *range.end() as u64,
+            (Excluded::Integer(value), Some(range)) if range.contains(&value) => value as u64,
+            _ => return None,
+        };
+        Some(value & (u64::MAX >> (64 - ty.bits().unwrap_or(64))))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -51,6 +51,18 @@ lang_items! {
     /// A marker, whose impls and derives the compiler checks.
     Pod "pod_trait"
     Error "error_trait"
+    /// Every type has this and the next. The compiler writes `type_name_of` and `size_of` for a sum or an `any`.
+    Reflect "reflect_trait"
+    /// The compiler writes its methods, which are for the library alone.
+    Members "members_trait"
+    /// Derivable. The compiler writes `field_names`, `get_field` and `set_field`.
+    Inspect "inspect_trait"
+    /// `fn(value: any) -> any Reflect`
+    AsReflect "as_reflect"
+    /// `fn<const NAME: str, const MODULE: str>(value: any) -> any`, for `value.NAME` in the module of that path.
+    FieldOfAny "field_of_any"
+    /// `fn<T>(ref field: T, value: any) -> bool`
+    SetField "set_field"
     /// `fn drop(ref self)`
     Drop "drop_trait"
     /// `trait Cast<Target> { fn cast(self) -> Target; }`, for `as` between types that are not primitive.

@@ -5,15 +5,17 @@
 //! edit changes the results of the definitions that it touches and of no others.
 //!
 //! Each of the three imports only those before it, and the data types such as `def`, `item` and `body`. What needs
-//! lowered items of a whole package comes last: `package`, `trait_scope`, `unused_imports` and `diagnostics`.
+//! lowered items of a whole package comes last: `package`, `trait_scope`, the lints and `diagnostics`.
 
 mod attributes;
 mod body;
 pub mod codes;
 mod collect;
+mod dead_code;
 mod def;
 mod diagnostics;
 mod dump;
+mod extensions;
 mod graph;
 mod item;
 mod lang_item;
@@ -35,6 +37,7 @@ pub use collect::{
     FileData, FileIdentity, Revision, add_missing_files, change_file, file_id, graph, local_root, set_graph,
     source_files, source_paths,
 };
+pub use dead_code::dead_code;
 pub use def::*;
 pub use diagnostics::*;
 pub use dump::dump;

@@ -26,6 +26,7 @@ fn marks(db: &dyn Db) -> Marks {
             }
             Mark::Infix(token) => marks.infix.insert(token.as_str(), def),
             Mark::Prefix(token) => marks.prefix.insert(token.as_str(), def),
+            Mark::Extension(_) | Mark::Keyword(_) => None,
         };
     }
     marks

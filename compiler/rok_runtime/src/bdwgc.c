@@ -66,3 +66,6 @@ void GC_visit_scanned_memory(visitor visit) {
     GC_with_callee_saves_pushed(visit_own_stack, (ptr_t)visit);
     GC_enumerate_reachable_objects_inner(visit_object, (void *)visit);
 }
+
+// The live objects that may hold pointers, as of the last collection.
+size_t GC_get_scanned_bytes(void) { return GC_composite_in_use; }

@@ -32,6 +32,8 @@ unsafe extern "C" {
     fn GC_general_register_disappearing_link(link: *mut *mut c_void, object: *const c_void) -> c_int;
     fn GC_free(object: *mut c_void);
     safe fn GC_get_heap_size() -> usize;
+    /// From `bdwgc.c`.
+    safe fn GC_get_scanned_bytes() -> usize;
     safe fn GC_get_bytes_since_gc() -> usize;
     fn GC_generic_malloc_many(size: usize, kind: c_int, first: *mut *mut c_void);
     fn GC_visit_scanned_memory(visit: Visitor);
@@ -82,8 +84,21 @@ pub(crate) fn with_heap<T>(action: impl FnOnce() -> T) -> T {
     LOCK.hold(|| {
         // SAFETY: the calling thread's rok frames are below that address.
         unsafe { GC_set_stackbottom(null_mut(), threads::current().stack_top.as_ptr()) };
-        action()
+        let size_before = GC_get_heap_size();
+        let result = action();
+        grow_in_proportion(size_before);
+        result
     })
+}
+
+/// bdwgc grows its heap by 16 MiB at most, and collects after each step, so filling a large one would take quadratic
+/// time. This makes a step as large as the work of a collection. If the memory is not there, the small one stands.
+fn grow_in_proportion(size_before: usize) {
+    let (step, wanted) =
+        (GC_get_heap_size().saturating_sub(size_before), GC_get_scanned_bytes() + size_before / 16);
+    if 0 < step && step < wanted {
+        GC_expand_hp(wanted - step);
+    }
 }
 
 /// The caller holds the lock.
@@ -291,6 +306,6 @@ fn allocate_under_stress(size: usize, kind: Kind) -> *mut c_void {
     object
 }
 
-fn or_out_of_memory(object: *mut c_void) -> *mut c_void {
+pub(crate) fn or_out_of_memory(object: *mut c_void) -> *mut c_void {
     if object.is_null() { rok_out_of_memory() } else { object }
 }

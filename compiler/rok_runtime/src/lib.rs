@@ -28,7 +28,8 @@ pub mod process;
 mod standalone;
 pub mod streams;
 pub mod tensors;
-pub mod threads;
+pub mod text;
+mod threads;
 pub mod unicode;
 
 mod buffer;

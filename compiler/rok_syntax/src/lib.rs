@@ -33,6 +33,8 @@ pub const MAX_NESTING: usize = 256;
 /// The most operators, postfix operations or `else if` branches that may apply to one another.
 pub const MAX_CHAIN: usize = 4096;
 
+pub const INCLUDE_MACROS: [&str; 2] = ["include_str", "include_bytes"];
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Parsed {
     pub file: ast::SourceFile,
@@ -45,12 +47,67 @@ pub fn is_keyword(word: &str) -> bool {
     lexer.next().is_some_and(|kind| kind.is_ok_and(Kind::is_keyword)) && lexer.remainder().is_empty()
 }
 
+/// Whether a program may register it as an operator.
+pub fn is_extension_operator(token: &str) -> bool {
+    !token.is_empty() && lexer::extension_length(token) == token.len()
+}
+
+/// Whether it is one name, and has no meaning of its own anywhere.
+pub fn is_plain_name(word: &str) -> bool {
+    const CONTEXTUAL: &str =
+        "_ any catch const extern finally in mut pkg rethrows rok static sub sup throws type union where";
+    !word.is_empty()
+        && lexer::identifier::length(word) == word.len()
+        && !is_keyword(word)
+        && !CONTEXTUAL.split(' ').any(|it| it == word)
+}
+
+/// The places where one of the `keywords` is declared, or is a member or a part of a path.
+pub fn keywords_as_names(file: FileId, text: &str, keywords: &[&str]) -> Vec<Span> {
+    use Kind::*;
+    let tokens = lexer::lex(text, &mut Reporter::new(file)).tokens;
+    let is_misused = |&(index, token): &(usize, &Token)| {
+        let before = index.checked_sub(1).map(|index| tokens[index].kind);
+        token.kind == Identifier
+            && keywords.contains(&token.text(text))
+            && (matches!(
+                before,
+                Some(Let | Fn | Struct | Enum | Trait | Mod | For | Dot | QuestionDot | PathSeparator)
+            ) || matches!(tokens[index + 1].kind, Colon | PathSeparator))
+    };
+    tokens
+        .iter()
+        .enumerate()
+        .filter(is_misused)
+        .map(|(_, it)| Span { file, start: it.start, end: it.end })
+        .collect()
+}
+
 /// Whether the text has the name `name` before a `::`, outside its comments and strings.
 pub fn is_path_prefix(text: &str, name: &str) -> bool {
     let is_name = |token: Token| &text[token.start as usize..token.end as usize] == name;
     let is_prefix = |pair: &[Token]| pair[1].kind == Kind::PathSeparator && is_name(pair[0]);
     text.contains(name)
         && lexer::lex(text, &mut Reporter::new(FileId::default())).tokens.windows(2).any(is_prefix)
+}
+
+/// The arguments of the [`INCLUDE_MACROS`] in the text.
+pub fn included_paths(text: &str) -> Vec<String> {
+    if !text.contains("include_") {
+        return vec![];
+    }
+    let path = |call: &[Token]| {
+        let is_include = INCLUDE_MACROS.contains(&call[0].text(text)) && call[1].kind == Kind::Bang;
+        let argument = Some(call[3]).filter(|it| is_include && it.kind == Kind::String)?;
+        match parse(FileId::default(), argument.text(text)).file.statements.pop()?.kind {
+            ast::StmtKind::Expr {
+                expr: ast::Expr { kind: ast::ExprKind::Literal(ast::Literal::Str(path)), .. },
+                ..
+            } => Some(path),
+            _ => None,
+        }
+    };
+    lexer::lex(text, &mut Reporter::new(FileId::default())).tokens.windows(4).filter_map(path).collect()
 }
 
 /// Parses one file. There is always a tree: what could not be parsed is an `Error` node in it.

@@ -94,6 +94,8 @@ pub enum Kind {
     #[token("|")] Bar,
     #[regex("~|√")] PrefixOperator,
     #[regex(r"\.?(<<|>>)")] ShiftOperator,
+    /// Signs that are none of the language's own. The lexer's own code makes it.
+    ExtensionOperator,
     #[token("∘")] ComposeOperator,
     #[regex(r"\.?(/|%%?)|\.\*|×|⋅|÷|∩")] ProductOperator,
     #[regex(r"\.[+-]|∪")] SumOperator,
@@ -141,6 +143,8 @@ pub enum Kind {
     Trailing,
     /// The `|` of a sum type.
     TypeBar,
+    /// An extension operator that follows its one operand.
+    PostfixOperator,
     /// The `..` of a spread argument.
     Spread,
     /// `'name:`
@@ -151,8 +155,8 @@ pub enum Kind {
     Coroutine,
     /// `@name { .. }`
     MetaBlock,
-    /// `cfg!`
-    Cfg,
+    /// `cfg!`, `include_str!` or `include_bytes!`
+    BuiltinMacro,
     LetElse,
     /// The `;` that ends a statement.
     Terminator,

@@ -75,7 +75,7 @@ fn malformed_literals() {
         &["unknown", "\\x7F", "D800", "one character", "ASCII"],
     );
     check(r#"f"{x:«.f}"; f"a«}"; f"{«}"; f"{a ?? «\"b\"}";"#, &["spec", "`}}`", "expression", "no `\\`"]);
-    check("a «⊕ b; «\u{a0}c;", &["not supported yet", "U+00A0"]);
+    check("a «− b; «\u{a0}c;", &["U+2212", "U+00A0"]);
 }
 
 #[test]

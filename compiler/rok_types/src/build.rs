@@ -96,6 +96,12 @@ impl Builder {
         self.pattern(PatternKind::TypeTest { inner, layers: Tys::EMPTY }, ty)
     }
 
+    /// Tests a value of the sum `ty` for all but its outermost `none`, which is the type of `inner`.
+    pub fn present_test(&mut self, ty: Ty, inner: PatternId) -> PatternId {
+        let layers = Tys::new(&[Ty::new(crate::TyKind::Layer(self.patterns[inner].ty))]);
+        self.pattern(PatternKind::TypeTest { inner, layers }, ty)
+    }
+
     pub fn let_pattern(&mut self, pattern: PatternId, value: ExprId) -> ExprId {
         self.expr(ExprKind::Let { pattern, value }, Ty::unit())
     }

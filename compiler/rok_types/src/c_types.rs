@@ -231,7 +231,7 @@ fn has_spare_value(db: &dyn Db, mut ty: Ty) -> bool {
             return matches!(ty.kind(), TyKind::Function(it) if it.is_c);
         };
         let (data, [field]) = (rok_hir::adt_data(db, def), &field_types(db, ty, 0)[..]) else { return false };
-        if data.repr.niche.is_some() || (is_in_bare(db, def) && is_raw_pointer(db, *field)) {
+        if crate::declared_niche(db, ty).is_some() || (is_in_bare(db, def) && is_raw_pointer(db, *field)) {
             return true;
         }
         if !data.repr.is_transparent {

@@ -49,6 +49,8 @@ pub enum Resolution {
     Constructor(u32),
     /// A field with its type. For a method call, the field that holds the function.
     Field(u32, Ty),
+    /// A field of whatever a bare `any` holds.
+    DynamicField,
     /// A variable that an `is` or a `match` has narrowed.
     Narrowed,
     /// An operator or a cast of scalars, an element of a fixed array, or a `for` over a range of integers.

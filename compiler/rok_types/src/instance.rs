@@ -146,7 +146,7 @@ pub fn field_types(db: &dyn Db, ty: Ty, variant: u32) -> Tys {
     }
 }
 
-/// The value of each variant of an enum. One that is not written follows the one before it.
+/// The value of each variant of an enum. Where none is written, they count from zero.
 pub fn discriminants(db: &dyn Db, def: DefId) -> &[i128] {
     discriminant_values(db, def)
 }
@@ -163,4 +163,17 @@ fn discriminant_values(db: &dyn Db, def: DefId) -> Vec<i128> {
         previous
     };
     rok_hir::adt_data(db, def).variants.iter().map(value).collect()
+}
+
+/// The bits of a number that the `#[niche]` of a concrete struct excludes. The number may be in further wrappers.
+pub fn declared_niche(db: &dyn Db, ty: Ty) -> Option<u64> {
+    let TyKind::Adt(def, _) = ty.kind() else { return None };
+    let excluded = rok_hir::adt_data(db, def).repr.niche?;
+    let only_field = |ty: &Ty| match field_types(db, *ty, 0)[..] {
+        [only] if ty.adt_kind(db) == Some(rok_hir::AdtKind::Struct) => Some(only),
+        _ => None,
+    };
+    // A wrapper that holds itself is reported on its own.
+    let mut wrapped = std::iter::successors(Some(ty), only_field).take(Ty::MAX_SIZE as usize);
+    excluded.bits_in(wrapped.find_map(|ty| ty.as_primitive())?)
 }

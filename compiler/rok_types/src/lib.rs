@@ -25,6 +25,7 @@ mod lang;
 mod lint;
 mod lower;
 mod mlir;
+pub mod nesting;
 mod package;
 mod packed;
 pub mod polynomial;

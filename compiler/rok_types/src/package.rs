@@ -20,8 +20,8 @@ pub fn package_diagnostics(db: &dyn Db) -> Vec<Diagnostic> {
         all.extend(check(db, own));
     }
     if !all.iter().any(Diagnostic::is_error) {
-        let bodies = own.iter().filter(|def| rok_hir::has_body(db, **def));
-        all.extend(bodies.flat_map(|&def| lint::check_leftovers(db, def)).map(|it| placed(db, it.clone())));
+        let leftovers = own.iter().flat_map(|&def| lint::check_leftovers(db, def)).cloned();
+        all.extend(leftovers.chain(rok_hir::dead_code(db)).map(|it| placed(db, it)));
         all.extend(rok_hir::unused_imports(db));
     }
     in_source_order(all)

@@ -24,6 +24,8 @@ pub(crate) struct File {
     #[returns(copy)]
     pub id: FileId,
     pub contents: Contents,
+    /// As they are on disk, for `include_bytes!` and `include_str!`.
+    pub bytes: Result<Vec<u8>, io::ErrorKind>,
     #[returns(copy)]
     pub identity: Option<FileIdentity>,
     /// What each module in it held when it last had no diagnostics. An edit is compared with that.
@@ -50,13 +52,13 @@ pub(crate) enum Contents {
 }
 
 impl Contents {
-    fn new(id: FileId, bytes: io::Result<Vec<u8>>) -> Contents {
-        match bytes.map(|bytes| decode(id, &bytes)) {
+    fn new(id: FileId, bytes: &Result<Vec<u8>, io::ErrorKind>) -> Contents {
+        match bytes.as_ref().map(|bytes| decode(id, bytes)) {
             Ok(decoded) => match decoded.error {
                 None => Contents::Text(decoded.text.into()),
                 Some(error) => Contents::Undecodable(decoded.text.into(), Box::new(error)),
             },
-            Err(error) => Contents::Unreadable(error.kind()),
+            Err(error) => Contents::Unreadable(*error),
         }
     }
 
@@ -90,6 +92,18 @@ pub(crate) fn is_file(db: &dyn Db, path: &Path) -> bool {
     has_text(db, Inputs::get(db), path.into())
 }
 
+pub(crate) fn bytes_at(db: &dyn Db, path: PathBuf) -> Result<&[u8], io::ErrorKind> {
+    #[salsa::tracked(returns(copy))]
+    fn file(db: &dyn Db, _: Inputs, path: PathBuf) -> Option<File> {
+        file_at(db, &path)
+    }
+    file(db, Inputs::get(db), path)
+        .ok_or(io::ErrorKind::NotFound)?
+        .bytes(db)
+        .as_deref()
+        .map_err(|error| *error)
+}
+
 /// Adds the files that the packages' modules are in. Each round of files may declare more modules.
 pub fn add_missing_files(db: &mut dyn Db, mut read: impl FnMut(&Path) -> FileData) {
     let mut roots = required_packages(db);
@@ -117,7 +131,8 @@ fn add_files(db: &mut dyn Db, found: Vec<(PathBuf, FileData)>) {
     for (path, FileData { bytes, identity, is_embedded }) in found {
         let id = FileId(files.len() as u32);
         let durability = if is_embedded { Durability::HIGH } else { Durability::LOW };
-        let file = File::builder(id, Contents::new(id, bytes), identity, FxHashMap::default());
+        let bytes = bytes.map_err(|error| error.kind());
+        let file = File::builder(id, Contents::new(id, &bytes), bytes, identity, FxHashMap::default());
         files.insert(path, file.durability(durability).new(db));
     }
     inputs.set_files(db).to(files);
@@ -129,10 +144,11 @@ pub fn change_file(db: &mut dyn Db, path: &Path, data: FileData) {
     if file.identity(db) != data.identity {
         file.set_identity(db).to(data.identity);
     }
-    let contents = Contents::new(file.id(db), data.bytes);
-    if *file.contents(db) == contents {
+    let bytes = data.bytes.map_err(|error| error.kind());
+    if *file.bytes(db) == bytes {
         return;
     }
+    let contents = Contents::new(file.id(db), &bytes);
     let modules = packages(db).iter().flat_map(|&root| file_modules(db, root));
     let within = modules.filter(|&&module| module_file(db, module) == Ok(file));
     let items = within.map(|&module| (module, file_items(db, module)));
@@ -141,6 +157,7 @@ pub fn change_file(db: &mut dyn Db, path: &Path, data: FileData) {
     last_valid.extend(valid.map(|(module, items)| (module, items.clone())));
     file.set_last_valid(db).to(last_valid);
     file.set_contents(db).to(contents);
+    _ = file.set_bytes(db).to(bytes);
 }
 
 /// The id of a path that has been tried.

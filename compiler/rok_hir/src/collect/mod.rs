@@ -22,6 +22,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use cfg::{condition_holds, malformed_condition};
+pub(crate) use inputs::bytes_at;
 pub use inputs::{
     FileData, FileIdentity, add_missing_files, change_file, file_id, graph, set_graph, source_files,
     source_paths,
@@ -166,10 +167,23 @@ pub(crate) fn file_items(db: &dyn Db, module: DefId) -> Arc<FileItems> {
     Arc::new(patch::patched(db, module).unwrap_or_else(|| modules::collect_file(db, module)))
 }
 
-/// The module's own file, and the paths where a file would conflict with one of its inline modules.
+/// The module's own file, those that it includes, and the paths where a file would conflict with one of its inline modules.
 pub(crate) fn paths_read_by(db: &dyn Db, module: DefId) -> impl Iterator<Item = &Path> {
     let own = location(db, module).iter().map(|location| location.file.as_path());
+    let own = own.chain(included_files(db, module).iter().map(PathBuf::as_path));
     own.chain(file_items(db, module).surroundings.conflicting_files.iter().map(|(path, _)| path.as_path()))
+}
+
+#[salsa::tracked(returns(deref))]
+fn included_files(db: &dyn Db, module: DefId) -> Vec<PathBuf> {
+    let written = rok_syntax::included_paths(&file_items(db, module).text);
+    written.iter().map(|path| beside_source(db, module, path)).collect()
+}
+
+/// A path that is written relative to the file with the contents of `def`.
+pub(crate) fn beside_source(db: &dyn Db, def: DefId, path: &str) -> PathBuf {
+    let folder = location(db, file_module(db, def)).as_ref().and_then(|location| location.file.parent());
+    folder.unwrap_or(Path::new("")).join(path)
 }
 
 /// The module whose file has the contents of `def`.

@@ -10,7 +10,7 @@ use crate::{
     TypeRefKind, Variant, VariantShape, Visibility, codes, lang_item,
 };
 
-const DERIVABLE: [(&str, LangItem); 10] = [
+const DERIVABLE: [(&str, LangItem); 11] = [
     ("Clone", LangItem::Clone),
     ("Copy", LangItem::Copy),
     ("Debug", LangItem::Debug),
@@ -21,6 +21,7 @@ const DERIVABLE: [(&str, LangItem); 10] = [
     ("Ord", LangItem::Ord),
     ("Hash", LangItem::Hash),
     ("Pod", LangItem::Pod),
+    ("Inspect", LangItem::Inspect),
 ];
 
 impl Lowerer<'_> {

@@ -4,12 +4,10 @@ use rok_diagnostics::Span;
 use rok_syntax::ast::{self, ExprKind as Written};
 
 use super::Lowerer;
+use super::operators::spelling;
 use super::paths::Wanted;
 use crate::attributes::signed_literal;
-use crate::{
-    Argument, BinaryOp, Block, DefId, Expr, ExprId, ExprKind, FieldInit, GenericArgs, Local, Member, Name,
-    Path, PathRoot, Pattern, PatternKind, Statement, UnaryOp, codes, infix_method, prefix_method,
-};
+use crate::{BinaryOp, Block, ExprId, ExprKind, FieldInit, codes};
 
 impl Lowerer<'_> {
     pub fn expr(&mut self, expr: &ast::Expr) -> ExprId {
@@ -22,7 +20,7 @@ impl Lowerer<'_> {
             | Written::Slice { .. } => {
                 return self.postfix_chain(expr);
             }
-            Written::Binary { op, left, right } => self.binary(*op, left, right),
+            Written::Binary { op, left, right } => return self.binary_chain(*op, left, right, expr.span),
             _ => self.value(expr),
         };
         self.add(kind, expr.span)
@@ -35,7 +33,7 @@ impl Lowerer<'_> {
     fn value(&mut self, expr: &ast::Expr) -> ExprKind {
         match &expr.kind {
             _ if signed_literal(expr).is_some() => self.literal(expr),
-            Written::Cfg(condition) => self.cfg(condition),
+            Written::BuiltinMacro(call) => self.builtin_macro(call),
             Written::BroadcastCall { callee, arguments } => self.broadcast_call(callee, arguments),
             Written::FormatString(parts) => self.format(parts),
             Written::Path(path) => self.path_expr(path),
@@ -105,75 +103,6 @@ impl Lowerer<'_> {
         ExprKind::Struct { path, fields, base: self.optional_expr(literal.base.as_ref()) }
     }
 
-    fn unary(&mut self, op: ast::UnaryOp, operand: &ast::Expr, span: Span) -> ExprKind {
-        let operand = self.expr(operand);
-        match op {
-            ast::UnaryOp::Negate => ExprKind::Unary(UnaryOp::Negate, operand),
-            ast::UnaryOp::Not => ExprKind::Unary(UnaryOp::Not, operand),
-            ast::UnaryOp::BitNot => ExprKind::Unary(UnaryOp::BitNot, operand),
-            ast::UnaryOp::SquareRoot => {
-                self.library_operator(prefix_method(self.db, op.symbol()), op.symbol(), &[operand], span)
-            }
-        }
-    }
-
-    fn binary(&mut self, op: ast::Operator, left: &ast::Expr, right: &ast::Expr) -> ExprKind {
-        let (left, right) = (self.expr(left), self.expr(right));
-        match binary_op(op.kind) {
-            Some(kind) if op.broadcast => ExprKind::Broadcast(kind, left, right),
-            Some(kind) => ExprKind::Binary(kind, left, right),
-            None if op.kind == ast::BinaryOp::Coalesce => ExprKind::Coalesce(left, right),
-            None if matches!(op.kind, ast::BinaryOp::In | ast::BinaryOp::NotIn) => {
-                self.membership(op, left, right)
-            }
-            None => {
-                let token = spelling(op);
-                self.library_operator(infix_method(self.db, &token), &token, &[left, right], op.span)
-            }
-        }
-    }
-
-    /// `item ∈ set` is a method of the set, and still evaluates the item first.
-    fn membership(&mut self, op: ast::Operator, item: ExprId, set: ExprId) -> ExprKind {
-        let (token, site) = (spelling(op), self.exprs[item].site);
-        // A literal has no effects to order, and takes its type from the set.
-        if matches!(self.exprs[item].kind, ExprKind::Literal(_)) {
-            return self.library_operator(infix_method(self.db, &token), &token, &[set, item], op.span);
-        }
-        let local = self.locals.all.alloc(Local { name: Name::new("_item"), site });
-        let pattern =
-            self.patterns.alloc(Pattern { kind: PatternKind::Binding { local, inner: None }, site });
-        let kept = self.exprs.alloc(Expr { kind: ExprKind::Local(local), site });
-        let call = self.library_operator(infix_method(self.db, &token), &token, &[set, kept], op.span);
-        let statements = vec![Statement::Let { pattern, ty: None, value: item, otherwise: None }];
-        ExprKind::Block(Block {
-            label: None,
-            is_unsafe: false,
-            statements,
-            tail: Some(self.add(call, op.span)),
-        })
-    }
-
-    /// An operator with no built-in meaning is a call of the trait method that is marked with its token.
-    fn library_operator(
-        &mut self,
-        method: Option<DefId>,
-        token: &str,
-        operands: &[ExprId],
-        span: Span,
-    ) -> ExprKind {
-        let Some((method, owner)) = method.and_then(|method| Some((method, method.parent(self.db)?))) else {
-            self.unsupported(span, format!("the operator `{token}`"));
-            return ExprKind::Error;
-        };
-        let site = self.site(span);
-        let members = vec![Member { name: method.name(self.db), args: GenericArgs::default(), site }];
-        let path = Path { root: PathRoot::Def(owner), args: GenericArgs::default(), members, site };
-        let args =
-            operands.iter().map(|&value| Argument { name: None, is_ref: false, is_trailing: false, value });
-        ExprKind::Call { callee: self.add(ExprKind::Path(path), span), args: args.collect() }
-    }
-
     fn assignment(&mut self, op: Option<ast::Operator>, target: &ast::Expr, value: &ast::Expr) -> ExprKind {
         if op.is_none() && target.kind == Written::Underscore {
             let statements = vec![self.discard(target.span, value)];
@@ -195,10 +124,6 @@ impl Lowerer<'_> {
             }
         }
     }
-}
-
-fn spelling(op: ast::Operator) -> String {
-    format!("{}{}", if op.broadcast { "." } else { "" }, op.kind.symbol())
 }
 
 fn why_not_a_place(target: &ExprKind) -> Option<&'static str> {

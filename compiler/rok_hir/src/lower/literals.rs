@@ -5,7 +5,6 @@ use rok_syntax::ast;
 
 use super::Lowerer;
 use crate::attributes::signed_literal;
-use crate::collect::{condition_holds, malformed_condition};
 use crate::{ExprKind, FormatPart, FormatSpec, Literal, Name, Primitive, StaticSpec, codes};
 
 impl Lowerer<'_> {
@@ -46,14 +45,6 @@ impl Lowerer<'_> {
         ExprKind::Bytes(bytes.clone())
     }
 
-    pub fn cfg(&mut self, condition: &ast::Attribute) -> ExprKind {
-        let holds = condition_holds(self.db, self.def.origin(self.db), condition);
-        if holds.is_none() {
-            self.report(malformed_condition(self.site(condition.span)));
-        }
-        ExprKind::Literal(Literal::Bool(holds == Some(true)))
-    }
-
     fn integer(&mut self, magnitude: u128, is_negative: bool, span: Span) -> Option<i128> {
         let value = i128::try_from(magnitude).ok();
         if value.is_none() {
@@ -70,7 +61,7 @@ impl Lowerer<'_> {
     /// The outer `None` is an error.
     fn suffix(&mut self, suffix: Option<&str>, is_float: bool, span: Span) -> Option<Option<Primitive>> {
         let Some(suffix) = suffix else { return Some(None) };
-        match (Primitive::named(suffix), suffix) {
+        match (Primitive::named(if suffix == "c_char" { "i8" } else { suffix }), suffix) {
             (Some(ty), _) if ty.is_float() || (ty.is_integer() && !is_float) => return Some(Some(ty)),
             (_, "i" | "j" | "im") => self.unsupported(span, "imaginary literals"),
             (_, "n" | "big") => self.unsupported(span, "big numbers"),

@@ -6,7 +6,9 @@ mod control;
 mod expressions;
 mod literals;
 mod locals;
+mod macros;
 mod names;
+mod operators;
 mod paths;
 mod patterns;
 mod postfix;
@@ -31,6 +33,8 @@ pub(crate) struct Findings {
     pub constants: Vec<AnonymousConst>,
     /// The imports that names went through.
     pub imports: Vec<ImportId>,
+    /// The free functions that it names.
+    pub functions: Vec<DefId>,
 }
 
 #[derive(PartialEq)]

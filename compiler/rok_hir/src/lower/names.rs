@@ -99,7 +99,12 @@ impl Lowerer<'_> {
         takes_associated: bool,
     ) -> Result<Meaning, NameError> {
         let primitive = || Primitive::named(name.as_str()).filter(|_| namespace == Namespace::Types);
+        let (db, item) = (self.db, self.item);
+        let handler = || {
+            crate::extensions::keywords(db, item).find(|it| it.0 == name && namespace == Namespace::Values)
+        };
         self.lookup_written(name, namespace, takes_associated)
+            .or_look(|| handler().map(|(_, def)| Meaning::Item(Target::Def(def))).ok_or(NameError::Missing))
             .or_look(|| primitive().map(Meaning::Primitive).ok_or(NameError::Missing))
             .or_look(|| Resolver::new(self.db).global(name, namespace, self.item).map(Meaning::from))
     }

@@ -212,6 +212,11 @@ impl Lowerer<'_> {
     ) -> Option<PathRoot> {
         let (root, found, suits) = match meaning {
             Meaning::Item(target) => {
+                if let Target::Def(def) = target
+                    && def.kind(self.db) == DefKind::Function
+                {
+                    self.findings.functions.push(def);
+                }
                 let is_suitable = self.item_suits(target, wanted);
                 (target.into(), if is_suitable { "" } else { describe(self.db, target) }, is_suitable)
             }

@@ -42,7 +42,6 @@ pub(super) fn missing_feature(name: &str) -> Option<&'static str> {
         "channel" | "Channel" | "Sender" | "Receiver" | "hand_over" => "threads",
         "net" | "tls" | "TcpStream" | "TcpListener" | "UdpSocket" | "SocketAddr" => "networking",
         "int" | "float" | "Int" | "bigint" | "bigfloat" | "BigInt" | "BigFloat" => "big numbers",
-        "reflect" | "Reflect" | "Inspect" => "reflection",
         "meta" => "meta blocks",
         "process" => "child processes",
         "random" | "crypto" | "encoding" | "rokon" | "os" | "wit" | "mlir_plugin" => {

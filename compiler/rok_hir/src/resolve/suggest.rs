@@ -35,6 +35,7 @@ pub(super) fn fix(db: &dyn Db, mention: &Mention<'_>) -> Option<String> {
         .or_else(|| {
             importable(db, mention).map(|path| format!("write `{path}`, or import it: `use {path};`"))
         })
+        .or_else(|| private_above(db, mention))
         .or_else(|| nearest(name, own_names(db, mention, &searched)).map(did_you_mean))
         .or_else(|| is_method().then(|| format!("there is a method of this name: `x.{name}()`")))
         .or_else(|| nearest(name, global_names(db, mention)).map(did_you_mean))
@@ -67,6 +68,19 @@ fn importable(db: &dyn Db, mention: &Mention<'_>) -> Option<String> {
     let paths =
         declarers.filter(is_reachable).map(|&it| format!("{}::{name}", path_from(db, Target::Def(it), from)));
     paths.min_by_key(|path| (path.starts_with("rok::"), path.len()))
+}
+
+/// `use sup::*` brings no private item, which surprises those who come from Rust.
+fn private_above(db: &dyn Db, mention: &Mention<'_>) -> Option<String> {
+    let (name, inner) = (mention.name, mention.from.module(db));
+    let hides = |outer: &DefId| {
+        let declared = Namespace::BOTH.map(|it| ScopeId::of(*outer).get(db).declared(name, it));
+        declared.iter().flatten().any(|it| !it.visibility.reaches(db, inner))
+    };
+    let outer = inner.ancestors(db).find(hides).filter(|_| mention.container.is_none())?.path(db);
+    Some(format!(
+        "`{name}` is private to `{outer}`; declare it `pub(sub)` to share it with the modules inside"
+    ))
 }
 
 fn nearest(name: Name, candidates: impl Iterator<Item = Name>) -> Option<&'static str> {

@@ -133,7 +133,7 @@ fn only_the_ops_of_an_edited_body_are_verified_again() {
     let file = |plain: i32, generic: i32, ty: &str| {
         format!(
             "use rok::bare::mlir::__mlir_op;
-             fn plain(a: {ty}) {{ unsafe {{ __mlir_op::<\"arith.addi\", i32>(a, {plain}); }} generic(1); generic(true); }}
+             fn _plain(a: {ty}) {{ unsafe {{ __mlir_op::<\"arith.addi\", i32>(a, {plain}); }} generic(1); generic(true); }}
              fn generic<T>(_: T) {{ unsafe {{ __mlir_op::<\"arith.addi\", i32>(1, {generic}); }} }}"
         )
     };

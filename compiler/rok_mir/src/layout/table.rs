@@ -127,8 +127,9 @@ impl<'db> Layouts<'db> {
             layout.niche = Layout::of_nonzero(&[Type::Ptr]).niche;
             layout.handles = matches!(only.kind(), TyKind::Adt(_, target) if *target == [ty]).into();
         }
-        if let (Some(value), &[leaf]) = (repr.niche, layout.leaves()) {
-            layout.niche = declared_niche(leaf, value).or(layout.niche);
+        if let (Some(start), &[leaf]) = (rok_types::declared_niche(self.db, ty), layout.leaves()) {
+            let leaf = Leaf { ty: crate::ssa::integer_of_size(leaf.size), ..leaf };
+            layout.niche = Some(Niche { leaf, start, count: 1 });
         }
         Ok(layout)
     }
@@ -167,11 +168,6 @@ impl<'db> Layouts<'db> {
             shape: Shape::Opaque,
         }
     }
-}
-
-fn declared_niche(leaf: Leaf, value: i128) -> Option<Niche> {
-    let is_integer = matches!(leaf.ty, Type::I8 | Type::I16 | Type::I32 | Type::I64);
-    is_integer.then(|| Niche { leaf, start: value as u64 & (u64::MAX >> (64 - 8 * leaf.size)), count: 1 })
 }
 
 fn checked(ty: Ty, layout: Layout) -> Outcome {

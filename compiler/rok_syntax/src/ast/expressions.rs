@@ -17,8 +17,8 @@ pub struct Expr {
 pub enum ExprKind {
     Literal(Literal),
     FormatString(Vec<FormatPart>),
-    /// `cfg!(predicate)`, as the attribute `cfg(predicate)`.
-    Cfg(Box<Attribute>),
+    /// `cfg!(..)`, `include_str!(..)` or `include_bytes!(..)`, whose arguments are those of an attribute.
+    BuiltinMacro(Box<Attribute>),
     /// `self` is a path too.
     Path(Path),
     /// `_`, which has a meaning only as the target of `=`.

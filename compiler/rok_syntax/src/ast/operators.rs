@@ -1,5 +1,7 @@
 //! Operators.
 
+use rok_diagnostics::Span;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum UnaryOp {
     Negate,
@@ -8,6 +10,9 @@ pub enum UnaryOp {
     BitNot,
     /// `√`
     SquareRoot,
+    /// These two are extension operators, with the place of the token.
+    Prefix(Span),
+    Postfix(Span),
 }
 
 /// `÷ ≡ ≠ ≤ ≥` are the operators that they are synonyms of.
@@ -45,6 +50,8 @@ pub enum BinaryOp {
     Subset,
     Union,
     Intersection,
+    /// One that a program registers. It is parsed at the tightest level.
+    Extension,
 }
 
 impl UnaryOp {
@@ -54,6 +61,8 @@ impl UnaryOp {
             UnaryOp::Not => "!",
             UnaryOp::BitNot => "~",
             UnaryOp::SquareRoot => "√",
+            UnaryOp::Prefix(_) => "prefix",
+            UnaryOp::Postfix(_) => "postfix",
         }
     }
 }
@@ -90,6 +99,7 @@ impl BinaryOp {
             BinaryOp::Subset => "⊆",
             BinaryOp::Union => "∪",
             BinaryOp::Intersection => "∩",
+            BinaryOp::Extension => "infix",
         }
     }
 }

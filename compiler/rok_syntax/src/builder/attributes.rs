@@ -117,10 +117,23 @@ impl Builder<'_> {
         Attribute { name, input: input.unwrap_or(AttributeInput::Empty), span }
     }
 
-    pub fn cfg(&self, keyword: Token, predicates: Vec<AttributeArgument>, close: Token) -> ExprKind {
-        let name = Name { text: "cfg".into(), span: self.span_of(keyword) };
+    /// A constant such as `i32::MIN`, among an attribute's arguments.
+    pub fn attribute_path(&self, path: Vec<Name>) -> Expr {
+        let span = path[0].span.to(path[path.len() - 1].span);
+        Expr { kind: ExprKind::Path(self.attribute(path, None, span).name.into()), span }
+    }
+
+    pub fn builtin_macro(&self, keyword: Token, arguments: Vec<AttributeArgument>, close: Token) -> ExprKind {
+        let name = Name {
+            text: self.text(keyword).trim_end_matches('!').trim_end().into(),
+            span: self.span_of(keyword),
+        };
         let span = self.span(keyword.start, close.end);
-        ExprKind::Cfg(Box::new(Attribute { name, input: AttributeInput::Arguments(predicates), span }))
+        ExprKind::BuiltinMacro(Box::new(Attribute {
+            name,
+            input: AttributeInput::Arguments(arguments),
+            span,
+        }))
     }
 
     /// The attributes of a prefix, with its doc comments.

@@ -110,7 +110,7 @@ impl Builder<'_> {
             if token.kind == Kind::CompoundAssignment { &written[..written.len() - 1] } else { written };
         let symbol = written.trim_start_matches('.');
         Operator {
-            kind: binary_op(symbol),
+            kind: if token.kind == Kind::ExtensionOperator { BinaryOp::Extension } else { binary_op(symbol) },
             broadcast: symbol.len() < written.len(),
             span: self.span_of(token),
         }
@@ -158,7 +158,8 @@ impl Builder<'_> {
             "-" => UnaryOp::Negate,
             "!" => UnaryOp::Not,
             "~" => UnaryOp::BitNot,
-            _ => UnaryOp::SquareRoot,
+            "√" => UnaryOp::SquareRoot,
+            _ => UnaryOp::Prefix(self.span_of(operator)),
         };
         Expr { kind: ExprKind::Unary { op, operand: Box::new(operand) }, span }
     }

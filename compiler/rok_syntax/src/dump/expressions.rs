@@ -9,7 +9,7 @@ impl Dump for Expr {
         match &self.kind {
             ExprKind::Literal(literal) => literal.tree(),
             ExprKind::FormatString(parts) => node("format").all(parts),
-            ExprKind::Cfg(predicate) => predicate.tree(),
+            ExprKind::BuiltinMacro(predicate) => predicate.tree(),
             ExprKind::Path(path) => path.tree(),
             ExprKind::Underscore => node("_"),
             ExprKind::Paren(inner) => node("paren").with(inner),

@@ -19,9 +19,6 @@ pub(crate) fn unknown_character(text: &str, place: Span, in_hole: bool) -> Diagn
         '−' | '–' | '—' => "the minus sign is `-`",
         '$' => "a hole in an f-string is written `{name}`, and a name has no `$`",
         _ if character.is_whitespace() => "it is not white space in rok: replace it with a plain space",
-        _ if is_operator_symbol(character) => {
-            return Diagnostic::unsupported(place, format!("user-defined operators, such as `{character}`"));
-        }
         _ => "remove it",
     };
     let message = match character {
@@ -29,9 +26,4 @@ pub(crate) fn unknown_character(text: &str, place: Span, in_hole: bool) -> Diagn
         _ => format!("unexpected character U+{:04X}", u32::from(character)),
     };
     Diagnostic::error(codes::UNKNOWN_CHARACTER, place, message).help(help)
-}
-
-/// The blocks of arrows and mathematical operators, from which a library may register its own.
-fn is_operator_symbol(character: char) -> bool {
-    matches!(character, '°' | '±' | '¬' | '\u{2190}'..='\u{23ff}' | '\u{27c0}'..='\u{2bff}')
 }

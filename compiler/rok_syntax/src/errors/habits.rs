@@ -32,6 +32,8 @@ pub(crate) const REFERENCE_TYPE: Habit = habit(
 pub(crate) const RECEIVER: Habit =
     habit("rok has no `&self`", "write `self`, or `ref self` for a method that changes its receiver");
 pub(crate) const FIELD_COMMA: Habit = habit("a field ends with `;`, not `,`", "write `{ x: i32; y: i32; }`");
+pub(crate) const BYTE_CHARACTER: Habit =
+    habit("rok has no `b'x'`", "write `'x' as u8`, or in a pattern match on `byte as char`");
 pub(crate) const ELIF: Habit = habit("rok has no `elif`", "write `else if`");
 pub(crate) const REACH: Habit = habit("unknown visibility", "write `pub`, `pub(pkg)` or `pub(sub)`");
 pub(crate) const LITERAL_IN_HEAD: Habit = habit(

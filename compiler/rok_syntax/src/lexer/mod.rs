@@ -182,6 +182,10 @@ impl<'a> Lexer<'a> {
             self.unicode_name(start);
             return Kind::Identifier;
         }
+        if let length @ 1.. = extension_length(rest) {
+            self.logos.bump(start + length - self.position());
+            return Kind::ExtensionOperator;
+        }
         let place = self.span(start);
         if rest.starts_with('#') {
             self.logos.bump(lengths::line(self.rest()));
@@ -194,4 +198,17 @@ impl<'a> Lexer<'a> {
         }
         if rest.starts_with('#') { Kind::LineComment } else { Kind::Error }
     }
+}
+
+/// The length of the extension operator at the start: signs of Unicode's `Pattern_Syntax` beyond ASCII, apart from the
+/// language's own and those that pass for punctuation.
+pub(crate) fn extension_length(text: &str) -> usize {
+    let is_sign = |character: char| {
+        let is_listed = matches!(character, '¡'..='§' | '©' | '«' | '¬' | '®' | '°' | '±' | '¶' | '»' | '¿' | '†'..='•' | '‰'
+            | '\u{2190}'..='\u{245f}' | '\u{2500}'..='\u{2775}' | '\u{2794}'..='\u{2bff}' | '\u{2e00}'..='\u{2e7f}');
+        is_listed
+            && !"−⋅∘√≡≠≤≥∈∉⊂⊆∪∩".contains(character)
+            && identifier::length(character.encode_utf8(&mut [0; 4])) == 0
+    };
+    text.find(|character| !is_sign(character)).unwrap_or(text.len())
 }

@@ -107,6 +107,7 @@ impl Retagger<'_> {
             }
             Kind::OpenBracket => self.index(),
             Kind::Question => self.bump(),
+            Kind::ExtensionOperator if !self.precedes_operand() => self.bump_as(Kind::PostfixOperator),
             Kind::As | Kind::Is => {
                 self.bump();
                 self.unary_type(PathStyle::Cast);
@@ -122,6 +123,20 @@ impl Retagger<'_> {
             _ => return None,
         }
         Some(Last::Other)
+    }
+
+    /// Whether an operand follows the operator at the cursor. In `90° - x` and `if x° {`, spacing decides.
+    fn precedes_operand(&self) -> bool {
+        use Kind::*;
+        match self.nth(1).kind {
+            Identifier | SelfName | FormatStart | OpenParen | OpenBracket | Bang | PrefixOperator => {
+                !matches!(self.nth_text(1), "catch" | "finally")
+            }
+            Try | If | Match | Unsafe | Loop | Return | Throw | Break | Continue => true,
+            Minus | OpenBrace | ExtensionOperator => !self.touches_previous(),
+            Bar | OrOperator => !self.touches_previous() && self.at_closure(1),
+            kind => kind.is_literal(),
+        }
     }
 
     /// Whether the `(` at the cursor starts the next arm's pattern, after an arm that lacks its comma.

@@ -12,6 +12,10 @@ impl Retagger<'_> {
         self.drop_reference(habits::BORROW);
         match self.peek() {
             Kind::Identifier if self.at_macro_call() => return self.macro_call(),
+            Kind::Identifier if self.at_text("b") && self.nth(1).kind == Kind::Character => {
+                self.report(habits::BYTE_CHARACTER);
+                self.merge(2, Kind::Error);
+            }
             Kind::Identifier | Kind::SelfName => return self.path_operand(),
             _ if self.at_open_angle(0) => return self.path_operand(),
             kind if kind.is_literal() => self.bump(),
@@ -23,6 +27,7 @@ impl Retagger<'_> {
             Kind::Minus
             | Kind::Bang
             | Kind::PrefixOperator
+            | Kind::ExtensionOperator
             | Kind::Await
             | Kind::DotDot
             | Kind::DotDotEquals => {
@@ -40,7 +45,7 @@ impl Retagger<'_> {
 
     fn prefix(&mut self, place: Place) -> Last {
         let is_range = self.at(Kind::DotDot);
-        self.bump();
+        self.bump_as(if self.at(Kind::ExtensionOperator) { Kind::PrefixOperator } else { self.peek() });
         let last = self.nested(|pass| {
             if is_range { pass.optional_operand(place, Self::operand) } else { pass.operand(place) }
         });
@@ -59,8 +64,8 @@ impl Retagger<'_> {
     }
 
     fn macro_call(&mut self) -> Last {
-        if self.at_text("cfg") {
-            self.merge(2, Kind::Cfg);
+        if self.at_text("cfg") || crate::INCLUDE_MACROS.contains(&self.nth_text(0)) {
+            self.merge(2, Kind::BuiltinMacro);
             self.attribute_group();
             return Last::Other;
         }

@@ -11,6 +11,8 @@ use crate::token::Kind;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Ending {
     Semicolon,
+    /// That of a `let`: a `;`, unless a `}` follows.
+    SemicolonOrBrace,
     /// A `;`, unless the statement is the last of its block.
     SemicolonOrTail,
     /// Nothing, but the value is dropped as if there were a `;`.
@@ -46,7 +48,10 @@ impl Retagger<'_> {
         self.group(Kind::OpenBlock, |pass| {
             let is_first = pass.output.len() == opener + 1;
             let Some(ending) = pass.statement_content() else { return };
-            if is_first && ending != Ending::Semicolon && matches!(pass.peek(), Kind::Colon | Kind::Comma) {
+            if is_first
+                && !matches!(ending, Ending::Semicolon | Ending::SemicolonOrBrace)
+                && matches!(pass.peek(), Kind::Colon | Kind::Comma)
+            {
                 pass.output[opener].kind = Kind::OpenCollection;
                 pass.until_closer(Self::free_expression);
             } else {
@@ -75,7 +80,7 @@ impl Retagger<'_> {
         self.attributes_and_visibility();
         if self.at(Kind::Let) {
             self.let_statement();
-            return Some(Ending::Semicolon);
+            return Some(Ending::SemicolonOrBrace);
         }
         let start = self.output.len();
         self.item().or_else(|| {
@@ -110,6 +115,7 @@ impl Retagger<'_> {
         match ending {
             Ending::Nothing => self.insert(Kind::ImplicitEnd),
             Ending::SemicolonOrTail | Ending::Discarded if is_last => self.insert(Kind::ImplicitEnd),
+            Ending::SemicolonOrBrace if self.at(Kind::CloseBrace) => self.insert(Kind::Terminator),
             Ending::Discarded => self.insert(Kind::Terminator),
             _ if is_last || self.starts_line() || self.at(Kind::Let) => self.missing_semicolon(),
             _ => {

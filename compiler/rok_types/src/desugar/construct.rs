@@ -56,10 +56,17 @@ impl Desugarer<'_> {
         let declared = &hir::adt_data(self.db, def).variants[variant as usize].fields;
         let (mut fields, mut is_given, mut statements) =
             (Vec::new(), vec![false; declared.len()], Vec::new());
-        for (name, source) in written {
+        let mut written: Vec<_> = written
+            .map(|(name, source)| (declared.iter().position(|field| field.name == name), source))
+            .collect();
+        // With a base, fields are evaluated in the order of their declaration (2.3.4).
+        if base.is_some() {
+            written.sort_by_key(|(index, _)| *index);
+        }
+        for (index, source) in written {
             let value = self.expr(source);
             let value = if base.is_some() { self.keep(value, &mut statements) } else { value };
-            if let Some(index) = declared.iter().position(|field| field.name == name) {
+            if let Some(index) = index {
                 fields.push((index as u32, value));
                 is_given[index] = true;
             }

@@ -100,6 +100,14 @@ impl Desugarer<'_> {
             }
             Source::Assign { place, op: None, value } => self.assignment(place, value),
             Source::Assign { place, op: Some(op), value } => self.compound_assignment(id, place, op, value),
+            Source::Field { base, name, .. } if resolution == Some(Resolution::DynamicField) => {
+                let (value, module) = (self.expr(base), self.build.site.def.module(self.db).path(self.db));
+                self.call_lang(
+                    hir::LangItem::FieldOfAny,
+                    &[Ty::text(name.as_str()), Ty::text(&module)],
+                    &[value],
+                )
+            }
             Source::Field { base, .. } => self.field(base, resolution?)?,
             Source::Index { base, index } => self.index(id, base, index)?,
             Source::Slice { base, start, end, step } => self.slice(id, base, [start, end, step], false)?,

@@ -5,7 +5,7 @@ use rok_hir::{self as hir, BinaryOp, LangItem};
 use super::Desugarer;
 use crate::inference::{CallKind, Resolution};
 use crate::typed::*;
-use crate::{Ty, TyKind, Tys};
+use crate::{Ty, Tys};
 
 /// The variable of a `for ref`, which stands for `container[index]`.
 #[derive(Clone, Copy)]
@@ -65,7 +65,7 @@ impl Desugarer<'_> {
     }
 
     /// A range of integers needs no iterator, which keeps such loops quick to compile.
-    fn counting_loop(
+    pub(super) fn counting_loop(
         &mut self,
         label: LabelId,
         start: ExprId,
@@ -117,8 +117,8 @@ impl Desugarer<'_> {
             this.implicit_call((id, CallKind::Next), &[iterator])
         });
         let item = self.build.temporary(item_type);
-        let (inner, layers) = (self.build.binding(item), Tys::new(&[Ty::new(TyKind::Layer(item_type))]));
-        let pattern = self.build.pattern(PatternKind::TypeTest { inner, layers }, self.ty(next));
+        let inner = self.build.binding(item);
+        let pattern = self.build.present_test(self.ty(next), inner);
         let condition = self.build.expr(ExprKind::Matches { value: next, pattern }, Ty::bool());
         let item = self.build.read(item);
         let iteration = run_body(self, item);

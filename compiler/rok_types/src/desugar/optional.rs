@@ -5,7 +5,7 @@ use rok_hir as hir;
 use super::Desugarer;
 use super::place::Origin;
 use crate::typed::*;
-use crate::{Ty, TyKind, Tys, sum};
+use crate::{Ty, sum};
 
 impl Desugarer<'_> {
     /// `match source { none => absent, inner => inner }`, whose type is `result` or else that of `inner`.
@@ -20,9 +20,7 @@ impl Desugarer<'_> {
         let (value, absent, result) = (self.expr(source), absent(self), result.unwrap_or(present));
         let local = self.build.temporary(present);
         let (inner, read) = (self.build.binding(local), self.build.read(local));
-        let layers = Tys::new(&[Ty::new(TyKind::Layer(present))]);
-        let (none, some) =
-            (self.build.none_test(ty), self.build.pattern(PatternKind::TypeTest { inner, layers }, ty));
+        let (none, some) = (self.build.none_test(ty), self.build.present_test(ty, inner));
         let arms = [(none, absent), (some, self.coerce(read, result))];
         Some(self.build.match_on(value, arms, result))
     }
@@ -43,6 +41,9 @@ impl Desugarer<'_> {
 
     pub(super) fn chain_link(&mut self, source: hir::ExprId) -> Option<ExprId> {
         use hir::ExprKind::{Field, Index, Local};
+        if sum::without_none(self.inference.ty(source)).is_none() {
+            return Some(self.expr(source));
+        }
         let (label, result) = *self.chains.last()?;
         let unwrapped = self.unwrap_or(source, None, |this| {
             let none = this.build.none_as(result);

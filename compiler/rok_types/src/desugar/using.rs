@@ -1,14 +1,23 @@
 //! `using`, the one thing that runs `Drop` (3.17).
 
 use rok_hir::{self as hir, LangItem};
+use rustc_hash::FxHashSet;
 
 use super::Desugarer;
 use crate::lang::lang_member;
 use crate::typed::*;
 use crate::{Ty, TyKind, Tys, codes, sum};
 
-/// Ends the search in a type that contains itself, which is reported where it is declared.
-const MAX_DEPTH: u32 = 16;
+/// Bounds the code that releases one value, and the depth of a type that holds itself, which is reported on its own.
+const MAX_PARTS: usize = 4096;
+
+/// The state of writing the code that releases one value.
+#[derive(Default)]
+struct Release {
+    /// The types that were found to hold nothing with a `Drop`.
+    plain: FxHashSet<Ty>,
+    parts: usize,
+}
 
 impl Desugarer<'_> {
     pub(super) fn using(
@@ -28,8 +37,13 @@ impl Desugarer<'_> {
             statements.push(self.build.let_pattern(pattern, whole));
             whole
         };
-        let drops = self.at(self.site(value), |this| this.drops(owner, 0));
-        if drops.is_empty() && !ty.has_error() {
+        let mut release = Release::default();
+        let drops = self.at(self.site(value), |this| this.drops(owner, &mut release));
+        if release.parts > MAX_PARTS {
+            let message = format!("releasing this value takes more than {MAX_PARTS} steps");
+            let error = hir::Diagnostic::error(rok_diagnostics::Code::LIMIT, self.site(value), message);
+            self.diagnostics.push(error.help("keep its resources in an array"));
+        } else if drops.is_empty() && !ty.has_error() {
             let message = format!(
                 "`using` needs a value that implements `Drop`, and `{}` does not",
                 ty.display(self.db)
@@ -45,9 +59,13 @@ impl Desugarer<'_> {
     }
 
     /// The value's own `drop`, then those of its parts in the order of their declaration.
-    fn drops(&mut self, place: ExprId, depth: u32) -> Vec<ExprId> {
+    fn drops(&mut self, place: ExprId, release: &mut Release) -> Vec<ExprId> {
         let ty = self.ty(place);
         let mut all = Vec::new();
+        if release.plain.contains(&ty) || release.parts > MAX_PARTS {
+            return all;
+        }
+        release.parts += 1;
         if let Some(def) = lang_member(self.db, LangItem::Drop, "drop")
             .filter(|_| self.solver.implements(ty, LangItem::Drop))
         {
@@ -55,16 +73,27 @@ impl Desugarer<'_> {
             all.push(self.build.call(Instance { def, args: Tys::new(&[ty]) }, vec![receiver], Ty::unit()));
         }
         match (ty.kind(), ty.adt_kind(self.db)) {
-            _ if depth == MAX_DEPTH => {}
+            (TyKind::Array { length, .. }, _) => {
+                let (label, start) = (self.build.label(), self.build.integer(0, Ty::usize()));
+                let (end, mut has_drops) =
+                    (self.build.expr(ExprKind::TypeConstant(length), Ty::usize()), false);
+                let each = self.counting_loop(label, start, end, false, |this, index| {
+                    let element = this.array_element(place, index);
+                    let drops = this.drops(element, release);
+                    has_drops = !drops.is_empty();
+                    drops
+                });
+                all.extend(has_drops.then_some(each));
+            }
             (TyKind::Tuple(_), _) | (_, Some(hir::AdtKind::Struct)) => {
                 for (index, field) in (0..).zip(self.field_types(ty, 0).iter()) {
                     let field = self.build.field(place, index, field);
-                    all.extend(self.drops(field, depth + 1));
+                    all.extend(self.drops(field, release));
                 }
             }
             (TyKind::Sum(_), _) => {
                 for term in sum::terms(ty) {
-                    all.extend(self.drop_part(place, sum::unlayered(term), depth, |this, inner| {
+                    all.extend(self.drop_part(place, sum::unlayered(term), release, |this, inner| {
                         this.build.type_test(ty, inner)
                     }));
                 }
@@ -76,11 +105,14 @@ impl Desugarer<'_> {
                             this.build
                                 .pattern(PatternKind::Variant { variant, fields: vec![(index, inner)] }, ty)
                         };
-                        all.extend(self.drop_part(place, field, depth, select));
+                        all.extend(self.drop_part(place, field, release, select));
                     }
                 }
             }
             _ => {}
+        }
+        if all.is_empty() {
+            release.plain.insert(ty);
         }
         all
     }
@@ -90,12 +122,12 @@ impl Desugarer<'_> {
         &mut self,
         whole: ExprId,
         ty: Ty,
-        depth: u32,
+        release: &mut Release,
         select: impl FnOnce(&mut Self, PatternId) -> PatternId,
     ) -> Option<ExprId> {
         let local = self.build.temporary(ty);
         let part = self.build.read(local);
-        let drops = Some(self.drops(part, depth + 1)).filter(|drops| !drops.is_empty())?;
+        let drops = Some(self.drops(part, release)).filter(|drops| !drops.is_empty())?;
         let binding = self.build.binding(local);
         let pattern = select(self, binding);
         let condition = self.build.expr(ExprKind::Matches { value: whole, pattern }, Ty::bool());

@@ -67,10 +67,7 @@ impl InferenceContext<'_> {
         }
         let ty = self.known_type(receiver);
         if self.has_field(ty, member.name) && self.candidates(ty, member.name, true).is_empty() {
-            let callee = self.field_of(id, ty, member.name, member.site);
-            if self.adt_kind(ty) == Some(hir::AdtKind::Union) {
-                self.require_unsafe("reading a field of a union");
-            }
+            let callee = self.read_field(id, ty, member.name, member.site);
             return self.call_value(id, callee, self.site, args);
         }
         self.call_method(

@@ -77,7 +77,7 @@ impl InferenceContext<'_> {
             }
             Source::Closure(closure) => self.closure(id, closure, expected),
             Source::OptionalChain(chain) => self.optional_chain(*chain),
-            Source::ChainLink(value) => self.optional_operand(*value, "?.").unwrap_or_else(Ty::error),
+            Source::ChainLink(value) => self.chain_link(*value),
             Source::Coalesce(value, fallback) => self.coalesce(*value, *fallback, expected),
             Source::ReturnNone(value) => self.return_none(*value),
             Source::Block(block) => {

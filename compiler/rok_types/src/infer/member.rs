@@ -2,13 +2,13 @@
 
 use rok_hir::{self as hir, DefId, DefKind, Diagnostic, ExprId, Name, Site};
 
-use super::InferenceContext;
 use super::report::did_you_mean;
+use super::{InferenceContext, habits};
 use crate::generics::generic_scopes;
 use crate::impls::trait_members_named;
 use crate::inference::Resolution;
 use crate::items::{declared_fields, impl_trait_ref};
-use crate::{Ty, TyKind, Tys, codes};
+use crate::{Ty, TyKind, Tys, codes, sum};
 
 impl InferenceContext<'_> {
     pub(super) fn field_types(&mut self, ty: Ty, variant: u32) -> Tys {
@@ -44,6 +44,13 @@ impl InferenceContext<'_> {
     pub(super) fn field(&mut self, id: ExprId, base: ExprId, name: Name, site: Site) -> Ty {
         self.value(base);
         let ty = self.known_type(base);
+        if ty.kind() == TyKind::Any(Tys::EMPTY) {
+            return self.resolved(id, Resolution::DynamicField, ty);
+        }
+        self.read_field(id, ty, name, site)
+    }
+
+    pub(super) fn read_field(&mut self, id: ExprId, ty: Ty, name: Name, site: Site) -> Ty {
         let field = self.field_of(id, ty, name, site);
         if self.adt_kind(ty) == Some(hir::AdtKind::Union) {
             self.require_unsafe("reading a field of a union");
@@ -221,6 +228,23 @@ impl InferenceContext<'_> {
         if name.as_str() == "to_string" {
             return Some("write `f\"{value}\"`".to_owned());
         }
+        let mut names = self.solver.member_names(ty);
+        if let Some(own) = habits::rok_method(name, &names) {
+            return Some(format!("in rok, that is `{own}`"));
+        }
+        if let Some(help) = habits::on_optional(name).filter(|_| sum::without_none(ty).is_some()) {
+            return Some(help.to_owned());
+        }
+        if name.as_str() == "join" && self.solver.implements(ty, hir::LangItem::Iterator) {
+            return Some("write `.collect::<List<str>>().join(..)`".to_owned());
+        }
+        if let Some(element) = self.as_lang_type(ty, hir::LangItem::Slice)
+            && self.solver.member_names(self.lang_type(hir::LangItem::List, &element)).contains(&name)
+            && !names.contains(&name)
+            && !matches!(name.as_str(), "map" | "capacity")
+        {
+            return Some(habits::READ_ONLY_SLICE.to_owned());
+        }
         if is_method && !self.candidates(ty, name, false).is_empty() {
             return Some(format!("`{name}` takes no `self`: call it as `{shown}::{name}(..)`"));
         }
@@ -244,16 +268,12 @@ impl InferenceContext<'_> {
             .iter()
             .map(|(of_trait, _)| *of_trait)
             .min_by_key(|it| it.is_in_stdlib(db));
-        let mut names = self.solver.member_names(ty);
         if let (TyKind::Adt(def, _), false) = (ty.kind(), is_method) {
             names.extend(hir::adt_data(db, def).variants.iter().map(|variant| variant.name));
         }
         match (ty.kind(), offering.map(|it| it.name(db))) {
             (TyKind::Param { .. }, Some(of_trait)) => Some(format!("add the bound `{shown}: {of_trait}`")),
             (TyKind::Sum(_) | TyKind::Any(_), _) => self.narrowing_help(ty),
-            _ if let Some(own) = super::habits::rok_method(name, &names) => {
-                Some(format!("in rok, that is `{own}`"))
-            }
             _ if matches!(name.as_str(), "cloned" | "copied") => {
                 Some("remove it: an iterator gives copies".into())
             }

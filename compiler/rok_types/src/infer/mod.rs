@@ -24,7 +24,6 @@ mod index;
 mod loops;
 mod member;
 mod narrowing;
-mod nesting;
 mod obligations;
 mod operator;
 mod optional;

@@ -8,8 +8,12 @@ use crate::{Ty, codes, sum};
 
 impl InferenceContext<'_> {
     /// The type of the operand without `none`.
-    pub(super) fn optional_operand(&mut self, value: ExprId, symbol: &str) -> Option<Ty> {
+    fn optional_operand(&mut self, value: ExprId, symbol: &str) -> Option<Ty> {
         self.value(value);
+        self.present_type(value, symbol)
+    }
+
+    fn present_type(&mut self, value: ExprId, symbol: &str) -> Option<Ty> {
         let ty = self.known_type(value);
         let present = sum::without_none(ty);
         if present.is_none() && !ty.has_error() {
@@ -25,6 +29,26 @@ impl InferenceContext<'_> {
             self.report(hir::Diagnostic::error(codes::NOT_OPTIONAL, self.site_of(value), message).help(help));
         }
         present
+    }
+
+    /// After one `?.` the chain is optional, so another may follow a step that is not (3.8.3).
+    pub(super) fn chain_link(&mut self, value: ExprId) -> Ty {
+        use hir::ExprKind::{Call, ChainLink, Field, Index, MethodCall, Slice};
+        let mut steps = std::iter::successors(Some(&self.source.exprs[value].kind), |step| match **step {
+            Field { base, .. }
+            | Index { base, .. }
+            | Slice { base, .. }
+            | Call { callee: base, .. }
+            | MethodCall { receiver: base, .. } => Some(&self.source.exprs[base].kind),
+            _ => None,
+        });
+        let is_in_chain = steps.any(|step| matches!(step, ChainLink(_)));
+        self.value(value);
+        if is_in_chain {
+            let ty = self.known_type(value);
+            return sum::without_none(ty).unwrap_or(ty);
+        }
+        self.present_type(value, "?.").unwrap_or_else(Ty::error)
     }
 
     pub(super) fn optional_chain(&mut self, chain: ExprId) -> Ty {

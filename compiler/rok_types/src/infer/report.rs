@@ -87,6 +87,8 @@ impl InferenceContext<'_> {
             ))
         } else if found.is_any() || sum::terms(found).contains(&expected) {
             Some(format!("narrow it first, with `is {wanted}` or a pattern `x: {wanted}`"))
+        } else if expected == Ty::str() && found == Ty::primitive(hir::Primitive::Char) {
+            Some("a string has double quotes, as in `\",\"`; for a variable, write `f\"{c}\"`".to_owned())
         } else if found == Ty::unit() {
             Some("a block that ends with `;`, and an `if` with no `else`, have no value".to_owned())
         } else if expected == Ty::bool() && self.solver.is_number(found) {
@@ -208,12 +210,17 @@ impl InferenceContext<'_> {
                 Some("narrow the value to a concrete type first, with `is` or a `match`".to_owned())
             }
             (_, Some(Send | Sync)) => None,
+            (_, Some(IndexSet)) if self.as_lang_type(ty, Slice).is_some() => {
+                Some(super::habits::READ_ONLY_SLICE.to_owned())
+            }
             (_, Some(Display)) if self.solver.implements(ty, Debug) => {
                 Some("`{value:?}` shows it with `Debug`".to_owned())
             }
             (
                 TyKind::Adt(def, _),
-                Some(PartialEq | Eq | PartialOrd | Ord | Hash | Clone | Copy | Default | Debug | Pod),
+                Some(
+                    PartialEq | Eq | PartialOrd | Ord | Hash | Clone | Copy | Default | Debug | Pod | Inspect,
+                ),
             ) if def.is_local(self.db) => {
                 Some(format!("write `#[derive({name})]` on `{}`", def.name(self.db)))
             }

@@ -5,7 +5,6 @@ use rok_diagnostics::Code;
 use rok_hir::{self as hir, DefId, DefKind, Diagnostic, Primitive};
 
 use super::hints::Hints;
-use super::nesting::Nesting;
 use super::results::{CycleState, infers_result, result_type};
 use super::scopes::FrameKind;
 use super::{Expected, InferenceContext};
@@ -13,6 +12,7 @@ use crate::check::{site_of, written_const_type};
 use crate::generics::has_untyped_params;
 use crate::inference::Inference;
 use crate::items::declared_signature;
+use crate::nesting::nested;
 use crate::solve::Solver;
 use crate::{Db, Instance, Ty};
 
@@ -21,6 +21,8 @@ use crate::{Db, Instance, Ty};
 const MAX_VISITS: usize = 500_000;
 /// A body of any size may have this many runs.
 const FREE_RUNS: usize = 8;
+/// How deeply instances of functions with untyped parameters may need each other.
+const MAX_DEPTH: u32 = 1024;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Goal {
@@ -45,13 +47,22 @@ pub(super) fn run_to_fixed_point(
         let error = Diagnostic::error(Code::LIMIT, site_of(db, subject.def), message).help(help);
         (Inference { diagnostics: vec![error], ..Inference::empty() }, CycleState::default())
     };
-    let _nesting = match Nesting::enter(db, has_untyped_params(db, subject.def)) {
-        Ok(nesting) => nesting,
-        Err(limit) => {
-            let what = format!("needs more than {limit} other bodies to be checked first");
-            return past_limit(what, "write the types of its parameters and its result");
-        }
-    };
+    match nested(db, has_untyped_params(db, subject.def), MAX_DEPTH, || rerun(db, subject, environment, goal))
+    {
+        Ok(Some(result)) => result,
+        Ok(None) => past_limit(
+            "takes too long: too many types depend on later uses".to_owned(),
+            "write the types of its variables",
+        ),
+        Err(limit) => past_limit(
+            format!("needs more than {limit} other bodies to be checked first"),
+            "write the types of its parameters and its result",
+        ),
+    }
+}
+
+/// Infers the body until no hint is added, unless that takes too long.
+fn rerun(db: &dyn Db, subject: Instance, environment: DefId, goal: Goal) -> Option<(Inference, CycleState)> {
     let (source, mut hints) = (hir::body(db, subject.def), Hints::default());
     let size = source.exprs.len();
     for _ in 0..FREE_RUNS + MAX_VISITS / size {
@@ -77,13 +88,10 @@ pub(super) fn run_to_fixed_point(
         context.root();
         let result = (context.out, context.cycle);
         if !hints.start_again() {
-            return result;
+            return Some(result);
         }
     }
-    past_limit(
-        "takes too long: too many types depend on later uses".to_owned(),
-        "write the types of its variables",
-    )
+    None
 }
 
 impl InferenceContext<'_> {

@@ -67,6 +67,9 @@ fn form_error(data: &AdtData) -> Option<(String, &'static str)> {
             "variants with integer values cannot mix with variants that have fields",
             "remove the `= ..` values",
         ),
+        AdtKind::Enum if has_discriminants && data.variants.iter().any(|it| it.discriminant.is_none()) => {
+            ("if one variant has an integer value, all must", "write `= ..` after each")
+        }
         AdtKind::Enum if data.variants.iter().filter(|variant| variant.is_default).count() > 1 => {
             ("only one variant can be the `#[default]`", "remove the others' attributes")
         }

@@ -66,7 +66,7 @@ impl Checker<'_> {
             LangItem::Default if data.kind == AdtKind::Enum && data.variants.is_empty() => {
                 Some(("the enum has no variants", "add one"))
             }
-            LangItem::Clone => None,
+            LangItem::Clone | LangItem::Inspect => None,
             _ => data
                 .mlir_type
                 .as_ref()
@@ -80,7 +80,7 @@ impl Checker<'_> {
         let chosen = data.variants.iter().position(|variant| variant.is_default).unwrap_or(0);
         let variants = data.variants.iter().zip(&declared_fields(self.db, self.def).value).enumerate();
         variants
-            .filter(|(index, _)| !is_default || *index == chosen)
+            .filter(|(index, _)| item != Some(LangItem::Inspect) && (!is_default || *index == chosen))
             .flat_map(|(_, (variant, types))| variant.fields.iter().zip(types.iter()))
             .filter(|(field, _)| !is_default || field.default.is_none())
             .map(|(field, ty)| (field.ty.site, ty))

@@ -100,10 +100,23 @@ impl Checker<'_> {
                 message,
                 "wrap the type in a struct of your own, or declare a trait of your own",
             );
+        } else if matches!(ty.kind(), TyKind::Param { .. }) && !self.has_sealed_bound(ty) {
+            let message = format!("cannot implement `{name}` for every type: it comes from another package");
+            let help = "name each type, or bound the parameter by a sealed trait such as `Number`";
+            self.error(codes::ORPHAN_IMPL, data.site, message, help);
         } else {
             return true;
         }
         false
+    }
+
+    /// Whether no other package can have a type that the parameter stands for.
+    fn has_sealed_bound(&self, param: Ty) -> bool {
+        let bounds =
+            crate::predicate::elaborate(self.db, own_predicates(self.db, self.def).value.iter().copied());
+        let mut traits =
+            bounds.into_iter().filter_map(Predicate::as_trait_ref).filter(|it| it.self_type() == param);
+        traits.any(|it| is_numeric(self.db, it.def) || it.def.attributes(self.db).is_sealed)
     }
 }
 

@@ -3,6 +3,9 @@
 mod irrefutable;
 mod lost_writes;
 mod marked;
+mod naming;
+mod needless;
+mod suspicious;
 mod unreachable;
 mod unused;
 
@@ -25,6 +28,12 @@ pub const DEPRECATED: Code = Code(603);
 pub const UNUSED_RESULT: Code = Code(604);
 /// A pattern or an `is` that is meant as a test cannot fail.
 pub const IRREFUTABLE: Code = Code(605);
+/// Code is valid, but hardly ever does what its writer meant.
+pub const SUSPICIOUS: Code = Code(606);
+/// There is a plainer way to write it.
+pub const NEEDLESS: Code = Code(607);
+/// A name is not in the usual case for its kind.
+pub const NAME_STYLE: Code = Code(608);
 
 /// `typed` is the body of `owner`, and has no errors.
 pub(crate) fn check(db: &dyn Db, owner: DefId, typed: &Body) -> Vec<Diagnostic> {
@@ -42,9 +51,16 @@ pub(crate) fn check_untyped(db: &dyn Db, owner: DefId) -> Vec<Diagnostic> {
     irrefutable::check_untyped(db, rok_hir::body(db, owner))
 }
 
-/// The warnings about what could be removed, which are noise while a package has errors.
+/// The warnings that are noise while a package has errors. `owner` is a definition of any kind.
 #[salsa::tracked(returns(deref))]
 pub(crate) fn check_leftovers(db: &dyn Db, owner: DefId) -> Vec<Diagnostic> {
-    let body = rok_hir::body(db, owner);
-    [unused::check(db, owner, body), unreachable::check(db, body)].concat()
+    let mut all = naming::check(db, owner);
+    if rok_hir::has_body(db, owner) {
+        let (written, typed) = (rok_hir::body(db, owner), crate::check_body(db, owner));
+        all.extend(unused::check(db, owner, written));
+        all.extend(unreachable::check(db, written));
+        all.extend(suspicious::check(db, written, typed));
+        all.extend(needless::check(db, written, typed));
+    }
+    all
 }

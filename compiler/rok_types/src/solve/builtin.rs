@@ -38,10 +38,11 @@ impl Solver<'_> {
             matches!(item, PartialEq | Eq | PartialOrd | Ord | Hash | Clone | Copy | Default | Debug);
         match ty.kind() {
             _ if matches!(item, Send | Sync) => self.thread_safety_parts(of_trait, ty),
+            _ if matches!(item, Reflect | Members) => Some(Tys::EMPTY),
             TyKind::Adt(def, args) => {
                 let is_derived =
                     rok_hir::adt_data(self.db, def).derives.iter().any(|(it, _)| *it == of_trait);
-                is_derived.then(|| self.type_arguments(def, args))
+                is_derived.then(|| if item == Inspect { Tys::EMPTY } else { self.type_arguments(def, args) })
             }
             TyKind::Tuple(elements) if is_derivable => Some(elements),
             TyKind::Sum(terms) if item == Default => terms.contains(&Ty::none()).then_some(Tys::EMPTY),

@@ -28,7 +28,7 @@ impl Solver<'_> {
         (!self_type.has_error() && self.table.unify(self_type, ty)).then_some(args)
     }
 
-    fn apply_impl(&mut self, def: DefId, ty: Ty) -> Option<Tys> {
+    pub fn apply_impl(&mut self, def: DefId, ty: Ty) -> Option<Tys> {
         self.match_impl(def, ty).filter(|args| self.prove_impl_bounds(def, *args))
     }
 

@@ -5,6 +5,7 @@
 mod comparison;
 mod construction;
 mod formatting;
+mod reflection;
 mod same_index;
 
 use rok_hir::{AdtKind, LangItem};
@@ -26,6 +27,12 @@ pub(crate) fn structural_body(db: &dyn Db, method: Instance) -> Option<Body> {
         (LangItem::Clone, "clone") => Writer::copy,
         (LangItem::Default, "default") => Writer::default_value,
         (LangItem::Debug | LangItem::Display, "fmt") => Writer::format,
+        (LangItem::Reflect, "type_name_of" | "size_of") => Writer::of_held_value,
+        (LangItem::Members, "visible_field") => Writer::visible_field,
+        (LangItem::Members, "inherent_methods") => Writer::inherent_methods,
+        (LangItem::Inspect, "field_names") => Writer::field_names,
+        (LangItem::Inspect, "get_field") => Writer::get_field,
+        (LangItem::Inspect, "set_field") => Writer::set_field,
         _ => return None,
     };
     let signature = instance_signature(db, method);

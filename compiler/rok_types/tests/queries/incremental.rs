@@ -13,7 +13,7 @@ const PROGRAM: &str = "
 
     impl Tank {
         fn fill(ref self, litres: i32) { self.litres += litres; }
-        fn is_empty(self) -> bool { self.level() == 0 }
+        pub fn is_empty(self) -> bool { self.level() == 0 }
     }
 
     fn total<G: Gauge>(gauges: List<G>) -> i32 {

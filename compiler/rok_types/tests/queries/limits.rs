@@ -100,9 +100,19 @@ fn untyped_instances_that_double() {
 }
 
 #[test]
+fn a_chain_of_definitions_has_no_limit_in_either_order() {
+    for (first, link) in
+        [("fn f0() { 1 }", "fn f#() { f@() }\n"), ("const C0: i32 = 1;", "const C#: i32 = C@;\n")]
+    {
+        let last_first: String = each(5000, link).lines().rev().collect();
+        assert_eq!(errors(last_first + first), []);
+    }
+}
+
+#[test]
 fn a_body_that_was_too_deep_is_checked_again_after_an_edit() {
     let check = || {
-        let chain = format!("fn f0(x) {{ x }} {}", each(1100, "fn f#(x) { f@(x) }"));
+        let chain = format!("#![allow(dead_code)] fn f0(x) {{ x }} {}", each(1100, "fn f#(x) { f@(x) }"));
         let mut project = Project::of(&format!("{chain} fn main() {{ f1100(1); }}"));
         assert!(rok_types::package_diagnostics(&project.db).iter().any(|it| it.code == Code::LIMIT));
         project.write("main.rok", format!("{chain} fn main() {{ f200(1); }}"));

@@ -221,6 +221,12 @@ pub struct TestArgs {
     /// Show what passing tests print, too
     #[arg(long)]
     pub show_output: bool,
+    /// Run only the tests marked `#[ignore]`
+    #[arg(long)]
+    pub ignored: bool,
+    /// Run those and all the others
+    #[arg(long, conflicts_with = "ignored")]
+    pub include_ignored: bool,
 }
 
 #[derive(Args)]

@@ -53,7 +53,9 @@ fn a_mended_example_has_no_diagnostic() {
     let sandbox = Sandbox::with(&[]);
     for section in sections() {
         let (code, Some(diff)) = (&section[..5], example(&section)) else { continue };
-        assert_eq!(sandbox.run_with_input("rokc check -q -", &side(diff, '-')).stderr, "", "{code}");
+        // An example need not call the functions that it shows.
+        let line = if code == "W0242" { "rokc check -q -" } else { "rokc check -q -A dead_code -" };
+        assert_eq!(sandbox.run_with_input(line, &side(diff, '-')).stderr, "", "{code}");
     }
 }
 

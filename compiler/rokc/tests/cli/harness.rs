@@ -29,6 +29,23 @@ fn a_failing_test_does_not_stop_the_others() {
 }
 
 #[test]
+fn a_test_may_expect_a_panic_or_be_ignored() {
+    let source = r#"
+        #[test] #[should_panic] fn any() { panic("x"); }
+        #[test] #[should_panic] fn calm() {}
+        #[test] #[should_panic(expected = "full")] fn right() { panic("too full"); }
+        #[test] #[should_panic(expected = "full")] fn wrong() { println("full"); panic("empty"); }
+        #[test] #[ignore = "slow"] fn skipped() {}
+    "#;
+    let sandbox = Sandbox::with(&[("a.rok", source)]);
+    let run = sandbox.run("rokc test a.rok").exits(1).shows("2 passed; 2 failed; 1 ignored;");
+    let run =
+        run.shows("any ... ok\ntest calm ... FAILED\ntest right ... ok\ntest skipped ... ignored, slow\n");
+    run.shows("(did not panic)").shows("(panicked, but not with `full`)");
+    sandbox.run("rokc test a.rok --ignored").exits(0).shows("running 1 test\ntest skipped ... ok");
+}
+
+#[test]
 fn a_filter_is_a_regular_expression() {
     let sandbox = Sandbox::with(&[("src/main.rok", TESTS)]);
     sandbox

@@ -25,6 +25,8 @@ struct Harness {
     executable: PathBuf,
     /// Of the functions that the filter chose, in the executable's order.
     names: Vec<String>,
+    /// In the same order.
+    attributes: Vec<Attributes>,
     filtered_out: usize,
     _scratch: Scratch,
 }
@@ -36,7 +38,7 @@ pub fn test(driver: &Driver, arguments: &TestArgs) -> Outcome {
         &build,
         &filter,
         "tests",
-        |marks| marks.is_test,
+        &|marks| marks.is_test && (!arguments.ignored || marks.ignore.is_some()),
         |harness| tests::run(driver, harness, arguments),
     )
 }
@@ -45,7 +47,7 @@ pub fn bench(driver: &Driver, arguments: &BenchArgs) -> Outcome {
     let (mut build, filter) = split_filter(&arguments.build, arguments.filter.as_deref())?;
     build.level.get_or_insert(OptLevel::O2);
     let run = |harness: &Harness| benches::run(driver, harness, arguments);
-    for_each_harness(driver, &build, &filter, "benches", |marks| marks.is_bench, run)
+    for_each_harness(driver, &build, &filter, "benches", &|marks| marks.is_bench, run)
 }
 
 /// A lone argument that is no path is the filter.
@@ -68,7 +70,7 @@ fn for_each_harness(
     arguments: &BuildArgs,
     filter: &Regex,
     folder: &'static str,
-    is_marked: fn(&Attributes) -> bool,
+    is_marked: &dyn Fn(&Attributes) -> bool,
     run: impl Fn(&Harness) -> Outcome,
 ) -> Outcome {
     let mut job = executing(driver, arguments)?;
@@ -82,7 +84,12 @@ fn for_each_harness(
 }
 
 impl Harness {
-    fn build(job: &Job, root: Root, filter: &Regex, is_marked: fn(&Attributes) -> bool) -> Outcome<Self> {
+    fn build(
+        job: &Job,
+        root: Root,
+        filter: &Regex,
+        is_marked: &dyn Fn(&Attributes) -> bool,
+    ) -> Outcome<Self> {
         let compilation = job.compilation(root);
         compilation.check_types()?;
         let db = compilation.db;
@@ -94,12 +101,13 @@ impl Harness {
             marked.map(named).partition(|(name, _)| filter.is_match(name));
         chosen.sort_by(|(first, _), (second, _)| first.cmp(second));
         let (names, functions): (Vec<_>, Vec<_>) = chosen.into_iter().unzip();
+        let attributes = functions.iter().map(|def: &DefId| def.attributes(db).clone()).collect();
         let mut program = compilation.lower(Entry::Functions(functions))?;
         dispatch::add_main(&mut program, names.len())?;
         let scratch = Scratch::new()?;
         let executable = scratch.executable(&job.package.name)?;
         compilation.link(&program, Product::Executable, &scratch, &executable)?;
-        Ok(Self { executable, names, filtered_out: others.len(), _scratch: scratch })
+        Ok(Self { executable, names, attributes, filtered_out: others.len(), _scratch: scratch })
     }
 
     /// `request` is what the runtime's harness reads: an index, and for a benchmark how to measure it.
