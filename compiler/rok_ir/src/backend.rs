@@ -49,6 +49,14 @@ pub enum Cpu {
     Named(String),
 }
 
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Gpu {
+    /// One of NVIDIA's, such as `sm_80`.
+    Chip(String),
+    /// The CPU, with a memory of its own.
+    Simulated,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct CodegenOptions {
     pub level: OptLevel,
@@ -56,8 +64,10 @@ pub struct CodegenOptions {
     pub cpu: Cpu,
     /// Each is `+name` or `-name`.
     pub features: Vec<String>,
-    /// The NVIDIA chip that kernels run on, such as `sm_80`. Without one they run on the CPU.
-    pub gpu: Option<String>,
+    /// What kernels and large tensor ops run on. Without one they run on the CPU, in the host's memory.
+    pub gpu: Option<Gpu>,
+    /// The least work for which a tensor op goes to the GPU, if the user has chosen.
+    pub gpu_threshold: Option<u32>,
     pub debug_info: bool,
     /// What a debugger calls the program's source as a whole.
     pub root_file: String,

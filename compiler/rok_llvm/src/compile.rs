@@ -12,7 +12,7 @@ use inkwell::llvm_sys::support::LLVMParseCommandLineOptions;
 use inkwell::module::Module;
 use inkwell::targets::{FileType, TargetMachine};
 use rok_diagnostics::{Diagnostic, Severity};
-use rok_ir::{Artifact, CodegenOptions, Compiled, MlirClass, OptLevel, Program, Progress};
+use rok_ir::{Artifact, CodegenOptions, Compiled, Gpu, MlirClass, OptLevel, Program, Progress};
 use rok_mlir::{Plugins, Settings, Snapshots, Unit};
 use rok_target::Target;
 
@@ -117,11 +117,18 @@ impl Job<'_> {
             optimize: self.options.level.is_release(),
             target,
             has_gpu: self.options.gpu.is_some(),
+            simulates_gpu: self.options.gpu == Some(Gpu::Simulated),
+            gpu_threshold: self.options.gpu_threshold,
             snapshots: &self.snapshots,
         })?;
-        if let Some(chip) = &self.options.gpu {
-            let ptx = device::compile_kernels(&mut unit, chip)?;
-            self.offer(Artifact::Ptx, || Ok(ptx))?;
+        match &self.options.gpu {
+            Some(Gpu::Chip(chip)) => {
+                let ptx = device::compile_kernels(&mut unit, chip)?;
+                self.offer(Artifact::Ptx, || Ok(ptx))?;
+            }
+            // It refuses what a real one would.
+            Some(Gpu::Simulated) => drop(unit.kernels()?),
+            None => {}
         }
         if self.options.debug_info {
             unit.add_line_tables(&self.options.root_file, self.options.level != OptLevel::O0)?;

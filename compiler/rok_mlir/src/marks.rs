@@ -8,6 +8,9 @@ pub const PURE: &str = "rok.pure";
 /// On a call that does not hold on to the buffers that it is given.
 pub const BORROWS: &str = "rok.borrows";
 
+/// On an allocation that may have a copy on a GPU. Only the heap tells when that copy is no longer needed.
+pub const ON_HEAP: &str = "rok.on_heap";
+
 /// A function that is only declared. A call of it, with two indices, stands for a panic that shows them.
 pub const MISMATCH: &str = "rok.mismatch";
 /// The attribute of such a call that holds the words before each index.

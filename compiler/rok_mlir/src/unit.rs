@@ -117,7 +117,8 @@ impl<'p> Unit<'p> {
 
     /// The kernels of a lowered unit and all that they reach, as a unit for the device. Absent if there are none.
     pub fn kernels(&self) -> Outcome<Option<Self>> {
-        let device = pipeline::copy_kernels(&self.module).map_err(|failure| self.blame.diagnose(failure))?;
+        let device = pipeline::copy_kernels(&self.module, &self.blame.program.target)
+            .map_err(|failure| self.blame.diagnose(failure))?;
         Ok(device.map(|module| Self { module, blame: self.blame.clone(), ..*self }))
     }
 

@@ -8,11 +8,12 @@
 
 #![allow(unsafe_code, reason = "everything here is called from C, or calls it")]
 
-pub mod cuda;
+pub mod device;
 pub mod gpu;
 pub mod loops;
 pub mod tasks;
 
+mod cuda;
 mod per_process;
 mod pool;
 mod runtime;

@@ -7,6 +7,20 @@ unsafe extern "C" {
     pub safe fn rok_expect_pool(tasks: &'static Tasks) -> bool;
     pub safe fn rok_count_threads() -> usize;
     pub safe fn rok_fork_depth() -> usize;
+    pub safe fn rok_collect();
+    pub safe fn rok_count_collections() -> usize;
+    pub safe fn rok_tensor_observe_frees(observer: extern "C" fn(*mut c_void));
+    pub fn rok_stdout_write(start: *const u8, length: usize);
+    pub fn rok_panic_at(
+        text: *const u8,
+        length: usize,
+        file: *const u8,
+        file_length: usize,
+        line: u32,
+        column: u32,
+    ) -> !;
+    fn rok_link(link: *mut *mut c_void) -> bool;
+    fn rok_unlink(link: *mut *mut c_void);
     safe fn rok_alloc_root(size: usize) -> *mut c_void;
     fn rok_free(object: *mut c_void);
     fn rok_enter(frame: *mut usize);
@@ -77,5 +91,36 @@ impl<T> Drop for Root<T> {
     fn drop(&mut self) {
         // SAFETY: the cell is from the collector, and this is its only owner.
         unsafe { rok_free(self.0.cast()) }
+    }
+}
+
+/// An address in one of the collector's objects, which does not keep that alive.
+pub struct Weak(*mut *mut c_void);
+
+impl Weak {
+    /// Absent if the memory is not the collector's.
+    ///
+    /// # Safety
+    /// It is dropped before the object is freed by hand.
+    pub unsafe fn new(inside: *mut c_void) -> Option<Weak> {
+        let weak = Weak(Box::into_raw(Box::new(inside)));
+        // SAFETY: the caller's promise, and the collector does not scan a box.
+        unsafe { rok_link(weak.0) }.then_some(weak)
+    }
+
+    /// Absent once the object has been collected.
+    pub fn get(&self) -> Option<*mut c_void> {
+        // SAFETY: the collector writes the box only while this thread is stopped.
+        Some(unsafe { self.0.read_volatile() }).filter(|address| !address.is_null())
+    }
+}
+
+impl Drop for Weak {
+    fn drop(&mut self) {
+        // SAFETY: the box is from `new`, and this is its only owner.
+        unsafe {
+            rok_unlink(self.0);
+            drop(Box::from_raw(self.0));
+        }
     }
 }

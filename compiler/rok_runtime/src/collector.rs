@@ -30,6 +30,8 @@ unsafe extern "C" {
     safe fn GC_malloc_uncollectable(size: usize) -> *mut c_void;
     safe fn GC_base(inside: *mut c_void) -> *mut c_void;
     fn GC_general_register_disappearing_link(link: *mut *mut c_void, object: *const c_void) -> c_int;
+    fn GC_unregister_disappearing_link(link: *mut *mut c_void) -> c_int;
+    safe fn GC_get_gc_no() -> c_ulong;
     fn GC_free(object: *mut c_void);
     safe fn GC_get_heap_size() -> usize;
     /// From `bdwgc.c`.
@@ -247,6 +249,38 @@ pub unsafe extern "C" fn rok_weak_new(target: *mut c_void) -> *mut *mut c_void {
         GC_general_register_disappearing_link(cell, GC_base(target))
     });
     if status == GC_NO_MEMORY { rok_out_of_memory() } else { cell }
+}
+
+/// Has `link` set to null once the object that it points into has been collected. Gives whether there is such an
+/// object: the memory may not be the collector's.
+///
+/// # Safety
+/// The collector does not scan `link`, and [`rok_unlink`] is called before it or its object is freed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rok_link(link: *mut *mut c_void) -> bool {
+    with_heap(|| {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let object = GC_base(*link);
+            if !object.is_null() && GC_general_register_disappearing_link(link, object) == GC_NO_MEMORY {
+                rok_out_of_memory();
+            }
+            !object.is_null()
+        }
+    })
+}
+
+/// # Safety
+/// `link` is aligned.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rok_unlink(link: *mut *mut c_void) {
+    // SAFETY: the caller's promise.
+    LOCK.hold(|| unsafe { GC_unregister_disappearing_link(link) });
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rok_count_collections() -> usize {
+    LOCK.hold(|| GC_get_gc_no()) as usize
 }
 
 #[inline(always)]

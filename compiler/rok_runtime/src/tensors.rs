@@ -5,6 +5,8 @@
 
 use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
 use core::ffi::c_void;
+use core::sync::atomic::AtomicPtr;
+use core::sync::atomic::Ordering::Relaxed;
 
 use crate::collector::{self, CACHE_LINE, Kind, rok_alloc_atomic};
 use crate::free_lists::FreeList;
@@ -12,6 +14,17 @@ use crate::threads;
 
 const MAX_SMALL_SIZE: usize = 8 << 10;
 pub const SIZE_CLASSES: usize = MAX_SMALL_SIZE / CACHE_LINE + 1;
+
+type Observer = extern "C" fn(buffer: *mut c_void);
+
+/// An [`Observer`], or null.
+static BEFORE_FREE: AtomicPtr<()> = AtomicPtr::new(core::ptr::null_mut());
+
+/// Has `observer` called with each buffer that is about to be freed, so that its copy on a GPU can go too.
+#[unsafe(no_mangle)]
+pub extern "C" fn rok_tensor_observe_frees(observer: Observer) {
+    BEFORE_FREE.store(observer as *mut (), Relaxed);
+}
 
 /// The list for a small buffer, and the size of those in it.
 fn list_for(size: usize) -> Option<(&'static FreeList, usize)> {
@@ -56,8 +69,11 @@ fn refill(list: &FreeList, size: usize) -> *mut c_void {
 /// The buffer is from [`rok_tensor_allocate`] with this size, and is not used again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rok_tensor_free(buffer: *mut c_void, size: usize) {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller's promise, and the static holds an observer or null.
     unsafe {
+        if let Some(observer) = core::mem::transmute::<*mut (), Option<Observer>>(BEFORE_FREE.load(Relaxed)) {
+            observer(buffer);
+        }
         match list_for(size) {
             Some((list, _)) => list.push(buffer),
             None => collector::rok_free(buffer),

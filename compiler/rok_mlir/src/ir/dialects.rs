@@ -176,6 +176,10 @@ names! {
 pub mod rok {
     /// Uses a tensor, so that its producer has a second use and is not fused into the first.
     pub const FUSION_BARRIER: super::OpName = super::OpName("rok.fusion_barrier");
+    /// Gives its operand, which is the buffer of a materialized tensor.
+    pub const TENSOR_BUFFER: super::OpName = super::OpName("rok.tensor_buffer");
+    /// Gives its operand, a tensor's buffer, as a memref that the user may keep.
+    pub const USER_BUFFER: super::OpName = super::OpName("rok.user_buffer");
     /// Gives its operand.
     pub const OPAQUE: super::OpName = super::OpName("rok.opaque");
 }

@@ -17,6 +17,8 @@ fn output_of(context: Context, command: &str, input: &str) -> String {
         optimize: words.contains(&"-O2"),
         target: &rok_target::Target::default(),
         has_gpu: words.contains(&"--gpu"),
+        simulates_gpu: false,
+        gpu_threshold: None,
         snapshots: &snapshots,
     };
     let mut module = Module::parse(context, input).expect(input);

@@ -133,6 +133,11 @@ impl<'a> Lowering<'a> {
         is_new.then(|| self.module.builder(Location::support_code(self.context())))
     }
 
+    /// A name that starts with `prefix`, and that the module lacks.
+    pub(super) fn fresh_symbol(&mut self, prefix: &str) -> String {
+        format!("{prefix}{}", self.symbols().len())
+    }
+
     /// Adds the functions and globals of a `.mlir` file, unless `symbol`, which is one of them, is there already.
     pub(super) fn require(&mut self, symbol: &str, file: &str) -> Result {
         if !self.defines(symbol) {

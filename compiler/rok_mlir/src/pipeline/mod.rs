@@ -34,6 +34,10 @@ pub struct Settings<'a> {
     pub target: &'a rok_target::Target,
     /// Whether kernels run on a device instead of the CPU.
     pub has_gpu: bool,
+    /// Whether that device is the CPU, with a memory of its own.
+    pub simulates_gpu: bool,
+    /// The least work for which a tensor op goes to the device, unless it is the default.
+    pub gpu_threshold: Option<u32>,
     pub snapshots: &'a Snapshots<'a>,
 }
 
@@ -46,6 +50,7 @@ fn run(lowering: &mut Lowering) -> Result {
     conversions::saturate_all(lowering)?;
     prepare::run(lowering)?;
     outline_tasks_and_kernels(lowering)?;
+    gpu::mark_user_buffers(lowering)?;
     let with_tensors = tensors::bufferize(lowering)?;
     buffers::lower(lowering, with_tensors)?;
     parallel::share_loops(lowering)?;

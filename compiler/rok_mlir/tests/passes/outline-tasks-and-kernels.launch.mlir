@@ -43,9 +43,9 @@ func.func @f(%arg0: memref<4xindex>) {
   %19 = llvm.mlir.poison : !llvm.struct<(struct<(ptr, ptr, i64, array<1 x i64>, array<1 x i64>)>)>
   %20 = llvm.insertvalue %18, %19[0] : !llvm.struct<(struct<(ptr, ptr, i64, array<1 x i64>, array<1 x i64>)>)> 
   llvm.store %20, %17 : !llvm.struct<(struct<(ptr, ptr, i64, array<1 x i64>, array<1 x i64>)>)>, !llvm.ptr
-  %21 = llvm.mlir.addressof @rok.ptx : !llvm.ptr
-  %22 = llvm.mlir.addressof @rok_kernel_0.name : !llvm.ptr
-  call @rok_parallel_device_launch(%21, %22, %17, %1) : (!llvm.ptr, !llvm.ptr, !llvm.ptr, !llvm.ptr) -> ()
+  %21 = llvm.mlir.addressof @rok_kernel_0.name : !llvm.ptr
+  %22 = llvm.mlir.addressof @rok.ptx : !llvm.ptr
+  call @rok_parallel_device_launch(%22, %21, %17, %1) : (!llvm.ptr, !llvm.ptr, !llvm.ptr, !llvm.ptr) -> ()
   return
 }
 // support: @rok_parallel_coordinate
@@ -61,6 +61,6 @@ func.func private @rok.kernel.0(%arg0: !llvm.ptr) attributes {llvm.linkage = #ll
   memref.store %3, %2[%3] : memref<4xindex>
   return
 }
-// support: @rok.ptx
 // support: @rok_kernel_0.name
+// support: @rok.ptx
 // support: @rok_parallel_device_launch

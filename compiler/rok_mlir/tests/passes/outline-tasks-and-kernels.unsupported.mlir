@@ -2,9 +2,9 @@
 // RUN: rok-outline-tasks-and-kernels
 
 func.func @f() -> index {
-  %r = gpu.lane_id
+  %r = gpu.cluster_id x
   return %r : index
 }
 
 // ----- output -----
-// unsupported: gpu.lane_id: it is not supported yet
+// unsupported: gpu.cluster_id: it is not supported yet

@@ -3,6 +3,7 @@
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 use std::ptr::null;
 
+use crate::device::Address;
 use crate::runtime::fail;
 
 const LIBRARY: &CStr = c"libcuda.so.1";
@@ -15,14 +16,13 @@ pub struct Status(c_int);
 
 impl Status {
     pub const SUCCESS: Status = Status(0);
+    pub const OUT_OF_MEMORY: Status = Status(2);
     pub const NO_DEVICE: Status = Status(100);
+    pub const NOT_FOUND: Status = Status(500);
 }
 
 /// A context, a module, a function or a stream.
 pub type Handle = usize;
-
-/// With unified addressing, which every 64-bit Linux system has, host and device addresses are of one kind.
-pub type Address = *mut c_void;
 
 macro_rules! functions {
     ($($field:ident = $symbol:literal ($($parameter:ty),*);)*) => {
@@ -58,12 +58,14 @@ functions! {
     synchronize = c"cuCtxSynchronize"();
     load_module = c"cuModuleLoadData"(*mut Handle, *const c_char);
     get_function = c"cuModuleGetFunction"(*mut Handle, Handle, *const c_char);
+    get_global = c"cuModuleGetGlobal_v2"(*mut Address, *mut usize, Handle, *const c_char);
     set_function_attribute = c"cuFuncSetAttribute"(Handle, c_int, c_int);
     launch = c"cuLaunchKernel"(
         Handle, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, Handle, *mut Address, *mut Address
     );
     allocate = c"cuMemAlloc_v2"(*mut Address, usize);
     allocate_managed = c"cuMemAllocManaged"(*mut Address, usize, c_uint);
+    allocate_pinned = c"cuMemAllocHost_v2"(*mut Address, usize);
     free = c"cuMemFree_v2"(Address);
     copy = c"cuMemcpy"(Address, Address, usize);
 }

@@ -1,14 +1,19 @@
-//! Device memory and launches, for a program built with `--gpu`. Each call ends before it returns.
+//! An NVIDIA GPU. All work goes to the default stream, so it runs in the order in which it was asked for.
 
+mod blas;
 mod driver;
+mod log;
 
+use std::collections::HashMap;
 use std::ffi::{c_char, c_int, c_uint};
 use std::ops::Deref;
 use std::ptr::null_mut;
-use std::sync::{LazyLock, OnceLock};
 
-use self::driver::{Address, Driver, Handle, Status};
+use self::blas::Blas;
+use self::driver::{Driver, Handle, Status};
+use self::log::Log;
 use crate::Environment;
+use crate::device::{Address, Device, Gemm, Kernel, Memory};
 use crate::gpu::Launch;
 use crate::runtime::fail;
 
@@ -19,42 +24,22 @@ const DEFAULT_STREAM: Handle = 0;
 /// A kernel must ask before it uses more.
 const DEFAULT_WORKGROUP_LIMIT: usize = 48 << 10;
 
-static DEVICE: LazyLock<(Driver, Handle)> = LazyLock::new(open_first_device);
-
-/// A program has one PTX text, with all its kernels.
-static MODULE: OnceLock<Handle> = OnceLock::new();
-
-fn open_first_device() -> (Driver, Handle) {
-    let driver = Driver::load();
-    let (mut count, mut device, mut context) = (0, 0, 0);
-    // SAFETY: each pointer is to a local of the documented type.
-    unsafe {
-        let status = (driver.initialize)(0);
-        if status != Status::NO_DEVICE {
-            driver.check(status, "start NVIDIA's driver");
-            driver.check((driver.count_devices)(&raw mut count), "count the GPUs");
-        }
-        if count == 0 {
-            fail("fatal error: there is no NVIDIA GPU\n  build without `--gpu` to run kernels on the CPU");
-        }
-        driver.check((driver.get_device)(&raw mut device, 0), "open the GPU");
-        driver.check((driver.retain_context)(&raw mut context, device), "open the GPU");
-    }
-    (driver, context)
+pub struct Cuda {
+    driver: &'static Driver,
+    context: Handle,
+    /// A program has one PTX text, with all its kernels.
+    ptx: *const c_char,
+    module: Option<Handle>,
+    functions: HashMap<Kernel, Handle>,
+    /// Null unless a kernel may print or panic.
+    log: *mut Log,
+    /// Absent until the first product.
+    blas: Option<Option<Blas>>,
 }
 
 /// The driver, while our context is on top of this thread's stack of contexts. Any thread may get here, and C
 /// code around us may have a context of its own, which is current again when this is dropped.
 struct InContext(&'static Driver);
-
-impl InContext {
-    fn enter() -> InContext {
-        let (driver, context) = &*DEVICE;
-        // SAFETY: the context is never released.
-        driver.check(unsafe { (driver.push_context)(*context) }, "use the GPU from this thread");
-        InContext(driver)
-    }
-}
 
 impl Deref for InContext {
     type Target = Driver;
@@ -72,92 +57,165 @@ impl Drop for InContext {
     }
 }
 
-/// Null for no bytes, which the driver would refuse.
-#[unsafe(no_mangle)]
-pub extern "C" fn rok_parallel_device_allocate(size: usize, is_shared_with_host: usize) -> Address {
-    let (driver, mut address) = (InContext::enter(), null_mut());
-    let status = match (size, is_shared_with_host) {
-        (0, _) => Status::SUCCESS,
-        // SAFETY: `address` is writable.
-        (_, 0) => unsafe { (driver.allocate)(&raw mut address, size) },
-        // SAFETY: as above.
-        _ => unsafe { (driver.allocate_managed)(&raw mut address, size, CU_MEM_ATTACH_GLOBAL) },
-    };
-    driver.check(status, format_args!("allocate {size} bytes on the GPU"));
-    address
-}
+impl Cuda {
+    /// Opens the first device.
+    ///
+    /// # Safety
+    /// `ptx` is a C string that lasts as long as the program.
+    pub unsafe fn open(ptx: *const c_char) -> Cuda {
+        let driver = Box::leak(Box::new(Driver::load()));
+        let (mut count, mut device, mut context) = (0, 0, 0);
+        // SAFETY: each pointer is to a local of the documented type.
+        unsafe {
+            let status = (driver.initialize)(0);
+            if status != Status::NO_DEVICE {
+                driver.check(status, "start NVIDIA's driver");
+                driver.check((driver.count_devices)(&raw mut count), "count the GPUs");
+            }
+            if count == 0 {
+                fail(
+                    "fatal error: there is no NVIDIA GPU\n  build without `--gpu` to run kernels on the CPU",
+                );
+            }
+            driver.check((driver.get_device)(&raw mut device, 0), "open the GPU");
+            driver.check((driver.retain_context)(&raw mut context, device), "open the GPU");
+        }
+        Cuda { driver, context, ptx, module: None, functions: HashMap::new(), log: null_mut(), blas: None }
+    }
 
-/// # Safety
-/// The address is from [`rok_parallel_device_allocate`], and is not used again.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn rok_parallel_device_free(address: Address) {
-    if !address.is_null() {
-        let driver = InContext::enter();
-        // SAFETY: the caller's promise.
-        driver.check(unsafe { (driver.free)(address) }, "free memory on the GPU");
+    fn enter(&self) -> InContext {
+        // SAFETY: the context is never released.
+        self.driver
+            .check(unsafe { (self.driver.push_context)(self.context) }, "use the GPU from this thread");
+        InContext(self.driver)
+    }
+
+    fn load_module(&mut self, driver: &InContext) -> Handle {
+        let (mut module, mut variable, mut log) = (0, null_mut(), null_mut());
+        // SAFETY: the text is a C string, each result is writable, and `rok_log` holds an address.
+        unsafe {
+            let attempt = "load the kernels, which need the chip named by `--gpu` or a later one";
+            driver.check((driver.load_module)(&raw mut module, self.ptx), attempt);
+            let status = (driver.get_global)(&raw mut variable, null_mut(), module, c"rok_log".as_ptr());
+            if status != Status::NOT_FOUND {
+                let attempt = "make room for what kernels print";
+                driver.check(status, attempt);
+                driver.check((driver.allocate_pinned)(&raw mut log, size_of::<Log>()), attempt);
+                log.write_bytes(0, size_of::<Log>());
+                driver.check((driver.copy)(variable, (&raw mut log).cast(), size_of::<Address>()), attempt);
+                self.log = log.cast();
+            }
+        }
+        *self.module.insert(module)
+    }
+
+    /// # Safety
+    /// `name` is a C string.
+    unsafe fn find_kernel(&mut self, driver: &InContext, name: Kernel) -> Handle {
+        let module = self.module.unwrap_or_else(|| self.load_module(driver));
+        *self.functions.entry(name).or_insert_with(|| {
+            let mut function = 0;
+            // SAFETY: the caller's promise, and the handle is writable.
+            driver.check(
+                unsafe { (driver.get_function)(&raw mut function, module, name.cast()) },
+                "find a kernel",
+            );
+            function
+        })
     }
 }
 
-/// # Safety
-/// Each address is of `size` bytes, on the host or on the device.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn rok_parallel_device_copy(to: Address, from: Address, size: usize) {
-    if size != 0 {
-        let (driver, attempt) = (InContext::enter(), format_args!("copy {size} bytes to or from the GPU"));
+impl Device for Cuda {
+    fn allocate(&mut self, size: usize, memory: Memory) -> Option<Address> {
+        let (driver, mut address) = (self.enter(), null_mut());
+        // SAFETY: `address` is writable.
+        let status = unsafe {
+            match memory {
+                Memory::Shared => (driver.allocate_managed)(&raw mut address, size, CU_MEM_ATTACH_GLOBAL),
+                Memory::Buffer | Memory::Pooled => (driver.allocate)(&raw mut address, size),
+            }
+        };
+        (status != Status::OUT_OF_MEMORY).then(|| {
+            driver.check(status, format_args!("allocate {size} bytes on the GPU"));
+            address
+        })
+    }
+
+    /// At most an eighth more, so that tensors of similar sizes share blocks.
+    fn pooled_size(&self, size: usize) -> usize {
+        size.next_multiple_of((size.next_power_of_two() / 16).max(512))
+    }
+
+    unsafe fn free(&mut self, address: Address) {
+        let driver = self.enter();
+        // SAFETY: the caller's promise. The driver first waits for the kernels that may use the memory.
+        driver.check(unsafe { (driver.free)(address) }, "free memory on the GPU");
+    }
+
+    unsafe fn copy(&mut self, to: Address, from: Address, size: usize) {
+        let (driver, attempt) = (self.enter(), format_args!("copy {size} bytes to or from the GPU"));
         // SAFETY: the caller's promise.
         unsafe {
             driver.check((driver.copy)(to, from, size), attempt);
             driver.check((driver.synchronize)(), attempt);
         }
     }
-}
 
-/// # Safety
-/// `ptx` and `name` are C strings. The kernel of that name has one parameter, which `environment` points to.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn rok_parallel_device_launch(
-    ptx: *const c_char,
-    name: *const c_char,
-    mut environment: Environment,
-    launch: &Launch,
-) {
-    launch.check();
-    if launch.block_count() == 0 || launch.thread_count() == 0 {
-        return;
+    unsafe fn upload(&mut self, to: Address, from: Address, size: usize) {
+        let driver = self.enter();
+        // SAFETY: the caller's promise. The driver has read the host's memory by the time that it returns.
+        let status = unsafe { (driver.copy)(to, from, size) };
+        driver.check(status, format_args!("copy {size} bytes to the GPU"));
     }
-    let driver = InContext::enter();
-    let [[gx, gy, gz], [bx, by, bz]] =
-        [launch.grid(), launch.block()].map(|sizes| sizes.map(|size| size as c_uint));
-    let bytes = launch.workgroup_bytes();
-    // SAFETY: the caller's promise.
-    unsafe {
-        let kernel = find_kernel(&driver, ptx, name);
-        if bytes > DEFAULT_WORKGROUP_LIMIT {
-            let limit = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
-            let status = (driver.set_function_attribute)(kernel, limit, bytes as c_int);
-            driver.check(status, format_args!("give a kernel {bytes} bytes of workgroup memory"));
+
+    unsafe fn launch(&mut self, name: Kernel, mut environment: Environment, launch: &Launch) {
+        let driver = self.enter();
+        let [[gx, gy, gz], [bx, by, bz]] =
+            [launch.grid(), launch.block()].map(|sizes| sizes.map(|size| size as c_uint));
+        let bytes = launch.workgroup_bytes();
+        // SAFETY: the caller's promise. The driver copies the environment before it returns.
+        unsafe {
+            let kernel = self.find_kernel(&driver, name);
+            if bytes > DEFAULT_WORKGROUP_LIMIT {
+                let limit = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+                let status = (driver.set_function_attribute)(kernel, limit, bytes as c_int);
+                driver.check(status, format_args!("give a kernel {bytes} bytes of workgroup memory"));
+            }
+            let (bytes, parameters) = (bytes as c_uint, &raw mut environment);
+            let status = (driver.launch)(
+                kernel,
+                gx,
+                gy,
+                gz,
+                bx,
+                by,
+                bz,
+                bytes,
+                DEFAULT_STREAM,
+                parameters,
+                null_mut(),
+            );
+            driver.check(status, "launch a kernel");
         }
-        let (bytes, parameters) = (bytes as c_uint, &raw mut environment);
-        let status =
-            (driver.launch)(kernel, gx, gy, gz, bx, by, bz, bytes, DEFAULT_STREAM, parameters, null_mut());
-        driver.check(status, "launch a kernel");
-        let attempt = "finish a kernel, which may have panicked or used memory that is not from `gpu.alloc`";
-        driver.check((driver.synchronize)(), attempt);
     }
-}
 
-/// # Safety
-/// `ptx` and `name` are C strings.
-unsafe fn find_kernel(driver: &Driver, ptx: *const c_char, name: *const c_char) -> Handle {
-    let (mut module, mut kernel) = (0, 0);
-    // SAFETY: the caller's promise, and both handles are writable.
-    unsafe {
-        let module = *MODULE.get_or_init(|| {
-            let attempt = "load the kernels, which need the chip named by `--gpu` or a later one";
-            driver.check((driver.load_module)(&raw mut module, ptx), attempt);
-            module
-        });
-        driver.check((driver.get_function)(&raw mut kernel, module, name), "find a kernel");
+    unsafe fn multiply(&mut self, products: &[Gemm]) -> bool {
+        let _driver = self.enter();
+        let Some(blas) = self.blas.get_or_insert_with(Blas::load) else { return false };
+        // SAFETY: the caller's promise.
+        products.iter().for_each(|gemm| unsafe { blas.multiply(gemm) });
+        true
     }
-    kernel
+
+    fn wait(&mut self) {
+        let driver = self.enter();
+        // SAFETY: afterwards no kernel runs, so nothing else uses the log.
+        unsafe {
+            let status = (driver.synchronize)();
+            if let Some(log) = self.log.as_mut() {
+                log.drain();
+            }
+            driver.check(status, "finish a kernel, which may have used memory that is not from `gpu.alloc`");
+        }
+    }
 }

@@ -7,8 +7,10 @@
 use std::arch::naked_asm;
 use std::cell::Cell;
 
-use crate::runtime::rok_alloc;
+use crate::runtime::{fail, rok_alloc};
 use crate::{Environment, Region};
+
+const SUBGROUP_SIZE: usize = 32;
 
 pub struct Fibers {
     /// On the collector's heap, which then keeps what the paused frames refer to.
@@ -24,6 +26,17 @@ struct Frames {
     capacity: Cell<usize>,
     /// Zero unless the call is paused.
     length: Cell<usize>,
+    exchange: Cell<Exchange>,
+    is_ready: Cell<bool>,
+}
+
+/// What a call offers to its subgroup, and later what it gets.
+#[derive(Clone, Copy, Default)]
+struct Exchange {
+    word: usize,
+    source: usize,
+    /// Zero unless the call waits for that many lanes.
+    width: usize,
 }
 
 impl Fibers {
@@ -43,18 +56,37 @@ impl Fibers {
     /// # Safety
     /// `body` may be called with `environment`, and no call uses the stack of another.
     pub unsafe fn run(&self, body: Region, environment: Environment) {
-        let mut is_first_round = true;
-        while is_first_round || self.paused.iter().any(|frames| frames.length.get() != 0) {
-            for (number, frames) in self.paused.iter().enumerate() {
-                let length = frames.length.take();
-                if is_first_round || length != 0 {
-                    self.running.set(number);
-                    // SAFETY: the caller's promise. Every turn starts from this frame, so the base is the same.
-                    unsafe { enter(self.base.as_ptr(), frames.copy.get(), length, body, environment) };
+        self.paused.iter().for_each(|frames| frames.is_ready.set(true));
+        while self.paused.iter().any(|frames| frames.is_ready.get()) {
+            for (subgroup, lanes) in self.paused.chunks(SUBGROUP_SIZE).enumerate() {
+                loop {
+                    for (lane, frames) in
+                        lanes.iter().enumerate().filter(|(_, frames)| frames.is_ready.take())
+                    {
+                        self.running.set(subgroup * SUBGROUP_SIZE + lane);
+                        let (copy, length) = (frames.copy.get(), frames.length.take());
+                        // SAFETY: the caller's promise. Every turn starts from this frame, so the base is the same.
+                        unsafe { enter(self.base.as_ptr(), copy, length, body, environment) };
+                    }
+                    if !complete_exchange(lanes) {
+                        break;
+                    }
                 }
             }
-            is_first_round = false;
+            self.paused.iter().for_each(|frames| frames.is_ready.set(frames.length.get() != 0));
         }
+    }
+
+    /// Pauses only until the lanes below `width` have offered their words too.
+    ///
+    /// # Safety
+    /// As for [`Self::pause`].
+    pub unsafe fn exchange(&self, word: usize, source: usize, width: usize) -> usize {
+        let own = &self.paused[self.running()].exchange;
+        own.set(Exchange { word, source, width });
+        // SAFETY: the caller's promise.
+        unsafe { self.pause() };
+        own.get().word
     }
 
     /// # Safety
@@ -76,6 +108,21 @@ impl Fibers {
         unsafe { frames.copy.get().copy_from_nonoverlapping(top, length) };
         frames.length.set(length);
     }
+}
+
+/// Gives whether any lane waited. The narrowest exchange goes first, since its lanes may go on to a wider one.
+fn complete_exchange(lanes: &[Frames]) -> bool {
+    let widths = lanes.iter().map(|frames| frames.exchange.get().width);
+    let Some(width) = widths.filter(|width| *width != 0).min() else { return false };
+    let offers: Vec<Exchange> = lanes.iter().take(width).map(|frames| frames.exchange.get()).collect();
+    if offers.iter().any(|offer| offer.width != width) {
+        fail("panic: a subgroup op was reached by only some of its lanes");
+    }
+    for (frames, offer) in lanes.iter().zip(&offers) {
+        frames.exchange.set(Exchange { word: offers[offer.source].word, ..Exchange::default() });
+        frames.is_ready.set(true);
+    }
+    true
 }
 
 /// The registers that a call preserves, and a word that keeps the stack aligned.

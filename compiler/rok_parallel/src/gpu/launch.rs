@@ -15,6 +15,12 @@ pub struct Launch {
 }
 
 impl Launch {
+    /// Of blocks that have only an x axis.
+    pub(crate) fn new([x, y]: [usize; 2], threads: usize, workgroup_bytes: usize) -> Launch {
+        let [grid, block] = [[x, y, 1], [threads, 1, 1]].map(|sizes| sizes.map(usize::cast_signed));
+        Launch { grid, block, workgroup_bytes: workgroup_bytes.cast_signed() }
+    }
+
     pub(crate) fn check(&self) {
         let fits = |sizes: [isize; 3], limits: [isize; 3]| {
             sizes.into_iter().zip(limits).all(|(size, limit)| (0..=limit).contains(&size))

@@ -2,6 +2,7 @@
 
 mod fiber;
 mod launch;
+pub mod printf;
 
 use std::cell::Cell;
 use std::ffi::c_void;
@@ -73,6 +74,8 @@ unsafe fn run_blocks(
     CURRENT.set((&raw const block).cast());
     for number in numbers {
         block.number.set(number);
+        // SAFETY: the memory has that many bytes. A device leaves anything there, and these bits are a NaN.
+        unsafe { block.workgroup_memory.write_bytes(0xFF, launch.workgroup_bytes()) };
         // SAFETY: the caller's promise.
         unsafe { block.threads.run(kernel, environment) };
     }
@@ -103,4 +106,11 @@ pub extern "C" fn rok_parallel_workgroup_memory() -> *mut c_void {
 pub extern "C" fn rok_parallel_barrier() {
     // SAFETY: a current block is inside `Fibers::run`, and only its kernel calls this.
     unsafe { current().threads.pause() }
+}
+
+/// Gives the `word` of the lane `source`. The first `width` lanes of the subgroup all call this, and no others.
+#[unsafe(no_mangle)]
+pub extern "C" fn rok_parallel_shuffle(word: usize, source: usize, width: usize) -> usize {
+    // SAFETY: as for a barrier.
+    unsafe { current().threads.exchange(word, source, width) }
 }

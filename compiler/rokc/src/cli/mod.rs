@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use clap::{ArgAction, ArgMatches, Args, ColorChoice, Parser, Subcommand, ValueEnum};
 use rok_hir::{Level, Name};
-use rok_ir::{CodegenOptions, Cpu, Library, OptLevel};
+use rok_ir::{CodegenOptions, Cpu, Gpu, Library, OptLevel};
 
 use self::extensions::ExtensionArgs;
 pub use self::extensions::PluginCommand;
@@ -185,7 +185,7 @@ pub struct BuildArgs {
     /// target-cpu=NAME|native, target-feature=+A,-B, overflow-checks[=yes|no] or verify-each
     #[arg(short = 'C', value_name = "SETTING", value_parser = parse_setting)]
     pub settings: Vec<Setting>,
-    /// Run `gpu.launch` on this NVIDIA chip, or a later one, instead of the CPU
+    /// Run large tensor ops and `gpu.launch` on this NVIDIA chip or a later one, or on a simulated GPU
     #[arg(long, value_name = "CHIP", value_parser = GPU_CHIPS)]
     pub gpu: Option<String>,
     /// Write these intermediate forms instead of an executable
@@ -279,9 +279,21 @@ pub enum Form {
     Obj,
 }
 
-const GPU_CHIPS: [&str; 12] = [
-    "sm_52", "sm_60", "sm_61", "sm_70", "sm_72", "sm_75", "sm_80", "sm_86", "sm_89", "sm_90", "sm_100",
+pub const SIMULATED_GPU: &str = "simulated";
+const GPU_CHIPS: [&str; 13] = [
+    "sm_52",
+    "sm_60",
+    "sm_61",
+    "sm_70",
+    "sm_72",
+    "sm_75",
+    "sm_80",
+    "sm_86",
+    "sm_89",
+    "sm_90",
+    "sm_100",
     "sm_120",
+    SIMULATED_GPU,
 ];
 
 #[derive(Clone)]
@@ -289,6 +301,7 @@ pub enum Setting {
     Cpu(Cpu),
     Features(Vec<String>),
     OverflowChecks(bool),
+    GpuThreshold(u32),
     VerifyEach,
 }
 
@@ -309,7 +322,10 @@ impl BuildArgs {
         let mut options = CodegenOptions {
             level: self.level(),
             cpu: default_cpu,
-            gpu: self.gpu.clone(),
+            gpu: self
+                .gpu
+                .clone()
+                .map(|name| if name == SIMULATED_GPU { Gpu::Simulated } else { Gpu::Chip(name) }),
             debug_info: self.debug || !self.level().is_release(),
             print_after: self.mlir_print_after.clone(),
             ..CodegenOptions::default()
@@ -318,6 +334,7 @@ impl BuildArgs {
             match setting {
                 Setting::Cpu(cpu) => options.cpu = cpu.clone(),
                 Setting::Features(features) => options.features.extend(features.iter().cloned()),
+                Setting::GpuThreshold(work) => options.gpu_threshold = Some(*work),
                 Setting::VerifyEach => options.verify_each = true,
                 Setting::OverflowChecks(_) => {}
             }

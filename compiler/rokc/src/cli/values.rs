@@ -24,9 +24,13 @@ pub fn parse_setting(text: &str) -> Result<Setting, &'static str> {
         ("target-feature", Some(list)) => Ok(Setting::Features(list.split(',').map(String::from).collect())),
         ("overflow-checks", None | Some("yes" | "on" | "true")) => Ok(Setting::OverflowChecks(true)),
         ("overflow-checks", Some("no" | "off" | "false")) => Ok(Setting::OverflowChecks(false)),
+        ("gpu-threshold", Some(work)) => {
+            work.parse().map(Setting::GpuThreshold).map_err(|_| "write a number of elements, below 2^32")
+        }
         ("verify-each", None) => Ok(Setting::VerifyEach),
         _ => Err(
-            "the settings are target-cpu=NAME, target-feature=+A,-B, overflow-checks=yes|no and verify-each",
+            "the settings are target-cpu=NAME, target-feature=+A,-B, overflow-checks=yes|no, gpu-threshold=N and \
+             verify-each",
         ),
     }
 }

@@ -6,7 +6,7 @@ use rok_ir::Artifact;
 use rok_mir::Entry;
 use rok_project::Root;
 
-use crate::cli::Form;
+use crate::cli::{Form, SIMULATED_GPU};
 use crate::compilation::{Compilation, Job};
 use crate::files;
 use crate::outputs::{self, Output};
@@ -40,7 +40,7 @@ pub fn write_and_print(job: &Job) -> Outcome {
 
 fn write_forms(job: &Job) -> Outcome<Forms> {
     let wanted = if job.arguments.emit.is_empty() { &[Form::Mlir][..] } else { &job.arguments.emit };
-    if wanted.contains(&Form::Ptx) && job.arguments.gpu.is_none() {
+    if wanted.contains(&Form::Ptx) && job.arguments.gpu.as_deref().is_none_or(|gpu| gpu == SIMULATED_GPU) {
         return Err(Stop::Usage("`--emit=ptx` needs a chip, as in `--gpu=sm_80`".into()));
     }
     if let Some(output) = &job.arguments.out {

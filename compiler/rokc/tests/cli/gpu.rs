@@ -8,6 +8,9 @@ const PTXAS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/ptxas/nvi
 const MATMUL: &str = include_str!("../../../../examples/gpu_matmul.rok");
 const BLOCK_SUM: &str = include_str!("../../../../rok-tests/cases/hatch/parallel/gpu_block_sum.rok");
 const REDUCTIONS: &str = include_str!("../../../../rok-tests/cases/hatch/parallel/gpu_reductions.rok");
+const SUBGROUPS: &str = include_str!("../../../../rok-tests/cases/hatch/parallel/gpu_subgroups.rok");
+const TENSORS: &str = include_str!("../../../../rok-tests/cases/hatch/parallel/gpu_tensors.rok");
+const PRODUCTS: &str = include_str!("../../../../rok-tests/cases/hatch/parallel/gpu_products.rok");
 const FULL_BLOCK: &str = include_str!("../../../../rok-tests/cases/hatch/parallel/gpu_full_block.rok");
 
 /// A program whose kernel stores `work(x)`, with that many bytes of workgroup memory.
@@ -59,6 +62,28 @@ fn kernels_assemble() {
 }
 
 #[test]
+fn subgroup_ops_and_tensor_ops_assemble() {
+    assert!(assembled(SUBGROUPS, "sm_75", "-O0").contains("shfl.sync.idx"));
+    let ptx = assembled(TENSORS, "sm_90", "-O0");
+    assert!(ptx.contains("ld.global") && ptx.contains("fma.rn.f32") && !ptx.contains("ld.local"), "{ptx}");
+}
+
+#[test]
+fn a_format_must_fit_its_values() {
+    for (format, words) in
+        [("%d", "cannot print a `f32`"), ("%s", "must end in"), ("%f %f", "more conversions")]
+    {
+        let attributes = format!("attributes = {{ \"format\": __mlir_attr::<r#\"\"{format}\"\"#> }}");
+        let work = format!("__mlir_op::<\"gpu.printf\", ()>(x, {attributes}); x");
+        Sandbox::with(&[("a.rok", &kernel(&work, 0))])
+            .run("rokc build a.rok")
+            .exits(1)
+            .says(words)
+            .says("a.rok:5:");
+    }
+}
+
+#[test]
 fn a_kernel_asks_for_no_more_registers_than_its_block_can_have() {
     const REGISTERS_OF_A_BLOCK: u32 = 64 << 10;
     let unknown_size = FULL_BLOCK.replace("idx(32)", "idx(black_box(32))");
@@ -73,12 +98,12 @@ fn a_kernel_asks_for_no_more_registers_than_its_block_can_have() {
 }
 
 #[test]
-fn math_is_inlined_and_a_panic_is_a_trap() {
+fn math_is_inlined_and_a_panic_is_logged_before_a_trap() {
     let work = r#"if x < 0.0 { panic(f"{x} is negative"); }
         __mlir_op::<"math.erf", f32>(__mlir_op::<"math.exp", f32>(__mlir_op::<"math.log", f32>(x.sqrt())))
         + x.sin() * x.powf(1.5) + (x as f64).ln().cos().tanh() as f32"#;
     let ptx = assembled(&kernel(work, 0), "sm_80", "-O0");
-    assert!(ptx.contains("trap;") && ptx.contains("sqrt.rn.f32"), "{ptx}");
+    assert!(ptx.contains("trap;") && ptx.contains("rok_log") && ptx.contains("sqrt.rn.f32"), "{ptx}");
 }
 
 #[test]
@@ -166,7 +191,7 @@ fn built_with_stand_in(source: &str) -> Sandbox {
     sandbox.run("cc -Wall -Werror -shared -fPIC driver.c -Wl,-soname,libcuda.so.1 -o libcuda.so.1").exits(0);
     sandbox.run("ln -s libcuda.so.1 libcuda.so").exits(0);
     let link = if source.contains("fn cuCtx") { " -L . -l cuda" } else { "" };
-    sandbox.run(&format!("rokc build a.rok --gpu=sm_80 -o a{link}")).exits(0);
+    sandbox.run(&format!("rokc build a.rok --gpu=sm_80 -C gpu-threshold=0 -o a{link}")).exits(0);
     sandbox
 }
 
@@ -188,6 +213,7 @@ fn the_driver_is_called_in_the_documented_order() {
         "cuMemcpy 1024 to 0 from -1",
         "cuCtxSynchronize",
         "cuModuleLoadData",
+        "cuModuleGetGlobal_v2 rok_log",
         "cuModuleGetFunction",
         "cuLaunchKernel grid 4 1 1, block 64 1 1, 256 shared",
         "cuCtxSynchronize",
@@ -223,12 +249,17 @@ fn the_folder_for_a_real_gpu_tells_agreement_from_difference_and_from_no_driver(
     let sandbox = built_with_stand_in(BLOCK_SUM);
     let build = || {
         let mut command = sandbox.command(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tools/test-gpu"));
-        sandbox.finish(command.arg("folder").env("ROKC", env!("CARGO_BIN_EXE_rokc")), "")
+        sandbox.finish(
+            command
+                .args(["folder", "sm_75", "block_sum", "full_block"])
+                .env("ROKC", env!("CARGO_BIN_EXE_rokc")),
+            "",
+        )
     };
     let run_folder = || {
         sandbox.finish(sandbox.command("sh").arg("folder/run").env("LD_LIBRARY_PATH", sandbox.path("")), "")
     };
-    build().exits(0).shows("gpu_matmul").shows("gpu_full_block");
+    build().exits(0).shows("gpu_block_sum").shows("gpu_full_block");
     build().exits(1).says("not empty");
     // The stand-in runs no kernel, so only a program that is built for the CPU can agree.
     sandbox.run("rokc build a.rok -o on_cpu").exits(0);
@@ -249,10 +280,8 @@ fn each_failure_of_the_driver_ends_the_program_with_its_reason() {
         ("cuDevicePrimaryCtxRetain:2", "cannot open the GPU"),
         ("cuCtxPushCurrent_v2:4", "cannot use the GPU"),
         ("cuCtxPopCurrent_v2:4", "cannot restore"),
-        (
-            "cuMemAlloc_v2:2",
-            "cannot allocate 1024 bytes on the GPU: out of memory (CUDA_ERROR_OUT_OF_MEMORY)",
-        ),
+        ("cuMemAlloc_v2:2", "cannot allocate 1024 bytes on the GPU: out of memory"),
+        ("cuMemcpy:2", "out of memory (CUDA_ERROR_OUT_OF_MEMORY)"),
         ("cuMemcpy:1", "cannot copy 1024 bytes"),
         ("cuCtxSynchronize:700", "cannot copy 1024 bytes"),
         ("cuModuleLoadData:209", "cannot load the kernels"),
@@ -273,4 +302,72 @@ fn shared_memory_is_managed_and_much_workgroup_memory_is_asked_for() {
     let sandbox = built_with_stand_in(&kernel("x", 60_000));
     run(&sandbox, &[]).prints("2.5\n").says("cuMemAllocManaged 1\n").says("cuFuncSetAttribute 8 60000\n");
     run(&sandbox, &[("FAIL", "cuFuncSetAttribute:1")]).exits(101).says("60000 bytes of workgroup memory");
+}
+
+#[test]
+fn cublas_is_given_each_layout_of_a_product() {
+    let sandbox = built_with_stand_in(PRODUCTS);
+    sandbox.write("blas.c", include_str!("stand_in_blas.c"));
+    sandbox.run("cc -Wall -Werror -shared -fPIC blas.c -o libcublas.so.13").exits(0);
+    // The stand-in for the driver runs no kernel, so the results can only be those of the calls.
+    run(&sandbox, &[("ROK_GPU_STATS", "1")]).prints("checked\n").says("gpu: 0 launches");
+}
+
+/// Runs the statements on a simulated GPU, with `x` as 256 KiB of ones.
+fn simulated(statements: &str, variables: &[(&str, &str)]) -> Run {
+    let source = format!(
+        "use tensor::{{Dyn, Tensor}};
+        type Matrix = Tensor<f32, (Dyn, Dyn)>;
+        #[inline(never)]
+        fn plus(left: Matrix, right: Matrix) -> Matrix {{ left + right }}
+        fn main() {{
+            let ones: List<f32> = List::new();
+            for _ in 0..65536 {{ ones.push(1.0); }}
+            let x = Matrix::from_list(ones, [black_box(256), 256]);
+            {statements}
+        }}"
+    );
+    let sandbox = Sandbox::with(&[("a.rok", &source)]);
+    sandbox.run("rokc build a.rok -O2 --gpu=simulated -o a").exits(0);
+    run(&sandbox, &[variables, &[("ROK_GPU_STATS", "1")]].concat())
+}
+
+#[test]
+fn a_tensor_crosses_only_when_the_other_side_reads_it() {
+    let statements =
+        "let y = x; for _ in 0..10 { y = plus(y, x); } println(y[(0, 0)] + y[(9, 9)] + plus(y, y).sum());";
+    let counts = "13 launches, 0 calls of cuBLAS, 262144 bytes uploaded, 262148 downloaded";
+    simulated(statements, &[]).prints("1441814\n").says(counts);
+}
+
+#[test]
+fn a_layer_norm_is_one_kernel() {
+    let statements = "let gain = Tensor::<f32, (Dyn,)>::ones([256]);
+        println(x.layer_norm(gain, gain)[(3, 4)]);";
+    simulated(statements, &[]).prints("1\n").says("gpu: 1 launches");
+}
+
+#[test]
+fn a_full_device_collects_garbage_and_then_moves_tensors_to_the_host() {
+    let statements = "let kept: List<Matrix> = List::new();
+        let y = x;
+        for step in 0..40 { y = plus(y, x); if step % 4 == 0 { kept.push(y); } }
+        let total = 0.0f32;
+        for each in kept { total += plus(each, x)[(255, 255)]; }
+        println(total);
+        let tall = x.concat::<0, (Dyn, Dyn), (Dyn, Dyn)>(x);
+        println(plus(tall, plus(tall, tall))[(0, 0)]);";
+    let full = simulated(statements, &[("ROK_GPU_MEMORY", "1")]);
+    assert_eq!(full.exits(101).says("cannot allocate 524288 bytes on the GPU").stdout, "210\n");
+}
+
+#[test]
+fn a_simulated_device_has_a_memory_of_its_own() {
+    let not_shared = kernel("x", 0).replace(r#"attributes = { "hostShared": __mlir_attr::<"unit"> }"#, "");
+    let past_the_end = BLOCK_SUM.replace("idx(4), one, one", "idx(5), one, one");
+    assert_ne!(past_the_end, BLOCK_SUM);
+    for source in [not_shared, past_the_end] {
+        let sandbox = Sandbox::with(&[("a.rok", &source)]);
+        sandbox.run("rokc run a.rok --gpu=simulated").says("invalid memory access");
+    }
 }

@@ -10,9 +10,10 @@
 enum { INVALID_VALUE = 1, OUT_OF_MEMORY = 2, NOT_INITIALIZED = 3, INVALID_CONTEXT = 201, NOT_FOUND = 500 };
 
 static int is_initialized, the_context, the_function;
+static void *the_log;
 static _Thread_local void *contexts[4];
 static _Thread_local int depth;
-static struct { char *start; size_t size; } blocks[16];
+static struct { char *start; size_t size; } blocks[256];
 static int block_count;
 
 static int injected(const char *name) {
@@ -109,6 +110,20 @@ int cuModuleGetFunction(void **function, const char *module, const char *name) {
     snprintf(entry, sizeof entry, ".entry %s(", name);
     NEED(strstr(module, entry), NOT_FOUND);
     *function = &the_function;
+    return 0;
+}
+
+int cuModuleGetGlobal_v2(void **address, size_t *size, const char *module, const char *name) {
+    ENTER(" %s", name);
+    NEED(strstr(module, name) && !size, NOT_FOUND);
+    *address = &the_log;
+    return 0;
+}
+
+int cuMemAllocHost_v2(void **address, size_t size) {
+    ENTER("%s", "");
+    NEED_CONTEXT;
+    *address = malloc(size);
     return 0;
 }
 

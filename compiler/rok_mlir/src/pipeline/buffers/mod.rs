@@ -10,15 +10,17 @@ mod stretches;
 
 use rustc_hash::FxHashSet;
 
-use super::kernels;
 use super::lowering::Lowering;
 use super::parallel::split;
 use super::structured::Structured;
 use super::workarounds::canonicalize;
+use super::{gpu, kernels};
 use crate::ir::{Builder, Dialect, Op, OrBug, Result, linalg, memref};
 
 pub(super) fn lower(lowering: &mut Lowering, mut with_tensors: Vec<Op>) -> Result {
+    let materialized = gpu::take_marks(&with_tensors);
     lowering.rewrite("rok-update-in-place", &with_tensors, |_, function| in_place::update(function))?;
+    gpu::offload(lowering, &with_tensors, &materialized)?;
     if lowering.settings.optimize {
         lowering.rewrite("rok-pack-stretches", &with_tensors, |_, function| {
             stretches::pack(function);

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::ir::{Builder, Dialect, Op, Result, Type, Value, affine, func, linalg, memref, scf, vector};
-use crate::marks::{BORROWS, is_managed};
+use crate::marks::{BORROWS, ON_HEAP, is_managed};
 use crate::pipeline::lowering::Lowering;
 
 /// Bytes of stack for all the tensors of a function, and for one of them.
@@ -30,7 +30,8 @@ fn place_one(allocation: Op, function: Op, stack_left: &mut i64) -> Result {
     let fixed_size = fixed_size(allocation)?;
     let last_use = last_local_use(allocation);
     let is_small = allocation.operands().is_empty() && fixed_size <= MAX_ON_STACK.min(*stack_left);
-    if last_use.is_some() && is_small && runs_on_one_thread(allocation, function) {
+    let may_be_on_stack = last_use.is_some() && allocation.attribute(ON_HEAP).is_none();
+    if may_be_on_stack && is_small && runs_on_one_thread(allocation, function) {
         *stack_left -= fixed_size;
         allocation.replace_with(&[builder.allocate_on_stack(buffer.ty())]);
         return Ok(());

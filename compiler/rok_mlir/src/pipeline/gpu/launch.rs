@@ -2,9 +2,12 @@
 
 use super::device;
 use super::memory::{byte_size, view};
-use crate::ir::{Attribute, Builder, Op, OrBug, Result, Type, Value, arith, gpu, index, llvm};
+use crate::ir::{Attribute, Builder, Op, OrBug, Result, Type, Value, arith, gpu, index, llvm, memref};
 use crate::pipeline::lowering::Lowering;
 use crate::pipeline::parallel::{Record, outline};
+
+/// How the name of each kernel starts.
+pub(super) const KERNEL: &str = "rok.kernel.";
 
 /// The region's arguments before its buffers.
 const COORDINATES: usize = 12;
@@ -22,15 +25,36 @@ pub(super) fn lower(lowering: &mut Lowering, op: Op, number: usize, reserved: i6
     let launch = Launch::read(op, reserved)?;
     let sizes = launch.describe(builder)?;
     launch.bind_arguments(lowering)?;
-    let kernel = outline(lowering, &format!("rok.kernel.{number}"), body, &[])?;
+    let kernel = outline(lowering, &format!("{KERNEL}{number}"), body, &[])?;
     let environment = kernel.environment_on_stack(builder);
     if lowering.settings.has_gpu {
-        let [ptx, name] = device::declare_kernel(lowering, op, &kernel, launch.max_threads())?;
+        if kernel.captured.iter().any(|value| is_on_host(*value)) {
+            return Err(op.invalid(
+                "it reads an array, a large struct, a tensor or a buffer that is in the host's memory; copy that \
+                 to a buffer from `gpu.alloc`",
+            ));
+        }
+        let [ptx, name] = device::declare_kernel(
+            lowering,
+            builder,
+            kernel.function,
+            kernel.environment.ty,
+            launch.max_threads(),
+        );
         lowering.call_runtime(builder, "device_launch", &[ptx, name, environment, sizes]);
     } else {
         lowering.call_runtime(builder, "launch", &[kernel.address(builder), environment, sizes]);
     }
     Ok(())
+}
+
+fn is_on_host(value: Value) -> bool {
+    value.ty().is_tensor()
+        || value.producer().is_some_and(|op| match op.name() {
+            llvm::ALLOCA | memref::ALLOCA | memref::ALLOC => true,
+            llvm::GETELEMENTPTR => is_on_host(op.operand(0)),
+            _ => false,
+        })
 }
 
 struct Launch {

@@ -1,5 +1,6 @@
 //! Device memory, which without a device is ordinary memory.
 
+use super::device;
 use crate::ir::{Builder, Number, Op, Result, Type, Value, descriptor, gpu, llvm, memref};
 use crate::pipeline::lowering::Lowering;
 use crate::pipeline::parallel::Record;
@@ -12,7 +13,8 @@ pub(super) fn allocate(lowering: &mut Lowering, op: gpu::Alloc) -> Result<Value>
     }
     let is_shared = builder.index(op.host_shared().into());
     let size = byte_size(builder, *op, ty, &extents)?.value;
-    let memory = lowering.runtime_pointer(builder, "device_allocate", &[size, is_shared]);
+    let ptx = device::ptx_address(lowering, builder);
+    let memory = lowering.runtime_pointer(builder, "device_allocate", &[ptx, size, is_shared]);
     Ok(view(builder, memory, builder.index(0), ty, &extents))
 }
 
@@ -52,7 +54,12 @@ pub(super) fn fill(lowering: &mut Lowering, op: gpu::Memset) -> Result {
 fn copy_with_driver(lowering: &mut Lowering, op: Op, to: Value, from: Value) -> Result {
     let builder = Builder::before(op);
     let size = byte_size(builder, op, from.ty(), &builder.dynamic_extents(from, from.ty()))?.value;
-    lowering.call_runtime(builder, "device_copy", &[first_element(op, to)?, first_element(op, from)?, size]);
+    let ptx = device::ptx_address(lowering, builder);
+    lowering.call_runtime(
+        builder,
+        "device_copy",
+        &[ptx, first_element(op, to)?, first_element(op, from)?, size],
+    );
     Ok(())
 }
 

@@ -1,8 +1,8 @@
 //! `gpu.all_reduce`, as a tree over workgroup memory. Neighbours are combined first, so the order is kept.
 
-use super::Coordinate;
+use super::thread_and_count;
 use crate::ir::arith::CmpIPredicate;
-use crate::ir::{Builder, Case, Number, Op, OrBug, Result, Value, gpu, math};
+use crate::ir::{Builder, Case, Op, OrBug, Result, Value, gpu, math};
 use crate::pipeline::lowering::Lowering;
 use crate::pipeline::parallel::{Record, privatize_slots};
 
@@ -39,16 +39,6 @@ pub(super) fn lower(lowering: &mut Lowering, op: Op) -> Result<Value> {
     // No thread may start the next reduction before all have read this one.
     lowering.call_runtime(builder, "barrier", &[]);
     Ok(total)
-}
-
-/// The number of this thread in its block, and how many the block has.
-fn thread_and_count(lowering: &mut Lowering, builder: Builder) -> (Number, Number) {
-    let (mut thread, mut count) = (builder.number(0), builder.number(1));
-    for axis in 0..3 {
-        thread = thread + count * Coordinate::ThreadId.along(lowering, builder, axis);
-        count = count * Coordinate::BlockSize.along(lowering, builder, axis);
-    }
-    (thread, count)
 }
 
 fn combine(builder: Builder, op: Op, left: Value, right: Value) -> Result<Vec<Value>> {

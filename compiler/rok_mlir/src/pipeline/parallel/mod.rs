@@ -12,7 +12,7 @@ mod runtime;
 pub(super) mod split;
 mod tasks;
 
-pub(super) use self::outline::{Outlined, outline, privatize_slots};
+pub(super) use self::outline::{outline, privatize_slots};
 pub(super) use self::record::Record;
 pub(super) use self::retype::{check_address_spaces, erase_handles_and_address_spaces};
 pub(super) use self::tasks::lower_tasks;

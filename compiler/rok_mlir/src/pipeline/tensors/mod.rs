@@ -13,7 +13,7 @@ mod slicing;
 use rustc_hash::FxHashSet;
 
 use super::lowering::Lowering;
-use super::workarounds;
+use super::{gpu, workarounds};
 use crate::ir::{Dialect, Op, Result};
 use crate::marks::{BUFFER_ALIGNMENT, is_managed};
 
@@ -44,6 +44,7 @@ pub(super) fn bufferize(lowering: &mut Lowering) -> Result<Vec<Op>> {
     if lowering.settings.optimize {
         fusion::fuse(lowering, &functions)?;
     }
+    gpu::mark_tensor_buffers(lowering, &functions)?;
     lowering.rewrite("rok-protect-buffers", &functions, |_, function| {
         workarounds::copy_captured_destinations(function);
         workarounds::copy_gathered_slices(function);

@@ -1,9 +1,9 @@
 //! Makes a copy of a host function fit for a device, and finds what cannot be.
 
-use rustc_hash::FxHashSet;
+use rok_target::Target;
 
 use super::math;
-use crate::ir::{Block, Builder, Case, Failure, Linkage, Op, Refusal, Type, Value, llvm};
+use crate::ir::{Case, Failure, Linkage, Op, Refusal, Type, llvm};
 
 /// The kind of failure, and why a device cannot run an op.
 pub(super) type Obstacle = (fn(Refusal) -> Failure, String);
@@ -24,35 +24,7 @@ pub(super) fn adapt(definition: Op) {
     let Some(function) = definition.view::<llvm::Func>() else { return };
     // It may reach a barrier, which LLVM must not move into a branch.
     function.with_convergent(true).with_linkage(Linkage::Internal.attribute(function.context()));
-    panicking_blocks(definition).into_iter().for_each(trap_at_once);
     definition.descendants().into_iter().for_each(math::call_library);
-}
-
-/// The blocks from which every path ends in a panic.
-fn panicking_blocks(function: Op) -> FxHashSet<Block> {
-    let (blocks, mut panicking): (Vec<Block>, _) = (function.blocks().collect(), FxHashSet::default());
-    loop {
-        let count = panicking.len();
-        for block in blocks.iter().rev() {
-            let must_panic =
-                |end: Op| !end.is(llvm::RETURN) && end.successors().all(|next| panicking.contains(&next));
-            if block.terminator().is_some_and(must_panic) {
-                panicking.insert(*block);
-            }
-        }
-        if panicking.len() == count {
-            return panicking;
-        }
-    }
-}
-
-/// A device has nowhere to print a panic's message, so nothing that would make the message is kept.
-fn trap_at_once(block: Block) {
-    llvm::intr_trap(Builder::at_start(block));
-    for op in block.ops().filter(|op| referenced(*op).is_some()).collect::<Vec<_>>() {
-        let poison = |result: Value| llvm::mlir_poison(Builder::before(op), result.ty());
-        op.replace_with(&op.results().map(poison).collect::<Vec<_>>());
-    }
 }
 
 /// The function or the global that the op names.
@@ -70,12 +42,12 @@ pub(super) fn call_of_host_value(op: Op) -> Option<Obstacle> {
 }
 
 /// Why a device cannot run the op, which may name `target`.
-pub(super) fn obstacle(op: Op, target: Option<Op>) -> Option<Obstacle> {
+pub(super) fn obstacle(op: Op, target: Option<Op>, host: &Target) -> Option<Obstacle> {
     if let Some(function) = math::function_of(op) {
         let of = op.results().next().map(|result| format!(" of `{}`", result.ty())).unwrap_or_default();
         return Some(unsupported(format!("`{function}`{of}")));
     }
-    if let Some(missing) = missing_type(op).or_else(|| missing_instruction(op)) {
+    if let Some(missing) = missing_type(op).or_else(|| missing_instruction(op, host)) {
         return Some(missing);
     }
     let (target, symbol) = (target?, target?.symbol()?);
@@ -117,7 +89,7 @@ fn missing_type(op: Op) -> Option<Obstacle> {
 }
 
 /// The ops on which LLVM's NVPTX back end aborts or generates wrong code.
-fn missing_instruction(op: Op) -> Option<Obstacle> {
+fn missing_instruction(op: Op, host: &Target) -> Option<Obstacle> {
     let types = || op.operands().into_iter().chain(op.results()).map(|value| value.ty());
     let is_placed = |ty: Type| ty.to_string().starts_with("!llvm.ptr<");
     match op.name() {
@@ -134,8 +106,9 @@ fn missing_instruction(op: Op) -> Option<Obstacle> {
         }
         llvm::CALL_INTRINSIC => {
             let name = op.attribute("intrin")?.as_string()?;
-            name.starts_with("llvm.x86.")
-                .then(|| limit(format!("there is no `{name}`, which is an x86 instruction")))
+            let prefix = host.architecture().intrinsic_prefix;
+            (name.split('.').nth(1) == Some(prefix))
+                .then(|| limit(format!("there is no `{name}`, which is an {prefix} instruction")))
         }
         _ => None,
     }

@@ -1,7 +1,7 @@
 //! Sends a device's math to the functions in `math.mlir`.
 
 use super::adapt::referenced;
-use crate::ir::{Attribute, Builder, Context, Float, Module, Op, Result, Type, Value, llvm};
+use crate::ir::{Attribute, Builder, Context, Dialect, Float, Module, Op, Result, Type, Value, llvm};
 
 const PROVIDED: &[&str] = &["cos", "exp", "exp2", "log", "log10", "log2", "pow", "sin", "tan", "tanh"];
 
@@ -28,6 +28,19 @@ pub(super) fn function_of(op: Op) -> Option<&'static str> {
         }
     };
     PROVIDED.iter().chain(MISSING).copied().find(|known| matches!(name.strip_prefix(known), Some("" | "f")))
+}
+
+/// For a call or an intrinsic, whether it is a function of `math.mlir` that takes any argument of its type.
+pub(in crate::pipeline::gpu) fn is_defined_everywhere(op: Op) -> bool {
+    let name = if op.dialect() == Dialect::MATH { Some(op.name().mnemonic()) } else { function_of(op) };
+    let bits = op.results().next().map(Value::ty).filter(|ty| ty.is_float()).and_then(Type::bits);
+    match (name, bits) {
+        (Some("pow" | "powf"), Some(bits)) => bits <= 32,
+        (Some(name), Some(bits)) => {
+            bits <= 64 && PROVIDED.contains(&name) && !["cos", "sin", "tan"].contains(&name)
+        }
+        _ => false,
+    }
 }
 
 pub(super) fn call_library(op: Op) {

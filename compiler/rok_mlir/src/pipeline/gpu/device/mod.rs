@@ -2,14 +2,14 @@
 
 mod adapt;
 mod math;
+mod panics;
 
+use rok_target::Target;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ir::{
-    Attribute, Builder, Module, Op, OrBug, Refusal, Result, Type, Value, View, gpu, llvm, memref,
-};
+pub(super) use self::math::is_defined_everywhere;
+use crate::ir::{Attribute, Builder, Module, Op, OrBug, Refusal, Result, Type, Value, View, func, gpu, llvm};
 use crate::pipeline::lowering::Lowering;
-use crate::pipeline::parallel::Outlined;
 
 /// Marks a kernel, with the type of its environment.
 const ENVIRONMENT: &str = "rok.environment";
@@ -22,44 +22,43 @@ fn entry_name(kernel: Op) -> String {
     kernel.symbol().unwrap_or_default().replace('.', "_")
 }
 
-/// Gives the addresses of the program's PTX and of the kernel's name in it.
-pub(super) fn declare_kernel(
-    lowering: &mut Lowering,
-    launch: Op,
-    kernel: &Outlined,
-    max_threads: i64,
-) -> Result<[Value; 2]> {
-    if kernel.captured.iter().any(|value| is_on_host(*value)) {
-        return Err(launch.invalid(
-            "it reads an array, a large struct, a tensor or a buffer that is in the host's memory; copy that \
-             to a buffer from `gpu.alloc`",
-        ));
+/// The address of the program's PTX, which is null if the device is simulated.
+pub(super) fn ptx_address(lowering: &mut Lowering, builder: Builder) -> Value {
+    if lowering.settings.simulates_gpu {
+        llvm::mlir_zero(builder, Type::pointer(builder.context()))
+    } else {
+        text_address(lowering, builder, PTX, "")
     }
-    kernel.function.set_attribute(ENVIRONMENT, Attribute::of_type(kernel.environment.ty));
-    kernel
-        .function
-        .set_attribute(MAX_THREADS, Attribute::integer(Type::integer(launch.context(), 64), max_threads));
-    let (builder, name) = (Builder::before(launch), entry_name(*kernel.function));
-    let mut address = |symbol: &str, text: &str| {
-        if let Some(top) = lowering.define(symbol) {
-            top.define_bytes(symbol, &[text.as_bytes(), b"\0"].concat());
-        }
-        builder.address_of(symbol)
-    };
-    Ok([address(PTX, ""), address(&format!("{name}.name"), &name)])
 }
 
-fn is_on_host(value: Value) -> bool {
-    value.ty().is_tensor()
-        || value.producer().is_some_and(|op| match op.name() {
-            llvm::ALLOCA | memref::ALLOCA | memref::ALLOC => true,
-            llvm::GETELEMENTPTR => is_on_host(op.operand(0)),
-            _ => false,
-        })
+fn text_address(lowering: &mut Lowering, builder: Builder, symbol: &str, text: &str) -> Value {
+    if let Some(top) = lowering.define(symbol) {
+        top.define_bytes(symbol, &[text.as_bytes(), b"\0"].concat());
+    }
+    builder.address_of(symbol)
+}
+
+/// Gives the [`ptx_address`], and what the runtime knows the kernel by.
+pub(super) fn declare_kernel(
+    lowering: &mut Lowering,
+    builder: Builder,
+    kernel: func::Func,
+    environment: Type,
+    max_threads: i64,
+) -> [Value; 2] {
+    kernel.set_attribute(ENVIRONMENT, Attribute::of_type(environment));
+    kernel.set_attribute(MAX_THREADS, Attribute::integer(Type::integer(builder.context(), 64), max_threads));
+    let name = entry_name(*kernel);
+    let handle = if lowering.settings.simulates_gpu {
+        builder.function_address(kernel.sym_name(), kernel.function_type())
+    } else {
+        text_address(lowering, builder, &format!("{name}.name"), &name)
+    };
+    [ptx_address(lowering, builder), handle]
 }
 
 /// The module for a device, given the host's after lowering. Absent where that has no kernel.
-pub(crate) fn copy_kernels(host: &Module) -> Result<Option<Module>> {
+pub(crate) fn copy_kernels(host: &Module, host_target: &Target) -> Result<Option<Module>> {
     let kernels = || host.body().ops().filter(|op| op.attribute(ENVIRONMENT).is_some());
     if kernels().next().is_none() {
         return Ok(None);
@@ -68,7 +67,7 @@ pub(crate) fn copy_kernels(host: &Module) -> Result<Option<Module>> {
         (math::library(host.context())?, Module::parse(host.context(), include_str!("device.mlir"))?);
     let top = Builder::at_start(device.body());
     kernels().try_for_each(|kernel| define_entry(top, kernel))?;
-    copy_reachable([host.op(), library.op()], &device, kernels())?;
+    copy_reachable([host.op(), library.op()], &device, kernels(), host_target)?;
     Ok(Some(device))
 }
 
@@ -93,7 +92,12 @@ fn define_entry(top: Builder, kernel: Op) -> Result {
     Ok(())
 }
 
-fn copy_reachable(sources: [Op; 2], device: &Module, kernels: impl Iterator<Item = Op>) -> Result {
+fn copy_reachable(
+    sources: [Op; 2],
+    device: &Module,
+    kernels: impl Iterator<Item = Op>,
+    host: &Target,
+) -> Result {
     let symbols: FxHashMap<&str, Op> =
         sources.into_iter().flat_map(Op::children).filter_map(|op| Some((op.symbol()?, op))).collect();
     let mut copied: FxHashSet<&str> = device.body().ops().filter_map(Op::symbol).collect();
@@ -102,13 +106,14 @@ fn copy_reachable(sources: [Op; 2], device: &Module, kernels: impl Iterator<Item
     let mut pending: Vec<(Op, Option<Op>)> = kernels.map(|kernel| (kernel, None)).collect();
     while let Some((original, origin)) = pending.pop() {
         let copy = builder.copy(original);
+        panics::report_at_once(copy, &symbols);
         adapt::adapt(copy);
         for op in copy.descendants() {
             let from_host = origin.is_none().then(|| adapt::call_of_host_value(op)).flatten();
             let origin = origin.unwrap_or(op);
             let target = adapt::referenced(op).filter(|symbol| copied.insert(symbol));
             let target = target.and_then(|symbol| symbols.get(symbol).copied());
-            if let Some((kind, reason)) = from_host.or_else(|| adapt::obstacle(op, target)) {
+            if let Some((kind, reason)) = from_host.or_else(|| adapt::obstacle(op, target, host)) {
                 let reason = format!("on a GPU, {reason}");
                 return Err(kind(Refusal { op: gpu::LAUNCH, location: origin.location(), reason }));
             }
