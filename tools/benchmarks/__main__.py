@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import report
-from benchmarks.groups import GROUPS
+from benchmarks.groups import GROUPS, HEAVY
 from benchmarks.measure import measure
 from benchmarks.model import BenchmarkError, Comparison
 from benchmarks.workspace import Workspace
@@ -19,13 +19,13 @@ ROOT = Path(__file__).resolve().parents[2]
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="tools/bench",
-        description="Measures rok beside its peers, in turns, on one core.",
+        description="Measures rok beside its peers, in turns.",
     )
     parser.add_argument(
         "groups",
         nargs="*",
         metavar="GROUP",
-        help=f"some of {', '.join(GROUPS)} (default: all)",
+        help=f"some of {', '.join(GROUPS)} (default: all but {' and '.join(HEAVY)})",
     )
     parser.add_argument(
         "--only",
@@ -89,7 +89,8 @@ def main() -> None:
         try:
             results = [
                 result
-                for name in options.groups or GROUPS
+                for name in options.groups
+                or [each for each in GROUPS if each not in HEAVY]
                 for result in run_group(name, workspace, options)
             ]
         except BenchmarkError as error:

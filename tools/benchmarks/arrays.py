@@ -16,7 +16,13 @@ from benchmarks.workspace import PROGRAMS, Workspace
 Array = npt.NDArray[Any]
 Inputs = Mapping[str, Array]
 
-ROK_TYPES = {"float32": "f32", "float64": "f64"}
+ROK_TYPES = {
+    "float32": "f32",
+    "float64": "f64",
+    "bfloat16": "Bf16",
+    "int8": "i8",
+    "uint64": "usize",
+}
 
 
 def random_inputs(
@@ -29,43 +35,57 @@ def random_inputs(
     }
 
 
-def check(name: str, result: Array, expected: Array) -> None:
-    """`expected` was computed in double precision."""
-    tolerance = 1e-4 * float(np.abs(expected).max())
+def check(name: str, result: Array, expected: Array, share: float = 1e-4) -> None:
+    """`expected` was computed in double precision. No error may exceed this share of its largest element."""
+    tolerance = share * float(np.abs(expected).max())
     if result.size != expected.size or not np.allclose(
         result.ravel(), expected.ravel(), rtol=0, atol=tolerance
     ):
         raise BenchmarkError(f"{name} gave a wrong result")
 
 
-def rok_type(array: Array) -> str:
-    return f"Tensor<{ROK_TYPES[array.dtype.name]}, {array.shape}>"
+def rok_type(array: Array, is_dynamic: bool) -> str:
+    extents = [
+        "Dyn" if is_dynamic and axis == 0 else str(extent)
+        for axis, extent in enumerate(array.shape)
+    ]
+    return f"Tensor<{ROK_TYPES[array.dtype.name]}, ({', '.join(extents)},)>"
 
 
 def rok_contender(
-    workspace: Workspace, inputs: Inputs, expression: str, expected: Array
+    workspace: Workspace,
+    inputs: Inputs,
+    expression: str,
+    expected: Array,
+    is_dynamic: bool = False,
+    definitions: str = "",
 ) -> Worker:
-    """Evaluates an expression of the tensor library, which names the inputs. Each result is newly allocated."""
+    """Evaluates an expression of the tensor library, which names the inputs. Each result is newly allocated.
+
+    If it is dynamic, the first extent of the first input is `Dyn`.
+    """
     for name, array in inputs.items():
         np.save(workspace.folder / f"{name}.npy", array)
-    element = next(iter(inputs.values())).dtype
-    is_scalar = expected.ndim == 0
+    types = {
+        name: rok_type(array, is_dynamic and place == 0)
+        for place, (name, array) in enumerate(inputs.items())
+    }
+    element = ROK_TYPES[next(iter(inputs.values())).dtype.name]
     source = Template((PROGRAMS / "tensor_worker.rok.in").read_text()).substitute(
-        parameters=", ".join(
-            f"{name}: {rok_type(array)}" for name, array in inputs.items()
+        imports=", ".join(
+            name for name in ("Bf16", "Dyn", "Tensor") if name in str(types)
         ),
-        result=ROK_TYPES[element.name]
-        if is_scalar
-        else rok_type(expected.astype(element)),
+        definitions=definitions,
+        parameters=", ".join(f"{name}: {ty}" for name, ty in types.items()),
         expression=expression,
         loads="\n    ".join(
-            f'let {name}: {rok_type(array)} = try! Tensor::load_npy("{name}.npy");'
-            for name, array in inputs.items()
+            f'let {name}: {ty} = try! Tensor::load_npy("{name}.npy");'
+            for name, ty in types.items()
         ),
         arguments=", ".join(f"black_box({name})" for name in inputs),
-        as_tensor=f"Tensor::<{ROK_TYPES[element.name]}, (1,)>::full(first)"
-        if is_scalar
-        else "first",
+        as_tensor=f"Tensor::<{element}, (1,)>::full(result)"
+        if expected.ndim == 0
+        else "result",
     )
     worker = Worker(
         "rok",

@@ -8,6 +8,8 @@ from benchmarks.groups import (
     language,
     layers,
     matmul,
+    models,
+    operators,
     shapes,
     simd,
     threads,
@@ -22,9 +24,14 @@ GROUPS: dict[str, Group] = {
     "matmul": matmul.cases,
     "tiny-matmul": matmul.tiny_cases,
     "layers": layers.cases,
+    "operators": operators.cases,
+    "models": models.cases,
     "simd": simd.cases,
     "shapes": shapes.cases,
     "threads": threads.cases,
     "compile-time": compile_time.cases,
     "editing": editing.cases,
 }
+
+# They need gigabytes of peers and weights, so they run only when they are named.
+HEAVY = ("operators", "models")
