@@ -6,8 +6,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// Each crate, a function that leads to all of its code, and its features.
-const PARTS: [(&str, &str, &str); 3] =
-    [("runtime", "main", ""), ("parallel", "rok_parallel_for", ""), ("json", "rok_json_parse", "standalone")];
+const PARTS: [(&str, &str, &str); 4] = [
+    ("runtime", "main", ""),
+    ("parallel", "rok_parallel_for", ""),
+    ("json", "rok_json_parse", "standalone"),
+    ("kernels", "rok_kernels_level", ""),
+];
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo:rerun-if-changed=build.rs");
@@ -51,7 +55,13 @@ fn merge_into_object(archive: &Path, entry: &str, object: &Path) -> Result<(), B
     linker.args(["-r", "-nostdlib", "-Wl,--strip-debug", "-u", entry]);
     run(linker.arg(archive).arg("-o").arg(object))?;
     // The program, or a library that it links, may use a bdwgc of its own.
-    run(Command::new("objcopy").args(["--wildcard", "--localize-symbol=GC_*"]).arg(object))
+    let mut objcopy = Command::new("objcopy");
+    objcopy.args(["--wildcard", "--localize-symbol=GC_*"]);
+    if entry.starts_with("rok_kernels_") {
+        // It has its own copy of Rust's `std`, as the parallel part does.
+        objcopy.args(["--keep-global-symbol=rok_kernels_*", "--keep-global-symbol=DW.ref.*"]);
+    }
+    run(objcopy.arg(object))
 }
 
 fn run(command: &mut Command) -> Result<(), Box<dyn Error>> {

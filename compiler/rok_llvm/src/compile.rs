@@ -12,7 +12,7 @@ use inkwell::llvm_sys::support::LLVMParseCommandLineOptions;
 use inkwell::module::Module;
 use inkwell::targets::{FileType, TargetMachine};
 use rok_diagnostics::{Diagnostic, Severity};
-use rok_ir::{Artifact, CodegenOptions, Compiled, Gpu, MlirClass, OptLevel, Program, Progress};
+use rok_ir::{Artifact, CodegenOptions, Compiled, Cpu, Gpu, MlirClass, OptLevel, Program, Progress};
 use rok_mlir::{Plugins, Settings, Snapshots, Unit};
 use rok_target::Target;
 
@@ -97,7 +97,9 @@ impl Job<'_> {
         self.end_stage("optimize");
         if program.mlir_types.iter().any(|ty| matches!(ty.class, MlirClass::Vector(_))) {
             avoid_fast_selection();
-            rebuild_one_lane_masks(&module).map_err(|error| bug(error.to_string()))?;
+            if target.features().contains("avx512f") {
+                rebuild_one_lane_masks(&module).map_err(|error| bug(error.to_string()))?;
+            }
         }
         // Code generation changes the module that it runs on.
         self.offer(Artifact::Assembly, || generate(&module.clone(), &machine, FileType::Assembly))?;
@@ -116,6 +118,7 @@ impl Job<'_> {
         unit.lower(&Settings {
             optimize: self.options.level.is_release(),
             target,
+            is_portable: self.options.cpu == Cpu::Baseline && self.options.features.is_empty(),
             has_gpu: self.options.gpu.is_some(),
             simulates_gpu: self.options.gpu == Some(Gpu::Simulated),
             gpu_threshold: self.options.gpu_threshold,

@@ -78,8 +78,6 @@ fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str>) -> 
 
 #[cfg(test)]
 mod tests {
-    use rok_target::DotProduct::{Bf16ByBf16, I8ByI8, U8ByI8};
-
     use super::*;
 
     fn resolved(cpu: &str, features: &[&str]) -> Result<Target, String> {
@@ -94,13 +92,9 @@ mod tests {
     }
 
     #[test]
-    fn dot_products_follow_the_cpu() {
-        let of =
-            |cpu| [U8ByI8, I8ByI8, Bf16ByBf16].map(|kind| resolved(cpu, &[]).unwrap().has_dot_product(kind));
-        assert_eq!(of("haswell"), [false; 3]);
-        assert_eq!(of("alderlake"), [true, false, false]);
-        assert_eq!(of("sierraforest"), [true, true, false]);
-        assert_eq!(of("znver4"), [true, false, true]);
+    fn the_level_follows_the_cpu() {
+        let cpus = ["sandybridge", "haswell", "alderlake", "skylake-avx512", "znver4", "sapphirerapids"];
+        assert_eq!(cpus.map(|cpu| resolved(cpu, &[]).unwrap().level()), [0, 1, 1, 2, 3, 4]);
     }
 
     #[test]

@@ -6,7 +6,7 @@ use inkwell::passes::PassBuilderOptions;
 use rok_ir::OptLevel;
 use rok_target::Target;
 
-use crate::{cpu, keep_bases, mask_arguments, optimize};
+use crate::{cpu, keep_bases, mask_arguments, optimize, vector_math};
 
 #[test]
 fn passes() {
@@ -27,6 +27,7 @@ fn passes() {
             }
             "keep_bases" => keep_bases::keep_bases_alive(&module),
             "mask_arguments" => mask_arguments::rebuild_one_lane_masks(&module).unwrap(),
+            "vector_math" => vector_math::use_vector_math(&module, &target).unwrap(),
             _ => panic!("there is no pass `{pass}`"),
         }
         module.verify().unwrap();

@@ -9,11 +9,13 @@ mod cpu;
 mod device;
 #[cfg(test)]
 mod file_tests;
+mod inlining;
 mod keep_bases;
 mod link;
 mod mask_arguments;
 mod optimize;
 mod raw;
+mod vector_math;
 
 pub use compile::{compile, verify};
 pub use cpu::resolve_target;

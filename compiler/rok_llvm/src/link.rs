@@ -13,9 +13,10 @@ use crate::codes;
 
 const RUNTIME: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/runtime.o"));
 /// The parts of the runtime that a program links only if it calls a function named `rok_PART_..`.
-const OPTIONAL_PARTS: [(&str, &[u8]); 2] = [
+const OPTIONAL_PARTS: [(&str, &[u8]); 3] = [
     ("parallel", include_bytes!(concat!(env!("OUT_DIR"), "/parallel.o"))),
     ("json", include_bytes!(concat!(env!("OUT_DIR"), "/json.o"))),
+    ("kernels", include_bytes!(concat!(env!("OUT_DIR"), "/kernels.o"))),
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -2,50 +2,28 @@
 //! 32-bit register. So each such argument is rebuilt from a byte that the code generator cannot see through.
 
 use inkwell::builder::{Builder, BuilderError};
-use inkwell::llvm_sys::LLVMTypeKind::{LLVMArrayTypeKind, LLVMVectorTypeKind};
-use inkwell::llvm_sys::core as llvm;
-use inkwell::llvm_sys::prelude::LLVMTypeRef;
 use inkwell::module::Module;
-use inkwell::values::{AsValueRef, BasicValueEnum, InstructionOpcode};
+use inkwell::values::{BasicValueEnum, InstructionOpcode};
+
+use crate::raw::Value;
 
 pub fn rebuild_one_lane_masks(module: &Module) -> Result<(), BuilderError> {
     let builder = module.get_context().create_builder();
     let blocks = module.get_functions().flat_map(|function| function.get_basic_blocks());
     let instructions = blocks.flat_map(|block| block.get_instructions());
     for call in instructions.filter(|instruction| instruction.get_opcode() == InstructionOpcode::Call) {
-        let raw = call.as_value_ref();
-        // SAFETY: the instruction is a live call, and each index is one of its arguments.
-        unsafe {
-            if !llvm::LLVMIsAIntrinsicInst(raw).is_null() {
-                continue;
-            }
-            for index in 0..llvm::LLVMGetNumArgOperands(raw) {
-                let argument = llvm::LLVMGetOperand(raw, index);
-                if holds_one_lane_masks(llvm::LLVMTypeOf(argument)) {
-                    builder.position_before(&call);
-                    call.set_operand(index, rebuild(module, &builder, BasicValueEnum::new(argument))?);
-                }
+        // The last operand is the callee.
+        if Value::of(call).operands().next_back().is_some_and(Value::is_intrinsic) {
+            continue;
+        }
+        for (index, argument) in (0..).zip(Value::of(call).operands()) {
+            if let Some(masks) = argument.as_one_lane_masks() {
+                builder.position_before(&call);
+                call.set_operand(index, rebuild(module, &builder, masks)?);
             }
         }
     }
     Ok(())
-}
-
-/// A vector of several dimensions is an array of its rows.
-///
-/// # Safety
-/// The type is alive.
-unsafe fn holds_one_lane_masks(ty: LLVMTypeRef) -> bool {
-    // SAFETY: only arrays and vectors are asked for their elements.
-    unsafe {
-        match llvm::LLVMGetTypeKind(ty) {
-            LLVMArrayTypeKind => holds_one_lane_masks(llvm::LLVMGetElementType(ty)),
-            LLVMVectorTypeKind => {
-                ty == llvm::LLVMVectorType(llvm::LLVMInt1TypeInContext(llvm::LLVMGetTypeContext(ty)), 1)
-            }
-            _ => false,
-        }
-    }
 }
 
 fn rebuild<'m>(

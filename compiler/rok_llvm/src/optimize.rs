@@ -7,7 +7,9 @@ use inkwell::targets::TargetMachine;
 use rok_ir::{CodegenOptions, OptLevel};
 use rok_target::Target;
 
+use crate::inlining::limit_inlining;
 use crate::keep_bases::keep_bases_alive;
+use crate::vector_math::use_vector_math;
 
 /// The value of `uwtable` that makes unwind tables exact at every instruction, as profilers need.
 const ASYNCHRONOUS_TABLES: u64 = 2;
@@ -32,18 +34,29 @@ pub fn optimize(
     add_attributes(module, target, level);
     verify("translation")?;
     let passes = match level {
-        OptLevel::O0 => "default<O0>".into(),
-        OptLevel::O1 => "default<O1>".into(),
-        OptLevel::O2 => format!("{SPLIT_OFF_INDEX_CHECKS},default<O2>"),
-        OptLevel::O3 => format!("{SPLIT_OFF_INDEX_CHECKS},default<O3>"),
-        OptLevel::Size => "default<Os>".into(),
+        OptLevel::O0 => "default<O0>",
+        OptLevel::O1 => "default<O1>",
+        OptLevel::O2 => "default<O2>",
+        OptLevel::O3 => "default<O3>",
+        OptLevel::Size => "default<Os>",
     };
-    let options = PassBuilderOptions::create();
-    options.set_verify_each(verify_each);
-    options.set_loop_vectorization(level.is_release());
-    options.set_loop_interleaving(level.is_release());
-    options.set_loop_slp_vectorization(level.is_release());
-    module.run_passes(&passes, machine, options).map_err(|error| error.to_string_lossy().into_owned())?;
+    if level != OptLevel::O0 {
+        limit_inlining(module);
+    }
+    let run = |passes| {
+        let options = PassBuilderOptions::create();
+        options.set_verify_each(verify_each);
+        options.set_loop_vectorization(level.is_release());
+        options.set_loop_interleaving(level.is_release());
+        options.set_loop_slp_vectorization(level.is_release());
+        module.run_passes(passes, machine, options).map_err(|error| error.to_string_lossy().into_owned())
+    };
+    if matches!(level, OptLevel::O2 | OptLevel::O3) {
+        run(SPLIT_OFF_INDEX_CHECKS)?;
+        // By now closures are inlined, and a call such as `pow(x, 2.0)` is simplified.
+        use_vector_math(module, target).map_err(|error| error.to_string())?;
+    }
+    run(passes)?;
     if level != OptLevel::O0 {
         keep_bases_alive(module);
     }
@@ -58,6 +71,8 @@ pub(crate) fn add_attributes(module: &Module, target: &Target, level: OptLevel) 
         known("uwtable", ASYNCHRONOUS_TABLES),
         // A large frame must touch the guard page, so that the runtime can report a stack overflow.
         context.create_string_attribute("probe-stack", "rok_probe_stack"),
+    ];
+    let for_target = [
         context.create_string_attribute("target-cpu", target.cpu()),
         context.create_string_attribute("tune-cpu", target.tune_cpu()),
         context.create_string_attribute("target-features", &target.llvm_features()),
@@ -66,7 +81,11 @@ pub(crate) fn add_attributes(module: &Module, target: &Target, level: OptLevel) 
     for function in module.get_functions() {
         function.add_attribute(AttributeLoc::Function, never_unwinds);
         if function.get_first_basic_block().is_some() {
-            for_definitions.iter().for_each(|each| function.add_attribute(AttributeLoc::Function, *each));
+            // A version of a kernel names its own CPU.
+            let is_version = function.get_string_attribute(AttributeLoc::Function, "target-cpu").is_some();
+            for each in for_definitions.iter().chain(for_target.iter().filter(|_| !is_version)) {
+                function.add_attribute(AttributeLoc::Function, *each);
+            }
         }
     }
 }

@@ -11,7 +11,7 @@ use inkwell::llvm_sys::{LLVMOpcode, LLVMTypeKind};
 use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::Module;
 use inkwell::types::{AsTypeRef, FunctionType};
-use inkwell::values::{AsValueRef, FunctionValue, PointerValue};
+use inkwell::values::{AsValueRef, BasicValueEnum, FunctionValue, InstructionValue, PointerValue};
 
 /// A value of a module that outlives `'m`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -45,6 +45,10 @@ impl<'m> Block<'m> {
 impl<'m> Value<'m> {
     fn new(raw: LLVMValueRef) -> Option<Self> {
         (!raw.is_null()).then_some(Self(raw, PhantomData))
+    }
+
+    pub fn of(instruction: InstructionValue<'m>) -> Self {
+        Self(instruction.as_value_ref(), PhantomData)
     }
 
     /// Absent for anything but an instruction.
@@ -101,6 +105,19 @@ impl<'m> Value<'m> {
             let ty = llvm::LLVMTypeOf(self.0);
             llvm::LLVMGetTypeKind(ty) == LLVMTypeKind::LLVMPointerTypeKind
                 && llvm::LLVMGetPointerAddressSpace(ty) == 0
+        }
+    }
+
+    /// Absent unless it is a `<1 x i1>`, or an array of them, as a vector of several dimensions is.
+    pub fn as_one_lane_masks(self) -> Option<BasicValueEnum<'m>> {
+        // SAFETY: the value is alive, only an array is asked for its elements, and inkwell knows such types.
+        unsafe {
+            let mut ty = llvm::LLVMTypeOf(self.0);
+            while llvm::LLVMGetTypeKind(ty) == LLVMTypeKind::LLVMArrayTypeKind {
+                ty = llvm::LLVMGetElementType(ty);
+            }
+            let mask = llvm::LLVMVectorType(llvm::LLVMInt1TypeInContext(llvm::LLVMGetTypeContext(ty)), 1);
+            (ty == mask).then(|| BasicValueEnum::new(self.0))
         }
     }
 

@@ -11,6 +11,9 @@ pub const BORROWS: &str = "rok.borrows";
 /// On an allocation that may have a copy on a GPU. Only the heap tells when that copy is no longer needed.
 pub const ON_HEAP: &str = "rok.on_heap";
 
+/// On a function that is worth compiling for the widest vectors. It passes none, and is passed none.
+pub const KERNEL: &str = "rok.kernel";
+
 /// A function that is only declared. A call of it, with two indices, stands for a panic that shows them.
 pub const MISMATCH: &str = "rok.mismatch";
 /// The attribute of such a call that holds the words before each index.

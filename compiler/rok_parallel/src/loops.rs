@@ -1,23 +1,57 @@
 //! Loops whose iterations (trips) are divided between the calling thread and the pool.
 
-use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::thread;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+use std::{hint, thread};
 
 use crate::per_process::PerProcess;
 use crate::{Environment, gpu, pool, waits};
 
-/// The last trips usually end sooner than a thread that slept would wake.
-const YIELDS_BEFORE_SLEEP: usize = 200;
+/// How long a thread stays awake for the last trips of a loop, or for the next loop. Waking one that sleeps takes
+/// longer than many of a model's ops do.
+const PATIENCE: Duration = Duration::from_micros(500);
+
+/// Looks between two offers of the core to another thread.
+const SPINS: usize = 32;
 
 static COUNTS: PerProcess<Counts> = PerProcess::new();
 
 #[derive(Default)]
 struct Counts {
-    /// Helpers that no thread has taken up yet. While the pool is busy, more of them would only pile up.
-    queued_helpers: AtomicUsize,
+    /// Helpers that have no trips to run: queued, or awake and waiting. More of them would only pile up.
+    idle_helpers: AtomicUsize,
+    /// The loops that may have trips left, from the oldest, and how many have ever begun.
+    open: Mutex<Vec<Arc<Loop>>>,
+    begun: AtomicUsize,
     running_loops: AtomicUsize,
+}
+
+impl Counts {
+    fn open(&self) -> MutexGuard<'_, Vec<Arc<Loop>>> {
+        self.open.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn find_work(&self) -> Option<Arc<Loop>> {
+        self.open().iter().find(|shared| shared.next.load(Relaxed) < shared.count).cloned()
+    }
+}
+
+/// `rok_kernels` has the same definition.
+#[repr(C)]
+pub struct Pool {
+    run: unsafe extern "C" fn(unsafe extern "C" fn(Environment, usize), Environment, usize),
+    size: extern "C" fn() -> usize,
+}
+
+/// What the kernels need to share their work.
+#[unsafe(no_mangle)]
+pub extern "C" fn rok_parallel_pool() -> &'static Pool {
+    extern "C" fn size() -> usize {
+        pool::size()
+    }
+    &Pool { run: rok_parallel_for, size }
 }
 
 /// Runs `body` once for each number below `count`, and returns when all have ended.
@@ -54,21 +88,54 @@ pub(crate) unsafe fn share(count: usize, body: &dyn Fn(usize)) {
     });
     let counts = COUNTS.get();
     counts.running_loops.fetch_add(1, Relaxed);
-    let idle = (pool::size() - 1).saturating_sub(counts.queued_helpers.load(Relaxed));
-    (0..idle.min(count - 1)).for_each(|_| call_helper(Arc::clone(&shared), counts));
-    shared.take_trips();
+    counts.open().push(Arc::clone(&shared));
+    counts.begun.fetch_add(1, SeqCst);
+    let missing = (pool::size().min(count) - 1).saturating_sub(counts.idle_helpers.load(SeqCst));
+    (0..missing).for_each(|_| call_helper(counts));
+    shared.end_trips(shared.run_trips());
+    counts.open().retain(|open| !Arc::ptr_eq(open, &shared));
     shared.wait();
     counts.running_loops.fetch_sub(1, Relaxed);
 }
 
-fn call_helper(shared: Arc<Loop>, counts: &'static Counts) {
-    counts.queued_helpers.fetch_add(1, Relaxed);
+/// A helper works on the open loops, and then on each that begins soon enough, unless the pool has other work.
+fn call_helper(counts: &'static Counts) {
+    counts.idle_helpers.fetch_add(1, Relaxed);
     pool::spawn(move || {
-        counts.queued_helpers.fetch_sub(1, Relaxed);
-        if shared.take_trips() {
-            waits::announce(|| ());
+        loop {
+            let seen = counts.begun.load(Acquire);
+            while let Some(shared) = counts.find_work() {
+                counts.idle_helpers.fetch_sub(1, Relaxed);
+                let taken = shared.run_trips();
+                // Before the loop can end, or the next one would call another helper.
+                counts.idle_helpers.fetch_add(1, Relaxed);
+                if shared.end_trips(taken) {
+                    waits::announce(|| ());
+                }
+            }
+            let has_begun = || counts.begun.load(SeqCst) != seen;
+            spin_until(|| has_begun() || pool::has_queued_jobs());
+            // A loop that begins from here on calls another helper.
+            counts.idle_helpers.fetch_sub(1, SeqCst);
+            if !has_begun() {
+                return;
+            }
+            counts.idle_helpers.fetch_add(1, Relaxed);
         }
     });
+}
+
+fn spin_until(holds: impl Fn() -> bool) {
+    let start = Instant::now();
+    while start.elapsed() < PATIENCE {
+        for _ in 0..SPINS {
+            if holds() {
+                return;
+            }
+            hint::spin_loop();
+        }
+        thread::yield_now();
+    }
 }
 
 struct Loop {
@@ -84,8 +151,8 @@ unsafe impl Send for Loop {}
 unsafe impl Sync for Loop {}
 
 impl Loop {
-    /// Gives whether this thread was the last to end a trip.
-    fn take_trips(&self) -> bool {
+    /// Gives how many this thread took.
+    fn run_trips(&self) -> usize {
         let mut taken = 0;
         while let Ok(trip) =
             self.next.fetch_update(Relaxed, Relaxed, |next| (next < self.count).then_some(next + 1))
@@ -94,12 +161,17 @@ impl Loop {
             unsafe { (*self.body)(trip) };
             taken += 1;
         }
+        taken
+    }
+
+    /// Gives whether they were the last.
+    fn end_trips(&self, taken: usize) -> bool {
         taken != 0 && self.ended.fetch_add(taken, Release) + taken == self.count
     }
 
     fn wait(&self) {
         let has_ended = || self.ended.load(Acquire) == self.count;
-        (0..YIELDS_BEFORE_SLEEP).take_while(|_| !has_ended()).for_each(|_| thread::yield_now());
+        spin_until(has_ended);
         waits::for_work(has_ended);
     }
 }

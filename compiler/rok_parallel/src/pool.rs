@@ -69,6 +69,10 @@ pub fn will_start_job(busy_workers: usize) -> bool {
     pool.starting_spares.load(SeqCst) != 0 || (pool.queued.load(SeqCst) != 0 && busy_workers < pool.size)
 }
 
+pub fn has_queued_jobs() -> bool {
+    POOL.get().queued.load(SeqCst) != 0
+}
+
 pub fn is_worker() -> bool {
     POOL.get().threads.get().is_some_and(|threads| threads.current_thread_index().is_some())
 }

@@ -4,12 +4,10 @@
 //! instruction set is an [`Architecture`]: a module like `x86_64`, and an entry in `ARCHITECTURES`.
 
 pub mod c_abi;
-mod caches;
 mod x86_64;
 
 use std::collections::BTreeSet;
 
-pub use caches::Caches;
 use serde::{Deserialize, Serialize};
 use target_lexicon::{Endianness, PointerWidth, Triple};
 
@@ -37,8 +35,17 @@ pub struct Architecture {
     /// A feature, and the others that it needs.
     implied_features: fn(&str) -> Vec<&str>,
     vector_registers: fn(&Features) -> VectorRegisters,
-    /// Each with a feature that brings it.
-    dot_products: &'static [(&'static str, DotProduct)],
+    /// From the first above the baseline.
+    levels: &'static [Level],
+}
+
+/// A step up in what CPUs can do for tensors. The baseline is level 0, and `rok_kernels` numbers them alike.
+pub struct Level {
+    /// LLVM's name of a CPU that has just this level.
+    pub cpu: &'static str,
+    pub vector_bits: u32,
+    /// What it adds to the level before it.
+    features: &'static [&'static str],
 }
 
 /// Hardware that some MLIR ops need, and that no other instructions can stand in for.
@@ -56,15 +63,6 @@ pub struct VectorRegisters {
     pub count: u32,
 }
 
-/// An instruction that multiplies narrow lanes, and adds each group of products to a 32-bit lane.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DotProduct {
-    U8ByI8,
-    I8ByI8,
-    I16ByI16,
-    Bf16ByBf16,
-}
-
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Target {
     /// That of one of the `ARCHITECTURES`.
@@ -73,7 +71,6 @@ pub struct Target {
     features: Features,
     /// How the features differ from the CPU's own, each `+name` or `-name`.
     feature_changes: Vec<String>,
-    pub caches: Caches,
 }
 
 /// The baseline CPU of the default architecture.
@@ -85,7 +82,6 @@ impl Default for Target {
             cpu: architecture.baseline_cpu.into(),
             features: architecture.baseline_features.iter().map(|&name| name.into()).collect(),
             feature_changes: vec![],
-            caches: Caches::ASSUMED,
         }
     }
 }
@@ -105,7 +101,7 @@ impl Target {
     /// This machine. Its features, each `+name` or `-name`, may be fewer than its CPU's name implies.
     pub fn with_host(mut self, cpu: String, features: Vec<String>) -> Self {
         features.iter().filter_map(|feature| feature.strip_prefix('+')).for_each(|name| self.enable(name));
-        Target { cpu, feature_changes: features, caches: Caches::of_host(), ..self }
+        Target { cpu, feature_changes: features, ..self }
     }
 
     /// Turns a feature on with those that it needs, or off with those that need it.
@@ -179,8 +175,19 @@ impl Target {
         (self.architecture().vector_registers)(&self.features)
     }
 
-    pub fn has_dot_product(&self, wanted: DotProduct) -> bool {
-        let mut known = self.architecture().dot_products.iter();
-        known.any(|&(feature, product)| product == wanted && self.features.contains(feature))
+    /// The number of the highest [`Level`] that the CPU has.
+    pub fn level(&self) -> usize {
+        let is_present = |level: &&Level| level.features.iter().all(|name| self.features.contains(*name));
+        self.architecture().levels.iter().take_while(is_present).count()
+    }
+
+    /// The levels that each bring wider vectors than the CPU's own, with their numbers.
+    pub fn wider_levels(&self) -> impl Iterator<Item = (usize, &'static Level)> {
+        let mut widest = self.vector_registers().bits;
+        (1..).zip(self.architecture().levels).filter(move |(_, level)| {
+            let is_wider = level.vector_bits > widest;
+            widest = widest.max(level.vector_bits);
+            is_wider
+        })
     }
 }

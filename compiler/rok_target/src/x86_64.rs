@@ -3,7 +3,7 @@
 use target_lexicon::{BinaryFormat, Environment, OperatingSystem, Triple, Vendor};
 
 use crate::c_abi::{CAbi, CType, FreeRegisters, Kind, PassMode, Register, Shape};
-use crate::{Architecture, DotProduct, Features, VectorRegisters};
+use crate::{Architecture, Features, Level, VectorRegisters};
 
 pub static LINUX: Architecture = Architecture {
     triple: Triple {
@@ -28,12 +28,11 @@ pub static LINUX: Architecture = Architecture {
     abi_features: &["sse", "sse2"],
     implied_features,
     vector_registers,
-    dot_products: &[
-        ("sse2", DotProduct::I16ByI16),
-        ("avxvnni", DotProduct::U8ByI8),
-        ("avx512vnni", DotProduct::U8ByI8),
-        ("avxvnniint8", DotProduct::I8ByI8),
-        ("avx512bf16", DotProduct::Bf16ByBf16),
+    levels: &[
+        Level { cpu: "x86-64-v3", vector_bits: 256, features: &["avx2", "fma"] },
+        Level { cpu: "x86-64-v4", vector_bits: 512, features: &["avx512bw", "avx512dq", "avx512vl"] },
+        Level { cpu: "cascadelake", vector_bits: 512, features: &["avx512vnni"] },
+        Level { cpu: "sapphirerapids", vector_bits: 512, features: &["amx-bf16", "amx-int8"] },
     ],
 };
 

@@ -62,11 +62,17 @@ impl AffineMap {
         mlir!(mlirAffineMapIsProjectedPermutation(self.0))
     }
 
-    /// How far each loop moves along the axis in one trip. Absent unless its index is a sum of such terms.
+    /// How far each loop moves along the axis in one trip, and the index at which they all start. Absent unless the
+    /// index is a sum of such terms.
+    pub fn linear_form(self, axis: usize) -> Option<(Vec<i64>, i64)> {
+        let mut terms = vec![0; self.loop_count() + 1];
+        add_terms(self.expression(axis)?, 1, &mut terms)?;
+        terms.pop().map(|start| (terms, start))
+    }
+
+    /// The same for an index that starts at zero.
     pub fn coefficients(self, axis: usize) -> Option<Vec<i64>> {
-        let mut coefficients = vec![0; self.loop_count()];
-        add_terms(self.expression(axis)?, 1, &mut coefficients)?;
-        Some(coefficients)
+        self.linear_form(axis).filter(|(_, start)| *start == 0).map(|(coefficients, _)| coefficients)
     }
 
     /// The map to this one axis.
@@ -76,14 +82,12 @@ impl AffineMap {
     }
 }
 
+/// The last of the coefficients is the constant term.
 fn add_terms(expression: AffineExpr, scale: i64, coefficients: &mut [i64]) -> Option<()> {
+    let add = |total: &mut i64, term: i64| total.checked_add(term).map(|sum| *total = sum);
     match expression.form() {
-        AffineForm::Dimension(number) => {
-            let total = coefficients.get_mut(number)?;
-            *total = total.checked_add(scale)?;
-            Some(())
-        }
-        AffineForm::Constant(0) => Some(()),
+        AffineForm::Dimension(number) => add(coefficients.get_mut(number)?, scale),
+        AffineForm::Constant(value) => add(coefficients.last_mut()?, value.checked_mul(scale)?),
         AffineForm::Binary(AffineOperator::Add, left, right) => {
             add_terms(left, scale, coefficients).and(add_terms(right, scale, coefficients))
         }

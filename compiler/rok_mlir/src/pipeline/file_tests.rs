@@ -1,6 +1,6 @@
 //! Runs the files in `tests/passes`, each of which shows what a pass makes of a small module.
 //!
-//! The line `// RUN: PASS..` may also have `-O2`, `--gpu`, and `--support` to print the functions that the compiler adds.
+//! The line `// RUN: PASS..` may also have `-O2`, `--gpu`, `--portable`, and `--support` to print the functions that the compiler adds.
 
 use std::fs;
 use std::path::Path;
@@ -16,6 +16,7 @@ fn output_of(context: Context, command: &str, input: &str) -> String {
     let settings = Settings {
         optimize: words.contains(&"-O2"),
         target: &rok_target::Target::default(),
+        is_portable: words.contains(&"--portable"),
         has_gpu: words.contains(&"--gpu"),
         simulates_gpu: false,
         gpu_threshold: None,

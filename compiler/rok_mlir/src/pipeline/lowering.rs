@@ -1,9 +1,22 @@
 //! The module being lowered, and what every stage does to it: run passes and add support code.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Settings;
-use crate::ir::{Builder, Context, Dialect, Location, Module, Op, OpName, OrBug, Pipeline, Result, func};
+use crate::ir::{
+    Attribute, Builder, Context, Dialect, Location, Module, Op, OpName, OrBug, Pipeline, Result, Type, Value,
+    func,
+};
+use crate::marks::{BORROWS, KERNEL};
+
+/// What a function that equal ops share is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Sharing {
+    Kernel,
+    /// A kernel that is worth inlining.
+    SmallKernel,
+    LibraryCall,
+}
 
 pub(super) struct Lowering<'a> {
     pub(super) module: &'a mut Module,
@@ -14,11 +27,13 @@ pub(super) struct Lowering<'a> {
     symbols: Option<FxHashSet<String>>,
     /// `schedules.mlir`, parsed when it is first needed.
     schedules: Option<Module>,
+    /// The symbol of each shared function, by its text.
+    shared: FxHashMap<String, String>,
 }
 
 impl<'a> Lowering<'a> {
     pub(super) fn new(module: &'a mut Module, settings: &'a Settings, only: Option<&'a [&'a str]>) -> Self {
-        Self { module, settings, only, symbols: None, schedules: None }
+        Self { module, settings, only, symbols: None, schedules: None, shared: FxHashMap::default() }
     }
 
     pub(super) fn context(&self) -> Context {
@@ -123,7 +138,7 @@ impl<'a> Lowering<'a> {
         Ok(function.transform(schedules.op().lookup(sequence).or_bug()?)?)
     }
 
-    pub(super) fn defines(&mut self, symbol: &str) -> bool {
+    fn defines(&mut self, symbol: &str) -> bool {
         self.symbols().contains(symbol)
     }
 
@@ -138,6 +153,52 @@ impl<'a> Lowering<'a> {
         format!("{prefix}{}", self.symbols().len())
     }
 
+    /// Calls a function of a runtime library, which is declared from the call.
+    pub(super) fn call_external(
+        &mut self,
+        builder: Builder,
+        symbol: &str,
+        arguments: &[Value],
+        results: &[Type],
+    ) -> Op {
+        if let Some(top) = self.define(symbol) {
+            top.declare_function(
+                symbol,
+                &arguments.iter().map(|value| value.ty()).collect::<Vec<_>>(),
+                results,
+            );
+        }
+        builder.call(symbol, arguments, results)
+    }
+
+    /// Calls the function whose body `build` makes from its parameters, or an earlier one that is the same.
+    pub(super) fn call_shared(
+        &mut self,
+        builder: Builder,
+        sharing: Sharing,
+        arguments: &[Value],
+        build: impl FnOnce(&mut Self, Builder, &[Value]) -> Result,
+    ) -> Result {
+        // MLIR prints an op in time that grows with the module around it.
+        let draft = Module::new(self.context());
+        let types: Vec<Type> = arguments.iter().map(|value| value.ty()).collect();
+        let (body, parameters) = draft.builder(builder.location).define_function("draft", &types, &[]);
+        let function = body.block().parent();
+        build(self, Builder::before(*func::return_(body, &[])), &parameters)?;
+        function.set_flag(KERNEL, sharing != Sharing::LibraryCall);
+        if sharing != Sharing::SmallKernel {
+            function.set_attribute("passthrough", Attribute::strings(self.context(), &["noinline"]));
+        }
+        let fresh = format!("rok.op.{}", self.shared.len());
+        let symbol = self.shared.entry(function.generic_text()).or_insert(fresh).clone();
+        if let Some(top) = self.define(&symbol) {
+            function.set_attribute("sym_name", Attribute::string(self.context(), &symbol));
+            top.take(function);
+        }
+        builder.call(&symbol, arguments, &[]).set_flag(BORROWS, true);
+        Ok(())
+    }
+
     /// Adds the functions and globals of a `.mlir` file, unless `symbol`, which is one of them, is there already.
     pub(super) fn require(&mut self, symbol: &str, file: &str) -> Result {
         if !self.defines(symbol) {
@@ -147,7 +208,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Moves over each symbol of `donor` that the module lacks.
-    pub(super) fn adopt(&mut self, donor: Module) {
+    fn adopt(&mut self, donor: Module) {
         for op in donor.body().ops().collect::<Vec<_>>() {
             if let Some(top) = op.symbol().and_then(|symbol| self.define(symbol)) {
                 op.descendants().into_iter().chain([op]).for_each(|op| op.set_location(top.location));

@@ -32,6 +32,8 @@ pub struct Settings<'a> {
     /// Whether to fuse and to use tuned kernels, as `-O2` does.
     pub optimize: bool,
     pub target: &'a rok_target::Target,
+    /// Whether the program is for any CPU, and is to use what it finds in the one that runs it.
+    pub is_portable: bool,
     /// Whether kernels run on a device instead of the CPU.
     pub has_gpu: bool,
     /// Whether that device is the CPU, with a memory of its own.
@@ -56,7 +58,8 @@ fn run(lowering: &mut Lowering) -> Result {
     parallel::share_loops(lowering)?;
     conversions::round_once(lowering)?;
     math::approximate(lowering)?;
-    to_llvm::lower(lowering)
+    to_llvm::lower(lowering)?;
+    kernels::add_versions(lowering)
 }
 
 /// Runs before bufferization, which would assume that a task has ended where its op ends.

@@ -15,22 +15,6 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
 
-  transform.named_sequence @lower_kernel_vectors(%kernel: !op {transform.readonly}) {
-    transform.apply_patterns to %kernel {
-      transform.apply_patterns.canonicalization
-    } : !op
-    transform.apply_patterns to %kernel {
-      transform.apply_patterns.vector.lower_contraction lowering_strategy = "outerproduct"
-      transform.apply_patterns.vector.lower_outerproduct
-      transform.apply_patterns.vector.lower_masked_transfers
-      transform.apply_patterns.vector.transfer_permutation_patterns
-      transform.apply_patterns.vector.lower_transpose lowering_strategy = "shuffle_16x16"
-      transform.apply_patterns.canonicalization
-    } : !op
-    transform.apply_cse to %kernel : !op
-    transform.yield
-  }
-
   transform.named_sequence @decompose_packing(%function: !op {transform.readonly}) {
     %packs = transform.structured.match ops{["linalg.pack"]} in %function : (!op) -> !transform.op<"linalg.pack">
     %pad, %expand, %permute = transform.structured.lower_pack %packs : (!transform.op<"linalg.pack">)

@@ -12,8 +12,8 @@ func.func @f(%arg0: memref<?xi32>, %arg1: memref<i32>) {
   %dim = memref.dim %arg0, %c0 : memref<?xi32>
   %c2 = arith.constant 2 : index
   %0 = arith.muli %c2, %dim : index
-  %c262144 = arith.constant 262144 : index
-  %1 = arith.divui %0, %c262144 : index
+  %c65536 = arith.constant 65536 : index
+  %1 = arith.divui %0, %c65536 : index
   %c64 = arith.constant 64 : index
   %2 = arith.minsi %1, %c64 : index
   %3 = arith.minsi %2, %dim : index

@@ -16,8 +16,8 @@ func.func @f(%arg0: memref<1024x1024xf32>, %arg1: memref<8x8xf32>) {
   %c16 = arith.constant 16 : index
   %0 = arith.muli %c16, %dim : index
   %1 = arith.muli %0, %dim_0 : index
-  %c262144 = arith.constant 262144 : index
-  %2 = arith.divui %1, %c262144 : index
+  %c65536 = arith.constant 65536 : index
+  %2 = arith.divui %1, %c65536 : index
   %c64 = arith.constant 64 : index
   %3 = arith.minsi %2, %c64 : index
   %4 = arith.minsi %3, %dim : index

@@ -4,9 +4,9 @@ use super::rokc;
 
 const PRELUDE: &str = include_str!("prelude.rok");
 
-/// The function called `subject`, once its ops are loops and its buffers have their places.
+/// The function called `subject`, once its ops are fused and its buffers have their places.
 fn optimized(source: &str) -> String {
-    let (_, dump) = rokc(&["build", "-q", "-O2", "--mlir-print-after=rok-order-loops"], source);
+    let (_, dump) = rokc(&["build", "-q", "-O2", "--mlir-print-after=rok-place-buffers"], source);
     let is_subject = |function: &&str| function.lines().nth(1).is_some_and(|head| head.contains("subject"));
     dump.split("// -----").find(is_subject).unwrap_or_else(|| panic!("no subject in:\n{dump}")).to_string()
 }
@@ -18,7 +18,8 @@ fn assert_counts(function: &str, expected: &[(&str, usize)]) {
     }
 }
 
-const LOOP: &str = "scf.for ";
+const LOOP: &str = "linalg.generic ";
+const KERNEL: &str = "call @rok.op.";
 const BUFFER: &str = "@rok.tensor.allocate(";
 
 fn with_library(parameters: &str, result: &str, body: &str, arguments: &str) -> String {
@@ -49,16 +50,15 @@ fn two_chained_functions_with_a_branching_closure_become_one_loop() {
 
 #[test]
 fn five_library_calls_become_one_loop_with_no_temporary() {
-    // A length that may be large gets a loop around the one loop, which shares its runs among threads.
-    for (shape, shared) in [("(4096,)", 0), ("(Dyn,)", 1)] {
+    // A `Dyn` extent may have to stretch, which takes buffers on a path of its own.
+    for (shape, counts) in
+        [("(4096,)", &[(LOOP, 1), (BUFFER, 1), ("memref.copy", 0)][..]), ("(Dyn,)", &[(LOOP, 1)])]
+    {
         let ty = format!("Tensor<f32, {shape}>");
         let arguments = "Tensor::ones([4096]), Tensor::ones([4096])";
         let function =
             with_library(&format!("a: {ty}, b: {ty}"), &ty, "((a * b + 0.5).tanh() - a).abs()", arguments);
-        assert_counts(
-            &function,
-            &[(LOOP, 1 + shared), ("rok.shared", shared), (BUFFER, 1), ("memref.copy", 0)],
-        );
+        assert_counts(&function, counts);
     }
 }
 
@@ -72,7 +72,15 @@ fn a_reduction_takes_in_its_producers() {
 fn a_transposed_operand_goes_straight_to_the_kernel() {
     let ty = "Tensor<f32, (64, 64)>";
     let function = with_library(&format!("a: {ty}"), ty, "a.transpose().matmul(a)", "Tensor::ones()");
-    assert_counts(&function, &[("@rok.gemm.f32(", 1), (BUFFER, 1)]);
+    assert_counts(&function, &[(KERNEL, 1), (BUFFER, 1)]);
+}
+
+#[test]
+fn a_widened_operand_does_too() {
+    let (narrow, wide) = ("Tensor<i8, (64, 64)>", "Tensor<f32, (64, 64)>");
+    let (parameters, body) = (format!("x: {wide}, w: {narrow}"), "x.matmul(w.cast::<f32>().transpose())");
+    let function = with_library(&parameters, wide, body, "Tensor::ones(), Tensor::ones()");
+    assert_counts(&function, &[(KERNEL, 1), (LOOP, 0), (BUFFER, 1)]);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod chains;
 mod fusion;
 mod numpy;
+mod products;
 mod reference;
 mod targets;
 

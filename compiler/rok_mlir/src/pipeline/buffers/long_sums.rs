@@ -175,7 +175,7 @@ fn totals_buffer(builder: Builder, extents: &[Value]) -> Value {
 }
 
 /// Makes a loop from zero take at most `length` iterations, inside a new one that covers them all. Gives the new one.
-fn strip_mine(inner: Op, length: i64) -> Op {
+pub(super) fn strip_mine(inner: Op, length: i64) -> Op {
     let (around, trips) = (Builder::before(inner), inner.operand(1));
     around.for_loop([around.index(0), trips, around.index(length)], &[], |body, start, _| {
         inner.set_operand(0, start.value);

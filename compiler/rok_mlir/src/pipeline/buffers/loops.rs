@@ -5,6 +5,7 @@
 //! MLIR, unless it is a [long sum](super::long_sums).
 
 use super::long_sums::LongSum;
+use super::searches;
 use crate::ir::{AffineMap, Attribute, Builder, Op, Result, Type, Value, affine, linalg, memref};
 use crate::pipeline::Settings;
 use crate::pipeline::math::is_approximated;
@@ -80,7 +81,13 @@ fn emit(
         let hint = Attribute::fixed(op.op.context(), hint);
         nest.indices[index].block().parent().set_attribute("loop_annotation", hint);
     }
+    let is_long = innermost.is_some_and(|(_, trips)| trips.is_none_or(|trips| trips >= 4 * searches::RUN));
+    let search = searches::condition(op)
+        .filter(|_| vector_bits.is_some() && is_long && !summing.is_empty() && long_sum.is_none());
     inline_body(op, &nest, &places);
+    if let Some(condition) = search {
+        searches::skip_idle_runs(nest.loop_at(order.len() - 1), condition)?;
+    }
     for (original, register) in originals.iter().zip(&places) {
         original.store(around_sum, register.load(around_sum));
     }
@@ -161,7 +168,7 @@ fn loop_order(accesses: &[Access], axes: &[Axis]) -> Vec<usize> {
 }
 
 fn moves_along(map: AffineMap, axis: usize, index: usize) -> bool {
-    map.coefficients(axis).is_none_or(|coefficients| coefficients[index] != 0)
+    map.linear_form(axis).is_none_or(|(coefficients, _)| coefficients[index] != 0)
 }
 
 pub(super) fn moves(map: AffineMap, index: usize) -> bool {

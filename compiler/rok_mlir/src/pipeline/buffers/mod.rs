@@ -1,15 +1,18 @@
 //! Structured ops on buffers: which kernel runs each, and where each buffer lives.
 
+mod device;
 mod expansion;
 mod flatten;
 mod in_place;
 mod long_sums;
 mod loops;
 mod placement;
+mod searches;
 mod stretches;
 
 use rustc_hash::FxHashSet;
 
+use self::device::device_functions;
 use super::lowering::Lowering;
 use super::parallel::split;
 use super::structured::Structured;
@@ -42,22 +45,33 @@ pub(super) fn lower(lowering: &mut Lowering, mut with_tensors: Vec<Op>) -> Resul
                 .for_each(Structured::allow_fused_multiply_add);
             Ok(())
         })?;
-        lowering
-            .rewrite("rok-split-softmaxes", &with_linalg, |_, function| split::split_softmaxes(function))?;
     }
-    lowering.rewrite("rok-select-kernels", &with_linalg, kernels::select)?;
+    let on_device = device_functions(lowering);
+    let on_host = |functions: &[Op]| -> Vec<Op> {
+        functions.iter().copied().filter(|function| !on_device.contains(function)).collect()
+    };
+    lowering.rewrite("rok-select-kernels", &on_host(&with_linalg), kernels::select)?;
     // A kernel may need a temporary buffer in a function that has no tensors.
     with_tensors.extend(only_buffers);
     lowering.rewrite("rok-place-buffers", &with_tensors, placement::place)?;
     if lowering.settings.optimize {
-        lowering.rewrite("rok-flatten-loops", &with_linalg, |_, function| flatten::flatten(function))?;
-        lowering.rewrite("rok-split-loops", &with_linalg, |_, function| split::split_loops(function))?;
+        lowering.rewrite("rok-outline-kernels", &on_host(&with_linalg), kernels::outline)?;
     }
+    let with_linalg = lowering.using(Dialect::LINALG);
+    if lowering.settings.optimize {
+        let shareable = on_host(&with_linalg);
+        lowering
+            .rewrite("rok-split-softmaxes", &shareable, |_, function| split::split_softmaxes(function))?;
+        lowering.rewrite("rok-flatten-loops", &with_linalg, |_, function| flatten::flatten(function))?;
+        lowering.rewrite("rok-split-loops", &shareable, |_, function| split::split_loops(function))?;
+    }
+    lowering.rewrite("rok-expand-softmaxes", &with_linalg, |lowering, function| {
+        kernels::expand_softmaxes(function, lowering.settings)
+    })?;
     lowering.rewrite("rok-order-loops", &with_linalg, |lowering, function| {
-        // A function with no tensors may run on a GPU, which has no heap.
-        let may_allocate = !lowering.settings.has_gpu || had_tensors.contains(&function);
-        loops::lower(function, lowering.settings, may_allocate)?;
-        // For the totals of long sums.
+        // A GPU has no heap.
+        loops::lower(function, lowering.settings, !on_device.contains(&function))?;
+        // For the totals of long sums, and the copies of small factors.
         placement::place(lowering, function)
     })?;
     if lowering.settings.optimize {

@@ -12,6 +12,7 @@ mod printf;
 mod reduce;
 mod subgroup;
 
+pub(super) use self::device::is_device_kernel;
 pub(crate) use self::device::{copy_kernels, embed_ptx};
 pub(super) use self::offload::{mark_tensor_buffers, mark_user_buffers, offload, take_marks};
 use super::lowering::Lowering;

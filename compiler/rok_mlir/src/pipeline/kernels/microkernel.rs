@@ -1,7 +1,4 @@
-//! The GEMM microkernel for operands that are too small, or too little reused, to repay packing.
-//! It computes `C += A * B` or `C = A * B`.
-//!
-//! It is built directly from vector ops, which is much quicker to compile than running a transform schedule.
+//! The microkernel for a product of one small shape. It computes `C += A * B` or `C = A * B`, in registers.
 
 use super::registers::Registers;
 use crate::ir::arith::CmpIPredicate;
@@ -10,41 +7,27 @@ use crate::ir::{Attribute, Builder, Number, Op, Type, Value, arith, memref, vect
 /// Each row of a tile also takes a general register, for its address in A.
 const MAX_TILE_ROWS: i64 = 8;
 
-/// Enough independent accumulators to hide the latency of a multiply-add.
-const SUMS_IN_FLIGHT: i64 = 8;
-
 /// Unrolling gains nothing here, and takes long to compile.
 const ROLLED: &str = "#llvm.loop_annotation<unroll = <disable = true>>";
 
 /// The rows, the columns and the steps of the sum.
 pub(super) type Shape = [i64; 3];
 
-/// Builds the body of the kernel for one shape, or else for any.
+/// The rows of B and C are contiguous.
 pub(super) fn build(
     builder: Builder,
-    [a, b, c, overwrites]: [Value; 4],
-    shape: Option<Shape>,
+    [a, b, c]: [Value; 3],
+    shape: Shape,
+    overwrites: bool,
     registers: Registers,
 ) {
-    let (panels, [rows, columns, steps]) = match shape {
-        Some(shape) => (Panel::for_shape(shape, registers), shape.map(|side| builder.index(side))),
-        None => {
-            builder
-                .block()
-                .parent()
-                .set_attribute("passthrough", Attribute::strings(builder.context(), &["noinline"]));
-            (
-                Panel::for_any_shape(registers),
-                [(c, 0), (c, 1), (a, 1)].map(|(of, axis)| builder.extent(of, axis)),
-            )
-        }
-    };
+    let [rows, columns, steps] = shape.map(|side| builder.index(side));
     let (lanes, element) = (registers.lanes, c.ty().element());
     let zeros = builder.constant(Type::vector(&[lanes], element), Attribute::zero(element));
     let last_row = (builder.number(rows) - 1).value;
     let product = Product { a, b, c, overwrites, rows, last_row, columns, steps, lanes, zeros };
     let mut start = builder.index(0);
-    for panel in panels {
+    for panel in Panel::for_shape(shape, registers) {
         let width = panel.vectors * lanes;
         let needed = if panel.is_masked { width - lanes + 1 } else { width };
         start = sweep(builder, [start, columns], needed, width, |column| product.panel(&panel, column));
@@ -56,8 +39,8 @@ struct Panel {
     vectors: i64,
     /// Whether the last register may reach past the last column.
     is_masked: bool,
-    /// The heights of its tiles, from the tallest down.
-    heights: Vec<i64>,
+    /// Of its tiles.
+    height: i64,
 }
 
 impl Panel {
@@ -68,21 +51,9 @@ impl Panel {
         let panel = |width: i64| {
             let vectors = div_ceil(width, registers.lanes);
             let tiles = div_ceil(rows, max_tile_rows(vectors, registers));
-            Panel { vectors, is_masked: width % registers.lanes != 0, heights: vec![div_ceil(rows, tiles)] }
+            Panel { vectors, is_masked: width % registers.lanes != 0, height: div_ceil(rows, tiles) }
         };
         widths.into_iter().filter(|width| *width > 0).map(panel).collect()
-    }
-
-    fn for_any_shape(registers: Registers) -> Vec<Panel> {
-        let widest = registers.widest_tile() / registers.lanes;
-        let panel = |(vectors, is_masked): (i64, bool)| {
-            let tall = max_tile_rows(vectors, registers);
-            let short = (tall / 2).min((SUMS_IN_FLIGHT + vectors - 1) / vectors);
-            Panel { vectors, is_masked, heights: vec![tall, short] }
-        };
-        // Two passes of one register each would load an element of A for every multiplication.
-        let masked = (1..=(widest - 1).max(2)).rev().map(|vectors| (vectors, true));
-        [(widest, false)].into_iter().chain(masked).map(panel).collect()
     }
 }
 
@@ -115,7 +86,7 @@ struct Product {
     a: Value,
     b: Value,
     c: Value,
-    overwrites: Value,
+    overwrites: bool,
     rows: Value,
     last_row: Value,
     columns: Value,
@@ -140,22 +111,12 @@ impl Product {
             Strip { first, mask: is_masked.then(|| self.mask(column.like(self.columns) - first)) }
         };
         let strips: Vec<Strip> = (0..panel.vectors).map(strip).collect();
-        let mut start = column.builder.index(0);
-        for (number, &height) in panel.heights.iter().enumerate() {
-            let is_last = number + 1 == panel.heights.len();
-            let needed = if is_last { 1 } else { height };
-            // Rows past the end repeat the last one.
-            let row = |top: Number, row| {
-                if is_last && row > 0 { (top + row).min(self.last_row) } else { top + row }
-            };
-            start = sweep(column.builder, [start, self.rows], needed, height, |top| {
-                self.microkernel(
-                    top.builder,
-                    &(0..height).map(|down| row(top, down).value).collect::<Vec<_>>(),
-                    &strips,
-                );
-            });
-        }
+        // Rows past the end repeat the last one.
+        let row = |top: Number, down| if down > 0 { (top + down).min(self.last_row) } else { top };
+        sweep(column.builder, [column.builder.index(0), self.rows], 1, panel.height, |top| {
+            let rows: Vec<Value> = (0..panel.height).map(|down| row(top, down).value).collect();
+            self.microkernel(top.builder, &rows, &strips);
+        });
     }
 
     /// Compares numbers as wide as the elements. Without AVX-512, LLVM would narrow the 64-bit comparison of
@@ -173,12 +134,10 @@ impl Product {
     fn microkernel(&self, builder: Builder, rows: &[Value], strips: &[Strip]) {
         let cells: Vec<(Value, Strip)> =
             rows.iter().flat_map(|row| strips.iter().map(|strip| (*row, *strip))).collect();
-        let starts = builder.choose(
-            self.overwrites,
-            &vec![self.zeros.ty(); cells.len()],
-            |_| vec![self.zeros; cells.len()],
-            |otherwise| cells.iter().map(|cell| self.load(otherwise, self.c, *cell)).collect(),
-        );
+        let start = |cell: &(Value, Strip)| {
+            if self.overwrites { self.zeros } else { self.load(builder, self.c, *cell) }
+        };
+        let starts: Vec<Value> = cells.iter().map(start).collect();
         let sums = builder.for_loop(
             [builder.index(0), self.steps, builder.index(1)],
             &starts,

@@ -1,30 +1,32 @@
-//! Hands structured ops on buffers to tuned kernels.
+//! Decides which code runs each structured op on buffers.
 //!
-//! Ops are recognized by what they compute and how they walk their operands, not by name. A GEMM or transpose kernel is
-//! made once per element type, for any extents. A small product gets a microkernel for its own shape.
+//! Ops are recognized by what they compute and how they walk their operands, not by name. Sums of products and
+//! transpositions go to the [library] of kernels that is compiled already, or to a [microkernel] for their own small
+//! shape. Any other op that is not small becomes a function of its own, which equal ops share.
 
 mod contraction;
+mod library;
 mod microkernel;
 mod nest;
+mod outline;
 mod registers;
-mod schedule;
+mod small_product;
 mod softmax;
 mod transposition;
+mod versions;
 
+pub(super) use self::outline::outline;
+pub(super) use self::softmax::expand_softmaxes;
+pub(super) use self::versions::add_versions;
 use super::lowering::Lowering;
 use super::structured::Structured;
-use crate::ir::{Op, Result, linalg};
+use crate::ir::{Op, Result};
 
 pub(super) fn select(lowering: &mut Lowering, function: Op) -> Result {
-    for op in function.find_all::<linalg::Softmax>() {
-        softmax::expand(op, lowering.settings)?;
-    }
-    if lowering.settings.optimize {
-        // A contraction may leave a transposition behind.
-        for select_one in [contraction::select, transposition::select] {
-            for op in function.descendants().into_iter().filter_map(Structured::new).collect::<Vec<_>>() {
-                select_one(lowering, op)?;
-            }
+    // A contraction may leave a transposition behind.
+    for select_one in [contraction::select, transposition::select] {
+        for op in function.descendants().into_iter().filter_map(Structured::new).collect::<Vec<_>>() {
+            select_one(lowering, op)?;
         }
     }
     Ok(())

@@ -3,15 +3,18 @@
 use crate::ir::{AffineMap, Builder, Op, Type, Value, arith};
 use crate::pipeline::structured::Structured;
 
+#[derive(Clone)]
 pub(super) struct Nest {
     pub(super) op: Op,
+    /// The op's own, or others with the same extents.
+    pub(super) operands: Vec<Value>,
     pub(super) loops: Vec<Loop>,
 }
 
 #[derive(Clone)]
 pub(super) struct Loop {
-    /// The axes whose extents multiply to the number of iterations.
-    pub(super) axes: Vec<(Value, usize)>,
+    /// The axes whose extents multiply to the number of iterations: an operand's position, the axis and its extent.
+    axes: Vec<(usize, usize, Option<i64>)>,
     /// For each operand, how far one iteration moves along each of its axes.
     moves: Vec<Vec<i64>>,
 }
@@ -23,25 +26,22 @@ impl Loop {
     }
 
     pub(super) fn trips(&self) -> Option<i64> {
-        self.axes
-            .iter()
-            .try_fold(1i64, |trips, (operand, axis)| trips.checked_mul(operand.ty().extents()[*axis]?))
+        self.axes.iter().try_fold(1i64, |trips, (.., extent)| trips.checked_mul((*extent)?))
     }
 
     pub(super) fn indexes(&self, operand: usize) -> bool {
         self.moves[operand].iter().any(|distance| *distance != 0)
-    }
-
-    fn emit_trips(&self, builder: Builder) -> Value {
-        let extents = self.axes.iter().map(|(operand, axis)| builder.extent(*operand, *axis));
-        extents.fold(builder.index(1), |trips, extent| arith::muli(builder, trips, extent))
     }
 }
 
 impl Nest {
     /// Absent unless every operand is a strided buffer in ordinary memory, indexed linearly.
     pub(super) fn new(structured: Structured) -> Option<Nest> {
-        let (operands, maps) = (structured.op.operands(), structured.maps());
+        Nest::over(structured, structured.op.operands())
+    }
+
+    pub(super) fn over(structured: Structured, operands: Vec<Value>) -> Option<Nest> {
+        let (written, maps) = (structured.op.operands(), structured.maps());
         if !operands
             .iter()
             .all(|operand| operand.ty().strides().is_some() && operand.ty().is_in_default_space())
@@ -51,18 +51,37 @@ impl Nest {
         let moves = |index: usize, map: &AffineMap| -> Option<Vec<i64>> {
             (0..map.rank()).map(|axis| Some(map.coefficients(axis)?[index])).collect()
         };
-        let loops = structured.loop_axes()?.into_iter().enumerate().map(|(index, axis)| {
+        let loops = structured.loop_axes()?.into_iter().enumerate().map(|(index, (operand, axis))| {
+            let position = written.iter().position(|each| *each == operand)?;
             Some(Loop {
-                axes: vec![axis],
+                axes: vec![(position, axis, operand.ty().extents()[axis])],
                 moves: maps.iter().map(|map| moves(index, map)).collect::<Option<_>>()?,
             })
         });
-        Some(Nest { op: structured.op, loops: loops.collect::<Option<_>>()? })
+        Some(Nest { op: structured.op, operands, loops: loops.collect::<Option<_>>()? })
+    }
+
+    /// The iterations of all the loops together, if they are known before run time.
+    pub(super) fn volume(&self) -> Option<i64> {
+        self.loops.iter().try_fold(1i64, |volume, each| Some(volume.saturating_mul(each.trips()?)))
+    }
+
+    /// Whether no two loops move along one axis of the operand.
+    pub(super) fn has_distinct_elements(&self, operand: usize) -> bool {
+        let movers = |axis: usize| self.loops.iter().filter(|each| each.moves[operand][axis] != 0).count();
+        (0..self.operands[operand].ty().rank()).all(|axis| movers(axis) <= 1)
+    }
+
+    pub(super) fn emit_trips(&self, builder: Builder, of: &Loop) -> Value {
+        let extents = of.axes.iter().map(|(operand, axis, _)| builder.extent(self.operands[*operand], *axis));
+        extents
+            .reduce(|trips, extent| arith::muli(builder, trips, extent))
+            .unwrap_or_else(|| builder.index(1))
     }
 
     /// The elements that one iteration of a loop skips in an operand, if that is known before run time.
     pub(super) fn step(&self, of: &Loop, operand: usize) -> Option<i64> {
-        let strides = self.op.operand(operand).ty().strides()?;
+        let strides = self.operands[operand].ty().strides()?;
         let mut terms = of.moves[operand].iter().zip(strides).filter(|(distance, _)| **distance != 0);
         terms.try_fold(0i64, |step, (distance, stride)| step.checked_add(distance.checked_mul(stride?)?))
     }
@@ -91,31 +110,33 @@ impl Nest {
     }
 
     /// Emits the remaining loops. Gives a builder for the innermost body, and the position in each operand there.
-    pub(super) fn open(&self, builder: Builder) -> (Builder, Vec<Cursor>) {
-        enter(builder, self.cursors(builder), &self.loops)
+    pub(super) fn open(&self, mut builder: Builder) -> (Builder, Vec<Cursor>) {
+        let mut cursors = self.cursors(builder);
+        for outer in self.loops.iter().filter(|outer| outer.trips() != Some(1)) {
+            let (index, inside) = builder.repeat(self.emit_trips(builder, outer));
+            builder = inside;
+            for cursor in &mut cursors {
+                cursor.offset = (builder.number(cursor.offset) + index * cursor.step(builder, outer)).value;
+            }
+        }
+        (builder, cursors)
+    }
+
+    /// The matrix that two loops sweep from a position.
+    pub(super) fn matrix(&self, builder: Builder, at: &Cursor, rows: &Loop, columns: &Loop) -> Value {
+        let loops = [rows, columns];
+        let known_steps = loops.map(|each| self.step(each, at.operand));
+        let ty = Type::strided_memref(&loops.map(Loop::trips), &known_steps, at.base.ty().element());
+        let (extents, steps) =
+            (loops.map(|each| self.emit_trips(builder, each)), loops.map(|each| at.step(builder, each)));
+        builder.strided_view(ty, at.base, at.offset, &extents, &steps)
     }
 
     /// The first element of each operand.
     pub(super) fn cursors(&self, builder: Builder) -> Vec<Cursor> {
-        let operands = self.op.operands().into_iter().enumerate();
+        let operands = self.operands.iter().copied().enumerate();
         operands.map(|(operand, buffer)| Cursor::new(builder, operand, buffer)).collect()
     }
-}
-
-/// Emits the loops, one inside another. Gives a builder for the innermost body, and the cursors advanced to there.
-pub(super) fn enter(
-    mut builder: Builder,
-    mut cursors: Vec<Cursor>,
-    loops: &[Loop],
-) -> (Builder, Vec<Cursor>) {
-    for outer in loops {
-        let (index, inside) = builder.repeat(outer.emit_trips(builder));
-        builder = inside;
-        for cursor in &mut cursors {
-            cursor.offset = (builder.number(cursor.offset) + index * cursor.step(builder, outer)).value;
-        }
-    }
-    (builder, cursors)
 }
 
 /// A position in an operand.
@@ -135,40 +156,20 @@ impl Cursor {
         Cursor { operand, base: layout.base, offset: layout.offset, strides }
     }
 
-    fn step(&self, builder: Builder, of: &Loop) -> Value {
-        let moves = of.moves[self.operand].iter().zip(&self.strides);
+    pub(super) fn step(&self, builder: Builder, of: &Loop) -> Value {
+        let moves = of.moves[self.operand].iter().zip(&self.strides).filter(|(distance, _)| **distance != 0);
+        let term = |(&distance, &stride): (&i64, &Value)| match distance {
+            1 => stride,
+            _ => (builder.number(stride) * distance).value,
+        };
         moves
-            .fold(builder.number(0), |step, (distance, stride)| step + builder.number(*distance) * *stride)
-            .value
+            .map(term)
+            .reduce(|step, term| arith::addi(builder, step, term))
+            .unwrap_or_else(|| builder.index(0))
     }
 
-    /// The matrix that two loops sweep from here. The caller knows whether `columns` steps by one element.
-    pub(super) fn matrix(&self, builder: Builder, rows: &Loop, columns: &Loop, layout: Layout) -> Value {
-        let extents = [rows, columns].map(|each| each.emit_trips(builder));
-        let strides = [rows, columns].map(|each| self.step(builder, each));
-        builder.strided_view(
-            layout.matrix_of(self.base.ty().element()),
-            self.base,
-            self.offset,
-            &extents,
-            &strides,
-        )
-    }
-}
-
-/// The layouts that kernels take.
-#[derive(Clone, Copy)]
-pub(super) enum Layout {
-    ContiguousRows,
-    Strided,
-}
-
-impl Layout {
-    pub(super) fn matrix_of(self, element: Type) -> Type {
-        Type::strided_memref(
-            &[None; 2],
-            &[None, matches!(self, Layout::ContiguousRows).then_some(1)],
-            element,
-        )
+    pub(super) fn address(&self, builder: Builder) -> Value {
+        let (start, offset) = (builder.base_pointer(self.base), builder.index_to_i64(self.offset));
+        builder.element_address(start, self.base.ty().element(), offset).result()
     }
 }

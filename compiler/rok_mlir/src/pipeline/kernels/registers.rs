@@ -1,8 +1,7 @@
-//! The target's vector registers, as a GEMM microkernel for one element type sees them.
-
-use rok_target::Target;
+//! The target's vector registers, as a microkernel for one element type sees them.
 
 use crate::ir::Type;
+use crate::pipeline::Settings;
 
 #[derive(Clone, Copy)]
 pub(super) struct Registers {
@@ -12,8 +11,12 @@ pub(super) struct Registers {
 }
 
 impl Registers {
-    pub(super) fn of(element: Type, target: &Target) -> Registers {
-        let vectors = target.vector_registers();
+    pub(super) fn of(element: Type, settings: &Settings) -> Registers {
+        let mut vectors = settings.target.vector_registers();
+        if let Some((_, level)) = settings.target.wider_levels().next().filter(|_| settings.is_portable) {
+            // One shape of tile serves all the versions.
+            vectors.bits = level.vector_bits;
+        }
         let lanes = (vectors.bits / element.bits().unwrap_or(32)).into();
         Registers { lanes, accumulators: (vectors.count * 3 / 4).into() }
     }

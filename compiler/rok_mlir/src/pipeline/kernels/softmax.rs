@@ -1,10 +1,14 @@
 //! Expands `linalg.softmax` line by line, so that its three passes find the line in the cache.
 
 use crate::ir::arith::{CmpFPredicate, FastMathFlags};
-use crate::ir::{Attribute, Builder, Float, Number, Result, Type, Value, arith, linalg, math, memref};
+use crate::ir::{Attribute, Builder, Float, Number, Op, Result, Type, Value, arith, linalg, math, memref};
 use crate::pipeline::Settings;
 
-pub(super) fn expand(softmax: linalg::Softmax, settings: &Settings) -> Result {
+pub(in crate::pipeline) fn expand_softmaxes(function: Op, settings: &Settings) -> Result {
+    function.find_all::<linalg::Softmax>().into_iter().try_for_each(|softmax| expand(softmax, settings))
+}
+
+fn expand(softmax: linalg::Softmax, settings: &Settings) -> Result {
     let (input, output, along) = (softmax.input(), softmax.output(), softmax.dimension() as usize);
     let element = input.ty().element();
     if !element.is_float() || element != output.ty().element() {

@@ -18,6 +18,7 @@ pub(super) use self::retype::{check_address_spaces, erase_handles_and_address_sp
 pub(super) use self::tasks::lower_tasks;
 use super::lowering::Lowering;
 use crate::ir::{Builder, Op, OrBug, Result, scf};
+use crate::marks::KERNEL;
 
 pub(super) fn share_loops(lowering: &mut Lowering) -> Result {
     lowering.run("scf-forall-to-parallel", &lowering.holding(&[scf::FORALL]))?;
@@ -37,7 +38,9 @@ pub(super) fn share_loops(lowering: &mut Lowering) -> Result {
 
 fn hand_to_pool(lowering: &mut Lowering, shared: Op, symbol: &str) -> Result {
     let (builder, body) = (Builder::before(shared), shared.body().or_bug()?);
+    let is_in_kernel = shared.ancestors().any(|outer| outer.attribute(KERNEL).is_some());
     let outlined = outline(lowering, symbol, body, &body.arguments().collect::<Vec<_>>())?;
+    outlined.function.set_flag(KERNEL, is_in_kernel);
     let arguments = [outlined.address(builder), outlined.environment_on_stack(builder), shared.operand(1)];
     lowering.call_runtime(builder, "for", &arguments);
     shared.erase();

@@ -34,14 +34,6 @@ impl Lowering<'_> {
         arguments: &[Value],
         results: &[Type],
     ) -> Op {
-        let symbol = format!("rok_parallel_{name}");
-        if let Some(top) = self.define(&symbol) {
-            top.declare_function(
-                &symbol,
-                &arguments.iter().map(|value| value.ty()).collect::<Vec<_>>(),
-                results,
-            );
-        }
-        builder.call(&symbol, arguments, results)
+        self.call_external(builder, &format!("rok_parallel_{name}"), arguments, results)
     }
 }

@@ -1,7 +1,7 @@
 //! Fuses elementwise ops into their consumers, where that changes no result and repeats no work.
 
 use super::materialize;
-use crate::ir::{Builder, Op, Result, Value, linalg, rok, tensor};
+use crate::ir::{Builder, Op, Result, Value, arith, linalg, rok, tensor};
 use crate::pipeline::lowering::Lowering;
 use crate::pipeline::structured::{Structured, generalize_marked, has_effects, mark_to_generalize};
 use crate::pipeline::workarounds::canonicalize;
@@ -43,17 +43,34 @@ fn prepare(lowering: &mut Lowering, function: Op) -> Result {
 }
 
 /// A producer that fused into an op which reads each element many times would be computed as many times.
-/// A transposition computes nothing, and only changes how the op walks its source.
-fn guard_reused_input(op: Structured, input: Value) {
-    match input.producer() {
-        Some(fill) if fill.is(linalg::FILL) => {}
-        Some(transpose) if transpose.is(linalg::TRANSPOSE) && input.uses().len() == 1 => {
-            mark_to_generalize(transpose);
-            mark_to_generalize(op.op);
-            add_fusion_barrier(op.op, transpose.operand(0));
+/// A transposition only changes how the op walks its source, and the kernels widen elements as they read them.
+fn guard_reused_input(op: Structured, mut input: Value) {
+    let mut may_widen = true;
+    while let Some(producer) = input.producer().and_then(Structured::new).filter(|_| input.uses().len() == 1)
+    {
+        let is_widening = may_widen && op.is_reduction() && only_widens(producer);
+        if !is_widening && !producer.op.is(linalg::TRANSPOSE) {
+            break;
         }
-        _ => add_fusion_barrier(op.op, input),
+        [producer.op, op.op].into_iter().for_each(mark_to_generalize);
+        (input, may_widen) = (producer.op.operand(0), may_widen && !is_widening);
     }
+    if input.produced_by(linalg::FILL).is_none() {
+        add_fusion_barrier(op.op, input);
+    }
+}
+
+/// Whether it is a `linalg.map` that only extends each element.
+fn only_widens(op: Structured) -> bool {
+    let widening = op.end.operands().first().and_then(|yielded| yielded.producer());
+    op.op.is(linalg::MAP)
+        && op.inputs().len() == 1
+        && op.body.ops().count() == 2
+        && widening.is_some_and(|widening| {
+            matches!(widening.name(), arith::EXTF | arith::EXTSI | arith::EXTUI | arith::SITOFP)
+                && op.body.arguments().next() == Some(widening.operand(0))
+                && widening.operand(0).ty().bits() < widening.result().ty().bits()
+        })
 }
 
 /// MLIR fuses only a producer that has one use, so the barrier is a second use.

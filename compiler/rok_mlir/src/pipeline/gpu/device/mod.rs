@@ -17,6 +17,10 @@ const ENVIRONMENT: &str = "rok.environment";
 const MAX_THREADS: &str = "rok.max_threads";
 const PTX: &str = "rok.ptx";
 
+pub(in crate::pipeline) fn is_device_kernel(function: Op) -> bool {
+    function.attribute(ENVIRONMENT).is_some()
+}
+
 /// PTX allows no `.` in a name.
 fn entry_name(kernel: Op) -> String {
     kernel.symbol().unwrap_or_default().replace('.', "_")

@@ -2,22 +2,28 @@
 //!
 //! An op that is known to be small is left alone. One with dynamic extents gets a single chunk while it is small.
 
-mod product;
 mod total;
 
-pub(in crate::pipeline) use self::product::{is_worth_sharing, tile_product};
 use self::total::Total;
 use super::chunks::{bounds, shared_loop};
 use crate::ir::{AffineMap, Builder, DYNAMIC, Dialect, Number, Op, Result, Type, Value, linalg, memref};
 use crate::pipeline::structured::{Structured, has_effects};
 
-/// In simple ops on one element. It takes some tens of microseconds, a few times what waking a thread does.
-const WORK_PER_CHUNK: i64 = 1 << 18;
+/// In simple ops on one element. It takes some microseconds, a few times what handing it to a thread does.
+const WORK_PER_CHUNK: i64 = 1 << 16;
 const MAX_CHUNKS: i64 = 64;
 const COST_OF_MATH: i64 = 16;
 
 /// An operand and one of its axes.
 type Axis = (Value, usize);
+
+/// An axis of an operand that the loop to be cut moves along.
+#[derive(Clone, Copy)]
+struct Cut {
+    axis: usize,
+    /// For the axis of a window, how far one iteration moves. Its slice reaches to the operand's end.
+    window_step: Option<i64>,
+}
 
 fn known_extent((operand, axis): Axis) -> Option<i64> {
     operand.ty().extents()[axis]
@@ -30,7 +36,7 @@ pub(in crate::pipeline) fn split_softmaxes(function: Op) -> Result {
         if let Some(across) = across.filter(|across| *across as i64 != op.dimension())
             && let Some(plan) = Plan::new(*op, &axes, across, COST_OF_MATH)
         {
-            plan.apply(&[vec![across], vec![across]]);
+            plan.apply(&vec![vec![Cut { axis: across, window_step: None }]; 2]);
         }
     }
     Ok(())
@@ -45,7 +51,8 @@ fn split_outer_loop(op: Structured) -> Result {
     let axes = op.loop_axes().unwrap_or_default();
     let Some(outer) = axes.iter().position(|axis| known_extent(*axis) != Some(1)) else { return Ok(()) };
     let Some(cuts) = axes_along(op, outer) else { return Ok(()) };
-    let is_parallel = cuts[op.inputs().len()..].iter().all(|axes| !axes.is_empty());
+    let is_own = |cuts: &Vec<Cut>| cuts.iter().any(|cut| cut.window_step.is_none());
+    let is_parallel = cuts[op.inputs().len()..].iter().all(is_own);
     let total = Total::recognize(op);
     if !is_parallel && total.is_none() {
         return Ok(());
@@ -65,15 +72,20 @@ fn split_outer_loop(op: Structured) -> Result {
     Ok(())
 }
 
-/// For each operand, the axes that the loop runs along. Absent if it moves any in another way.
-fn axes_along(op: Structured, index: usize) -> Option<Vec<Vec<usize>>> {
+/// For each operand, the axes that the loop moves along. Absent unless it moves forward by even steps.
+fn axes_along(op: Structured, index: usize) -> Option<Vec<Vec<Cut>>> {
     let along = |map: AffineMap| {
-        let moves =
-            |axis: &usize| map.coefficients(*axis).is_none_or(|coefficients| coefficients[index] != 0);
-        (0..map.rank())
-            .filter(moves)
-            .map(|axis| (map.plain_loop(axis) == Some(index)).then_some(axis))
-            .collect()
+        let mut cuts = Vec::new();
+        for axis in 0..map.rank() {
+            let (steps, start) = map.linear_form(axis)?;
+            if map.plain_loop(axis) == Some(index) {
+                cuts.push(Cut { axis, window_step: None });
+            } else if steps[index] != 0 {
+                let is_forward = start >= 0 && steps.iter().all(|step| *step >= 0);
+                cuts.push(is_forward.then_some(Cut { axis, window_step: Some(steps[index]) })?);
+            }
+        }
+        Some(cuts)
     };
     op.maps().into_iter().map(along).collect()
 }
@@ -115,11 +127,14 @@ impl Plan {
 
     /// Moves the op into a shared loop, and slices each operand along its `cuts`. Gives the number of the chunk
     /// and its first iteration.
-    fn apply(&self, cuts: &[Vec<usize>]) -> (Number, Number) {
+    fn apply(&self, cuts: &[Vec<Cut>]) -> (Number, Number) {
         let (chunk, body) = shared_loop(Builder::before(self.op), self.count);
         let (begin, end) = bounds(body, self.trips, self.count, chunk);
         for (index, axes) in cuts.iter().enumerate() {
-            let cut = |buffer, axis: &usize| slice(body, buffer, *axis, (begin, end));
+            let cut = |buffer, &Cut { axis, window_step }: &Cut| {
+                let window = |step| (begin * step, body.number(body.extent(buffer, axis)));
+                slice(body, buffer, axis, window_step.map_or((begin, end), window))
+            };
             self.op.set_operand(index, axes.iter().fold(self.op.operand(index), cut));
         }
         body.take(self.op);

@@ -1,6 +1,6 @@
 //! Splits a reduction to a single element: each chunk makes a total of its own, and these are combined in order.
 
-use super::{MAX_CHUNKS, Plan};
+use super::{Cut, MAX_CHUNKS, Plan};
 use crate::ir::{Builder, Number, OpName, Result, Type, Value, arith, memref};
 use crate::pipeline::parallel::record::Record;
 use crate::pipeline::structured::Structured;
@@ -47,7 +47,7 @@ impl Total {
     }
 
     /// Gives the first iteration of the chunk.
-    pub(super) fn split(&self, plan: &Plan, cuts: &[Vec<usize>]) -> Result<Number> {
+    pub(super) fn split(&self, plan: &Plan, cuts: &[Vec<Cut>]) -> Result<Number> {
         let (before, after) = (Builder::before(plan.op), Builder::after(plan.op));
         let element = self.destination.ty().element();
         let (record, start) = (Record::new(plan.op, [element])?, self.start(before, element));

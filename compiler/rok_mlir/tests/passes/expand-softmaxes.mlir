@@ -1,5 +1,5 @@
 // Three passes over the line, computed in `f32` and added up in runs of 16.
-// RUN: rok-select-kernels
+// RUN: rok-expand-softmaxes
 
 func.func @f(%a: memref<40xf16>, %b: memref<40xf16>) {
   linalg.softmax dimension(0) ins(%a : memref<40xf16>) outs(%b : memref<40xf16>)
