@@ -9,8 +9,8 @@ const MATMUL: &str = include_str!("../../../../examples/gpu_matmul.rok");
 const BLOCK_SUM: &str = include_str!("../../../../rok-tests/cases/hatch/parallel/gpu_block_sum.rok");
 const REDUCTIONS: &str = include_str!("../../../../rok-tests/cases/hatch/parallel/gpu_reductions.rok");
 const SUBGROUPS: &str = include_str!("../../../../rok-tests/cases/hatch/parallel/gpu_subgroups.rok");
-const TENSORS: &str = include_str!("../../../../rok-tests/cases/hatch/parallel/gpu_tensors.rok");
-const PRODUCTS: &str = include_str!("../../../../rok-tests/cases/hatch/parallel/gpu_products.rok");
+const TENSORS: &str = include_str!("gpu/gpu_tensors.rok");
+const PRODUCTS: &str = include_str!("gpu/gpu_products.rok");
 const FULL_BLOCK: &str = include_str!("../../../../rok-tests/cases/hatch/parallel/gpu_full_block.rok");
 
 /// A program whose kernel stores `work(x)`, with that many bytes of workgroup memory.
@@ -313,6 +313,24 @@ fn cublas_is_given_each_layout_of_a_product() {
     run(&sandbox, &[("ROK_GPU_STATS", "1")]).prints("checked\n").says("gpu: 0 launches");
 }
 
+/// The conformance suite would take a minute to verify each pass on these.
+#[test]
+fn tensor_ops_are_right_on_a_simulated_device() {
+    let check = |source: &str, level: &str, expected: &str| {
+        let command = format!("rokc run a.rok -q {level} --gpu=simulated -C gpu-threshold=0");
+        Sandbox::with(&[("a.rok", source)]).run(&command).prints(expected);
+    };
+    check(TENSORS, "-O2", include_str!("gpu/gpu_tensors.stdout"));
+    check(PRODUCTS, "-O0", include_str!("gpu/gpu_products.stdout"));
+    for case in
+        ["carried_by_loops", "layers", "layout", "no_elements", "partly_written_destinations", "reductions"]
+    {
+        let path = format!("{}/../../rok-tests/cases/tensor/{case}", env!("CARGO_MANIFEST_DIR"));
+        let read = |extension: &str| std::fs::read_to_string(format!("{path}.{extension}")).unwrap();
+        check(&read("rok"), "-O0", &read("stdout"));
+    }
+}
+
 /// Runs the statements on a simulated GPU, with `x` as 256 KiB of ones.
 fn simulated(statements: &str, variables: &[(&str, &str)]) -> Run {
     let source = format!(
@@ -370,4 +388,16 @@ fn a_simulated_device_has_a_memory_of_its_own() {
         let sandbox = Sandbox::with(&[("a.rok", &source)]);
         sandbox.run("rokc run a.rok --gpu=simulated").says("invalid memory access");
     }
+}
+
+#[test]
+#[ignore = "slow: `tools/test --all` runs it"]
+fn tiny_language_models_are_right_on_a_simulated_device() {
+    let (sandbox, root) = (Sandbox::with(&[]), concat!(env!("CARGO_MANIFEST_DIR"), "/../.."));
+    let build =
+        format!("rokc build {root}/examples/generate/main.rok -O2 --gpu=simulated -C gpu-threshold=0 -o a");
+    sandbox.run(&build).exits(0);
+    sandbox
+        .run(&format!("/usr/bin/python3 -B {root}/compiler/rokc/tests/cli/models/check_generate.py ./a"))
+        .exits(0);
 }

@@ -13,7 +13,7 @@ static int is_initialized, the_context, the_function;
 static void *the_log;
 static _Thread_local void *contexts[4];
 static _Thread_local int depth;
-static struct { char *start; size_t size; } blocks[256];
+static struct { char *start; size_t size; } blocks[1024];
 static int block_count;
 
 static int injected(const char *name) {
