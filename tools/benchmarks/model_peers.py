@@ -23,7 +23,10 @@ torch = importlib.import_module("torch")
 
 
 def language_model(folder: str, times_tokens: bool) -> Run:
-    loader = importlib.import_module("transformers").AutoModelForCausalLM
+    transformers = importlib.import_module("transformers")
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    loader = transformers.AutoModelForCausalLM
     model = loader.from_pretrained(folder, dtype=torch.float32).eval()
     ids = 1000 + 37 * torch.arange(PROMPT + TOKENS)[None]
 

@@ -98,7 +98,8 @@ fn define_lane<'m>(
 ) -> Result<FunctionValue<'m>, BuilderError> {
     let (context, types) = (module.get_context(), vector_form.get_type().get_param_types());
     let parameters: Vec<BasicMetadataTypeEnum> = vec![float.into(); types.len()];
-    let function = module.add_function(symbol, float.fn_type(&parameters, false), Some(Linkage::Internal));
+    // LLVM would drop a constant argument of an internal function, which then no longer matches its vector form.
+    let function = module.add_function(symbol, float.fn_type(&parameters, false), Some(Linkage::LinkOnceODR));
     add_traits(module, function, &["noinline"]);
     for name in ["target-cpu", "target-features", WIDTH] {
         let inherited = kernel.get_string_attribute(AttributeLoc::Function, name);

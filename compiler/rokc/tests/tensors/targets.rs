@@ -26,3 +26,15 @@ fn avx2() {
     check_case("matmul_small_sizes", cpu);
     check_case("products", cpu);
 }
+
+#[test]
+fn a_program_for_any_cpu_has_vector_math_for_each_width() {
+    let source = "use tensor::Tensor;\n_ = black_box(black_box(Tensor::<f32, (1000,)>::ones()).pow(1.7));";
+    let (code, _) = rokc(&["emit", "-q", "-O2", "--emit=llvmir"], source);
+    for function in ["_ZGVbN4vv_powf", "_ZGVdN8vv_powf", "_ZGVeN16vv_powf"] {
+        // One call is for a lone element.
+        let calls =
+            code.lines().filter(|line| line.contains("call ") && line.contains(&format!("@{function}(")));
+        assert!(calls.count() > 1, "{function} in:\n{code}");
+    }
+}
