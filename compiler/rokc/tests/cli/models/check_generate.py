@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ import numpy as np
 from reference_tokenizer import ADDED, END, START, Tokenizer
 from weights import Array, RandomWeights
 
-WIDTH, HEADS, LAYERS, CONTEXT, TOKENS = 24, 6, 2, 96, 12
+WIDTH, HEADS, LAYERS, CONTEXT, TOKENS = 32, 8, 2, 96, 12
 PIECES = [
     *"ab s'.!\n\t\r12",
     *ADDED,
@@ -33,6 +34,7 @@ PIECES = [
 chance = random.Random(2)
 
 Forward = Callable[[list[int]], Array]
+Weight = Callable[..., Array]
 
 
 def attend(q: Array, k: Array, v: Array) -> Array:
@@ -44,7 +46,7 @@ def attend(q: Array, k: Array, v: Array) -> Array:
     return mixed.reshape(len(q), -1)
 
 
-def gpt2(weight: RandomWeights, size: int, config: dict[str, Any]) -> Forward:
+def gpt2(weight: Weight, size: int, config: dict[str, Any]) -> Forward:
     config |= {
         "model_type": "gpt2",
         "n_embd": WIDTH,
@@ -70,7 +72,7 @@ def gpt2(weight: RandomWeights, size: int, config: dict[str, Any]) -> Forward:
             qkv = dense(norm(x, f"{name}.ln_1"), f"{name}.attn.c_attn", 3 * WIDTH)
             mixed = attend(*qkv.reshape(len(ids), 3, HEADS, -1).swapaxes(0, 1))
             x = x + dense(mixed, f"{name}.attn.c_proj", WIDTH)
-            h = dense(norm(x, f"{name}.ln_2"), f"{name}.mlp.c_fc", 40)
+            h = dense(norm(x, f"{name}.ln_2"), f"{name}.mlp.c_fc", 64)
             h = h / 2 * (1 + np.tanh(np.sqrt(2 / np.pi) * (h + 0.044715 * h**3)))
             x = x + dense(h, f"{name}.mlp.c_proj", WIDTH)
         return table @ norm(x, "ln_f")[-1]
@@ -88,7 +90,7 @@ def frequencies(depth: int, config: dict[str, Any]) -> Any:
     return plain * (kept + (1 - kept) / rope["factor"])
 
 
-def llama(weight: RandomWeights, size: int, config: dict[str, Any]) -> Forward:
+def llama(weight: Weight, size: int, config: dict[str, Any]) -> Forward:
     config |= {
         "model_type": "llama",
         "hidden_size": WIDTH,
@@ -135,7 +137,7 @@ def llama(weight: RandomWeights, size: int, config: dict[str, Any]) -> Forward:
             )
             h = norm(x, f"{name}.post_attention_layernorm")
             gate, up = (
-                linear(h, f"{name}.mlp.{part}_proj", 40) for part in ("gate", "up")
+                linear(h, f"{name}.mlp.{part}_proj", 64) for part in ("gate", "up")
             )
             x = x + linear(
                 gate / (1 + np.exp(-gate)) * up, f"{name}.mlp.down_proj", WIDTH
@@ -150,6 +152,33 @@ def llama(weight: RandomWeights, size: int, config: dict[str, Any]) -> Forward:
     return forward
 
 
+def rounded(rows: Array, form: str) -> Any:
+    """What is left of a matrix in bf16, or in ggml's blocks."""
+    blocks = rows.astype(np.float32).reshape(-1, 32)
+    if form == "bf16":
+        fraction, exponent = np.frexp(rows)
+        return np.ldexp(np.round(fraction * 256) / 256, exponent)
+    extreme = np.take_along_axis(blocks, abs(blocks).argmax(1)[:, None], 1)
+    scale = abs(extreme) / 127 if form == "q8" else extreme / -8
+    steps = blocks * (1 / scale)
+    if form == "q8":
+        steps = np.trunc(steps + np.copysign(np.float64(0.5), steps))
+    else:
+        steps = np.minimum(np.trunc(steps + 8.5), 15) - 8
+    return (steps * scale.astype(np.float16).astype(float)).reshape(rows.shape)
+
+
+def in_form(weight: Weight, form: str) -> Weight:
+    @cache
+    def converted(name: str, *shape: int) -> Any:
+        exact = weight(name, *shape)
+        if form in ("", "f32") or len(shape) == 1 or name == "wpe.weight":
+            return exact
+        return rounded(exact.T, form).T if ".c_" in name else rounded(exact, form)
+
+    return converted
+
+
 def run(*arguments: object) -> tuple[int, str, str]:
     done = subprocess.run(
         [sys.argv[1], *map(str, arguments)], capture_output=True, check=False
@@ -158,7 +187,7 @@ def run(*arguments: object) -> tuple[int, str, str]:
 
 
 def check_prompt(
-    folder: Path,
+    command: list[object],
     forward: Forward,
     tokenizer: Tokenizer,
     endings: list[int],
@@ -176,11 +205,11 @@ def check_prompt(
             limit = len(new)
         else:
             new.append(int(logits.argmax()))
-    code, text, report = run(folder, prompt, "--tokens", limit)
+    code, text, report = run(*command, prompt, "--tokens", limit)
     expected = tokenizer.decode([token for token in new if token not in endings])
-    assert (code, text) == (0, expected), (folder, prompt, text, expected, report)
+    assert (code, text) == (0, expected), (command, prompt, text, expected, report)
     last_line = rf"prompt: {len(ids)} tokens, [\d.]+ ms; generated: {len(new)} tokens, [\d.]+ ms"
-    assert re.fullmatch(last_line, report.splitlines()[-1]), (folder, prompt, report)
+    assert re.fullmatch(last_line, report.splitlines()[-1]), (command, prompt, report)
     return len(new)
 
 
@@ -190,10 +219,8 @@ def check_model(
     tokenizer = Tokenizer(
         style, "".join(chance.choices([p for p in PIECES if p not in ADDED], k=2500))
     )
-    forward = (gpt2 if style == "gpt2" else llama)(
-        weight, len(tokenizer.tokens), config
-    )
-    forward([0])
+    family = gpt2 if style == "gpt2" else llama
+    family(weight, len(tokenizer.tokens), config)([0])
     endings = [
         tokenizer.tokens.index(END),
         *(range(0, 400, 50) if style == "llama3" else []),
@@ -210,10 +237,15 @@ def check_model(
         "<tag>" * (CONTEXT - 3),
         *("".join(chance.choices(PIECES, k=n % 14)) for n in range(40)),
     ]
-    compared = sum(
-        check_prompt(folder, forward, tokenizer, endings, prompt) for prompt in prompts
-    )
-    assert compared > len(prompts) * TOKENS / 2, compared
+    for form in ["", "f32", "bf16", "q8", "q4"] if name in ("gpt2", "smollm") else [""]:
+        forward = family(in_form(weight, form), len(tokenizer.tokens), config)
+        command: list[object] = [folder, "--weights", form] if form else [folder]
+        chosen = prompts[-6:] if form else prompts
+        compared = sum(
+            check_prompt(command, forward, tokenizer, endings, prompt)
+            for prompt in chosen
+        )
+        assert compared > len(chosen) * TOKENS / 2, compared
 
 
 def check_refusal(code: int, words: str, *arguments: object) -> None:
@@ -250,9 +282,9 @@ check_model(
 check_model(
     "llama3",
     "llama3",
-    RandomWeights("F32"),
+    RandomWeights("F16"),
     {
-        "head_dim": 8,
+        "head_dim": 10,
         "rms_norm_eps": 1e-5,
         "rope_parameters": LLAMA_3_ROPE,
         "attention_bias": True,
@@ -260,6 +292,8 @@ check_model(
 )
 
 check_refusal(2, "usage", "gpt2", "a", "--tokens", "many")
+check_refusal(2, "usage", "gpt2", "a", "--weights", "q3")
+check_refusal(1, "o_proj.weight` cannot be quantized", "llama3", "a", "--weights", "q8")
 check_refusal(1, f"the model takes at most {CONTEXT}", "gpt2", "<tag>" * (CONTEXT + 1))
 check_refusal(1, "absent/config.json: No such file", "absent", "a")
 Path("gpt2/tokenizer.json").unlink()
