@@ -117,6 +117,7 @@ static IS_MAIN_ALONE: Global<&AtomicU8> = Global::new(&NO);
 static NO: AtomicU8 = AtomicU8::new(0);
 
 /// The calling thread has entered, and will never leave.
+#[cfg(panic = "abort")]
 pub fn note_main() {
     IS_MAIN_ALONE.set(&__libc_single_threaded);
 }
