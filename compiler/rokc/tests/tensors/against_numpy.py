@@ -52,6 +52,9 @@ def function(
         draw.choice([0, 0, 0.5, 1]),
         draw.choice(["plain", "plain", "extents", "shapes"]),
     )
+    if style == "extents" and "conv2d" in text:
+        # Unrelated parameters do not say that the channels are a multiple of the groups.
+        style = "shapes"
     generics, parameters, arguments = {}, [], []
     for name, operand in zip("abc", operands, strict=False):
         is_dynamic = [draw.random() < dynamic_share for _ in operand.shape]
