@@ -14,6 +14,7 @@ pub mod loops;
 pub mod tasks;
 
 mod cuda;
+mod panics;
 mod per_process;
 mod pool;
 mod runtime;

@@ -1,13 +1,15 @@
 //! Loops whose iterations (trips) are divided between the calling thread and the pool.
 
-use std::sync::atomic::AtomicUsize;
+use std::ffi::c_void;
+use std::ptr::null_mut;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
+use std::sync::atomic::{AtomicPtr, AtomicUsize};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 use std::{hint, thread};
 
 use crate::per_process::PerProcess;
-use crate::{Environment, gpu, pool, waits};
+use crate::{Environment, gpu, panics, pool, waits};
 
 /// How long a thread stays awake for the last trips of a loop, or for the next loop. Waking one that sleeps takes
 /// longer than many of a model's ops do.
@@ -79,6 +81,32 @@ pub(crate) unsafe fn share(count: usize, body: &dyn Fn(usize)) {
     if count < 2 || pool::size() == 1 || gpu::is_in_kernel() {
         return (0..count).for_each(body);
     }
+    let boundary = panics::rok_boundary();
+    if boundary.is_null() {
+        // SAFETY: the caller's promise.
+        return unsafe { share_with_helpers(count, body) };
+    }
+    // On the stack, where the collector sees it.
+    let first_panic = AtomicPtr::<c_void>::default();
+    let run_unless_failed = |trip| {
+        if first_panic.load(Relaxed).is_null() {
+            // SAFETY: the catch is above this call, which outlasts every trip.
+            let panic = unsafe { panics::catch_for(boundary, || body(trip)) };
+            if !panic.is_null() {
+                _ = first_panic.compare_exchange(null_mut(), panic, Release, Relaxed);
+            }
+        }
+    };
+    // SAFETY: the caller's promise.
+    unsafe {
+        share_with_helpers(count, &run_unless_failed);
+        panics::resume_if_any(first_panic.load(Acquire));
+    }
+}
+
+/// # Safety
+/// As for [`share`], and no panic jumps out of `body`.
+unsafe fn share_with_helpers(count: usize, body: &dyn Fn(usize)) {
     let shared = Arc::new(Loop {
         // SAFETY: only the lifetime changes. This call outlasts every trip, and a late helper finds none left.
         body: unsafe { std::mem::transmute::<&dyn Fn(usize), *const dyn Fn(usize)>(body) },

@@ -33,6 +33,7 @@ unsafe extern "C" {
 pub struct Tasks {
     pub wait_for_all: extern "C" fn(),
     pub are_any_unfinished: extern "C" fn() -> bool,
+    pub wait_for_zero: extern "C" fn(&std::sync::atomic::AtomicUsize),
 }
 
 /// Lets `job` run rok code. What it captures is not scanned.

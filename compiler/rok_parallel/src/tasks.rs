@@ -9,11 +9,11 @@ use std::sync::atomic::{AtomicBool, AtomicIsize, AtomicPtr, AtomicUsize};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::per_process::PerProcess;
-use crate::runtime::{Root, Tasks, collected, fail, rok_alloc};
+use crate::runtime::{Root, Tasks, collected, rok_alloc};
 use crate::waits::{self, announce};
-use crate::{Environment, Region, loops, pool};
+use crate::{Environment, Region, loops, panics, pool};
 
-pub(crate) static FOR_RUNTIME: Tasks = Tasks { wait_for_all, are_any_unfinished };
+pub(crate) static FOR_RUNTIME: Tasks = Tasks { wait_for_all, are_any_unfinished, wait_for_zero };
 static BACKLOG: PerProcess<Backlog> = PerProcess::new();
 
 #[derive(Default)]
@@ -45,6 +45,9 @@ pub struct Task {
     /// Null once a thread has taken the task, so that an ended task keeps nothing alive.
     environment: AtomicPtr<c_void>,
     has_ended: AtomicBool,
+    /// The catch that it was spawned under, which waits for it, and the panic that ended it.
+    boundary: AtomicPtr<c_void>,
+    panic: AtomicPtr<c_void>,
     /// The backlog of the process that spawned it, which differs after a `fork`.
     backlog: &'static Backlog,
 }
@@ -55,9 +58,13 @@ impl Task {
         if environment.is_null() {
             return;
         }
-        // SAFETY: the promise made to `rok_parallel_spawn`.
-        unsafe { (self.body)(environment) };
+        let boundary = self.boundary.load(Relaxed);
+        // SAFETY: the promise made to `rok_parallel_spawn`, and the boundary counts this task.
+        let panic = unsafe { panics::catch_for(boundary, || (self.body)(environment)) };
+        self.panic.store(panic, Relaxed);
         announce(|| {
+            // SAFETY: a task is run once.
+            unsafe { panics::rok_task_ends(boundary, panic) };
             self.has_ended.store(true, Release);
             self.backlog.unfinished.fetch_sub(1, Release);
         });
@@ -75,9 +82,11 @@ pub extern "C" fn rok_parallel_allocate(size: usize) -> *mut c_void {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rok_parallel_spawn(body: Region, environment: Environment) -> &'static Task {
     let backlog = BACKLOG.get();
-    let task = collected(Task { body, environment: environment.into(), has_ended: false.into(), backlog });
-    backlog.unfinished.fetch_add(1, Relaxed);
+    let (environment, [boundary, panic]) = (environment.into(), Default::default());
+    let task = collected(Task { body, environment, has_ended: false.into(), boundary, panic, backlog });
     let root = Root::new(task);
+    task.boundary.store(panics::rok_task_begins(), Relaxed);
+    backlog.unfinished.fetch_add(1, Relaxed);
     backlog.queue().push_back(root);
     pool::spawn(|| backlog.take_next().iter().for_each(|task| task.get().run_unless_taken()));
     task
@@ -92,6 +101,12 @@ pub extern "C" fn rok_parallel_await(task: &Task) {
         task.run_unless_taken();
     }
     waits::for_work(|| task.has_ended.load(Acquire));
+    // SAFETY: the task caught it, and keeps it alive.
+    unsafe { panics::resume_if_any(task.panic.load(Relaxed)) };
+}
+
+extern "C" fn wait_for_zero(count: &AtomicUsize) {
+    waits::for_work(|| count.load(Acquire) == 0);
 }
 
 extern "C" fn wait_for_all() {
@@ -137,7 +152,11 @@ pub extern "C" fn rok_parallel_await_all(group: &Group) {
     let is_settled = || is_full() || !(are_any_unfinished() || loops::are_any_running());
     if !waits::for_group(is_settled) || !is_full() {
         let (size, added) = (group.size, group.added.load(Relaxed));
-        fail(&format!("panic: `async.await_all` would never end: a group of size {size} was given {added}"));
+        // This thread waits no longer, and so must not be counted among those that do.
+        announce(|| ());
+        panics::panic(&format!(
+            "`async.await_all` would never end: a group of size {size} was given {added}"
+        ));
     }
     // SAFETY: each link is null, or a member that the group keeps alive.
     let follow = |link: &AtomicPtr<Member>| unsafe { link.load(Acquire).as_ref() };

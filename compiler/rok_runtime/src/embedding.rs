@@ -3,7 +3,7 @@
 use core::mem::zeroed;
 use core::ptr::{from_ref, null_mut};
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use core::sync::atomic::{AtomicBool, AtomicPtr};
+use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize};
 
 use crate::process;
 
@@ -12,6 +12,7 @@ use crate::process;
 pub struct Tasks {
     wait_for_all: extern "C" fn(),
     are_any_unfinished: extern "C" fn() -> bool,
+    wait_for_zero: extern "C" fn(&AtomicUsize),
 }
 
 static TASKS: AtomicPtr<Tasks> = AtomicPtr::new(null_mut());
@@ -34,6 +35,13 @@ fn tasks() -> Option<&'static Tasks> {
 pub fn wait_for_tasks() {
     if let Some(tasks) = tasks() {
         (tasks.wait_for_all)();
+    }
+}
+
+/// Waits for some tasks, each of which lowers `count` as it ends.
+pub(crate) fn wait_for_zero(count: &AtomicUsize) {
+    if let Some(tasks) = tasks() {
+        (tasks.wait_for_zero)(count);
     }
 }
 

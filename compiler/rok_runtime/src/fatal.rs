@@ -3,6 +3,7 @@
 use core::fmt::Write;
 
 use crate::buffer::{Output, bytes};
+use crate::catch::{self, Panic};
 use crate::global::Global;
 use crate::streams::{flush_before_failing, write_to_stderr};
 
@@ -72,6 +73,7 @@ pub unsafe extern "C" fn rok_panic_at(
 ) -> ! {
     // SAFETY: the caller's promise.
     let (message, file) = unsafe { (bytes(message, message_length), bytes(file, file_length)) };
+    catch::throw_new(message, file, line, column);
     if line == 0 {
         panic(&[b"thread 'main' panicked:\n", message]);
     }
@@ -82,7 +84,17 @@ pub unsafe extern "C" fn rok_panic_at(
     panic(&[b"thread 'main' panicked at ", file, &buffer[..length], b":\n", message])
 }
 
+/// Goes on with a panic that was caught, perhaps on another thread.
+#[unsafe(no_mangle)]
+pub extern "C" fn rok_resume(panic: &Panic) -> ! {
+    catch::throw(panic);
+    let Panic { message, message_length, file, file_length, line, column } = *panic;
+    // SAFETY: a panic holds the lengths of its texts.
+    unsafe { rok_panic_at(message, message_length, file, file_length, line, column) }
+}
+
 #[unsafe(no_mangle)]
 pub extern "C" fn rok_out_of_memory() -> ! {
+    catch::throw(&catch::OUT_OF_MEMORY);
     fail(&[b"fatal error: out of memory"])
 }

@@ -12,6 +12,7 @@
 extern crate alloc;
 
 pub mod atomics;
+pub mod catch;
 pub mod collector;
 pub mod embedding;
 pub mod fatal;

@@ -28,6 +28,7 @@ pub struct Thread {
     pub(crate) stack_top: Cell<*mut usize>,
     pub(crate) activity: Activity,
     pub(crate) id: Cell<libc::pid_t>,
+    pub(crate) catcher: Cell<*const crate::catch::Catcher>,
     last_census: Cell<u64>,
     next: Cell<*const Thread>,
     pub(crate) handler_stack: HandlerStack,

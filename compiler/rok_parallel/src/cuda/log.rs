@@ -53,7 +53,11 @@ impl Log {
             let message = if message.is_empty() { b"a kernel panicked" } else { message };
             let (line, column) = (self.line as u32, self.column as u32);
             // SAFETY: the pointers and the lengths are those of slices.
-            unsafe { rok_panic_at(message.as_ptr(), message.len(), file.as_ptr(), file.len(), line, column) }
+            let report = || unsafe {
+                rok_panic_at(message.as_ptr(), message.len(), file.as_ptr(), file.len(), line, column)
+            };
+            // The driver refuses all work after a kernel has trapped.
+            crate::panics::uncaught(report);
         }
     }
 }

@@ -10,6 +10,7 @@ use std::ptr::null;
 
 use self::fiber::Fibers;
 pub use self::launch::Launch;
+use crate::panics::{rok_cancel_release, rok_release_on_panic};
 use crate::runtime::{fail, rok_alloc};
 use crate::{Environment, Region, loops};
 
@@ -71,6 +72,7 @@ unsafe fn run_blocks(
         workgroup_memory: memory.map_addr(|address| address.next_multiple_of(WORKGROUP_ALIGNMENT)),
         threads: Fibers::new(launch.thread_count()),
     };
+    rok_release_on_panic(leave_kernel, memory);
     CURRENT.set((&raw const block).cast());
     for number in numbers {
         block.number.set(number);
@@ -79,6 +81,11 @@ unsafe fn run_blocks(
         // SAFETY: the caller's promise.
         unsafe { block.threads.run(kernel, environment) };
     }
+    rok_cancel_release(memory);
+    leave_kernel(memory);
+}
+
+extern "C" fn leave_kernel(_: *mut c_void) {
     CURRENT.set(null());
 }
 
