@@ -32,3 +32,5 @@ pub const MISSING_INITIALIZER: Code = Code(112);
 pub const UNUSED_DOC_COMMENT: Code = Code(113);
 /// A name mixes Cyrillic letters with Latin or Greek ones.
 pub const MIXED_SCRIPTS: Code = Code(114);
+/// The formatter met a file that does not parse.
+pub const ONLY_INDENTED: Code = Code(930);

@@ -23,7 +23,7 @@ use rok_diagnostics::{Diagnostic, FileId, Span};
 use builder::Builder;
 pub use dump::dump;
 use errors::Reporter;
-pub use format::format;
+pub use format::{Formatted, STANDARD_WIDTH, format};
 use lexer::Lexed;
 use token::{Kind, Token};
 

@@ -1,9 +1,21 @@
-//! The programs of the conformance suite, as inputs to mutate.
+//! The project's programs, as inputs to check and to mutate.
+
+/// The conformance cases.
+pub fn cases() -> Vec<String> {
+    sources_in(&["rok-tests/cases"])
+}
+
+/// The other `.rok` files of the project.
+pub fn other_sources() -> Vec<String> {
+    sources_in(&["stdlib", "examples", "tools", "compiler"])
+}
 
 /// In a fixed order. A few cases are not UTF-8 on purpose, and are left out.
-pub fn cases() -> Vec<String> {
-    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../rok-tests/cases");
-    let files = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().map(Result::unwrap);
-    let sources = files.filter(|file| file.path().extension().is_some_and(|extension| extension == "rok"));
+fn sources_in(folders: &[&str]) -> Vec<String> {
+    let root = std::path::Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."));
+    let files =
+        folders.iter().flat_map(|folder| walkdir::WalkDir::new(root.join(folder)).sort_by_file_name());
+    let sources =
+        files.map(Result::unwrap).filter(|file| file.path().extension().is_some_and(|it| it == "rok"));
     sources.filter_map(|file| std::fs::read_to_string(file.path()).ok()).collect()
 }

@@ -5,6 +5,6 @@ mod mutate;
 mod project;
 pub mod properties;
 
-pub use corpus::cases;
-pub use mutate::{mutate, mutate_in_place};
+pub use corpus::{cases, other_sources};
+pub use mutate::{mutate, mutate_in_place, respace};
 pub use project::Project;

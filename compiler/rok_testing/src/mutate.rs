@@ -51,6 +51,25 @@ pub fn mutate(text: &str, random: &mut Rng) -> String {
     [&text[..place.start], &replacement, &text[place.end..]].concat()
 }
 
+/// Changes the white space between tokens at random, and puts comments there.
+pub fn respace(text: &str, random: &mut Rng) -> String {
+    const GAPS: &[&str] =
+        &[" ", "  ", "\t", "\n", "\n\n\n  ", " // a\n", "\n// b\n", " /* c */ ", "\n/* d\n*/"];
+    let rarity = [3, 12, 60][random.usize(..3)];
+    let (mut respaced, mut end, mut open_strings) = (String::new(), 0, 0);
+    for token in lexed(FileId(0), text).0 {
+        let is_changed = open_strings == 0 && random.u8(..rarity) == 0;
+        let gap = &text[end..token.start as usize];
+        let follows_comment =
+            gap.contains('\n') && respaced.rsplit('\n').next().is_some_and(|it| it.contains("//"));
+        respaced += if is_changed && !follows_comment { GAPS[random.usize(..GAPS.len())] } else { gap };
+        respaced += token.text(text);
+        open_strings += i32::from(token.kind == Kind::FormatStart) - i32::from(token.kind == Kind::FormatEnd);
+        end = token.end as usize;
+    }
+    respaced
+}
+
 /// Replaces the first `size` bytes with a mutant that parses, and gives its size. Now and then it declines, so that
 /// the fuzzer's own mutations get a turn.
 pub fn mutate_in_place(data: &mut [u8], size: usize, max_size: usize, seed: u32) -> Option<usize> {

@@ -56,16 +56,23 @@ pub fn parser(bytes: &[u8]) {
     assert!(!is_valid || parsed.file.items.iter().all(|item| item.kind != ItemKind::Error));
     can_be_shown(&parsed.diagnostics, &alone(&text));
     let tree = rok_syntax::dump(&parsed.file);
-    match rok_syntax::format(FILE, &text) {
+    // A narrow width tries the ways to wrap a line.
+    let width = [rok_syntax::STANDARD_WIDTH, 20 + text.len() % 50][text.len() % 2];
+    match rok_syntax::format(FILE, &text, width).map(|it| it.text) {
         Ok(formatted) => {
             assert_eq!(spellings(&formatted), spellings(&text));
-            assert_eq!(rok_syntax::format(FILE, &formatted).as_ref(), Ok(&formatted));
+            assert_eq!(
+                rok_syntax::format(FILE, &formatted, width).map(|it| it.text).as_ref(),
+                Ok(&formatted)
+            );
             // The tree holds doc comments, whose trailing spaces the formatter trims.
             if is_valid && !has_padded_comment(&text) {
                 assert_eq!(rok_syntax::dump(&rok_syntax::parse(FILE, &formatted).file), tree);
             }
         }
-        Err(errors) => assert!(!is_valid, "{errors:?}"),
+        Err(errors) => {
+            assert!(!is_valid && errors.iter().all(|it| it.severity != Severity::Bug), "{errors:?}")
+        }
     }
 }
 
@@ -94,10 +101,11 @@ fn between(tokens: &[Token], text: &str) -> String {
     skipped + &text[end as usize..]
 }
 
-fn spellings(text: &str) -> Vec<(Kind, &str)> {
+/// The text of the tokens and the comments. Where one ends is left to the tree, as `> >` may become `>>`.
+fn spellings(text: &str) -> String {
     let spelling = |token: Token| match token.kind {
-        Kind::LineComment => (token.kind, token.text(text).trim_end()),
-        _ => (token.kind, token.text(text)),
+        Kind::LineComment => token.text(text).trim_end(),
+        _ => token.text(text),
     };
     stages::lexed(FILE, text).0.into_iter().map(spelling).collect()
 }

@@ -7,6 +7,7 @@ use crate::ast::{
     Attribute, AttributeArgument, AttributeInput, Expr, ExprKind, Literal, Name, Reach, Visibility,
 };
 use crate::codes;
+use crate::lexer::identifier;
 use crate::token::Token;
 
 pub(crate) enum PrefixPart {
@@ -125,7 +126,7 @@ impl Builder<'_> {
 
     pub fn builtin_macro(&self, keyword: Token, arguments: Vec<AttributeArgument>, close: Token) -> ExprKind {
         let name = Name {
-            text: self.text(keyword).trim_end_matches('!').trim_end().into(),
+            text: self.text(keyword)[..identifier::length(self.text(keyword))].into(),
             span: self.span_of(keyword),
         };
         let span = self.span(keyword.start, close.end);

@@ -264,6 +264,9 @@ pub struct FmtArgs {
     /// Change nothing, and print the differences
     #[arg(long)]
     pub diff: bool,
+    /// The columns that a line of code may take
+    #[arg(long, value_name = "COLUMNS", default_value_t = rok_syntax::STANDARD_WIDTH)]
+    pub width: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]

@@ -1,8 +1,9 @@
-//! `rokc fmt`: puts source files in the standard layout.
+//! `rokc fmt`: puts source files in the standard format.
 
 use std::path::{Path, PathBuf};
 
-use rok_diagnostics::{SourceFiles, decode};
+use rok_diagnostics::{Diagnostic, SourceFiles, decode};
+use rok_syntax::Formatted;
 use similar::TextDiff;
 use walkdir::{DirEntry, WalkDir};
 
@@ -52,7 +53,7 @@ fn format_file(driver: &Driver, arguments: &FmtArgs, path: &Path) -> Outcome {
     let is_piped = files::is_standard_stream(path);
     let original = if is_piped { files::read_standard_input()? } else { files::read(path)? };
     let name = if is_piped { "<stdin>".into() } else { path.to_string_lossy() };
-    let formatted = formatted(driver, &name, &original)?;
+    let formatted = formatted(driver, &name, &original, arguments.width)?;
     let is_changed = formatted.as_bytes() != original;
     if arguments.check || arguments.diff {
         let original = String::from_utf8_lossy(&original);
@@ -69,13 +70,16 @@ fn format_file(driver: &Driver, arguments: &FmtArgs, path: &Path) -> Outcome {
     files::rewrite(path, formatted.as_bytes())
 }
 
-fn formatted(driver: &Driver, name: &str, bytes: &[u8]) -> Outcome<String> {
+fn formatted(driver: &Driver, name: &str, bytes: &[u8], width: usize) -> Outcome<String> {
     let mut sources = SourceFiles::default();
     let decoded = decode(sources.next_id(), bytes);
     let file = sources.add(name, decoded.text.as_str());
-    let formatted =
-        decoded.error.map_or_else(|| rok_syntax::format(file, &decoded.text), |error| Err(vec![error]));
-    formatted.or_else(|errors| {
-        driver.reporter.report(&errors, &sources, |_| true).and(Err(Stop::Exit(ERROR_IN_PROGRAM)))
-    })
+    let report = |found: &[Diagnostic]| driver.reporter.report(found, &sources, |_| true);
+    match decoded
+        .error
+        .map_or_else(|| rok_syntax::format(file, &decoded.text, width), |error| Err(vec![error]))
+    {
+        Ok(Formatted { text, warning }) => report(warning.as_slice()).and(Ok(text)),
+        Err(errors) => report(&errors).and(Err(Stop::Exit(ERROR_IN_PROGRAM))),
+    }
 }

@@ -99,6 +99,7 @@ println(unsafe {
     ("E0801", "", "rokc check"),
     ("E0802", HELLO, "rokc build --shared main.rok"),
     ("E0803", "", "rokc ops nothing.like.it"),
+    ("W0930", "let total = ;", "rokc fmt main.rok"),
 ];
 
 #[test]
