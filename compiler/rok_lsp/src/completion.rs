@@ -43,9 +43,11 @@ fn items(cursor: &Cursor<'_>) -> Vec<CompletionItem> {
         None => after_path(cursor, &qualifiers),
     };
     symbols.extend(variables(cursor).into_iter().filter(|_| is_bare));
+    symbols.sort_by_key(|(name, symbol)| (rank(db, *symbol), name.as_str()));
     let sources = hir::source_files(db);
     let item = |(name, symbol): (Name, Symbol)| CompletionItem {
         kind: Some(kind(db, symbol)),
+        sort_text: Some(format!("{}{name}", rank(db, symbol))),
         detail: Some(hover::declaration(db, &sources, symbol, false)),
         documentation: match symbol {
             Symbol::Def(def) => Some(Documentation::MarkupContent(hover::markdown(def.docs(db)))),
@@ -55,6 +57,20 @@ fn items(cursor: &Cursor<'_>) -> Vec<CompletionItem> {
     };
     let primitives = Primitive::ALL.iter().filter(|_| is_bare).map(|it| labelled(it.name(), Kind::STRUCT));
     symbols.into_iter().map(item).chain(primitives).collect()
+}
+
+/// Lower comes first: what is the type's or the package's own, before what the library gives to all.
+fn rank(db: &Database, symbol: Symbol) -> u8 {
+    let Symbol::Def(def) = symbol else { return 0 };
+    let is_inherent = def
+        .parent(db)
+        .filter(|parent| parent.kind(db) == DefKind::Impl)
+        .is_some_and(|parent| hir::impl_data(db, parent).of_trait.is_none());
+    match def {
+        _ if is_inherent => 1,
+        _ if !def.is_in_stdlib(db) => 2,
+        _ => 3,
+    }
 }
 
 pub fn labelled(label: &str, kind: Kind) -> CompletionItem {

@@ -27,11 +27,19 @@ impl<'db> Cursor<'db> {
         let module = module_of(db, path)?;
         let text: Arc<str> = rok_hir::source_files(db).get(rok_hir::file_id(db, path)?)?.text().into();
         let offset = Lines::new(&text).offset(position);
+        Some(Cursor::in_module(db, module, text, offset))
+    }
+
+    pub fn in_module(db: &'db Database, module: DefId, text: Arc<str>, offset: usize) -> Self {
         let around = browse::defs_in_file(db, module).iter().map(|&def| (def, def.span(db).range()));
         let innermost = around
             .filter(|(_, range)| range.start <= offset && offset <= range.end)
             .min_by_key(|(_, range)| range.len());
-        Some(Cursor { db, text, offset, module, def: innermost.map_or(module, |(def, _)| def) })
+        Cursor { db, text, offset, module, def: innermost.map_or(module, |(def, _)| def) }
+    }
+
+    pub fn moved_to(&self, offset: usize) -> Self {
+        Cursor::in_module(self.db, self.module, self.text.clone(), offset)
     }
 
     /// The name that the cursor touches, which may be empty.

@@ -11,7 +11,13 @@ use crate::Setup;
 use crate::text::Lines;
 use crate::workspace::{OpenPackage, Workspace};
 
-pub type ByFile = BTreeMap<PathBuf, Vec<lsp_types::Diagnostic>>;
+pub type ByFile = BTreeMap<PathBuf, Vec<Shown>>;
+
+pub struct Shown {
+    pub converted: lsp_types::Diagnostic,
+    /// Absent where it is shown at another place than its own, to which its fixes would not apply.
+    pub original: Option<Diagnostic>,
+}
 
 /// Those of every package that an open document is in. Each such document has an entry.
 pub fn collect(workspace: &mut Workspace) -> ByFile {
@@ -26,12 +32,16 @@ pub fn collect(workspace: &mut Workspace) -> ByFile {
             found.unwrap_or_else(|_| vec![Diagnostic::bug("the compiler failed; `rokc check` says more")]);
         let sources = rok_hir::source_files(&package.db);
         let mut converter = Converter { workspace, sources: &sources, lines: HashMap::new() };
-        let converted = found.iter().map(|diagnostic| converter.convert(diagnostic, &root));
-        // A library is checked alone, and again as a part of its program.
-        for (path, diagnostic) in
-            converted.filter(|(path, it)| checked.insert((path.clone(), it.range, it.message.clone())))
-        {
-            by_file.entry(path).or_default().push(diagnostic);
+        for diagnostic in found {
+            let (path, converted) = converter.convert(&diagnostic, &root);
+            // A library is checked alone, and again as a part of its program.
+            if checked.insert((path.clone(), converted.range, converted.message.clone())) {
+                let is_in_place = diagnostic.primary.as_ref().and_then(|it| converter.locate(it)).is_some();
+                by_file
+                    .entry(path)
+                    .or_default()
+                    .push(Shown { converted, original: is_in_place.then_some(diagnostic) });
+            }
         }
     }
     by_file

@@ -1,4 +1,4 @@
-//! The message loop, and the handlers of requests and notifications.
+//! The message loop, and the handlers of notifications.
 
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -10,18 +10,33 @@ use lsp_types::request::{self, Request as _};
 use lsp_types::*;
 use serde_json::{Value, json};
 
-use crate::cursor::Cursor;
+use crate::Setup;
+use crate::diagnostics::{self, ByFile};
 use crate::documents::Document;
-use crate::text::Lines;
+use crate::rename::Refusal;
 use crate::uris::Spellings;
 use crate::workspace::{Workspace, path_of};
-use crate::{Setup, completion, diagnostics, hover, outline, symbol};
 
 /// Answers one client, and says whether it asked to shut down before it left.
 pub fn serve(connection: &Connection, setup: Setup) -> io::Result<bool> {
-    connection.initialize(json!(capabilities())).map_err(io::Error::other)?;
-    let (workspace, spellings) = (Workspace::new(setup), Spellings::default());
-    let mut server = Server { connection, workspace, spellings, reported: vec![], is_stale: false };
+    let mut client = connection.initialize(json!(capabilities())).map_err(io::Error::other)?;
+    let (workspace, mut spellings) = (Workspace::new(setup), Spellings::default());
+    let mut folders = match client["workspaceFolders"].take() {
+        Value::Null => json!([{ "uri": client["rootUri"] }]),
+        folders => folders,
+    };
+    spellings.normalize(&mut folders);
+    let folder = |it: &Value| Some(path_of(&it["uri"].as_str()?.parse().ok()?));
+    let folders = folders.as_array().into_iter().flatten().filter_map(folder).collect();
+    let mut server = Server {
+        connection,
+        workspace,
+        folders,
+        spellings,
+        shown: ByFile::new(),
+        reported: vec![],
+        is_stale: false,
+    };
     let mut is_shut_down = false;
     let mut next = None;
     while let Some(message) = next.take().or_else(|| connection.receiver.recv().ok()) {
@@ -63,20 +78,36 @@ fn capabilities() -> ServerCapabilities {
         ..Default::default()
     };
     let trigger_characters = Some([".", ":", "\""].map(String::from).into());
+    let rename =
+        RenameOptions { prepare_provider: Some(true), work_done_progress_options: Default::default() };
+    let signature_help = SignatureHelpOptions {
+        trigger_characters: Some(["(", ","].map(String::from).into()),
+        ..Default::default()
+    };
     ServerCapabilities {
         text_document_sync: Some(sync.into()),
         hover_provider: Some(true.into()),
         definition_provider: Some(OneOf::Left(true)),
         document_symbol_provider: Some(OneOf::Left(true)),
         document_formatting_provider: Some(OneOf::Left(true)),
+        references_provider: Some(OneOf::Left(true)),
+        rename_provider: Some(OneOf::Right(rename)),
+        signature_help_provider: Some(signature_help),
+        workspace_symbol_provider: Some(OneOf::Left(true)),
+        code_action_provider: Some(true.into()),
+        inlay_hint_provider: Some(OneOf::Left(true)),
         completion_provider: Some(CompletionOptions { trigger_characters, ..Default::default() }),
         ..Default::default()
     }
 }
 
-struct Server<'a> {
+pub struct Server<'a> {
     connection: &'a Connection,
-    workspace: Workspace,
+    pub workspace: Workspace,
+    /// Those that the editor has open.
+    pub folders: Vec<PathBuf>,
+    /// The latest diagnostics.
+    pub shown: ByFile,
     spellings: Spellings,
     /// The files whose diagnostics the editor is showing.
     reported: Vec<(PathBuf, Uri)>,
@@ -109,6 +140,23 @@ impl Server<'_> {
                 self.answer::<request::DocumentSymbolRequest>(params, Self::symbols)
             }
             request::Formatting::METHOD => self.answer::<request::Formatting>(params, Self::formatting),
+            request::SignatureHelpRequest::METHOD => {
+                self.answer::<request::SignatureHelpRequest>(params, Self::signature_help)
+            }
+            request::References::METHOD => self.answer::<request::References>(params, Self::references),
+            request::PrepareRenameRequest::METHOD => {
+                self.answer_or_refuse::<request::PrepareRenameRequest>(params, Self::prepare_rename)
+            }
+            request::Rename::METHOD => self.answer_or_refuse::<request::Rename>(params, Self::rename),
+            request::WorkspaceSymbolRequest::METHOD => {
+                self.answer::<request::WorkspaceSymbolRequest>(params, Self::workspace_symbols)
+            }
+            request::CodeActionRequest::METHOD => {
+                self.answer::<request::CodeActionRequest>(params, Self::code_actions)
+            }
+            request::InlayHintRequest::METHOD => {
+                self.answer::<request::InlayHintRequest>(params, Self::inlay_hints)
+            }
             _ => Err((ErrorCode::MethodNotFound, format!("`{method}` is not supported"))),
         };
         match answer {
@@ -122,10 +170,19 @@ impl Server<'_> {
         params: Value,
         handler: fn(&mut Self, R::Params) -> R::Result,
     ) -> Answer {
+        self.answer_or_refuse::<R>(params, |server, params| Ok(handler(server, params)))
+    }
+
+    fn answer_or_refuse<R: request::Request>(
+        &mut self,
+        params: Value,
+        handler: impl FnOnce(&mut Self, R::Params) -> Result<R::Result, Refusal>,
+    ) -> Answer {
         let params =
             serde_json::from_value(params).map_err(|error| (ErrorCode::InvalidParams, error.to_string()))?;
-        let result = self.guarded(|server| json!(handler(server, params)));
-        result.ok_or_else(|| (ErrorCode::InternalError, "the compiler failed".to_owned()))
+        let result = self.guarded(|server| handler(server, params));
+        let result = result.ok_or_else(|| (ErrorCode::InternalError, "the compiler failed".to_owned()))?;
+        result.map(|result| json!(result)).map_err(|refusal| (ErrorCode::RequestFailed, refusal))
     }
 
     /// A panic of the compiler costs only the databases, which are made again.
@@ -179,71 +236,16 @@ impl Server<'_> {
             std::mem::take(&mut self.reported).into_iter().filter(|(path, _)| !by_file.contains_key(path));
         let mut updates: Vec<_> =
             cleared.map(|(_, uri)| PublishDiagnosticsParams::new(uri, vec![], None)).collect();
-        for (path, diagnostics) in by_file {
-            let Some(uri) = self.workspace.uri_of(&path) else { continue };
-            let version = self.workspace.documents.lock().get(&path).map(|document| document.version);
+        for (path, diagnostics) in &by_file {
+            let Some(uri) = self.workspace.uri_of(path) else { continue };
+            let version = self.workspace.documents.lock().get(path).map(|document| document.version);
+            let diagnostics = diagnostics.iter().map(|it| it.converted.clone()).collect();
             updates.push(PublishDiagnosticsParams::new(uri.clone(), diagnostics, version));
-            self.reported.push((path, uri));
+            self.reported.push((path.clone(), uri));
         }
+        self.shown = by_file;
         updates.into_iter().try_for_each(|update| {
             self.send(Notification::new(notice::PublishDiagnostics::METHOD.into(), update))
-        })
-    }
-
-    fn with_cursor<T>(
-        &mut self,
-        uri: &Uri,
-        position: Position,
-        work: impl FnOnce(&Workspace, Cursor<'_>) -> Option<T>,
-    ) -> Option<T> {
-        let path = path_of(uri);
-        let root = self.workspace.root_for(&path)?;
-        self.workspace.package(&root);
-        work(&self.workspace, Cursor::new(&self.workspace.packages[&root].db, &path, position)?)
-    }
-
-    fn hover(&mut self, params: HoverParams) -> Option<Hover> {
-        let at = params.text_document_position_params;
-        self.with_cursor(&at.text_document.uri, at.position, |workspace, cursor| {
-            hover::hover(&workspace.setup.catalogue, &cursor)
-        })
-    }
-
-    fn definition(&mut self, params: GotoDefinitionParams) -> Option<GotoDefinitionResponse> {
-        let at = params.text_document_position_params;
-        self.with_cursor(&at.text_document.uri, at.position, |workspace, cursor| {
-            let span = symbol::at(&cursor)?.site(cursor.db).span(cursor.db);
-            let sources = rok_hir::source_files(cursor.db);
-            let source = sources.get(span.file)?;
-            Some(
-                Location::new(workspace.uri_to_show(source)?, Lines::new(source.text()).range(span.range()))
-                    .into(),
-            )
-        })
-    }
-
-    fn completion(&mut self, params: CompletionParams) -> Option<CompletionResponse> {
-        let path = path_of(&params.text_document_position.text_document.uri);
-        let root = self.workspace.root_for(&path)?;
-        self.workspace.package(&root);
-        let Workspace { setup, packages, .. } = &mut self.workspace;
-        let position = params.text_document_position.position;
-        completion::complete(&setup.catalogue, &mut packages.get_mut(&root)?.db, &path, position)
-            .map(Into::into)
-    }
-
-    fn symbols(&mut self, params: DocumentSymbolParams) -> Option<DocumentSymbolResponse> {
-        self.with_cursor(&params.text_document.uri, Position::default(), |_, cursor| {
-            Some(outline::outline(&cursor).into())
-        })
-    }
-
-    /// A document with syntax errors is left as it is.
-    fn formatting(&mut self, params: DocumentFormattingParams) -> Option<Vec<TextEdit>> {
-        self.with_cursor(&params.text_document.uri, Position::default(), |_, Cursor { text, .. }| {
-            let formatted = rok_syntax::format(rok_diagnostics::FileId::default(), &text).ok()?;
-            let whole = Lines::new(&text).range(0..text.len());
-            Some((formatted != *text).then(|| TextEdit::new(whole, formatted)).into_iter().collect())
         })
     }
 }

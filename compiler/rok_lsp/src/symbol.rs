@@ -1,11 +1,12 @@
 //! What the name at the cursor stands for.
 
-use rok_hir::{self as hir, DefId, DefKind, ExprId, ExprKind, Name, PathRoot, Site};
+use rok_hir::{self as hir, DefId, DefKind, ExprId, ExprKind, Name, PathRoot, Site, browse};
 use rok_project::Database;
-use rok_types::inference::{Inference, Resolution};
-use rok_types::{Ty, TyKind, editor};
+use rok_types::inference::Inference;
+use rok_types::{Ty, editor};
 
 use crate::cursor::Cursor;
+use crate::mentions::{Mentions, mentions};
 
 #[derive(Clone, Copy)]
 pub enum Symbol {
@@ -19,7 +20,7 @@ pub enum Symbol {
         variant: usize,
         index: usize,
     },
-    /// The type is absent where the body could not be checked.
+    /// Or a generic parameter. The type is absent for that, and where the body could not be checked.
     Variable {
         name: Name,
         site: Site,
@@ -58,12 +59,12 @@ pub fn at(cursor: &Cursor<'_>) -> Option<Symbol> {
     if cursor.word().is_empty() {
         return None;
     }
-    let in_body = |(body, inference)| {
-        variable(cursor, body, inference)
-            .or_else(|| member(cursor, body, inference))
-            .or_else(|| literal_field(cursor, body))
-    };
-    declaration(cursor).or_else(|| cursor.body().and_then(in_body)).or_else(|| by_path(cursor))
+    all_at(cursor, &mentions(cursor.db, cursor.def, cursor.name()))?.first().copied()
+}
+
+/// `mentions` are those of the cursor's name in its definition.
+pub fn all_at(cursor: &Cursor<'_>, mentions: &Mentions) -> Option<Vec<Symbol>> {
+    mentions.get(&(cursor.word().start as u32)).cloned().or_else(|| Some(vec![by_path(cursor)?]))
 }
 
 /// The variants of a type and their fields.
@@ -84,25 +85,6 @@ pub fn parts(db: &Database, adt: DefId) -> Vec<(Name, Symbol)> {
     parts
 }
 
-fn declaration(cursor: &Cursor<'_>) -> Option<Symbol> {
-    let Cursor { db, def, .. } = *cursor;
-    let parts = if def.kind(db) == DefKind::Adt { parts(db, def) } else { vec![] };
-    let own = (def != cursor.module && def.kind(db) != DefKind::Impl).then_some(Symbol::Def(def));
-    own.into_iter()
-        .chain(parts.into_iter().map(|part| part.1))
-        .find(|symbol| symbol.site(db) == cursor.site())
-}
-
-fn variable(cursor: &Cursor<'_>, body: &hir::Body, inference: &Inference) -> Option<Symbol> {
-    let here = cursor.site();
-    let used = body.exprs.values().find_map(|expr| match expr.kind {
-        ExprKind::Local(local) if expr.site == here => Some(local),
-        _ => None,
-    });
-    let declared = || body.locals.iter().find(|(_, local)| local.site == here).map(|(id, _)| id);
-    Some(Symbol::of_local(body, inference, used.or_else(declared)?))
-}
-
 /// The field access or the method call whose name is at the cursor, and its receiver.
 pub fn member_access(cursor: &Cursor<'_>, body: &hir::Body) -> Option<(ExprId, ExprId)> {
     let here = cursor.site();
@@ -113,60 +95,52 @@ pub fn member_access(cursor: &Cursor<'_>, body: &hir::Body) -> Option<(ExprId, E
     })
 }
 
-/// A method, a field or an associated item, as inference resolved it.
-fn member(cursor: &Cursor<'_>, body: &hir::Body, inference: &Inference) -> Option<Symbol> {
-    let (db, here) = (cursor.db, cursor.site());
-    let is_named_here = |kind: &ExprKind| match kind {
-        ExprKind::Path(path) => path.members.last().is_some_and(|member| member.site == here),
-        ExprKind::Struct { fields, .. } => fields.iter().any(|field| field.name_site == here),
-        _ => false,
-    };
-    // `owner` has the type that a field belongs to.
-    let (id, owner) = member_access(cursor, body)
-        .or_else(|| body.exprs.iter().find(|(_, expr)| is_named_here(&expr.kind)).map(|(id, _)| (id, id)))?;
-    match (inference.resolution(id)?, inference.ty(owner).kind()) {
-        (Resolution::Function(it) | Resolution::Const(it), _) => {
-            let is_concrete = !it.args.iter().any(|arg| arg.has_params() || arg.has_error());
-            Some(Symbol::Def(if is_concrete { rok_types::resolve_instance(db, it).def } else { it.def }))
-        }
-        (Resolution::Field(index, _), TyKind::Adt(adt, _)) => {
-            Some(Symbol::Field { adt, variant: 0, index: index as usize })
-        }
-        (Resolution::Constructor(variant), TyKind::Adt(adt, _)) => {
-            field(db, adt, variant as usize, cursor.name())
-        }
-        _ => None,
-    }
-}
-
-/// A field in a struct literal that inference has no type for.
-fn literal_field(cursor: &Cursor<'_>, written: &hir::Body) -> Option<Symbol> {
-    let root = written.exprs.values().find_map(|expr| match &expr.kind {
-        ExprKind::Struct { path, fields, .. } if fields.iter().any(|it| it.name_site == cursor.site()) => {
-            Some(&path.root)
-        }
-        _ => None,
-    });
-    match *root? {
-        PathRoot::Def(adt) if adt.kind(cursor.db) == DefKind::Adt => field(cursor.db, adt, 0, cursor.name()),
-        PathRoot::Variant { adt, index } => field(cursor.db, adt, index as usize, cursor.name()),
-        _ => None,
-    }
-}
-
-fn field(db: &Database, adt: DefId, variant: usize, name: Name) -> Option<Symbol> {
-    let index =
-        hir::adt_data(db, adt).variants.get(variant)?.fields.iter().position(|field| field.name == name)?;
-    Some(Symbol::Field { adt, variant, index })
-}
-
 fn by_path(cursor: &Cursor<'_>) -> Option<Symbol> {
-    let (qualifiers, name) = (cursor.qualifiers(), cursor.name());
+    let (db, qualifiers, name) = (cursor.db, cursor.qualifiers(), cursor.name());
     if cursor.follows_dot() {
         return None;
     }
-    cursor.resolve(&[&qualifiers[..], &[name]].concat()).and_then(Symbol::of_root).or_else(|| {
-        let members = editor::members_of_root(cursor.db, cursor.def, &cursor.resolve(&qualifiers)?);
-        members.into_iter().find(|member| member.name(cursor.db) == name).map(Symbol::Def)
+    let named = |members: Vec<DefId>| members.into_iter().find(|it| it.name(db) == name).map(Symbol::Def);
+    let members_of = |root: PathRoot| named(editor::members_of_root(db, cursor.def, &root));
+    if let Some(of_trait) = trait_of_binding(cursor) {
+        return members_of(PathRoot::Def(of_trait));
+    }
+    let path = [&qualifiers[..], &[name]].concat();
+    match (editor::generic_param(db, cursor.def, path[0]), path.len()) {
+        (Some((site, _)), 1) => return Some(Symbol::Variable { name, site, ty: None }),
+        (Some((_, ty)), 2) => return named(editor::members_of_type(db, cursor.def, ty)),
+        _ => {}
+    }
+    // A function may have the name of a module.
+    let after = &cursor.text[cursor.word().end..];
+    let goes_on = after.starts_with("::") && !after.starts_with("::<");
+    let container = goes_on.then(|| browse::resolve_container(db, cursor.site(), &path)).flatten();
+    container.map(Symbol::Def).or_else(|| Symbol::of_root(cursor.resolve(&path)?)).or_else(|| {
+        if qualifiers.is_empty() {
+            let member = members_of(cursor.resolve(&[Name::new("Self")])?)?;
+            return matches!(member, Symbol::Def(def) if def.kind(db) == DefKind::Alias).then_some(member);
+        }
+        let root = cursor.resolve(&qualifiers)?;
+        let parts = editor::adt_of_root(db, &root).map_or(vec![], |adt| parts(db, adt));
+        let variant =
+            parts.into_iter().find(|(own, part)| *own == name && matches!(part, Symbol::Variant { .. }));
+        variant.map(|(_, variant)| variant).or_else(|| members_of(root))
     })
+}
+
+/// The trait, if the cursor is at the `Item` of `Iterator<Item = T>`.
+fn trait_of_binding(cursor: &Cursor<'_>) -> Option<DefId> {
+    let (before, after) = (cursor.text[..cursor.word().start].trim_end(), &cursor.text[cursor.word().end..]);
+    let value = after.trim_start().strip_prefix('=')?;
+    (before.ends_with(['<', ',']) && !value.starts_with(['=', '>'])).then_some(())?;
+    let mut depth = 0;
+    let opener = before.rfind(|sign| {
+        depth += i32::from(sign == '>') - i32::from(sign == '<');
+        depth < 0 || "{};".contains(sign)
+    })?;
+    let named = cursor.moved_to(opener);
+    match named.resolve(&[&named.qualifiers()[..], &[named.name()]].concat())? {
+        PathRoot::Def(def) if def.kind(cursor.db) == DefKind::Trait && def != cursor.def => Some(def),
+        _ => None,
+    }
 }

@@ -34,6 +34,13 @@ fn for_each_uri(value: &mut Value, visit: &mut impl FnMut(&mut String)) {
         Value::Array(items) => items.iter_mut().for_each(|item| for_each_uri(item, visit)),
         Value::Object(fields) => fields.iter_mut().for_each(|(key, field)| match field {
             Value::String(uri) if key == "uri" => visit(uri),
+            // The edits of a `WorkspaceEdit` are keyed by URI.
+            Value::Object(edits) if key == "changes" => {
+                for (mut uri, edits_of_file) in std::mem::take(edits) {
+                    visit(&mut uri);
+                    edits.insert(uri, edits_of_file);
+                }
+            }
             _ => for_each_uri(field, visit),
         }),
         _ => {}

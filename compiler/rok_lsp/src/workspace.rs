@@ -89,6 +89,18 @@ impl Workspace {
         Some(owner.unwrap_or_else(|| path.to_owned()))
     }
 
+    /// The roots of every package that could name what the file declares: its own, and the open ones.
+    pub fn roots_around(&mut self, path: &Path) -> Vec<PathBuf> {
+        let mut roots = self.open_roots();
+        roots.extend(self.root_for(path));
+        let beside: Vec<Package> = roots.iter().filter_map(|root| package_around(root)).collect();
+        roots.extend(beside.iter().flat_map(Package::roots).map(|(_, root)| root.to_owned()));
+        roots.sort();
+        roots.dedup();
+        roots.iter().for_each(|root| _ = self.package(root));
+        roots
+    }
+
     pub fn package(&mut self, root: &Path) -> &Database {
         let Workspace { setup, documents, packages, .. } = self;
         let open = || OpenPackage {

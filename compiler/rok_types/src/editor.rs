@@ -1,7 +1,8 @@
-//! The members that an editor can offer after a `.` or a `::`.
+//! What an editor asks of types: the members to offer after a `.` or a `::`, and what a name in a type means.
 
-use rok_hir::{DefId, DefKind, PathRoot};
+use rok_hir::{DefId, DefKind, Name, PathRoot, Site};
 
+use crate::generics::{declared_param, identity_args};
 use crate::items::{declared_type, impl_self_type};
 use crate::lang::members;
 use crate::solve::Solver;
@@ -41,4 +42,24 @@ fn visible_members(solver: &mut Solver<'_>, from: DefId, ty: Ty) -> Vec<DefId> {
         all.find(|member| member.visibility(db).reaches(db, from))
     };
     names.into_iter().filter_map(member).collect()
+}
+
+/// The generic parameter of this name that code in `from` sees: where it is declared, and the type that it is.
+pub fn generic_param(db: &dyn Db, from: DefId, name: Name) -> Option<(Site, Ty)> {
+    let params = identity_args(db, from);
+    let is_named = |ty: &Ty| matches!(ty.kind(), TyKind::Param { name: own, .. } if own == name);
+    let (index, ty) = params.iter().enumerate().filter(|(_, ty)| is_named(ty)).last()?;
+    Some((declared_param(db, from, index)?.1.site, ty))
+}
+
+/// The struct or the enum that the root of a path names, through aliases and `Self`.
+pub fn adt_of_root(db: &dyn Db, root: &PathRoot) -> Option<DefId> {
+    let (PathRoot::Def(def) | PathRoot::SelfType(def)) = *root else { return None };
+    let ty = match def.kind(db) {
+        DefKind::Adt => return Some(def),
+        DefKind::Impl => impl_self_type(db, def),
+        DefKind::Alias => declared_type(db, def).value?,
+        _ => return None,
+    };
+    if let TyKind::Adt(adt, _) = ty.kind() { Some(adt) } else { None }
 }

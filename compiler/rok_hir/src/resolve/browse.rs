@@ -39,6 +39,11 @@ pub fn resolve_path(db: &dyn Db, site: Site, path: &[Name]) -> Option<PathRoot> 
     lookup(db, scope, container(db, scope, leading)?, *last)
 }
 
+/// The module or the enum that a path names, where `::` follows it.
+pub fn resolve_container(db: &dyn Db, site: Site, path: &[Name]) -> Option<DefId> {
+    container(db, scope_at(db, site)?, path)?
+}
+
 /// The names that can follow `path::` at `site`, or start a path there if `path` is empty.
 pub fn names_after(db: &dyn Db, site: Site, path: &[Name]) -> Vec<(Name, PathRoot)> {
     let found = scope_at(db, site).and_then(|scope| Some((scope, container(db, scope, path)?)));

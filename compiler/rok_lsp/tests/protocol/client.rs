@@ -41,7 +41,7 @@ impl Client {
         };
         let server = std::thread::Builder::new().stack_size(64 << 20).spawn(serve).unwrap();
         let client = Client { connection, server, folder: TempDir::new().unwrap(), version: 0 };
-        client.request("initialize", json!({ "capabilities": {} })).unwrap();
+        client.request("initialize", json!({ "capabilities": {}, "rootUri": client.uri("") })).unwrap();
         client.notify("initialized", json!({}));
         client
     }
@@ -96,15 +96,31 @@ impl Client {
 
     /// Asks about the place in `text` that `$` marks.
     pub fn ask(&mut self, method: &str, name: &str, text: &str) -> Value {
+        self.ask_with(method, name, text, json!({ "options": { "tabSize": 4, "insertSpaces": true } }))
+            .unwrap()
+    }
+
+    pub fn ask_with(
+        &mut self,
+        method: &str,
+        name: &str,
+        text: &str,
+        mut params: Value,
+    ) -> Result<Value, i64> {
         let (before, _) = text.split_once('$').unwrap();
         let line = before.rsplit('\n').next().unwrap();
-        let position =
+        params["position"] =
             json!({ "line": before.matches('\n').count(), "character": line.encode_utf16().count() });
+        params["textDocument"] = json!({ "uri": self.uri(name) });
         self.edit(name, &text.replace('$', ""));
-        let options = json!({ "tabSize": 4, "insertSpaces": true });
-        let params =
-            json!({ "textDocument": { "uri": self.uri(name) }, "position": position, "options": options });
-        self.request(&format!("textDocument/{method}"), params).unwrap()
+        self.request(&format!("textDocument/{method}"), params)
+    }
+
+    /// Asks about all of a document.
+    pub fn ask_all(&mut self, method: &str, text: &str) -> Value {
+        let range = json!({ "start": { "line": 0, "character": 0 }, "end": { "line": 999, "character": 0 } });
+        let params = json!({ "range": range, "context": { "diagnostics": [] } });
+        self.ask_with(method, "main.rok", &format!("${text}"), params).unwrap()
     }
 
     /// Says whether the server ended as one that was shut down.
@@ -112,4 +128,20 @@ impl Client {
         self.notify("exit", Value::Null);
         self.server.join().unwrap()
     }
+}
+
+/// Where a position is in a text of ASCII.
+pub fn offset(text: &str, position: &Value) -> usize {
+    let [line, column] = ["line", "character"].map(|key| position[key].as_u64().unwrap() as usize);
+    text.split_inclusive('\n').take(line).map(str::len).sum::<usize>() + column
+}
+
+/// The text after edits, which are in order.
+pub fn edited(text: &str, edits: &Value) -> String {
+    let mut result = text.to_owned();
+    for edit in edits.as_array().into_iter().flatten().rev() {
+        let [start, end] = ["start", "end"].map(|key| offset(text, &edit["range"][key]));
+        result.replace_range(start..end, edit["newText"].as_str().unwrap());
+    }
+    result
 }

@@ -1,6 +1,9 @@
 //! The language server, as an editor sees it.
 
 mod client;
+mod fixes;
+mod names;
+mod typing;
 
 use std::sync::Mutex;
 
@@ -223,7 +226,7 @@ fn formatting_leaves_broken_code_alone() {
 #[test]
 fn bad_requests_get_errors_and_the_server_goes_on() {
     let mut client = Client::start();
-    assert_eq!(client.request("textDocument/rename", json!({})), Err(-32601));
+    assert_eq!(client.request("textDocument/moniker", json!({})), Err(-32601));
     assert_eq!(client.request("textDocument/hover", json!({})), Err(-32602));
     client.edit("main.rok", "let é = 1;");
     for (line, character) in [(0, u32::MAX), (u32::MAX, 0)] {
