@@ -6,15 +6,17 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// Each crate, a function that leads to all of its code, and its features.
-const PARTS: [(&str, &str, &str); 4] = [
+const PARTS: [(&str, &str, &str); 5] = [
     ("runtime", "main", ""),
     ("parallel", "rok_parallel_for", ""),
     ("json", "rok_json_parse", "standalone"),
     ("kernels", "rok_kernels_level", ""),
+    ("python", "rok_python_create", ""),
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo:rerun-if-changed=build.rs");
+    println!("cargo:rerun-if-changed=../rok_python_interface");
     let output = PathBuf::from(env::var("OUT_DIR")?);
     for (name, entry, features) in PARTS {
         println!("cargo:rerun-if-changed=../rok_{name}");
@@ -60,6 +62,12 @@ fn merge_into_object(archive: &Path, entry: &str, object: &Path) -> Result<(), B
     if entry.starts_with("rok_kernels_") {
         // It has its own copy of Rust's `std`, as the parallel part does.
         objcopy.args(["--keep-global-symbol=rok_kernels_*", "--keep-global-symbol=DW.ref.*"]);
+    }
+    if entry.starts_with("rok_python_") {
+        // The interpreter defines these when it imports the module. Any other undefined symbol is still an error.
+        objcopy.args(["--weaken-symbol=Py*", "--weaken-symbol=_Py*"]);
+        // Rust's `alloc` names it, though nothing here unwinds.
+        objcopy.arg("--weaken-symbol=rust_eh_personality");
     }
     run(objcopy.arg(object))
 }

@@ -10,7 +10,6 @@ const SHIM: &str = "src/shim.cpp";
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo:rerun-if-changed={SHIM}");
-    println!("cargo:rerun-if-env-changed=MLIR_SYS_220_PREFIX");
     let (libraries, output) = (PathBuf::from(llvm_config("--libdir")?), PathBuf::from(env::var("OUT_DIR")?));
     println!("cargo:rustc-env=ROK_LLVM_LIBRARY_DIRECTORY={}", libraries.display());
 
@@ -19,18 +18,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut names = functions_of(&c_api, &["mlir", "rok"])?;
     names.extend(functions_of(&libraries.join("libLLVM.so"), &["LLVM"])?);
     fs::write(output.join("stubs.s"), names.iter().map(|name| format!("stub {name}\n")).collect::<String>())?;
-
-    // mlir-sys asks the linker for this library, and the stubs leave nothing for it to define.
-    fs::write(output.join("libMLIR-C.so"), "/* An empty linker script. */\n")?;
-    println!("cargo:rustc-link-search=native={}", output.display());
     Ok(())
 }
 
 fn llvm_config(option: &str) -> Result<String, Box<dyn Error>> {
-    let llvm_config = match env::var_os("MLIR_SYS_220_PREFIX") {
-        Some(prefix) => Path::new(&prefix).join("bin/llvm-config"),
-        None => PathBuf::from("llvm-config"),
-    };
+    let llvm_config = Path::new(rok_llvm_config::PREFIX).join("bin/llvm-config");
     Ok(output_of(Command::new(llvm_config).arg(option))?.trim().into())
 }
 

@@ -36,8 +36,7 @@ const NAMED_LINALG_OPS: &str = "Linalg/IR/LinalgNamedStructuredOps.yamlgen.cpp.i
 type Outcome<T> = Result<T, Box<dyn Error>>;
 
 fn main() -> Outcome<()> {
-    println!("cargo::rerun-if-env-changed=TABLEGEN_220_PREFIX");
-    let prefix = PathBuf::from(env::var_os("TABLEGEN_220_PREFIX").unwrap_or("/usr/lib/llvm-22".into()));
+    let prefix = PathBuf::from(rok_llvm_config::PREFIX);
     let mut ops = BTreeMap::new();
     for source in SOURCES {
         ops.extend(read_ops(&prefix, source)?.into_iter().map(|op| (op.name.clone(), op)));

@@ -1,16 +1,19 @@
-"""Calls a rok kernel on numpy arrays, with no copy. Its argument is the library."""
+"""Calls rok kernels on numpy arrays.
 
-import ctypes
-import sys
+rokc build --release --python kernels.rok
+PYTHONPATH=target/release python3 call.py
+"""
 
+import kernels  # type: ignore[import-not-found]
 import numpy as np
 
-floats = np.ctypeslib.ndpointer(np.float32, flags="C_CONTIGUOUS")
-axpy = ctypes.CDLL(sys.argv[1]).axpy
-axpy.argtypes = [ctypes.c_float, floats, floats, ctypes.c_size_t]
-axpy.restype = None
+x = np.array([[1, 2], [3, 4]], np.float32)
+weight = np.array([[1, 1], [5, 2], [-1, 0]], np.float32)
+y = kernels.dense(x, weight, bias=np.ones(3, np.float32))
+print(y.round(2))
+print(kernels.largest(y[:, 1]))
 
-x = np.arange(4, dtype=np.float32)
-y = np.ones(4, dtype=np.float32)
-axpy(2.0, x, y, y.size)
-print(y)
+try:
+    kernels.largest(x)
+except ValueError as error:
+    print(error)

@@ -12,6 +12,7 @@ mod file_tests;
 mod inlining;
 mod keep_bases;
 mod link;
+mod linker;
 mod mask_arguments;
 mod optimize;
 mod raw;

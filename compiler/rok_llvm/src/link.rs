@@ -1,22 +1,23 @@
-//! Links an object file with the runtime, through the system's C compiler.
+//! Links an object file with the runtime, through the system's C compiler or the linker in `rokc`'s wheel.
 
-use std::ffi::OsString;
+use std::ffi::OsStr;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 use rok_diagnostics::{Diagnostic, Severity};
 use rok_ir::{Library, Linkage, Program};
-use rok_loader::LLVM_TOOLS;
 
 use crate::codes;
+use crate::linker::Linker;
 
 const RUNTIME: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/runtime.o"));
 /// The parts of the runtime that a program links only if it calls a function named `rok_PART_..`.
-const OPTIONAL_PARTS: [(&str, &[u8]); 3] = [
+const OPTIONAL_PARTS: [(&str, &[u8]); 4] = [
     ("parallel", include_bytes!(concat!(env!("OUT_DIR"), "/parallel.o"))),
     ("json", include_bytes!(concat!(env!("OUT_DIR"), "/json.o"))),
     ("kernels", include_bytes!(concat!(env!("OUT_DIR"), "/kernels.o"))),
+    ("python", include_bytes!(concat!(env!("OUT_DIR"), "/python.o"))),
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,27 +39,26 @@ pub struct LinkRequest<'a> {
 }
 
 pub fn link(request: &LinkRequest, run: fn(&mut Command) -> io::Result<Output>) -> Result<(), Diagnostic> {
-    let driver = std::env::var_os("ROK_CC").filter(|name| !name.is_empty()).unwrap_or_else(|| "cc".into());
-    let mut command = Command::new(&driver);
-    command.env("LC_ALL", "C").env("TMPDIR", request.scratch).stdin(Stdio::null());
-    command.arg(input(request, "program.o", request.object)?).arg(input(request, "runtime.o", RUNTIME)?);
+    let mut linker = Linker::start(request.product);
+    linker.command.env("LC_ALL", "C").env("TMPDIR", request.scratch).stdin(Stdio::null());
+    linker.command.arg(input(request, "program.o", request.object)?).arg(input(
+        request,
+        "runtime.o",
+        RUNTIME,
+    )?);
     for (part, object) in OPTIONAL_PARTS {
         if memchr::memmem::find(request.object, format!("rok_{part}_").as_bytes()).is_some() {
-            command.arg(input(request, &format!("{part}.o"), object)?);
+            linker.command.arg(input(request, &format!("{part}.o"), object)?);
         }
     }
-    match request.product {
-        Product::Executable => command.arg("-pie"),
-        Product::SharedLibrary => {
-            let exports = input(request, "exports", version_script(request.program).as_bytes())?;
-            command.args(["-shared", "-Wl,--no-undefined,--version-script", "-Xlinker"]).arg(exports)
-        }
-    };
-    if Path::new(LLVM_TOOLS).join("ld.lld").exists() {
-        command.args(["-B", LLVM_TOOLS, "-fuse-ld=lld", "-Wl,--threads=1"]);
+    if request.product == Product::SharedLibrary {
+        let exports = input(request, "exports", version_script(request.program).as_bytes())?;
+        linker.options(["--no-undefined", "--version-script"]).options([exports]);
     }
-    command.args(["-static-libgcc", "-Wl,--gc-sections,--as-needed,-z,noexecstack"]);
-    command.args(library_arguments(request)).arg("-lm").arg("-o").arg(request.output);
+    linker.options(["--gc-sections", "--as-needed", "-z", "noexecstack"]);
+    add_libraries(&mut linker, request);
+    let mut command = linker.finish(request.output, &request.program.target);
+    let driver = command.get_program().to_owned();
     let outcome = run(&mut command).map_err(|error| no_linker(&driver, &error))?;
     match String::from_utf8_lossy(&outcome.stderr) {
         _ if outcome.status.success() => Ok(()),
@@ -92,30 +92,22 @@ fn library_argument(library: &Library) -> String {
     if library.is_static { format!("-l:lib{}.a", library.name) } else { format!("-l{}", library.name) }
 }
 
-fn library_arguments(request: &LinkRequest) -> Vec<OsString> {
-    let mut arguments = Vec::new();
+fn add_libraries(linker: &mut Linker, request: &LinkRequest) {
     for path in request.search_paths {
         // The program must find a shared library again when it runs, from any folder.
-        let path = std::path::absolute(path).unwrap_or_else(|_| path.clone()).into_os_string();
-        arguments.extend([
-            "-L".into(),
-            path.clone(),
-            "-Xlinker".into(),
-            "-rpath".into(),
-            "-Xlinker".into(),
-            path,
-        ]);
+        let path = std::path::absolute(path).unwrap_or_else(|_| path.clone());
+        linker.command.arg("-L").arg(&path);
+        linker.options([Path::new("-rpath"), &path]);
     }
     let named = all_libraries(request).filter(|library| !library.name.is_empty());
-    arguments.extend(named.map(|library| library_argument(library).into()));
-    arguments
+    linker.command.args(named.map(library_argument)).arg("-lm");
 }
 
 fn failure(message: String) -> Diagnostic {
     Diagnostic::new(Severity::Error, codes::LINK_FAILED, message)
 }
 
-fn no_linker(driver: &OsString, error: &io::Error) -> Diagnostic {
+fn no_linker(driver: &OsStr, error: &io::Error) -> Diagnostic {
     let message = format!("cannot run `{}` to link the program: {error}", driver.display());
     Diagnostic::new(Severity::Error, codes::NO_LINKER, message)
         .help("install a C compiler (`apt install gcc` on Debian), or name one in `ROK_CC`")

@@ -3,11 +3,12 @@
 //! Were they linked, every command would wait some 25 ms for them to load, and only the system's loader could say
 //! that one is missing. Instead `stubs` stands in for each of their functions.
 //!
-//! The stubs are assembly because `mlir-sys` and `llvm-sys` declare plain `extern` functions, which something must
+//! The stubs are assembly because `rok_mlir_sys` and `llvm-sys` declare plain `extern` functions, which something must
 //! define at link time. The other way out is a worker that links the libraries, and that is a second file to install.
 
 #![allow(unsafe_code, reason = "the dynamic loader has no safe interface")]
 
+mod bundle;
 mod names;
 mod stubs;
 
@@ -20,6 +21,7 @@ use std::sync::{Mutex, OnceLock};
 use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_LAZY};
 use rok_diagnostics::{Code, Diagnostic, Severity};
 
+pub use self::bundle::{Bundle, c_library_folder};
 pub use self::names::{EachName, collect_names, cpu_features, cpus};
 
 pub const NO_LLVM: Code = Code(765);
@@ -65,6 +67,7 @@ pub fn initialize_back_end(name: &str) {
 fn loaded() -> &'static Result<Loaded, String> {
     static LOADED: OnceLock<Result<Loaded, String>> = OnceLock::new();
     LOADED.get_or_init(|| {
+        Bundle::find().iter().try_for_each(Bundle::load)?;
         let path = in_memory(C_API).map_err(|error| format!("cannot unpack MLIR's C API: {error}"))?;
         // SAFETY: the initializers that run are LLVM's own. Plugins need the symbols global.
         let library = unsafe { Library::open(Some(&path), RTLD_LAZY | RTLD_GLOBAL) };

@@ -35,9 +35,10 @@ use rok_types::Db;
 pub use check::{Rechecker, program_to_verify};
 pub use dump::dump;
 use optimize::Observer;
+pub use optimize::reached_from;
 pub use roots::Entry;
 use session::Session;
-pub use session::{Lowered, blame_callers};
+pub use session::{Lowered, blame_callers, static_path};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {

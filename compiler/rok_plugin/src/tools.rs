@@ -17,7 +17,7 @@ pub struct Tool {
 
 /// The LLVM that this compiler was built with, which a plugin must match.
 fn prefix() -> &'static Path {
-    Path::new(option_env!("MLIR_SYS_220_PREFIX").unwrap_or("/usr/lib/llvm-22"))
+    Path::new(rok_llvm_config::PREFIX)
 }
 
 pub fn include_folder() -> Outcome<PathBuf> {

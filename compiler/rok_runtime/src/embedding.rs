@@ -1,11 +1,12 @@
 //! The runtime's ties to what is around it: the thread pool of `rok_parallel`, and the host of a shared library.
 
+use core::ffi::c_void;
 use core::mem::zeroed;
 use core::ptr::{from_ref, null_mut};
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize};
 
-use crate::process;
+use crate::{collector, process};
 
 /// `rok_parallel` has the same definition.
 #[repr(C)]
@@ -61,4 +62,13 @@ pub(crate) fn stay_loaded() {
             libc::dlopen(library.dli_fname, libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_NODELETE);
         }
     }
+}
+
+/// The start of the collector's object that `inside` points into, or null.
+#[unsafe(no_mangle)]
+pub extern "C" fn rok_object_around(inside: *mut c_void) -> *mut c_void {
+    unsafe extern "C" {
+        safe fn GC_base(inside: *mut c_void) -> *mut c_void;
+    }
+    collector::LOCK.hold(|| GC_base(inside))
 }

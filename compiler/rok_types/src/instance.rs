@@ -32,6 +32,11 @@ pub(crate) fn normalized(db: &dyn Db, ty: Ty) -> Ty {
     solver.table.resolve(ty)
 }
 
+/// Whether a concrete type implements a library trait that has no parameters.
+pub fn implements(db: &dyn Db, ty: Ty, item: rok_hir::LangItem) -> bool {
+    Solver::closed(db).implements(ty, item)
+}
+
 /// Why the `Self` of a trait's member implements the trait.
 pub(crate) fn member_source(db: &dyn Db, instance: Instance) -> Option<Source> {
     let def = owning_trait(db, instance.def)?;

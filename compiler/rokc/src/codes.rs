@@ -10,3 +10,7 @@ pub const NO_PACKAGE: Code = Code(801);
 pub const WRONG_KIND_OF_PACKAGE: Code = Code(802);
 /// No escape-hatch op matches the pattern given to `rokc ops`.
 pub const NO_SUCH_OP: Code = Code(803);
+/// A `pub fn` of a Python module has a signature that Python cannot call.
+pub const NOT_FOR_PYTHON: Code = Code(940);
+/// The package's name is no name for a Python module.
+pub const PYTHON_MODULE_NAME: Code = Code(941);

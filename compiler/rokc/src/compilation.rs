@@ -96,9 +96,16 @@ impl<'a> Job<'a> {
 
     pub fn compilation(&self, root: Root) -> Compilation<'_> {
         let start = Instant::now();
-        let database = Database::new(self.graph(root), self.sources.clone(), self.driver.backend().clone());
-        // The process is about to end, which frees the database far sooner than its destructor would.
-        Compilation { job: self, db: Box::leak(Box::new(database)), start }
+        Compilation { job: self, db: self.database(self.graph(root)), start }
+    }
+
+    /// The process is about to end, which frees the database far sooner than its destructor would.
+    pub fn database(&self, graph: PackageGraph) -> &'static mut Database {
+        Box::leak(Box::new(Database::new(graph, self.sources.clone(), self.driver.backend().clone())))
+    }
+
+    pub fn compilation_of<'db>(&'db self, db: &'db Database) -> Compilation<'db> {
+        Compilation { job: self, db, start: Instant::now() }
     }
 
     /// The files that the build is known to read, so far.
@@ -155,7 +162,11 @@ impl Compilation<'_> {
     }
 
     pub fn fail(&self, error: Diagnostic) -> Stop {
-        self.report(&[error]).err().unwrap_or(Stop::Exit(ERROR_IN_PROGRAM))
+        self.fail_with(&[error])
+    }
+
+    pub fn fail_with(&self, errors: &[Diagnostic]) -> Stop {
+        self.report(errors).err().unwrap_or(Stop::Exit(ERROR_IN_PROGRAM))
     }
 
     fn timed<T>(&self, stage: &str, work: impl FnOnce() -> T) -> Outcome<T> {

@@ -4,8 +4,6 @@ use std::env;
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 
-use rok_backend::Product;
-
 use crate::compilation::Job;
 use crate::files;
 use crate::fingerprint::{Fingerprint, Stamp, hash};
@@ -19,8 +17,8 @@ pub struct Built {
     pub inputs: Option<Vec<Stamp>>,
 }
 
-/// Runs `build` and writes its outputs, unless nothing has changed since the last time.
-pub fn update(job: &Job, product: Product, build: impl FnOnce() -> Outcome<Built>) -> Outcome {
+/// Runs `build` and writes its outputs, unless nothing has changed since the last build of that kind of product.
+pub fn update(job: &Job, product: &str, build: impl FnOnce() -> Outcome<Built>) -> Outcome {
     let record = record_path(job, product);
     let if_fresh = |record| Fingerprint::if_fresh(&job.package.target.join(record), &settings(job));
     if let Some(fresh) = record.as_ref().and_then(if_fresh) {
@@ -39,15 +37,11 @@ pub fn update(job: &Job, product: Product, build: impl FnOnce() -> Outcome<Built
 }
 
 /// Within the target folder. Absent where the build is to leave `target` alone, or must be repeated.
-fn record_path(job: &Job, product: Product) -> Option<PathBuf> {
+fn record_path(job: &Job, product: &str) -> Option<PathBuf> {
     let is_recorded =
         job.arguments.out.is_none() && !job.sources.is_piped() && job.codegen.print_after.is_empty();
-    let extension = match product {
-        Product::Executable => "executable",
-        Product::SharedLibrary => "shared",
-    };
     is_recorded.then(|| {
-        Path::new(job.profile()).join(".fingerprints").join(format!("{}.{extension}", job.package.name))
+        Path::new(job.profile()).join(".fingerprints").join(format!("{}.{product}", job.package.name))
     })
 }
 

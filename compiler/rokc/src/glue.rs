@@ -1,10 +1,16 @@
 //! The few functions that the driver adds to a program, to join it to the runtime.
 
-use rok_diagnostics::Span;
+use std::collections::HashMap;
+
+use rok_diagnostics::{Diagnostic, Span};
 use rok_ir::{
-    Access, Address, Block, BlockId, Body, CSignature, Edge, Function, FunctionId, Global, GlobalId, Inline,
-    Instruction, Linkage, Op, Program, Slot, SlotId, Terminator, Type, Value, Values,
+    Access, Address, Block, BlockId, Body, CSignature, Edge, Function, FunctionId, Global, GlobalData,
+    GlobalId, Inline, Instruction, Linkage, Op, Program, Slot, SlotId, Terminator, Type, Value, Values,
 };
+
+use crate::reporter::Outcome;
+
+const POINTER_SIZE: usize = 8;
 
 /// Builds a body, block by block. Only the first has parameters.
 pub struct Glue {
@@ -42,6 +48,31 @@ impl Glue {
 pub fn add(program: &mut Program, function: Function) -> FunctionId {
     program.functions.push(function);
     FunctionId(program.functions.len() as u32 - 1)
+}
+
+pub fn add_data(program: &mut Program, symbol: &str, data: GlobalData) -> GlobalId {
+    let align = POINTER_SIZE as u64;
+    program.globals.push(Global { symbol: symbol.into(), align, is_mutable: false, data: Some(data) });
+    GlobalId(program.globals.len() as u32 - 1)
+}
+
+/// Ends with a null pointer.
+pub fn table_of(functions: &[FunctionId]) -> GlobalData {
+    let pointers =
+        (0..).step_by(POINTER_SIZE).zip(functions.iter().copied().map(Address::Function)).collect();
+    GlobalData { bytes: vec![0; (functions.len() + 1) * POINTER_SIZE], pointers }
+}
+
+pub fn find_all(program: &Program, symbols: impl Iterator<Item = String>) -> Outcome<Vec<FunctionId>> {
+    let ids: HashMap<&str, u32> =
+        program.functions.iter().map(|function| function.symbol.as_str()).zip(0..).collect();
+    let find = |symbol: String| {
+        let id = ids
+            .get(symbol.as_str())
+            .ok_or_else(|| Diagnostic::bug(format!("`{symbol}` was not compiled")))?;
+        Ok(FunctionId(*id))
+    };
+    symbols.map(find).collect()
 }
 
 /// A C function with plain parameters, which is exported if it has a body and imported if not.

@@ -13,6 +13,8 @@ use crate::{codes, files};
 
 /// Part of the comment that opens a C header.
 const HEADER_SIGNATURE: &[u8] = b", written by rokc.\n#pragma once\n";
+/// And of that which opens a Python stub.
+const STUB_SIGNATURE: &[u8] = b", written by rokc.\n# ruff: noqa\n";
 /// The runtime reads this variable, so every executable and shared library holds its name.
 const RUNTIME_SIGNATURE: &[u8] = b"ROK_GC_STRESS";
 
@@ -56,10 +58,14 @@ pub fn refuse_to_replace_input(job: &Job, output: &Path) -> Outcome {
     Ok(())
 }
 
-/// A header beside the file of `-o`, and a result that was put in place with `-o`, are in no ledger.
+/// A header or a stub beside the file of `-o`, and a result that was put in place with `-o`, are in no ledger.
 fn has_signature(path: &Path) -> bool {
     let contents = fs::read(path).unwrap_or_default();
-    let signature = if contents.starts_with(b"\x7fELF") { RUNTIME_SIGNATURE } else { HEADER_SIGNATURE };
+    let signature = match contents[..] {
+        [0x7F, b'E', b'L', b'F', ..] => RUNTIME_SIGNATURE,
+        [b'#', ..] => STUB_SIGNATURE,
+        _ => HEADER_SIGNATURE,
+    };
     memmem::find(&contents, signature).is_some()
 }
 

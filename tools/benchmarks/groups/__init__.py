@@ -10,6 +10,7 @@ from benchmarks.groups import (
     matmul,
     models,
     operators,
+    python,
     shapes,
     simd,
     threads,
@@ -29,6 +30,7 @@ GROUPS: dict[str, Group] = {
     "simd": simd.cases,
     "shapes": shapes.cases,
     "threads": threads.cases,
+    "python": python.cases,
     "compile-time": compile_time.cases,
     "editing": editing.cases,
 }

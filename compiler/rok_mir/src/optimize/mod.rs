@@ -18,7 +18,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use dead_code::remove_dead_code;
 use policy::Summary;
-pub use reachability::only_hatch_functions;
+pub use reachability::{only_hatch_functions, reached_from};
 
 /// Inlining a function that calls a closure can show which closure that is, so it is worth another round.
 const MAX_ROUNDS: usize = 4;

@@ -62,6 +62,11 @@ fn reached_from_exports(program: &Program) -> Vec<Address> {
     postorder(exports, |item| named_by(program, item))
 }
 
+/// The functions and globals that a call of `root` may use.
+pub fn reached_from(program: &Program, root: FunctionId) -> Vec<Address> {
+    postorder(vec![Address::Function(root)], |item| named_by(program, item))
+}
+
 pub fn callees_first(program: &Program) -> Vec<FunctionId> {
     let function = |item| if let Address::Function(function) = item { Some(function) } else { None };
     reached_from_exports(program).into_iter().filter_map(function).collect()

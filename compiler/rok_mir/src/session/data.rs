@@ -33,6 +33,13 @@ pub(super) struct Data {
     path_table: Option<GlobalId>,
 }
 
+const OF_STATIC: &str = "::static::";
+
+/// The path of the static that a global holds, if that is computed when the program runs.
+pub fn static_path(global: &Global) -> Option<&str> {
+    global.symbol.split_once(OF_STATIC).map(|(_, path)| path)
+}
+
 impl Session<'_> {
     fn add_global(&mut self, global: Global) -> GlobalId {
         self.program.globals.push(global);
@@ -75,6 +82,7 @@ impl Session<'_> {
     pub fn static_storage(&mut self, def: DefId, size: u64, align: u64) -> GlobalId {
         self.data.variables.get(&def).copied().unwrap_or_else(|| {
             let global = self.add_private(zeroed(size), align, true);
+            self.program.globals[global.index()].symbol += &format!("{OF_STATIC}{}", def.path(self.db));
             self.data.variables.insert(def, global);
             global
         })

@@ -18,7 +18,7 @@ use rok_types::{Db, Instance, Ty, Tys};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use blame::{blame_callers, local_files};
-pub use data::Constant;
+pub use data::{Constant, static_path};
 pub use encoding::scalar_bits;
 pub use errors::Failure;
 pub use functions::{Job, Request, c_symbol};

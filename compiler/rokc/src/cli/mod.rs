@@ -102,6 +102,12 @@ pub enum Command {
         /// Make a shared library of the exported C functions, and its header
         #[arg(long, conflicts_with = "emit")]
         shared: bool,
+        /// Make a Python module of the root file's `pub` functions, and its type stub
+        #[arg(long, conflicts_with_all = ["emit", "shared"])]
+        python: bool,
+        /// Pack that module for `pip install`
+        #[arg(long, requires = "python")]
+        wheel: bool,
     },
     /// Report errors and warnings, and build nothing
     #[command(alias = "lint")]

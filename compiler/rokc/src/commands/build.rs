@@ -26,7 +26,7 @@ pub fn build(job: &Job) -> Outcome {
 pub fn up_to_date_executable(job: &Job) -> Outcome<PathBuf> {
     let output = job.arguments.out.clone().unwrap_or_else(|| job.profile_folder().join(&job.package.name));
     check_binary_output(job, &output)?;
-    fresh::update(job, Product::Executable, || {
+    fresh::update(job, "executable", || {
         let scratch = Scratch::new()?;
         let (linked, inputs) = executable_in(job, &scratch)?;
         let executable =

@@ -8,6 +8,7 @@ mod fmt;
 mod harness;
 mod housekeeping;
 mod lsp;
+mod python;
 mod run;
 mod shared;
 
@@ -25,7 +26,9 @@ pub fn run(driver: &Driver, cli: &Cli) -> Outcome {
     let portable = |arguments| Job::new(driver, arguments, Cpu::Baseline);
     match &cli.command {
         Command::Run { build, arguments } => run::run(&executing(driver, build)?, arguments),
-        Command::Build { build, shared: true } => shared::build(&portable(build)?),
+        Command::Build { build, shared: true, .. } => shared::build(&portable(build)?),
+        Command::Build { build, wheel: true, .. } => python::build_wheel(&portable(build)?),
+        Command::Build { build, python: true, .. } => python::build_module(&portable(build)?),
         Command::Build { build, .. } if build.emit.is_empty() => build::build(&portable(build)?),
         Command::Build { build, .. } => emit::write(&portable(build)?),
         Command::Emit(build) => emit::write_and_print(&portable(build)?),

@@ -100,6 +100,8 @@ println(unsafe {
     ("E0802", HELLO, "rokc build --shared main.rok"),
     ("E0803", "", "rokc ops nothing.like.it"),
     ("W0930", "let total = ;", "rokc fmt main.rok"),
+    ("E0940", "pub fn first<T>(items: List<T>) -> T { items[0] }", "rokc build --python main.rok"),
+    ("E0941", "pub fn one() -> i32 { 1 }", "rokc build --python main.rok --name import"),
 ];
 
 #[test]

@@ -14,7 +14,7 @@ fn emit_prints_ops_in_generic_form_for_mlir_opt() {
     let sandbox = Sandbox::with(&[("a.rok", WITH_OP)]);
     let mlir = sandbox.run("rokc emit a.rok").exits(0).shows("\"arith.maxsi\"(%").stdout;
     assert_eq!(sandbox.read("target/debug/build/a.mlir"), mlir);
-    sandbox.run("mlir-opt-22 target/debug/build/a.mlir").exits(0).shows("arith.maxsi %");
+    sandbox.run("mlir-opt target/debug/build/a.mlir").exits(0).shows("arith.maxsi %");
 }
 
 #[test]

@@ -110,7 +110,7 @@ fn math_is_inlined_and_a_panic_is_logged_before_a_trap() {
 fn the_math_of_kernels_agrees_with_the_c_library() {
     let library = include_str!("../../../rok_mlir/src/pipeline/gpu/device/math.mlir");
     let sandbox = Sandbox::with(&[("math.mlir", library), ("check.c", include_str!("device_math.c"))]);
-    sandbox.run("mlir-opt-22 --convert-scf-to-cf --convert-to-llvm math.mlir -o low.mlir").exits(0);
+    sandbox.run("mlir-opt --convert-scf-to-cf --convert-to-llvm math.mlir -o low.mlir").exits(0);
     sandbox.run("mlir-translate-22 --mlir-to-llvmir low.mlir -o math.ll").exits(0);
     sandbox.run("llc-22 --relocation-model=pic math.ll -o math.s").exits(0);
     sandbox.run("cc -Wall -Werror check.c math.s -lm").exits(0);

@@ -15,6 +15,7 @@ mod native;
 mod outputs;
 mod packages;
 mod plugins;
+mod python;
 mod sandbox;
 mod streams;
 mod target_limits;

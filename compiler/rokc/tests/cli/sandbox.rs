@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
@@ -45,6 +45,7 @@ impl Sandbox {
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(match program {
             "rokc" => env!("CARGO_BIN_EXE_rokc").into(),
+            "mlir-opt" => Path::new(rok_llvm_config::PREFIX).join("bin/mlir-opt"),
             _ if program.contains('/') => self.path(program),
             _ => program.into(),
         });

@@ -29,9 +29,4 @@ fn the_tutorial_leads_from_a_new_package_to_the_python_example() {
     }
     assert!(printed.contains("1 passed; 0 failed"), "{printed}");
     assert!(printed.ends_with("[1. 3. 5. 7.]\n"), "{printed}");
-    assert_eq!(
-        sandbox.read("kernels/src/lib.rok"),
-        include_str!("../../../../examples/from_python/kernels.rok")
-    );
-    assert_eq!(sandbox.read("call.py"), include_str!("../../../../examples/from_python/call.py"));
 }

@@ -29,7 +29,7 @@ pub fn build(job: &Job) -> Outcome {
         )));
     }
     let _turn = job.take_turn();
-    fresh::update(job, Product::SharedLibrary, || library_and_header(job, output))
+    fresh::update(job, "shared", || library_and_header(job, output))
 }
 
 fn header_beside(job: &Job, library: &Path) -> PathBuf {
