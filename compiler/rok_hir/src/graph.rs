@@ -15,8 +15,6 @@ pub struct PackageGraph {
     pub mounts: Vec<Mount>,
     /// The flags and `key = "value"` pairs that `#[cfg]` finds true in every package.
     pub shared_cfg: Vec<Cfg>,
-    /// Those that hold only in the first, such as `test`.
-    pub local_cfg: Vec<Cfg>,
     /// The levels of lints and groups, a later one winning. Attributes override them.
     pub lints: Vec<(Name, Level)>,
 }
@@ -32,6 +30,8 @@ pub struct PackageData {
     pub root: PathBuf,
     /// The packages that it can name, as indices into the graph's. The first of a name wins.
     pub dependencies: Vec<usize>,
+    /// What `#[cfg]` finds true in this package alone, such as `test` and its features.
+    pub cfg: Vec<Cfg>,
 }
 
 /// Where a package comes from.

@@ -50,7 +50,7 @@ pub use marks::*;
 pub use name::*;
 pub use operator::*;
 pub use package::*;
-pub use resolve::browse;
+pub use resolve::{browse, exports};
 pub use trait_scope::is_trait_in_scope;
 pub use type_ref::*;
 pub use unused_imports::unused_imports;

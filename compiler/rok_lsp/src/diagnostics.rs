@@ -43,11 +43,18 @@ pub fn collect(workspace: &mut Workspace) -> ByFile {
                     .push(Shown { converted, original: is_in_place.then_some(diagnostic) });
             }
         }
+        if let Some(error) = &workspace.packages[&root].manifest_error {
+            let mut converter = Converter { workspace, sources: &error.sources, lines: HashMap::new() };
+            let (path, converted) = converter.convert(&error.diagnostic, &root);
+            if checked.insert((path.clone(), converted.range, converted.message.clone())) {
+                by_file.entry(path).or_default().push(Shown { converted, original: None });
+            }
+        }
     }
     by_file
 }
 
-fn check(OpenPackage { db, rechecker }: &mut OpenPackage, setup: &Setup) -> Vec<Diagnostic> {
+fn check(OpenPackage { db, rechecker, .. }: &mut OpenPackage, setup: &Setup) -> Vec<Diagnostic> {
     let mut all = rok_types::package_diagnostics(db);
     if !all.iter().any(Diagnostic::is_error) {
         all.extend(rechecker.check(db, &setup.options.target, &*setup.verify));

@@ -12,7 +12,7 @@ use percent_encoding::{percent_decode_str, percent_encode};
 use rok_diagnostics::Source;
 use rok_hir::{DefId, PackageGraph, browse};
 use rok_mir::Rechecker;
-use rok_project::{Database, MOUNTED_FOLDERS, Package, Root};
+use rok_project::{Database, MOUNTED_FOLDERS, ManifestError, Package, Root};
 use tempfile::TempDir;
 
 use crate::Setup;
@@ -22,6 +22,7 @@ use crate::uris::RESERVED;
 pub struct OpenPackage {
     pub db: Database,
     pub rechecker: Rechecker,
+    pub manifest_error: Option<ManifestError>,
 }
 
 pub struct Workspace {
@@ -51,8 +52,12 @@ impl Workspace {
     }
 
     pub fn refresh_all(&mut self) {
-        // A root or a file of tests may have come or gone.
-        self.packages.retain(|root, package| *rok_hir::graph(&package.db) == graph(&self.setup, root));
+        // A root, a dependency or a file of tests may have come or gone.
+        self.packages.retain(|root, package| {
+            let (now, manifest_error) = graph(&self.setup, &self.documents, root);
+            package.manifest_error = manifest_error;
+            *rok_hir::graph(&package.db) == now
+        });
         for package in self.packages.values_mut() {
             package.rechecker = Rechecker::default();
             package.db.refresh_all();
@@ -103,9 +108,10 @@ impl Workspace {
 
     pub fn package(&mut self, root: &Path) -> &Database {
         let Workspace { setup, documents, packages, .. } = self;
-        let open = || OpenPackage {
-            db: Database::new(graph(setup, root), documents.clone(), setup.oracle.clone()),
-            rechecker: Rechecker::default(),
+        let open = || {
+            let (graph, manifest_error) = graph(setup, documents, root);
+            let db = Database::new(graph, documents.clone(), setup.oracle.clone());
+            OpenPackage { db, rechecker: Rechecker::default(), manifest_error }
         };
         &packages.entry(root.to_owned()).or_insert_with(open).db
     }
@@ -139,7 +145,8 @@ pub fn module_of(db: &Database, path: &Path) -> Option<DefId> {
     browse::module_of_file(db, rok_hir::file_id(db, path)?)
 }
 
-fn graph(setup: &Setup, root: &Path) -> PackageGraph {
+/// Without the manifest's dependencies, if that has an error.
+fn graph(setup: &Setup, documents: &Documents, root: &Path) -> (PackageGraph, Option<ManifestError>) {
     let mut options = setup.options.clone();
     options.cfg.extend(["test", "debug_assertions"].map(|flag| (flag.to_owned(), None)));
     options.externs.retain(|(_, file)| file != root);
@@ -148,7 +155,9 @@ fn graph(setup: &Setup, root: &Path) -> PackageGraph {
     let package = package_around(root).filter(|package| package.roots().any(|(_, file)| file == root));
     let alone =
         || Package { library: (kind == Root::Library).then(|| root.into()), ..Package::anonymous(root) };
-    rok_project::package_graph(&package.unwrap_or_else(alone), kind, &options)
+    let mut package = package.unwrap_or_else(alone);
+    let error = rok_project::apply_manifest(&mut package, &mut options, documents);
+    (rok_project::package_graph(&package, kind, &options), error)
 }
 
 fn package_around(path: &Path) -> Option<Package> {

@@ -1,17 +1,26 @@
 //! Decides which packages a compilation has, and which of them each can name.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use rok_hir::{Cfg, Level, Mount, Name, Origin, PackageData, PackageGraph};
+use rok_packages::{FeatureChoice, Library, LintLevel, Resolved, code_name};
 use rok_target::Target;
 
 use crate::{Package, Root, stdlib};
 
+const FEATURE: &str = "feature";
+
 #[derive(Clone, Default)]
 pub struct Options {
-    /// The name and the root file of each dependency. Each sees all the others.
+    /// The name and the root file of each library that every package sees.
     pub externs: Vec<(String, PathBuf)>,
+    /// The name of a library, and a feature that is on in it.
+    pub extern_features: Vec<(String, String)>,
+    /// What the manifest adds. Each of its libraries is seen only by the packages that declare it.
+    pub resolved: Resolved,
+    /// What [`apply_manifest`](crate::apply_manifest) turns on.
+    pub features: FeatureChoice,
     pub target: Target,
     /// What `#[cfg]` finds true, besides the facts of the target.
     pub cfg: Vec<Cfg>,
@@ -27,37 +36,99 @@ pub fn package_graph(package: &Package, root: Root, options: &Options) -> Packag
         Root::Library => (&package.library, &None),
         Root::Program => (&package.program, &package.library),
     };
-    let own_library = own_library.iter().map(|file| (package.name.replace('-', "_"), file.clone()));
-    let mut nodes = vec![(Name::new("pkg"), Origin::Local, file.clone().unwrap_or_default())];
-    for (name, file) in options.externs.iter().cloned().chain(own_library) {
-        if nodes.iter().all(|node| node.0.as_str() != name) {
-            nodes.push((Name::new(&name), Origin::Dependency, file));
-        }
-    }
-    let (first_bundled, library) = (nodes.len(), stdlib::folder());
-    let bundled = |name| (Name::new(name), Origin::Bundled, library.join(name).join("lib.rok"));
-    nodes.extend(stdlib::BUNDLED.map(bundled));
-    let end = nodes.len();
-    nodes.push((Name::new("rok"), Origin::Stdlib, library.join("lib.rok")));
-    let with_edges = |(name, origin, root): (Name, Origin, PathBuf)| {
-        let first = if origin.ships_with_compiler() { first_bundled } else { 1 };
-        PackageData { name, origin, root, dependencies: (first..end).collect() }
-    };
-
-    let is_first_root = package.roots().next().is_some_and(|(first, _)| first == root);
-    let mounted = options.mounted.iter().filter(|_| is_first_root && !package.is_anonymous);
     // Features and tests belong to the package being compiled.
     let is_shared = |(key, _): &Cfg| key == "debug_assertions" || key.starts_with("target_");
     let of_target = options.target.cfg().map(|(key, value)| (key.into(), Some(value)));
-    let (shared_cfg, local_cfg) = options.cfg.iter().cloned().chain(of_target).partition(is_shared);
+    let given = options.cfg.iter().cloned().chain(features(&options.resolved.features));
+    let (shared_cfg, local_cfg): (Vec<_>, Vec<_>) = given.chain(of_target).partition(is_shared);
+
+    let own_library = own_library.clone().map(|root| Library {
+        name: code_name(&package.name),
+        root,
+        features: local_cfg
+            .iter()
+            .filter(|(key, _)| key == FEATURE)
+            .filter_map(|(_, name)| name.clone())
+            .collect(),
+        dependencies: options.resolved.dependencies.clone(),
+    });
+    let libraries = libraries(options, own_library);
+    let index_of: HashMap<&str, usize> = libraries.iter().map(|it| it.name.as_str()).zip(1..).collect();
+    let bundled = libraries.len() + 1..libraries.len() + 1 + stdlib::BUNDLED.len();
+    let edges = |declared: &[String]| -> Vec<usize> {
+        let names = options.externs.iter().map(|(name, _)| name).chain(declared);
+        names.filter_map(|name| index_of.get(name.as_str()).copied()).chain(bundled.clone()).collect()
+    };
+    let node = |name: &str, origin, root, dependencies, cfg| PackageData {
+        name: Name::new(name),
+        origin,
+        root,
+        dependencies,
+        cfg,
+    };
+
+    let own_name = (root == Root::Program && package.library.is_some()).then(|| code_name(&package.name));
+    let declared: Vec<_> = options.resolved.dependencies.iter().cloned().chain(own_name).collect();
+    let mut packages =
+        vec![node("pkg", Origin::Local, file.clone().unwrap_or_default(), edges(&declared), local_cfg)];
+    packages.extend(libraries.iter().map(|it| {
+        node(
+            &it.name,
+            Origin::Dependency,
+            it.root.clone(),
+            edges(&it.dependencies),
+            features(&it.features).collect(),
+        )
+    }));
+    let shipped = |name, origin, root| {
+        node(name, origin, stdlib::folder().join(root), bundled.clone().collect(), vec![])
+    };
+    packages.extend(stdlib::BUNDLED.map(|name| shipped(name, Origin::Bundled, format!("{name}/lib.rok"))));
+    packages.push(shipped("rok", Origin::Stdlib, "lib.rok".into()));
+
+    let is_first_root = package.roots().next().is_some_and(|(first, _)| first == root);
+    let mounted = options.mounted.iter().filter(|_| is_first_root && !package.is_anonymous);
     PackageGraph {
-        packages: nodes.into_iter().map(with_edges).collect(),
+        packages,
         is_library: root == Root::Library,
         mounts: mounted.filter_map(|name| mount(&package.folder, name)).collect(),
         shared_cfg,
-        local_cfg,
-        lints: options.lints.clone(),
+        lints: options.resolved.lints.iter().map(lint).chain(options.lints.iter().copied()).collect(),
     }
+}
+
+/// Those of `--extern`, those of the manifest, and the package's own. The first of a name replaces the others.
+fn libraries(options: &Options, own: Option<Library>) -> Vec<Library> {
+    let declared = &options.resolved.libraries;
+    let given =
+        options.externs.iter().map(|(name, root)| match declared.iter().find(|it| it.name == *name) {
+            Some(replaced) => Library { root: root.clone(), ..replaced.clone() },
+            None => {
+                let dependencies = own.iter().map(|own| own.name.clone()).collect();
+                Library { name: name.clone(), root: root.clone(), features: vec![], dependencies }
+            }
+        });
+    let mut seen = HashSet::new();
+    let all = given.chain(declared.iter().cloned()).chain(own.clone());
+    let mut libraries: Vec<_> = all.filter(|library| seen.insert(library.name.clone())).collect();
+    for library in &mut libraries {
+        let given = options.extern_features.iter().filter(|(name, _)| *name == library.name);
+        library.features.extend(given.map(|(_, feature)| feature.clone()));
+    }
+    libraries
+}
+
+fn features(names: &[String]) -> impl Iterator<Item = Cfg> {
+    names.iter().map(|name| (FEATURE.into(), Some(name.clone())))
+}
+
+fn lint((name, level): &(String, LintLevel)) -> (Name, Level) {
+    let level = match level {
+        LintLevel::Allow => Level::Allow,
+        LintLevel::Warn => Level::Warn,
+        LintLevel::Deny => Level::Deny,
+    };
+    (Name::new(name), level)
 }
 
 /// Absent if the package has no such folder, or that has no source file.

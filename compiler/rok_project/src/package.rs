@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-pub const PROGRAM_ROOT: &str = "src/main.rok";
-pub const LIBRARY_ROOT: &str = "src/lib.rok";
+pub use rok_packages::{LIBRARY_ROOT, PROGRAM_ROOT};
 
 /// The folders beside `src` whose files can be modules of the package.
 pub const MOUNTED_FOLDERS: [&str; 2] = ["tests", "benches"];

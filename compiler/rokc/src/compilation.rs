@@ -9,9 +9,11 @@ use std::time::Instant;
 use indexmap::IndexSet;
 use rok_backend::{LinkRequest, Product};
 use rok_diagnostics::Diagnostic;
+use rok_doc::Splices;
 use rok_hir::PackageGraph;
 use rok_ir::{Artifact, CodegenOptions, Cpu, Extensions, OptLevel, Program};
 use rok_mir::{Entry, Options};
+use rok_packages::Resolved;
 use rok_project::{Database, Package, Root};
 use rok_target::Target;
 
@@ -20,7 +22,7 @@ use crate::files::{self, Scratch};
 use crate::fingerprint::Stamp;
 use crate::package::{self, Sources};
 use crate::reporter::{ERROR_IN_PROGRAM, Outcome, Stop};
-use crate::{Driver, inputs, interrupts};
+use crate::{Driver, inputs, interrupts, manifest, plugins};
 
 /// A package with the options to compile it by.
 pub struct Job<'a> {
@@ -33,6 +35,9 @@ pub struct Job<'a> {
     /// `tests` or `benches`, in a build for those.
     pub harness_folder: Option<&'static str>,
     pub extensions: Extensions,
+    /// The folder in the cache where a script with a manifest is built.
+    pub script_home: Option<PathBuf>,
+    pub resolved: Resolved,
     /// As they were before they were loaded.
     extension_files: Option<Vec<Stamp>>,
     start: Instant,
@@ -48,11 +53,12 @@ impl<'a> Job<'a> {
         let mut codegen = arguments.codegen_options(default_cpu);
         let target = driver.target(&codegen)?;
         let (mut package, sources) = package::find(&arguments.location)?;
+        let (resolved, script_home) = manifest::apply(driver, &mut package, &sources, &arguments.location)?;
         package.name = arguments.name.clone().unwrap_or(package.name);
         let root_file = package.program.as_ref().or(package.library.as_ref());
         codegen.root_file = root_file.map(|file| file.to_string_lossy().into()).unwrap_or_default();
         let externs = package::locate_externs(&arguments.context.externs)?;
-        let extensions = arguments.extensions.locate()?;
+        let extensions = plugins::extend(driver, arguments.extensions.locate()?, &resolved.plugins)?;
         let extension_files = inputs::of_extensions(&extensions);
         driver.backend().extend(&extensions).map_err(|error| *error)?;
         let (start, shown) = (Instant::now(), RefCell::default());
@@ -65,6 +71,8 @@ impl<'a> Job<'a> {
             target,
             harness_folder: None,
             extensions,
+            script_home,
+            resolved,
             extension_files,
             start,
             externs,
@@ -86,17 +94,20 @@ impl<'a> Job<'a> {
         let given = self.arguments.context.cfg.iter().cloned();
         let options = rok_project::Options {
             externs: self.externs.clone(),
+            extern_features: self.arguments.context.extern_features.clone(),
+            resolved: self.resolved.clone(),
             target: self.target.clone(),
             cfg: given.chain(flags).collect(),
             lints: self.driver.lints.clone(),
             mounted: self.harness_folder.into_iter().collect(),
+            ..Default::default()
         };
         rok_project::package_graph(&self.package, root, &options)
     }
 
     pub fn compilation(&self, root: Root) -> Compilation<'_> {
         let start = Instant::now();
-        Compilation { job: self, db: self.database(self.graph(root)), start }
+        Compilation { job: self, db: self.database(self.graph(root)), splices: None, start }
     }
 
     /// The process is about to end, which frees the database far sooner than its destructor would.
@@ -105,7 +116,14 @@ impl<'a> Job<'a> {
     }
 
     pub fn compilation_of<'db>(&'db self, db: &'db Database) -> Compilation<'db> {
-        Compilation { job: self, db, start: Instant::now() }
+        Compilation { job: self, db, splices: None, start: Instant::now() }
+    }
+
+    /// `splices` adds the examples of doc comments to the files.
+    pub fn compilation_with(&self, root: Root, splices: Splices) -> Compilation<'_> {
+        let (start, db) = (Instant::now(), self.database(self.graph(root)));
+        splices.files().for_each(|(path, text)| db.overlay(path, text.into()));
+        Compilation { job: self, db, splices: Some(splices), start }
     }
 
     /// The files that the build is known to read, so far.
@@ -125,7 +143,10 @@ impl<'a> Job<'a> {
 
     /// Builds of one package take turns, so that `run` starts the executable that it asked for.
     pub fn take_turn(&self) -> Option<File> {
-        (!self.package.is_anonymous).then(|| files::lock(&self.package.folder.join("src")))?
+        match &self.script_home {
+            Some(home) => files::make_folder(home).ok().and_then(|()| files::lock(home)),
+            None => (!self.package.is_anonymous).then(|| files::lock(&self.package.folder.join("src")))?,
+        }
     }
 
     pub fn shown_diagnostics(&self) -> Vec<String> {
@@ -146,6 +167,7 @@ impl<'a> Job<'a> {
 pub struct Compilation<'a> {
     job: &'a Job<'a>,
     pub db: &'a Database,
+    splices: Option<Splices>,
     start: Instant,
 }
 
@@ -158,7 +180,9 @@ impl Compilation<'_> {
             return Err(missing.clone().into());
         }
         let is_new = |rendered: &str| self.job.shown.borrow_mut().insert(rendered.into());
-        self.job.driver.reporter.report(diagnostics, &rok_hir::source_files(self.db), is_new)
+        let mut sources = rok_hir::source_files(self.db);
+        let restored = self.splices.as_ref().map(|splices| splices.restore_errors(diagnostics, &mut sources));
+        self.job.driver.reporter.report(restored.as_deref().unwrap_or(diagnostics), &sources, is_new)
     }
 
     pub fn fail(&self, error: Diagnostic) -> Stop {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::fs::{self, File};
+use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -60,21 +61,44 @@ impl Ledger {
 
     /// Lists the file first, so that an interrupted build leaves none that is not listed.
     pub fn write(&mut self, file: &Path, contents: &[u8], mode: u32) -> Outcome {
+        self.enter(file, contents);
+        let path = self.target.join(file);
+        self.save().and_then(|()| files::replace(&path, contents, mode)).map_err(Stop::cannot("write", &path))
+    }
+
+    /// Writes the files, and removes the others that were written in their folder before.
+    pub fn replace_folder(&mut self, folder: &Path, new: &[(PathBuf, String)]) -> Outcome {
+        let kept: BTreeSet<&Path> = new.iter().map(|(file, _)| file.as_path()).collect();
+        self.remove(|name| name.starts_with(folder) && !kept.contains(name))?;
+        new.iter().for_each(|(file, text)| self.enter(file, text.as_bytes()));
+        self.save().map_err(Stop::cannot("write", &self.path()))?;
+        new.iter().map(|(file, text)| (self.target.join(file), text)).try_for_each(|(path, text)| {
+            files::replace(&path, text.as_bytes(), files::PLAIN).map_err(Stop::cannot("write", &path))
+        })
+    }
+
+    fn enter(&mut self, file: &Path, contents: &[u8]) {
         let new_folders = file.ancestors().skip(1).filter(|folder| !self.target.join(folder).exists());
         self.entries.folders.extend(new_folders.map(OsString::from));
         self.entries.files.insert(file.into(), hash(&contents));
-        let (path, listing) =
-            (self.target.join(file), postcard::to_stdvec(&self.entries).unwrap_or_default());
-        let listed = files::replace(&self.path(), &listing, files::PLAIN);
-        listed.and_then(|()| files::replace(&path, contents, mode)).map_err(Stop::cannot("write", &path))
+    }
+
+    fn save(&self) -> io::Result<()> {
+        files::replace(&self.path(), &postcard::to_stdvec(&self.entries).unwrap_or_default(), files::PLAIN)
+    }
+
+    pub fn remove_all(mut self) -> Outcome {
+        self.remove(|name| name != Path::new(""))?;
+        fs::remove_file(self.path()).map_err(Stop::cannot("remove", &self.path()))?;
+        self.remove(|_| true)
     }
 
     /// Removes the listed files that still hold what was written, then the listed folders that are empty.
-    pub fn remove_all(self) -> Outcome {
+    fn remove(&mut self, is_chosen: impl Fn(&Path) -> bool) -> Outcome {
         // The ledger is a file like any other, so it may have come from anywhere.
         let within = |name: &OsString| {
             let is_within = Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
-            is_within.then(|| self.target.join(name))
+            (is_within && is_chosen(name.as_ref())).then(|| self.target.join(name))
         };
         for (name, written) in &self.entries.files {
             let Some(file) = within(name).filter(|file| files::is_regular(file)) else { continue };
@@ -82,8 +106,8 @@ impl Ledger {
                 fs::remove_file(&file).map_err(Stop::cannot("remove", &file))?;
             }
         }
-        fs::remove_file(self.path()).map_err(Stop::cannot("remove", &self.path()))?;
         self.entries.folders.iter().rev().filter_map(within).for_each(|folder| _ = fs::remove_dir(folder));
+        self.entries.files.retain(|name, _| !is_chosen(name.as_ref()));
         Ok(())
     }
 }

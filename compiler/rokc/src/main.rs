@@ -11,14 +11,16 @@ mod glue;
 mod inputs;
 mod interrupts;
 mod ledger;
+mod manifest;
 mod outputs;
 mod package;
+mod plugins;
 mod reporter;
 
 use std::process::ExitCode;
 use std::sync::{Arc, OnceLock};
 
-use clap::{CommandFactory, FromArgMatches};
+use clap::FromArgMatches;
 use rok_backend::{Backend, on_large_stack};
 use rok_diagnostics::Diagnostic;
 use rok_hir::{Level, Name};
@@ -26,12 +28,15 @@ use rok_ir::CodegenOptions;
 use rok_target::Target;
 
 use crate::cli::Cli;
+use crate::manifest::FrontEnd;
 use crate::reporter::{Outcome, Reporter, Stop};
 
 /// What every command may use.
 pub struct Driver {
     pub reporter: Reporter,
     pub lints: Vec<(Name, Level)>,
+    /// Present when the compiler is run as `rok`, and so reads manifests.
+    pub front_end: Option<FrontEnd>,
     backend: Arc<Backend>,
 }
 
@@ -51,11 +56,13 @@ static ALLOCATOR: rok_backend::Allocator = rok_backend::Allocator;
 static PANIC: OnceLock<String> = OnceLock::new();
 
 fn main() -> ExitCode {
-    let matches = Cli::command().get_matches();
+    let (matches, resolve_options) = cli::read_command_line();
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let driver = Driver {
         reporter: Reporter::new(&cli.global),
         lints: cli::lint_levels(&matches),
+        front_end: resolve_options
+            .map(|options| FrontEnd { options, includes_dev: cli.sees_dev_dependencies() }),
         // Now, while forking is cheapest.
         backend: Arc::new(if cli.needs_backend() { Backend::start() } else { Backend::default() }),
     };

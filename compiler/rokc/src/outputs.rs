@@ -69,7 +69,7 @@ fn has_signature(path: &Path) -> bool {
     memmem::find(&contents, signature).is_some()
 }
 
-fn in_the_way(path: &Path) -> Stop {
+pub fn in_the_way(path: &Path) -> Stop {
     let message = format!("the build would replace `{}`, which rokc has no record of making", path.display());
     Diagnostic::new(Severity::Error, codes::FILE, message)
         .help("move or remove it, or build elsewhere with `-o`, `--target-dir` or `--name`")

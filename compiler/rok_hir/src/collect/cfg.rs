@@ -4,8 +4,9 @@ use rok_diagnostics::Diagnostic;
 use rok_syntax::ast::{self, AttributeInput};
 
 use super::collector::Collector;
+use super::packages::data_of;
 use crate::attributes::{arguments, nested, string};
-use crate::{Db, Origin, codes};
+use crate::{Db, DefId, codes};
 
 impl Collector<'_> {
     /// Applies and removes `cfg` and `cfg_attr`, and says whether what they are attached to stays.
@@ -24,7 +25,7 @@ impl Collector<'_> {
                 "cfg_attr" => pending.extend(self.condition(&attribute).into_iter().flatten().rev().cloned()),
                 name => {
                     is_enabled &=
-                        !matches!(name, "test" | "bench") || is_set(self.db, self.origin, "test", None);
+                        !matches!(name, "test" | "bench") || is_set(self.db, self.package, "test", None);
                     attributes.push(attribute);
                 }
             }
@@ -34,7 +35,7 @@ impl Collector<'_> {
 
     /// If the condition holds, the attributes that follow it.
     fn condition<'a>(&mut self, attribute: &'a ast::Attribute) -> Option<Vec<&'a ast::Attribute>> {
-        let holds = condition_holds(self.db, self.origin, attribute);
+        let holds = condition_holds(self.db, self.package, attribute);
         if holds.is_none() {
             self.items.diagnostics.push(malformed_condition(attribute.span));
         }
@@ -43,10 +44,10 @@ impl Collector<'_> {
 }
 
 /// Evaluates the condition of a `cfg` or a `cfg_attr`. Gives `None` if it is malformed.
-pub(crate) fn condition_holds(db: &dyn Db, origin: Origin, attribute: &ast::Attribute) -> Option<bool> {
+pub(crate) fn condition_holds(db: &dyn Db, within: DefId, attribute: &ast::Attribute) -> Option<bool> {
     let parts = operands(&attribute.input)?;
     let has_right_length = (parts.len() == 1) == (attribute.name.text == "cfg");
-    evaluate(db, origin, parts.first().filter(|_| has_right_length)?)
+    evaluate(db, within, parts.first().filter(|_| has_right_length)?)
 }
 
 pub(crate) fn malformed_condition<Place>(place: Place) -> Diagnostic<Place> {
@@ -54,13 +55,13 @@ pub(crate) fn malformed_condition<Place>(place: Place) -> Diagnostic<Place> {
         .help("a condition is a flag, `key = \"value\"`, `all(..)`, `any(..)` or `not(..)`")
 }
 
-fn evaluate(db: &dyn Db, origin: Origin, predicate: &ast::Attribute) -> Option<bool> {
+fn evaluate(db: &dyn Db, within: DefId, predicate: &ast::Attribute) -> Option<bool> {
     let name = predicate.name.text.as_str();
     match &predicate.input {
-        AttributeInput::Empty => Some(is_set(db, origin, name, None)),
-        AttributeInput::Value(_) => Some(is_set(db, origin, name, Some(string(&predicate.input)?))),
+        AttributeInput::Empty => Some(is_set(db, within, name, None)),
+        AttributeInput::Value(_) => Some(is_set(db, within, name, Some(string(&predicate.input)?))),
         AttributeInput::Arguments(_) => {
-            let values = operands(&predicate.input)?.into_iter().map(|operand| evaluate(db, origin, operand));
+            let values = operands(&predicate.input)?.into_iter().map(|operand| evaluate(db, within, operand));
             match (name, &values.collect::<Option<Vec<bool>>>()?[..]) {
                 ("all", values) => Some(!values.contains(&false)),
                 ("any", values) => Some(values.contains(&true)),
@@ -71,10 +72,9 @@ fn evaluate(db: &dyn Db, origin: Origin, predicate: &ast::Attribute) -> Option<b
     }
 }
 
-fn is_set(db: &dyn Db, origin: Origin, key: &str, value: Option<&str>) -> bool {
-    let graph = crate::graph(db);
-    let local = graph.local_cfg.iter().filter(|_| origin == Origin::Local);
-    local.chain(&graph.shared_cfg).any(|it| it.0 == key && it.1.as_deref() == value)
+fn is_set(db: &dyn Db, within: DefId, key: &str, value: Option<&str>) -> bool {
+    let own = data_of(db, within.package_root(db)).into_iter().flat_map(|package| &package.cfg);
+    own.chain(&crate::graph(db).shared_cfg).any(|it| it.0 == key && it.1.as_deref() == value)
 }
 
 fn operands(input: &AttributeInput) -> Option<Vec<&ast::Attribute>> {

@@ -38,6 +38,8 @@ pub(super) enum Container {
 pub(super) struct Collector<'db> {
     pub db: &'db dyn Db,
     pub origin: Origin,
+    /// The root module of the package.
+    pub package: DefId,
     pub items: FileItems,
     /// The folder with the files of the current module's submodules.
     pub folder: PathBuf,
@@ -53,6 +55,7 @@ impl<'db> Collector<'db> {
         Collector {
             db,
             origin: module.origin(db),
+            package: module.package_root(db),
             items: FileItems::default(),
             folder: PathBuf::new(),
             conflicting_files: vec![],

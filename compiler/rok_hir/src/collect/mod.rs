@@ -58,6 +58,8 @@ pub(crate) struct FileItems {
     pub imports: Vec<WrittenImport>,
     pub marks: Vec<(Mark, DefId)>,
     pub libraries: Vec<(Name, bool)>,
+    /// The attributes and doc comments at the top of the file.
+    pub attributes: Vec<ast::Attribute>,
     /// The lint levels set at the top of the file.
     pub lints: Vec<(Name, Level)>,
     pub diagnostics: Vec<Diagnostic>,

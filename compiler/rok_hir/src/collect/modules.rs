@@ -96,6 +96,7 @@ impl Collector<'_> {
             (file.items, file.statements) = (vec![], vec![]);
         }
         self.items.lints = self.read_attributes(&file.attributes, Subject::Other).lints;
+        self.items.attributes = std::mem::take(&mut file.attributes);
         self.add_mounted(place.parent, &mut file.items);
         self.items_in(file.items, place);
         let is_root = place.parent.parent(self.db).is_none();

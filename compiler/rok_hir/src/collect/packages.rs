@@ -23,7 +23,7 @@ fn root_of(db: &dyn Db, package: &PackageData) -> DefId {
     DefId::root(db, package.origin, package.name)
 }
 
-fn data_of(db: &dyn Db, root: DefId) -> Option<&PackageData> {
+pub(super) fn data_of(db: &dyn Db, root: DefId) -> Option<&PackageData> {
     graph(db).packages.iter().find(|it| (it.name, it.origin) == (root.name(db), root.origin(db)))
 }
 

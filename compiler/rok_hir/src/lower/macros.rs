@@ -19,7 +19,7 @@ impl Lowerer<'_> {
                 ExprKind::Error
             });
         }
-        let holds = condition_holds(self.db, self.def.origin(self.db), call);
+        let holds = condition_holds(self.db, self.def, call);
         if holds.is_none() {
             self.report(malformed_condition(self.site(call.span)));
         }

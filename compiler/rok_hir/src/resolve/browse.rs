@@ -89,7 +89,7 @@ fn lookup(db: &dyn Db, scope: ScopeId, container: Option<DefId>, name: Name) -> 
 }
 
 /// Those of the scopes and of all that their globs lead to, visible or not.
-fn written_names(db: &dyn Db, mut unvisited: Vec<ScopeId>) -> Vec<Name> {
+pub(super) fn written_names(db: &dyn Db, mut unvisited: Vec<ScopeId>) -> Vec<Name> {
     let (mut names, mut visited) = (vec![], FxHashSet::default());
     while let Some(scope) = unvisited.pop() {
         if !visited.insert(scope) {

@@ -3,6 +3,7 @@
 pub mod browse;
 mod check;
 mod explain;
+pub mod exports;
 mod habits;
 mod imports;
 mod indices;

@@ -9,9 +9,10 @@ use super::indices::tree_index;
 use super::lookup::core_module;
 use super::{Mention, Resolver, habits};
 use crate::collect::{
-    ImportId, Namespace, ScopeId, Target, package_items, packages, source, stdlib_root, takes_self,
+    ImportId, Namespace, ScopeId, Target, dependencies, package_items, package_named, packages, source,
+    stdlib_root, takes_self,
 };
-use crate::{Db, DefId, DefKind, Name, Primitive, Visibility};
+use crate::{Db, DefId, DefKind, Name, Origin, Primitive, Visibility};
 
 /// Among this many names no suggestion is made, so that many errors do not take quadratic time.
 pub(crate) const MAX_CANDIDATES: usize = 1000;
@@ -32,6 +33,7 @@ pub(super) fn fix(db: &dyn Db, mention: &Mention<'_>) -> Option<String> {
     is_disabled
         .then(|| format!("`#[cfg]` or `#[test]` leaves `{name}` out of this build"))
         .or_else(|| habit.map(Into::into))
+        .or_else(|| is_undeclared_package(db, mention).then(|| declare_package(name)))
         .or_else(|| {
             importable(db, mention).map(|path| format!("write `{path}`, or import it: `use {path};`"))
         })
@@ -39,6 +41,17 @@ pub(super) fn fix(db: &dyn Db, mention: &Mention<'_>) -> Option<String> {
         .or_else(|| nearest(name, own_names(db, mention, &searched)).map(did_you_mean))
         .or_else(|| is_method().then(|| format!("there is a method of this name: `x.{name}()`")))
         .or_else(|| nearest(name, global_names(db, mention)).map(did_you_mean))
+        .or_else(|| (mention.is_import && mention.container.is_none()).then(|| declare_package(name)))
+}
+
+/// Whether it names a package that only other packages depend on.
+fn is_undeclared_package(db: &dyn Db, mention: &Mention<'_>) -> bool {
+    let is_named = |root: DefId| root.name(db) == mention.name && root != mention.from.package_root(db);
+    mention.container.is_none() && !is_bare_value(mention) && dependencies(db).any(is_named)
+}
+
+fn declare_package(name: Name) -> String {
+    format!("to use a package of this name, declare it with `rok add {name}`, and build with `rok`")
 }
 
 fn is_bare_value(mention: &Mention<'_>) -> bool {
@@ -57,8 +70,13 @@ fn importable(db: &dyn Db, mention: &Mention<'_>) -> Option<String> {
         "value" | "function" => &[Namespace::Values],
         _ => &Namespace::BOTH,
     };
-    let declarers =
-        packages(db).iter().filter_map(|&root| tree_index(db, root).declarers.get(&name)).flatten();
+    let is_visible = |root: &&DefId| {
+        root.origin(db) != Origin::Dependency
+            || **root == from.package_root(db)
+            || package_named(db, root.name(db), from).is_some()
+    };
+    let roots = packages(db).iter().filter(is_visible);
+    let declarers = roots.filter_map(|&root| tree_index(db, root).declarers.get(&name)).flatten();
     let is_reachable = |container: &&DefId| {
         container.ancestors(db).all(|def| def.visibility(db).reaches(db, from))
             && wanted

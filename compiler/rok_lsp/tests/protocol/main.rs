@@ -36,6 +36,27 @@ fn each(list: &Value, key: &str) -> Vec<String> {
 }
 
 #[test]
+fn a_package_sees_what_its_manifest_declares() {
+    let mut client = Client::start();
+    let program = "fn main() { println(util::loud()); }";
+    client.save("app/src/main.rok", program);
+    client.save("util/src/lib.rok", "#[cfg(feature = \"loud\")] pub fn loud() -> i32 { 1 }");
+    client.save("util/rok.rokon", r#"{ features: { "loud": [] } }"#);
+    let mut errors_with = |features: &str| {
+        client.save(
+            "app/rok.rokon",
+            &format!(r#"{{ deps: {{ "util": Dep::path("../util", features: [{features}]) }} }}"#),
+        );
+        client.notify(
+            "textDocument/didSave",
+            json!({ "textDocument": { "uri": client.uri("app/rok.rokon") } }),
+        );
+        client.edit("app/src/main.rok", program).as_array().unwrap().len()
+    };
+    assert_eq!([errors_with("\"loud\""), errors_with(""), errors_with("\"loud\"")], [0, 1, 0]);
+}
+
+#[test]
 fn diagnostics_follow_edits_and_count_utf16_columns() {
     let mut client = Client::start();
     let found = client.edit("a b.rok", "println(1);\r\nprintln(\"😀\"); println(totl);");

@@ -1,6 +1,7 @@
 //! The commands and their options.
 
 mod extensions;
+mod front_end;
 mod values;
 
 use std::ffi::OsString;
@@ -13,8 +14,11 @@ use rok_ir::{CodegenOptions, Cpu, Gpu, Library, OptLevel};
 
 use self::extensions::ExtensionArgs;
 pub use self::extensions::PluginCommand;
+pub use self::front_end::{AddArgs, PackageCommand, ResolveArgs, RootArgs, read_command_line};
 pub use self::values::parse_name;
-use self::values::{parse_cfg, parse_extern, parse_level, parse_library, parse_setting};
+use self::values::{
+    parse_cfg, parse_extern, parse_extern_feature, parse_level, parse_library, parse_setting,
+};
 
 /// The rok compiler
 #[derive(Parser)]
@@ -31,6 +35,10 @@ impl Cli {
     pub fn needs_backend(&self) -> bool {
         use Command::{Bench, Build, Emit, Lsp, Run, Test};
         matches!(self.command, Run { .. } | Build { .. } | Emit(_) | Test(_) | Bench(_) | Lsp(_))
+    }
+
+    pub fn sees_dev_dependencies(&self) -> bool {
+        matches!(self.command, Command::Test(_) | Command::Bench(_) | Command::Lsp(_))
     }
 }
 
@@ -114,10 +122,12 @@ pub enum Command {
     Check(BuildArgs),
     /// Write and print an intermediate form, MLIR by default
     Emit(BuildArgs),
-    /// Run the `#[test]` functions, each in its own process
+    /// Run the `#[test]` functions and the examples in doc comments, each in its own process
     Test(TestArgs),
     /// Time the `#[bench]` functions
     Bench(BenchArgs),
+    /// Write the documentation of a package and its dependencies, as HTML
+    Doc(DocArgs),
     /// Indent source files in the standard way
     Fmt(FmtArgs),
     /// List the MLIR ops that `__mlir_op` can call, or describe one
@@ -142,10 +152,11 @@ pub enum Command {
     New {
         /// The folder to create, which names the package
         path: PathBuf,
-        /// Make a library instead of a program
-        #[arg(long)]
-        lib: bool,
+        #[command(flatten)]
+        roots: RootArgs,
     },
+    #[command(flatten)]
+    Package(PackageCommand),
     /// Remove what was built
     Clean(Location),
     /// Print the version
@@ -170,6 +181,9 @@ pub struct Context {
     /// Compile the library package in DIR along with this one, as NAME
     #[arg(long = "extern", value_name = "NAME=DIR", value_parser = parse_extern)]
     pub externs: Vec<(String, PathBuf)>,
+    /// Turn a feature on in the library NAME
+    #[arg(long = "extern-feature", value_name = "NAME=FEATURE", value_parser = parse_extern_feature)]
+    pub extern_features: Vec<(String, String)>,
 }
 
 #[derive(Args, Clone)]
@@ -247,6 +261,15 @@ pub struct BenchArgs {
     /// Samples to measure
     #[arg(long, value_name = "N", default_value = "10")]
     pub samples: NonZeroUsize,
+}
+
+#[derive(Args)]
+pub struct DocArgs {
+    #[command(flatten)]
+    pub build: BuildArgs,
+    /// Document the standard library and the bundled packages too, or with no path only those
+    #[arg(long)]
+    pub std: bool,
 }
 
 #[derive(Args)]

@@ -48,6 +48,11 @@ pub fn parse_extern(text: &str) -> Result<(String, PathBuf), String> {
     Ok((parse_name(name)?.replace('-', "_"), path.into()))
 }
 
+pub fn parse_extern_feature(text: &str) -> Result<(String, String), String> {
+    let (name, feature) = text.split_once('=').ok_or("write a library's name, `=` and the feature")?;
+    Ok((parse_name(name)?.replace('-', "_"), feature.into()))
+}
+
 pub fn parse_name(name: &str) -> Result<String, String> {
     if !is_word(&name.replace('-', "_")) || name.starts_with('-') {
         return Err(format!(

@@ -1,15 +1,18 @@
 //! `rokc ops` and `rokc plugin`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use rok_ir::Extensions;
 use rok_ops::Catalogue;
 
 use crate::cli::PluginCommand;
 use crate::reporter::{Outcome, Stop};
-use crate::{Driver, codes};
+use crate::{Driver, codes, manifest, plugins};
 
-pub fn ops(driver: &Driver, pattern: Option<&str>, plugins: &[PathBuf]) -> Outcome {
-    let text = rok_ops::describe(&catalogue_with(plugins)?, pattern);
+pub fn ops(driver: &Driver, pattern: Option<&str>, given: &[PathBuf]) -> Outcome {
+    let given = Extensions { dialects: given.into(), ..Extensions::default() };
+    let dialects = plugins::extend(driver, given, &manifest::here(driver)?.plugins)?.dialects;
+    let text = rok_ops::describe(&catalogue_with(&dialects)?, pattern);
     driver.reporter.print(text.map_err(|reason| Stop::error(codes::NO_SUCH_OP, reason))?)
 }
 
@@ -32,13 +35,6 @@ pub fn plugin(driver: &Driver, command: &PluginCommand) -> Outcome {
             let name = rok_plugin::create(path).map_err(|error| *error)?;
             driver.reporter.progress("Created", format_args!("the dialect `{name}` in {}", path.display()))
         }
-        PluginCommand::Build { path } => build(driver, path),
+        PluginCommand::Build { path } => plugins::build(driver, path, true).map(drop),
     }
-}
-
-fn build(driver: &Driver, folder: &Path) -> Outcome {
-    let llvm = rok_backend::llvm_version().map_err(|error| *error)?;
-    let compiler = format!("{} {llvm}", env!("CARGO_PKG_VERSION"));
-    let built = rok_plugin::build(folder, &compiler).map_err(|error| *error)?;
-    driver.reporter.progress(if built.is_fresh { "Fresh" } else { "Built" }, built.library.display())
 }

@@ -3,12 +3,13 @@
 use crate::Driver;
 use crate::reporter::{Outcome, Stop};
 
-const PAGES: [&str; 5] = [
+const PAGES: [&str; 6] = [
     include_str!("../../../../docs/errors/syntax.md"),
     include_str!("../../../../docs/errors/names.md"),
     include_str!("../../../../docs/errors/types.md"),
     include_str!("../../../../docs/errors/escape-hatch.md"),
     include_str!("../../../../docs/errors/building.md"),
+    include_str!("../../../../docs/errors/packages.md"),
 ];
 
 /// Only the number counts, since a warning that is denied keeps its number and changes its letter.

@@ -1,46 +1,20 @@
-//! `rokc new`, `rokc clean` and `rokc version`.
+//! `rokc clean` and `rokc version`.
 
 use std::fs;
-use std::path::Path;
 
-use rok_project::{LIBRARY_ROOT, PROGRAM_ROOT};
-
-use crate::cli::{Location, parse_name};
+use crate::cli::Location;
 use crate::ledger::Ledger;
 use crate::reporter::{Outcome, Stop};
-use crate::{Driver, codes, files, package};
-
-const NEW_PROGRAM: &str = "\
-fn main() {
-    println(\"Hello, world!\");
-}
-";
-
-const NEW_LIBRARY: &str = "\
-pub fn add(left: i64, right: i64) -> i64 {
-    left + right
-}
-
-#[test]
-fn adds() {
-    assert(add(2, 2) == 4);
-}
-";
-
-pub fn new(driver: &Driver, folder: &Path, is_library: bool) -> Outcome {
-    let whole = folder.canonicalize().unwrap_or_else(|_| folder.into());
-    let name = parse_name(&whole.file_name().unwrap_or_default().to_string_lossy()).map_err(Stop::Usage)?;
-    if fs::read_dir(folder).map_or(folder.exists(), |mut entries| entries.next().is_some()) {
-        return Err(Stop::error(codes::FILE, format!("`{}` already exists", folder.display())));
-    }
-    let (root, source) = if is_library { (LIBRARY_ROOT, NEW_LIBRARY) } else { (PROGRAM_ROOT, NEW_PROGRAM) };
-    files::write(&folder.join(root), source.as_bytes(), files::PLAIN)?;
-    files::write(&folder.join(".gitignore"), b"/target\n", files::PLAIN)?;
-    driver.reporter.progress("Created", format_args!("{name} ({})", folder.display()))
-}
+use crate::{Driver, codes, manifest, package};
 
 pub fn clean(driver: &Driver, location: &Location) -> Outcome {
-    let target = package::find(location)?.0.target;
+    let (mut package, sources) = package::find(location)?;
+    if package.is_anonymous
+        && let Some(project) = manifest::project(driver, &package, &sources)?
+    {
+        manifest::place_target(&mut package, &project, location)?;
+    }
+    let target = package.target;
     let has_files = || fs::read_dir(&target).is_ok_and(|mut entries| entries.next().is_some());
     if let Some(ledger) = Ledger::find(&target) {
         ledger.remove_all()?;
@@ -57,7 +31,8 @@ pub fn clean(driver: &Driver, location: &Location) -> Outcome {
 }
 
 pub fn version(driver: &Driver) -> Outcome {
-    driver.reporter.print(concat!("rokc ", env!("CARGO_PKG_VERSION"), "\n"))?;
+    let name = if driver.front_end.is_some() { "rok" } else { "rokc" };
+    driver.reporter.print(format!("{name} {}\n", env!("CARGO_PKG_VERSION")))?;
     if !driver.reporter.is_verbose {
         return Ok(());
     }

@@ -2,12 +2,14 @@
 
 mod build;
 mod dialects;
+mod doc;
 mod emit;
 mod explain;
 mod fmt;
 mod harness;
 mod housekeeping;
 mod lsp;
+mod packages;
 mod python;
 mod run;
 mod shared;
@@ -23,6 +25,9 @@ pub fn run(driver: &Driver, cli: &Cli) -> Outcome {
     if let Some(folder) = &cli.global.cwd {
         std::env::set_current_dir(folder).map_err(Stop::cannot("change to", folder))?;
     }
+    if driver.front_end.as_ref().is_some_and(|front_end| front_end.options.env.is_some()) {
+        return Err(packages::no_environments());
+    }
     let portable = |arguments| Job::new(driver, arguments, Cpu::Baseline);
     match &cli.command {
         Command::Run { build, arguments } => run::run(&executing(driver, build)?, arguments),
@@ -35,6 +40,7 @@ pub fn run(driver: &Driver, cli: &Cli) -> Outcome {
         Command::Check(build) => check(&portable(build)?),
         Command::Test(arguments) => harness::test(driver, arguments),
         Command::Bench(arguments) => harness::bench(driver, arguments),
+        Command::Doc(arguments) => doc::doc(driver, arguments),
         Command::Fmt(arguments) => fmt::fmt(driver, arguments),
         Command::Ops { pattern, load_mlir_plugin } => {
             dialects::ops(driver, pattern.as_deref(), load_mlir_plugin)
@@ -42,7 +48,8 @@ pub fn run(driver: &Driver, cli: &Cli) -> Outcome {
         Command::Plugin(command) => dialects::plugin(driver, command),
         Command::Lsp(arguments) => lsp::serve(driver, arguments),
         Command::Explain { code } => explain::explain(driver, code),
-        Command::New { path, lib } => housekeeping::new(driver, path, *lib),
+        Command::New { path, roots } => packages::new(driver, path, *roots),
+        Command::Package(command) => packages::run(driver, command),
         Command::Clean(location) => housekeeping::clean(driver, location),
         Command::Version => housekeeping::version(driver),
     }

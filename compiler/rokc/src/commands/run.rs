@@ -13,7 +13,8 @@ use crate::files::Scratch;
 use crate::reporter::{Outcome, Stop};
 
 pub fn run(job: &Job, arguments: &[OsString]) -> Outcome {
-    let mut program = if job.package.is_anonymous && job.arguments.out.is_none() {
+    let is_kept = job.script_home.is_some() && !job.sources.is_piped();
+    let mut program = if job.package.is_anonymous && !is_kept && job.arguments.out.is_none() {
         // A running program needs no file, so the folder goes at once.
         let scratch = Scratch::new()?;
         let (executable, _) = executable_in(job, &scratch)?;

@@ -6,6 +6,11 @@ use crate::sandbox::{HELLO, Sandbox};
 const CHECK: &str = "rokc check main.rok";
 const BUILD: &str = "rokc build main.rok";
 
+/// `manifest FIELDS OPTION` writes a manifest and resolves it.
+const FUNCTIONS: &str = r#"rokc() { "$0" -q "$@"; }
+rok() { "${0%c}" -q "$@"; }
+manifest() { echo "Package { $1 }" > rok.rokon; rok deps $2; }"#;
+
 /// Only a fault in the compiler gives it.
 const BUG: &str = "E0001";
 
@@ -99,6 +104,22 @@ println(unsafe {
     ("E0801", "", "rokc check"),
     ("E0802", HELLO, "rokc build --shared main.rok"),
     ("E0803", "", "rokc ops nothing.like.it"),
+    ("E0900", "", r#"manifest 'name: app'"#),
+    ("E0901", "", r#"manifest 'dev_dep: {}'"#),
+    ("E0902", "", r#"mkdir util; manifest 'deps: { "util": Dep::path("util") }'"#),
+    (
+        "E0903",
+        "",
+        r#"rok new --lib a; rok new --lib b
+           manifest 'deps: { "util": Dep::path("a") }, dev_deps: { "util": Dep::path("b") }'"#,
+    ),
+    ("E0904", "", r#"manifest 'name: "app", deps: { "app": Dep::path(".") }'"#),
+    ("E0905", "", r#"manifest 'features: { "fast": [], "full": ["fats"] }'"#),
+    ("E0906", "", r#"manifest 'deps: { "util": Dep::git("/srv/util.git", tag: "v1") }' --offline"#),
+    ("E0907", "", "echo 'Lock { version: 2 }' > rok.lock; manifest ''"),
+    ("E0908", "", r#"manifest 'deps: { "util": Dep::git("/srv/util.git") }' --locked"#),
+    ("W0909", "", "touch Rok.lock; manifest ''"),
+    ("E0910", "", "manifest ''; rok remove util"),
     ("W0930", "let total = ;", "rokc fmt main.rok"),
     ("E0940", "pub fn first<T>(items: List<T>) -> T { items[0] }", "rokc build --python main.rok"),
     ("E0941", "pub fn one() -> i32 { 1 }", "rokc build --python main.rok --name import"),
@@ -114,8 +135,7 @@ fn each_code_is_rendered_as_its_snapshot() {
             (None, None) => panic!("{code} needs an example, or a row of PROVOCATIONS"),
         };
         let sandbox = Sandbox::with(&[("main.rok", &source)]);
-        let run =
-            sandbox.shell(&format!("rokc() {{ \"$0\" -q \"$@\"; }}\n{line}")).says(&format!("[{code}]"));
+        let run = sandbox.shell(&format!("{FUNCTIONS}\n{line}")).says(&format!("[{code}]"));
         insta::with_settings!({ prepend_module_to_snapshot => false, omit_expression => true }, {
             insta::assert_snapshot!(code, run.stderr);
         });

@@ -2,6 +2,7 @@
 
 mod building;
 mod diagnostics;
+mod documentation;
 mod emitting;
 mod explaining;
 mod failures;
@@ -10,6 +11,7 @@ mod harness;
 mod hosts;
 mod language_server;
 mod lowering;
+mod manifests;
 mod models;
 mod native;
 mod outputs;

@@ -45,11 +45,13 @@ impl Sandbox {
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(match program {
             "rokc" => env!("CARGO_BIN_EXE_rokc").into(),
+            "rok" => env!("CARGO_BIN_EXE_rok").into(),
             "mlir-opt" => Path::new(rok_llvm_config::PREFIX).join("bin/mlir-opt"),
             _ if program.contains('/') => self.path(program),
             _ => program.into(),
         });
         command.current_dir(self.path("")).env("TMPDIR", self.temporary.path()).env_remove("ROKC_TARGET_DIR");
+        command.env("ROK_HOME", self.path("home")).env("GIT_CONFIG_GLOBAL", "/dev/null");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

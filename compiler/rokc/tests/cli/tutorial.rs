@@ -12,12 +12,12 @@ fn the_tutorial_leads_from_a_new_package_to_the_python_example() {
     // Debian's own Python is the one that has Debian's numpy.
     let path = format!("{}:/usr/bin:/bin", Path::new(env!("CARGO_BIN_EXE_rokc")).parent().unwrap().display());
     let mut printed = String::new();
-    let parts: Vec<&str> = TUTORIAL.split("```").collect();
+    let parts: Vec<&str> = TUTORIAL.split("\n```").collect();
     for pair in parts.chunks_exact(2) {
         let (prose, (language, block)) = (pair[0], pair[1].split_once('\n').unwrap());
         if language != "sh" {
             let file = prose.rsplit_once("Put this in `").unwrap().1.split_once('`').unwrap().0;
-            sandbox.write(file, block);
+            sandbox.write(file, &format!("{block}\n"));
             continue;
         }
         for line in block.lines() {

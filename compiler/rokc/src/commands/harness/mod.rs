@@ -2,6 +2,7 @@
 
 mod benches;
 mod dispatch;
+mod examples;
 mod tests;
 
 use std::path::{Path, PathBuf};
@@ -9,15 +10,15 @@ use std::process::{Command, Stdio};
 
 use regex_lite::Regex;
 use rok_backend::{Product, end_with_parent};
+use rok_doc::Splices;
 use rok_hir::{Attributes, DefId};
 use rok_ir::OptLevel;
 use rok_mir::Entry;
-use rok_project::Root;
 
 use super::executing;
 use crate::Driver;
 use crate::cli::{BenchArgs, BuildArgs, TestArgs};
-use crate::compilation::Job;
+use crate::compilation::{Compilation, Job};
 use crate::files::{self, Scratch};
 use crate::reporter::{Outcome, Stop};
 
@@ -28,6 +29,8 @@ struct Harness {
     /// In the same order.
     attributes: Vec<Attributes>,
     filtered_out: usize,
+    /// Where the examples of doc comments were put, if it runs those.
+    splices: Splices,
     _scratch: Scratch,
 }
 
@@ -39,6 +42,7 @@ pub fn test(driver: &Driver, arguments: &TestArgs) -> Outcome {
         &filter,
         "tests",
         &|marks| marks.is_test && (!arguments.ignored || marks.ignore.is_some()),
+        !arguments.ignored,
         |harness| tests::run(driver, harness, arguments),
     )
 }
@@ -47,7 +51,7 @@ pub fn bench(driver: &Driver, arguments: &BenchArgs) -> Outcome {
     let (mut build, filter) = split_filter(&arguments.build, arguments.filter.as_deref())?;
     build.level.get_or_insert(OptLevel::O2);
     let run = |harness: &Harness| benches::run(driver, harness, arguments);
-    for_each_harness(driver, &build, &filter, "benches", &|marks| marks.is_bench, run)
+    for_each_harness(driver, &build, &filter, "benches", &|marks| marks.is_bench, false, run)
 }
 
 /// A lone argument that is no path is the filter.
@@ -71,13 +75,20 @@ fn for_each_harness(
     filter: &Regex,
     folder: &'static str,
     is_marked: &dyn Fn(&Attributes) -> bool,
+    runs_examples: bool,
     run: impl Fn(&Harness) -> Outcome,
 ) -> Outcome {
     let mut job = executing(driver, arguments)?;
     job.harness_folder = Some(folder);
     job.announce("Compiling")?;
-    let build = |root| Harness::build(&job, root, filter, is_marked);
-    let harnesses = job.roots().into_iter().map(build).collect::<Outcome<Vec<_>>>()?;
+    let mut harnesses = vec![];
+    for root in job.roots() {
+        let compilation = job.compilation(root);
+        harnesses.push(Harness::build(&job, &compilation, filter, is_marked)?);
+        if runs_examples {
+            harnesses.extend(examples::harness(&job, root, compilation.db, filter)?);
+        }
+    }
     driver.backend().stop();
     job.finish()?;
     harnesses.iter().try_for_each(run)
@@ -86,11 +97,10 @@ fn for_each_harness(
 impl Harness {
     fn build(
         job: &Job,
-        root: Root,
+        compilation: &Compilation,
         filter: &Regex,
         is_marked: &dyn Fn(&Attributes) -> bool,
     ) -> Outcome<Self> {
-        let compilation = job.compilation(root);
         compilation.check_types()?;
         let db = compilation.db;
         let marked = rok_hir::local_defs(db).iter().filter(|def| is_marked(def.attributes(db)));
@@ -100,6 +110,16 @@ impl Harness {
         let (mut chosen, others): (Vec<_>, Vec<_>) =
             marked.map(named).partition(|(name, _)| filter.is_match(name));
         chosen.sort_by(|(first, _), (second, _)| first.cmp(second));
+        Self::link(job, compilation, chosen, others.len())
+    }
+
+    fn link(
+        job: &Job,
+        compilation: &Compilation,
+        chosen: Vec<(String, DefId)>,
+        filtered_out: usize,
+    ) -> Outcome<Self> {
+        let db = compilation.db;
         let (names, functions): (Vec<_>, Vec<_>) = chosen.into_iter().unzip();
         let attributes = functions.iter().map(|def: &DefId| def.attributes(db).clone()).collect();
         let mut program = compilation.lower(Entry::Functions(functions))?;
@@ -107,7 +127,14 @@ impl Harness {
         let scratch = Scratch::new()?;
         let executable = scratch.executable(&job.package.name)?;
         compilation.link(&program, Product::Executable, &scratch, &executable)?;
-        Ok(Self { executable, names, attributes, filtered_out: others.len(), _scratch: scratch })
+        Ok(Self {
+            executable,
+            names,
+            attributes,
+            filtered_out,
+            splices: Splices::default(),
+            _scratch: scratch,
+        })
     }
 
     /// `request` is what the runtime's harness reads: an index, and for a benchmark how to measure it.

@@ -112,7 +112,7 @@ fn run_one(harness: &Harness, index: usize, runs_ignored: bool) -> io::Result<Ve
     let mut child = harness.command(index.to_string()).stdout(writer.try_clone()?).stderr(writer).spawn()?;
     let mut output = Vec::new();
     reader.read_to_end(&mut output)?;
-    let output = String::from_utf8_lossy(&output).into_owned();
+    let output = harness.splices.restore_places(String::from_utf8_lossy(&output).into_owned());
     let fault = fault(child.wait()?, &output, attributes.should_panic);
     let state = if fault.is_some() { State::Failed } else { State::Passed };
     Ok(Verdict { name, state, ending: fault.map_or_else(String::new, |it| format!("({it})\n")), output })
