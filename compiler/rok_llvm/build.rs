@@ -2,12 +2,15 @@
 
 use std::env;
 use std::error::Error;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// Each crate, a function that leads to all of its code, and its features.
-const PARTS: [(&str, &str, &str); 5] = [
+const PARTS: &[(&str, &str, &str)] = &[
     ("runtime", "main", ""),
+    ("bigint", "rok_bigint_apply", ""),
+    ("crypto", "rok_crypto_equal", ""),
     ("parallel", "rok_parallel_for", ""),
     ("json", "rok_json_parse", "standalone"),
     ("kernels", "rok_kernels_level", ""),
@@ -18,10 +21,16 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo:rerun-if-changed=build.rs");
     println!("cargo:rerun-if-changed=../rok_python_interface");
     let output = PathBuf::from(env::var("OUT_DIR")?);
-    for (name, entry, features) in PARTS {
+    for &(name, entry, features) in PARTS {
         println!("cargo:rerun-if-changed=../rok_{name}");
+        let object = output.join(format!("{name}.o"));
+        if cfg!(clippy) {
+            // It links nothing, and has an output folder of its own, in which every part would be built again.
+            fs::write(object, [])?;
+            continue;
+        }
         let archive = build_archive(name, features, &output.join("runtime"))?;
-        merge_into_object(&archive, entry, &output.join(format!("{name}.o")))?;
+        merge_into_object(&archive, entry, &object)?;
     }
     Ok(())
 }
@@ -46,6 +55,11 @@ fn build_archive(name: &str, features: &str, target: &Path) -> Result<PathBuf, B
         ["RUSTC_WORKSPACE_WRAPPER", "CARGO_ENCODED_RUSTFLAGS", "RUSTFLAGS", "CARGO_BUILD_TARGET"]
     {
         cargo.env_remove(outer_setting);
+    }
+    if name == "crypto" {
+        // Each of these shortens its build by much. The ciphers and hashes get their speed from intrinsics.
+        cargo.env("RUSTFLAGS", r#"--cfg=curve25519_dalek_backend="serial""#);
+        cargo.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "s");
     }
     run(&mut cargo)?;
     Ok(target.join(format!("release/librok_{name}.a")))

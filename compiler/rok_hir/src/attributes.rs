@@ -29,6 +29,8 @@ pub struct Attributes {
     pub(crate) repr: Repr,
     pub(crate) marks: Vec<Mark>,
     pub(crate) path: Option<Name>,
+    /// The words of `#[on_demand]`.
+    pub(crate) demanded_by: Vec<Name>,
     pub(crate) libraries: Vec<(Name, bool)>,
 }
 
@@ -97,6 +99,7 @@ const RULES: &[Rule] = {
         rule("link_name", &[Foreign], "extern \"C\" { #[link_name = \"symbol\"] fn f(); }"),
         rule("link", &[ExternBlock], "#[link(name = \"m\", kind = \"dylib\")] extern \"C\" { .. }"),
         rule("path", &[Module], "#[path(\"file.rok\")] mod m;"),
+        rule("on_demand", &[Module], "#[on_demand(process, Command)] mod process;"),
         rule("lang", &[], "#[lang(\"list_type\")]"),
         rule("intrinsic", &[Function], "#[intrinsic(\"size_of\")] fn f();"),
         rule("infix", &[Function], "#[infix(\"⊕\", like = \"+\")] fn combine(self, rhs: Self) -> Self;"),
@@ -180,6 +183,7 @@ impl Attributes {
             "export_name" | "link_name" => self.symbol = Some(text(input).filter(is_plain_text)?),
             "link" => self.libraries.push(library(input).filter(|(name, _)| is_plain_text(name))?),
             "path" => self.path = Some(text(input)?),
+            "on_demand" => self.demanded_by.extend(words(input)?.iter().map(|word| Name::new(&word.text))),
             "lang" => self.marks.push(Mark::Lang(lang_item(text(input)?)?)),
             "intrinsic" => self.intrinsic = Some(text(input)?),
             "infix" if origin == Origin::Stdlib => self.marks.push(Mark::Infix(text(input)?)),
@@ -206,8 +210,8 @@ impl Attributes {
 fn refusal(attribute: &ast::Attribute, origin: Origin) -> Option<Diagnostic> {
     let (name, span) = (attribute.name.text.as_str(), attribute.span);
     match name {
-        "lang" | "intrinsic" | "infix" | "prefix" if origin == Origin::Stdlib => None,
-        "lang" | "intrinsic" => {
+        "lang" | "intrinsic" | "on_demand" | "infix" | "prefix" if origin == Origin::Stdlib => None,
+        "lang" | "intrinsic" | "on_demand" => {
             let message = format!("`#[{name}]` is only for the standard library");
             let help = "to call an MLIR op, use `rok::bare::mlir::__mlir_op`";
             let error = Diagnostic::error(codes::RESERVED_ATTRIBUTE, span, message);

@@ -43,6 +43,8 @@ pub enum Literal {
         value: i128,
         suffix: Option<Primitive>,
     },
+    /// The digits of an integer that only `int` holds, perhaps after a radix prefix. It is never a pattern.
+    Wide(Name),
     /// Text that Rust's `parse` takes, kept so that an `f32` is rounded once.
     Float {
         text: Name,

@@ -42,7 +42,7 @@ pub const INVALID_JUMP: Code = Code(230);
 pub const INVALID_PATTERN: Code = Code(231);
 /// The left side of an assignment is not a place, or `_` stands for a value.
 pub const INVALID_ASSIGNMENT: Code = Code(232);
-/// A number is too large for every type, or has an unknown suffix.
+/// A number is too large for its place, or has an unknown suffix.
 pub const INVALID_LITERAL: Code = Code(233);
 /// A `use` brings in a name that nothing mentions.
 pub const UNUSED_IMPORT: Code = Code(240);

@@ -25,6 +25,9 @@ lang_items! {
     Signed "signed"
     Unsigned "unsigned"
     Float "float"
+    /// A struct with the functions `literal(i64)` and `parsed_literal(str)`. The next has them for an `f64`.
+    BigInt "int_type"
+    BigFloat "float_type"
 
     /// `fn eq(self, rhs: Rhs) -> bool`. The compiler writes the impls of this and the following traits, up
     /// to `Display`, for tuples, sums, `none` and derives. It supplies the one method named here.
@@ -63,6 +66,19 @@ lang_items! {
     FieldOfAny "field_of_any"
     /// `fn<T>(ref field: T, value: any) -> bool`
     SetField "set_field"
+    /// `#[derive(Rokon)]` gives these two. Their bodies call the next five.
+    ToRokon "to_rokon_trait"
+    FromRokon "from_rokon_trait"
+    /// `fn(owner: str, variant: str, names: List<str>, values: List<Value>) -> Value`
+    RokonForm "rokon_form"
+    /// `fn(value: Value, owner: str, variants: List<str>) throws (RokonError) -> usize`
+    RokonVariant "rokon_variant"
+    /// `fn(owner: str, variant: str, names: List<str>, value: Value) throws (RokonError) -> Fields`
+    RokonFields "rokon_fields"
+    /// `fn(fields: Fields, index: usize) -> bool`
+    RokonHasField "rokon_has_field"
+    /// `fn<T: FromRokon>(fields: Fields, index: usize) throws (RokonError) -> T`
+    RokonField "rokon_field"
     /// `fn drop(ref self)`
     Drop "drop_trait"
     /// `trait Cast<Target> { fn cast(self) -> Target; }`, for `as` between types that are not primitive.
@@ -190,6 +206,8 @@ lang_items! {
     FormatUpperExp "format_upper_exp"
     /// For a `T: Number` whose type letter is known only at run time.
     FormatNumber "format_number"
+    /// For an `int` or a `float`, with any type letter but `?`.
+    FormatBig "format_big"
     /// `fn(ref f: Formatter, name: str, opening: str) throws (FmtError)`. A written `Debug` impl calls this,
     /// `DebugField` for each field, and `DebugEnd`. The opening is `(` or `{`.
     DebugBegin "debug_begin"

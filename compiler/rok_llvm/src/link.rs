@@ -13,7 +13,9 @@ use crate::linker::Linker;
 
 const RUNTIME: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/runtime.o"));
 /// The parts of the runtime that a program links only if it calls a function named `rok_PART_..`.
-const OPTIONAL_PARTS: [(&str, &[u8]); 4] = [
+const OPTIONAL_PARTS: &[(&str, &[u8])] = &[
+    ("bigint", include_bytes!(concat!(env!("OUT_DIR"), "/bigint.o"))),
+    ("crypto", include_bytes!(concat!(env!("OUT_DIR"), "/crypto.o"))),
     ("parallel", include_bytes!(concat!(env!("OUT_DIR"), "/parallel.o"))),
     ("json", include_bytes!(concat!(env!("OUT_DIR"), "/json.o"))),
     ("kernels", include_bytes!(concat!(env!("OUT_DIR"), "/kernels.o"))),

@@ -45,6 +45,12 @@ impl Database {
         db
     }
 
+    /// Reads the modules of the standard library that the packages do not name, too.
+    pub fn load_whole_library(&mut self) {
+        let files = self.files.clone();
+        rok_hir::add_whole_library(self, |path| read(&*files, path));
+    }
+
     /// Reads a file again, if the packages have asked for it before.
     pub fn refresh(&mut self, path: &Path) {
         if rok_hir::file_id(self, path).is_some() {

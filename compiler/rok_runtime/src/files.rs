@@ -27,7 +27,7 @@ pub extern "C" fn rok_errno() -> c_int {
 }
 
 /// Repeats a system call for as long as signals interrupt it.
-fn retrying(mut call: impl FnMut() -> isize) -> isize {
+pub(crate) fn retrying(mut call: impl FnMut() -> isize) -> isize {
     loop {
         match call() {
             result @ 0.. => return result,

@@ -13,6 +13,7 @@ extern crate alloc;
 
 pub mod atomics;
 pub mod catch;
+pub mod children;
 pub mod collector;
 pub mod embedding;
 pub mod fatal;
@@ -25,6 +26,8 @@ pub mod memref;
 pub mod overflow;
 pub mod probe;
 pub mod process;
+pub mod secrets;
+pub mod signals;
 #[cfg(panic = "abort")]
 mod standalone;
 pub mod streams;

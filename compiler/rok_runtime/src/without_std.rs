@@ -1,4 +1,4 @@
-//! What Rust needs in place of `std`. `rok_json` compiles this file too.
+//! What Rust needs in place of `std`. The optional parts of the runtime compile this file too.
 
 use core::alloc::{GlobalAlloc, Layout};
 

@@ -12,7 +12,7 @@ pub const UNBALANCED_BRACKET: Code = Code(102);
 pub const UNKNOWN_CHARACTER: Code = Code(103);
 /// A string, a hole or a comment is never closed.
 pub const UNTERMINATED: Code = Code(104);
-/// A number is malformed or too large for any type.
+/// A number is malformed, or too large for the type of its suffix.
 pub const INVALID_NUMBER: Code = Code(105);
 /// A `\` in a literal is not followed by a valid escape.
 pub const INVALID_ESCAPE: Code = Code(106);

@@ -83,6 +83,12 @@ pub fn keywords_as_names(file: FileId, text: &str, keywords: &[&str]) -> Vec<Spa
         .collect()
 }
 
+/// Each name in the text, outside its comments and strings.
+pub fn identifiers(text: &str) -> impl Iterator<Item = &str> {
+    let tokens = lexer::lex(text, &mut Reporter::new(FileId::default())).tokens;
+    tokens.into_iter().filter(|token| token.kind == Kind::Identifier).map(|token| token.text(text))
+}
+
 /// Whether the text has the name `name` before a `::`, outside its comments and strings.
 pub fn is_path_prefix(text: &str, name: &str) -> bool {
     let is_name = |token: Token| &text[token.start as usize..token.end as usize] == name;

@@ -2,6 +2,7 @@
 
 use rok_hir::{DefId, DefKind, FormatSpec, LangItem, Name};
 
+use crate::solve::Solver;
 use crate::{Db, Ty, TyKind, Tys};
 
 pub(crate) fn lang_type(db: &dyn Db, item: LangItem, args: &[Ty]) -> Ty {
@@ -60,15 +61,18 @@ pub(crate) fn is_address_of(db: &dyn Db, function: DefId) -> bool {
 }
 
 /// The function that writes a hole of an f-string. Its one generic parameter is the type of the value.
-pub(crate) fn format_writer(spec: Option<&FormatSpec>, is_number: bool) -> LangItem {
+pub(crate) fn format_writer(spec: Option<&FormatSpec>, ty: Ty, solver: &Solver) -> LangItem {
     let kind = match spec {
         None => return LangItem::FormatPlain,
-        Some(FormatSpec::Dynamic { kind: None, .. }) if is_number => return LangItem::FormatNumber,
+        Some(FormatSpec::Dynamic { kind: None, .. }) if solver.is_number(ty) => {
+            return LangItem::FormatNumber;
+        }
         Some(FormatSpec::Dynamic { kind, .. }) => *kind,
         Some(FormatSpec::Static(spec)) => spec.kind,
     };
     match kind {
         Some('?') => LangItem::FormatDebug,
+        _ if solver.big_number(ty).is_some() => LangItem::FormatBig,
         Some('f') => LangItem::FormatFixed,
         Some('b') => LangItem::FormatBinary,
         Some('o') => LangItem::FormatOctal,

@@ -74,7 +74,7 @@ pub enum Literal {
 }
 
 impl Literal {
-    /// Every literal but `none`, which is a value with no fields.
+    /// Every literal but `none`, which is a value with no fields, and a wide integer, which is a call.
     pub(crate) fn of(written: rok_hir::Literal) -> Option<Literal> {
         Some(match written {
             rok_hir::Literal::Integer { value, .. } => Literal::Integer(value),
@@ -82,7 +82,7 @@ impl Literal {
             rok_hir::Literal::Bool(value) => Literal::Bool(value),
             rok_hir::Literal::Char(value) => Literal::Char(value),
             rok_hir::Literal::Str(text) => Literal::Str(text),
-            rok_hir::Literal::None => return None,
+            rok_hir::Literal::None | rok_hir::Literal::Wide(_) => return None,
         })
     }
 }

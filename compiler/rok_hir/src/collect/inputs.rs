@@ -9,6 +9,7 @@ use rok_diagnostics::{Diagnostic, FileId, SourceFiles, decode};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use salsa::{Durability, Setter};
 
+use super::demand::{demanded_files, is_on_demand};
 use super::{FileItems, file_items, file_modules, module_file, packages, paths_read_by, required_packages};
 use crate::{Db, DefId, PackageGraph};
 
@@ -105,7 +106,27 @@ pub(crate) fn bytes_at(db: &dyn Db, path: PathBuf) -> Result<&[u8], io::ErrorKin
 }
 
 /// Adds the files that the packages' modules are in. Each round of files may declare more modules.
-pub fn add_missing_files(db: &mut dyn Db, mut read: impl FnMut(&Path) -> FileData) {
+pub fn add_missing_files(db: &mut dyn Db, read: impl FnMut(&Path) -> FileData) {
+    add_modules(db, false, read);
+}
+
+/// The same, with the modules of the library that nothing has asked for.
+pub fn add_whole_library(db: &mut dyn Db, read: impl FnMut(&Path) -> FileData) {
+    add_modules(db, true, read);
+}
+
+fn add_modules(db: &mut dyn Db, wants_all: bool, mut read: impl FnMut(&Path) -> FileData) {
+    loop {
+        add_declared_files(db, &mut read);
+        let paths = demanded_files(db, wants_all);
+        if paths.is_empty() {
+            return;
+        }
+        add_files(db, paths.iter().map(|path| (path.clone(), read(path))).collect());
+    }
+}
+
+fn add_declared_files(db: &mut dyn Db, mut read: impl FnMut(&Path) -> FileData) {
     let mut roots = required_packages(db);
     while !roots.is_empty() {
         for root in roots {
@@ -120,7 +141,8 @@ pub fn add_missing_files(db: &mut dyn Db, mut read: impl FnMut(&Path) -> FileDat
 
 #[salsa::tracked(returns(deref))]
 fn missing_files(db: &dyn Db, root: DefId) -> Vec<PathBuf> {
-    let wanted = file_modules(db, root).iter().flat_map(|&module| paths_read_by(db, module));
+    let modules = file_modules(db, root).iter().filter(|&&module| !is_on_demand(db, module));
+    let wanted = modules.flat_map(|&module| paths_read_by(db, module));
     let missing: IndexSet<_> = wanted.filter(|path| file_at(db, path).is_none()).collect();
     missing.into_iter().map(Path::to_owned).collect()
 }

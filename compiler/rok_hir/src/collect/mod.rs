@@ -5,6 +5,7 @@
 
 mod cfg;
 mod collector;
+mod demand;
 mod imports;
 mod inputs;
 mod lint_levels;
@@ -24,8 +25,8 @@ use std::sync::Arc;
 pub(crate) use cfg::{condition_holds, malformed_condition};
 pub(crate) use inputs::bytes_at;
 pub use inputs::{
-    FileData, FileIdentity, add_missing_files, change_file, file_id, graph, set_graph, source_files,
-    source_paths,
+    FileData, FileIdentity, add_missing_files, add_whole_library, change_file, file_id, graph, set_graph,
+    source_files, source_paths,
 };
 pub(crate) use modules::module_file;
 pub use packages::*;

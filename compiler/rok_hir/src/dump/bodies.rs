@@ -228,6 +228,7 @@ fn literal(literal: Literal) -> String {
     match literal {
         Literal::Integer { value, suffix } => format!("{value}{}", suffix.map_or("", Primitive::name)),
         Literal::Float { text, suffix } => format!("{text}{}", suffix.map_or("", Primitive::name)),
+        Literal::Wide(digits) => digits.to_string(),
         Literal::Bool(value) => value.to_string(),
         Literal::Char(value) => format!("{value:?}"),
         Literal::Str(text) => format!("{text:?}"),

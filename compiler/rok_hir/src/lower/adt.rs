@@ -10,7 +10,7 @@ use crate::{
     TypeRefKind, Variant, VariantShape, Visibility, codes, lang_item,
 };
 
-const DERIVABLE: [(&str, LangItem); 11] = [
+const DERIVABLE: [(&str, LangItem); 12] = [
     ("Clone", LangItem::Clone),
     ("Copy", LangItem::Copy),
     ("Debug", LangItem::Debug),
@@ -20,6 +20,7 @@ const DERIVABLE: [(&str, LangItem); 11] = [
     ("PartialOrd", LangItem::PartialOrd),
     ("Ord", LangItem::Ord),
     ("Hash", LangItem::Hash),
+    ("Rokon", LangItem::ToRokon),
     ("Pod", LangItem::Pod),
     ("Inspect", LangItem::Inspect),
 ];
@@ -120,6 +121,9 @@ impl Lowerer<'_> {
                 def => derives.extend(def.map(|def| (def, self.site(name.span)))),
             }
         }
+        // `Rokon` stands for two traits.
+        let writer = derives.iter().find(|derived| Some(derived.0) == lang_item(self.db, LangItem::ToRokon));
+        derives.extend(lang_item(self.db, LangItem::FromRokon).zip(writer.map(|derived| derived.1)));
         derives
     }
 

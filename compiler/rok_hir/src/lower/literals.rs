@@ -19,10 +19,16 @@ impl Lowerer<'_> {
             ast::Literal::Integer { value, suffix } => {
                 match self.suffix(suffix.as_deref(), false, expr.span)? {
                     Some(suffix) if suffix.is_float() => float(&format!("{value}.0"), Some(suffix)),
-                    suffix => {
-                        Literal::Integer { value: self.integer(*value, is_negative, expr.span)?, suffix }
-                    }
+                    suffix => Literal::Integer {
+                        value: value.cast_signed() * if is_negative { -1 } else { 1 },
+                        suffix,
+                    },
                 }
+            }
+            ast::Literal::Wide(_) => {
+                let help = "only an `int` holds it, which cannot be in a pattern or a type";
+                self.error(codes::INVALID_LITERAL, expr.span, "this integer is too large", help);
+                return None;
             }
             ast::Literal::Float { digits, suffix } => {
                 float(digits, self.suffix(suffix.as_deref(), true, expr.span)?)
@@ -39,23 +45,13 @@ impl Lowerer<'_> {
     }
 
     pub fn literal(&mut self, expr: &ast::Expr) -> ExprKind {
-        let ast::ExprKind::Literal(ast::Literal::Bytes(bytes)) = &expr.kind else {
-            return self.literal_value(expr).map_or(ExprKind::Error, ExprKind::Literal);
-        };
-        ExprKind::Bytes(bytes.clone())
-    }
-
-    fn integer(&mut self, magnitude: u128, is_negative: bool, span: Span) -> Option<i128> {
-        let value = i128::try_from(magnitude).ok();
-        if value.is_none() {
-            self.error(
-                codes::INVALID_LITERAL,
-                span,
-                "this integer is too large",
-                "the widest types are `i64` and `u64`",
-            );
+        match &expr.kind {
+            ast::ExprKind::Literal(ast::Literal::Bytes(bytes)) => ExprKind::Bytes(bytes.clone()),
+            ast::ExprKind::Literal(ast::Literal::Wide(digits)) => {
+                ExprKind::Literal(Literal::Wide(Name::new(digits)))
+            }
+            _ => self.literal_value(expr).map_or(ExprKind::Error, ExprKind::Literal),
         }
-        value.map(|value| if is_negative { -value } else { value })
     }
 
     /// The outer `None` is an error.

@@ -13,9 +13,10 @@ pub(super) fn rok_form(name: &str) -> Option<&'static str> {
         "None" | "null" | "nil" | "NULL" => "the absent value is `none`",
         "True" | "False" => "the truth values are `true` and `false`",
         "Box" | "Rc" | "Arc" => "memory is collected; a type can hold itself through a `List` or a `GcPtr`",
-        "int" | "long" => "the integer types are `i8` to `i64`, `u8` to `u64`, `isize` and `usize`",
+        "BigInt" | "BigFloat" => "the numbers with no bounds are `int` and `float`",
+        "long" => "the integer types are `i8` to `i64`, `u8` to `u64`, `isize` and `usize`",
         "i128" | "u128" => "the widest integer types are `i64` and `u64`",
-        "float" | "double" => "the floating-point types are `f32` and `f64`",
+        "double" => "the floating-point types are `f32` and `f64`",
         "boolean" => "the type of truth values is `bool`",
         "void" => "leave out the result type, or write `()`",
         "len" => "the length of `x` is `x.len()`",
@@ -41,12 +42,8 @@ pub(super) fn missing_feature(name: &str) -> Option<&'static str> {
         }
         "channel" | "Channel" | "Sender" | "Receiver" | "hand_over" => "threads",
         "net" | "tls" | "TcpStream" | "TcpListener" | "UdpSocket" | "SocketAddr" => "networking",
-        "int" | "float" | "Int" | "bigint" | "bigfloat" | "BigInt" | "BigFloat" => "big numbers",
         "meta" => "meta blocks",
-        "process" => "child processes",
-        "random" | "crypto" | "encoding" | "rokon" | "os" | "wit" | "mlir_plugin" => {
-            "this module of the standard library"
-        }
+        "wit" | "mlir_plugin" => "this module of the standard library",
         _ => return None,
     })
 }

@@ -13,6 +13,8 @@ pub enum Literal {
         value: u128,
         suffix: Option<SmolStr>,
     },
+    /// An integer of more than 127 bits, which only `int` holds. It keeps its radix prefix, and has no `_`.
+    Wide(SmolStr),
     /// `digits` has no `_` and is accepted by `str::parse`, so that it is rounded once, to its own type.
     Float {
         digits: SmolStr,

@@ -69,6 +69,7 @@ impl Dump for Literal {
         Tree::new(match self {
             Literal::Integer { value, suffix } => format!("{value}{}", suffix.as_deref().unwrap_or("")),
             Literal::Float { digits, suffix } => format!("{digits}{}", suffix.as_deref().unwrap_or("")),
+            Literal::Wide(digits) => digits.to_string(),
             Literal::Str(text) => format!("{text:?}"),
             Literal::Bytes(bytes) => format!("b\"{}\"", bytes.escape_ascii()),
             Literal::Char(character) => format!("{character:?}"),

@@ -39,10 +39,11 @@ pub(crate) fn number(text: &str) -> Result<Literal, Malformed> {
     if radix == 10 && digits.contains(['.', 'e', 'E']) {
         return Ok(Literal::Float { digits, suffix });
     }
-    match u128::from_str_radix(&digits, radix) {
-        Ok(value) => Ok(Literal::Integer { value, suffix }),
+    match i128::from_str_radix(&digits, radix) {
+        Ok(value) => Ok(Literal::Integer { value: value.unsigned_abs(), suffix }),
+        Err(_) if suffix.is_none() => Ok(Literal::Wide(text.replace('_', "").into())),
         Err(_) => {
-            Err(malformed("this integer is out of range for every type", "for a float, write a `.` in it"))
+            Err(malformed("this integer is out of range for its type", "for a float, write a `.` in it"))
         }
     }
 }

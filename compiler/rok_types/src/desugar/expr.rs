@@ -55,6 +55,7 @@ impl Desugarer<'_> {
     fn dispatch(&mut self, id: hir::ExprId, ty: Ty) -> Option<ExprId> {
         let resolution = self.inference.resolution(id);
         Some(match self.source.exprs[id].kind {
+            Source::Literal(hir::Literal::Wide(digits)) => self.wide_literal(digits, ty),
             Source::Literal(literal) => match Literal::of(literal) {
                 Some(literal) => self.build.expr(ExprKind::Literal(literal), ty),
                 None => self.build.construct(ty, 0, []),

@@ -60,7 +60,7 @@ impl Desugarer<'_> {
                 self.call_lang(LangItem::FormatParseSpec, &[], &[text])
             }
         }));
-        self.call_lang(format_writer(spec, self.solver.is_number(ty)), &[ty], &args)
+        self.call_lang(format_writer(spec, ty, &self.solver), &[ty], &args)
     }
 
     fn static_spec(&mut self, spec: &StaticSpec) -> ExprId {

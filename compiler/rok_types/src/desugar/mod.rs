@@ -5,6 +5,7 @@
 
 mod arguments;
 mod assign;
+mod big_numbers;
 mod call;
 mod closure;
 mod coerce;
@@ -63,6 +64,7 @@ pub(crate) fn desugar(db: &dyn Db, def: DefId, environment: DefId, inference: &I
     let params: Vec<LocalId> = this.source.params.iter().copied().map(typed_local).collect();
     params.iter().for_each(|param| this.frames.declare(*param));
     let value = this.root(def, &params);
+    this.lower_big_numbers();
     let diagnostics = [&inference.diagnostics[..], &this.diagnostics].concat();
     let mut body = this.build.finish(params, value, inference.result, inference.throws, diagnostics);
     body.has_errors |= inference.has_errors || body.exprs.values().any(|it| it.kind == ExprKind::Error);

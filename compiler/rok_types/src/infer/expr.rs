@@ -134,6 +134,7 @@ impl InferenceContext<'_> {
         };
         match literal {
             hir::Literal::Integer { suffix, .. } => number(suffix, VariableKind::Integer),
+            hir::Literal::Wide(_) => number(None, VariableKind::Integer),
             hir::Literal::Float { suffix, .. } => number(suffix, VariableKind::Float),
             hir::Literal::Bool(_) => Ty::bool(),
             hir::Literal::Char(_) => Ty::primitive(Primitive::Char),
@@ -144,6 +145,10 @@ impl InferenceContext<'_> {
 
     fn cast(&mut self, id: ExprId, value: ExprId, written: &hir::TypeRef) -> Ty {
         let (from, to) = (self.value(value), self.lower(written));
+        if self.solver.big_number(to).is_some() && self.solver.table.is_literal(from) && !self.unify(from, to)
+        {
+            self.default_literal(from);
+        }
         if let Source::Literal(hir::Literal::Integer { value: number, .. }) = self.source.exprs[value].kind
             && i32::try_from(number).is_err()
         {

@@ -1,6 +1,6 @@
 //! F-strings (1.7.3).
 
-use rok_hir::{self as hir, ExprId, FormatPart, FormatSpec, StaticSpec};
+use rok_hir::{self as hir, ExprId, FormatPart, FormatSpec, LangItem, StaticSpec};
 
 use super::InferenceContext;
 use super::obligations::Reason;
@@ -28,14 +28,15 @@ impl InferenceContext<'_> {
             Some(FormatSpec::Dynamic { text, .. }) => _ = self.check(*text, Ty::str()),
             _ => {}
         }
-        self.require_lang(format_writer(spec, self.solver.is_number(ty)), &[ty], Reason::Format);
+        self.require_lang(format_writer(spec, ty, &self.solver), &[ty], Reason::Format);
     }
 
     fn spec_error(&mut self, spec: &StaticSpec, ty: Ty) -> Option<hir::Diagnostic> {
+        let big = self.solver.big_number(ty);
         let (part, needs) = match spec.kind {
-            _ if ty.is_variable() || ty.has_error() => return None,
+            _ if ty.is_variable() || ty.has_error() || big == Some(LangItem::BigInt) => return None,
             Some(kind @ ('b' | 'o' | 'x' | 'X')) if !self.solver.is_integer(ty) => (kind, "an integer"),
-            _ if self.solver.is_number(ty) => return None,
+            _ if self.solver.is_number(ty) || big.is_some() => return None,
             Some(kind @ ('f' | 'e' | 'E')) => (kind, "a number"),
             _ if spec.align == Some('=') => ('=', "a number"),
             _ => return None,

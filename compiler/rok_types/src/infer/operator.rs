@@ -92,6 +92,11 @@ impl InferenceContext<'_> {
         if left_type.is_any() || right_type.is_any() {
             return self.dynamic_binary(id, op, left, right);
         }
+        let takes_big_type =
+            self.solver.table.is_literal(left_type) && self.solver.big_number(right_type).is_some();
+        if takes_big_type && self.unify(left_type, right_type) {
+            return self.operator_call(id, op.symbol(), left, right);
+        }
         if self.solver.is_scalar(left_type)
             && (self.solver.is_scalar(right_type)
                 || right_type.is_never()

@@ -59,7 +59,7 @@ impl<'a> Solver<'a> {
     pub fn closed(db: &'a dyn Db) -> Self {
         Solver {
             db,
-            table: Table::default(),
+            table: Table::new(db),
             assumptions: Rc::new([]),
             undecided: Vec::new(),
             problems: Vec::new(),

@@ -3,7 +3,7 @@
 use rok_hir::{BinaryOp, LangItem, Primitive, UnaryOp};
 
 use super::Solver;
-use crate::Ty;
+use crate::{Ty, TyKind};
 
 impl Solver<'_> {
     /// A number type, an unsuffixed literal's type, or a parameter that the library bounds to be a number.
@@ -12,6 +12,15 @@ impl Solver<'_> {
         ty.as_primitive().is_some_and(|it| it.is_integer() || it.is_float())
             || self.table.is_literal(ty)
             || self.table.is_numeric_param(ty)
+    }
+
+    /// Which of `int` and `float` the type is. They are no scalars: their operators are calls.
+    pub fn big_number(&self, ty: Ty) -> Option<LangItem> {
+        match self.table.shallow(ty).kind() {
+            TyKind::Adt(def, _) if Some(def) == self.table.big_int => Some(LangItem::BigInt),
+            TyKind::Adt(def, _) if Some(def) == self.table.big_float => Some(LangItem::BigFloat),
+            _ => None,
+        }
     }
 
     pub fn is_scalar(&self, ty: Ty) -> bool {

@@ -132,6 +132,12 @@ impl Solver<'_> {
             impls.dedup();
         }
         impls.retain(|def| self.probe(|it| it.match_header(*def, trait_ref)).is_some());
+        // A literal becomes a big number for a bound only if no primitive can meet it.
+        if impls.is_empty() && self_type.is_variable() {
+            let heads = [self.table.big_int, self.table.big_float].into_iter().flatten().map(Head::Adt);
+            impls.extend(heads.flat_map(|head| candidate_impls(self.db, Some(trait_ref.def), head)));
+            impls.retain(|def| self.probe(|it| it.match_header(*def, trait_ref)).is_some());
+        }
         impls
     }
 

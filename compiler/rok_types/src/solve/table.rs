@@ -1,10 +1,11 @@
 //! Inference variables, and unification.
 
+use rok_hir::{DefId, LangItem};
 use rustc_hash::FxHashSet;
 
 use crate::shape::{self, is_spread};
 use crate::sum::{self, Terms};
-use crate::{Ty, TyKind, Tys};
+use crate::{Db, Ty, TyKind, Tys};
 
 /// What a variable may become. Each kind admits less than the one before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,6 +32,9 @@ pub(crate) struct Table {
     bound: Vec<u32>,
     /// The generic types whose bounds let a literal have them, with the narrowest kind of literal.
     numeric_params: Vec<(Ty, VariableKind)>,
+    /// The structs `int` and `float`, which a literal may have too, if the program uses them.
+    pub big_int: Option<DefId>,
+    pub big_float: Option<DefId>,
     /// The pairs of generic shapes and extents that were taken to be equal. Present only while a body is inferred,
     /// whose instances then check them.
     presumed: Option<Vec<[Ty; 2]>>,
@@ -50,6 +54,12 @@ impl PartialEq for Snapshot {
 }
 
 impl Table {
+    pub fn new(db: &dyn Db) -> Table {
+        let [big_int, big_float] =
+            [LangItem::BigInt, LangItem::BigFloat].map(|it| rok_hir::lang_item(db, it));
+        Table { big_int, big_float, ..Table::default() }
+    }
+
     pub fn fresh(&mut self) -> Ty {
         self.fresh_of(VariableKind::General)
     }
@@ -328,6 +338,9 @@ impl Table {
             (VariableKind::General, _) => !self.variables_in(value).contains(&index),
             (_, TyKind::Primitive(primitive)) => {
                 primitive.is_float() || (kind == VariableKind::Integer && primitive.is_integer())
+            }
+            (_, TyKind::Adt(def, _)) => {
+                Some(def) == self.big_float || (kind == VariableKind::Integer && Some(def) == self.big_int)
             }
             _ => self.numeric_params.iter().any(|(param, narrowest)| *param == value && kind <= *narrowest),
         };

@@ -6,6 +6,7 @@ mod comparison;
 mod construction;
 mod formatting;
 mod reflection;
+mod rokon;
 mod same_index;
 
 use rok_hir::{AdtKind, LangItem};
@@ -33,6 +34,8 @@ pub(crate) fn structural_body(db: &dyn Db, method: Instance) -> Option<Body> {
         (LangItem::Inspect, "field_names") => Writer::field_names,
         (LangItem::Inspect, "get_field") => Writer::get_field,
         (LangItem::Inspect, "set_field") => Writer::set_field,
+        (LangItem::ToRokon, "to_rokon") => Writer::write_rokon,
+        (LangItem::FromRokon, "from_rokon") => Writer::read_rokon,
         _ => return None,
     };
     let signature = instance_signature(db, method);

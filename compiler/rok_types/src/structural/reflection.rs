@@ -162,12 +162,12 @@ impl Writer<'_> {
         if self.builder.ty(value) == any() { value } else { self.builder.convert(value, any()) }
     }
 
-    fn string_list(&mut self, texts: Vec<String>, list: Ty) -> Option<ExprId> {
+    pub(super) fn string_list(&mut self, texts: Vec<String>, list: Ty) -> Option<ExprId> {
         let elements = texts.iter().map(|text| self.builder.string(text)).collect();
         self.list(elements, list)
     }
 
-    fn list(&mut self, elements: Vec<ExprId>, list: Ty) -> Option<ExprId> {
+    pub(super) fn list(&mut self, elements: Vec<ExprId>, list: Ty) -> Option<ExprId> {
         let (element, length) = (crate::as_lang_type(self.db, list, LangItem::List)?[0], elements.len());
         let array = self.builder.expr(ExprKind::Array(elements), Ty::array(element, length));
         self.call_library(LangItem::ListFromArray, &[element, Ty::integer(length as i128)], vec![array], list)

@@ -67,5 +67,7 @@ fn whole_library(driver: &Driver) -> Database {
     let graph = package_graph(&Package::anonymous(Path::new(ROOT)), Root::Program, &Options::default());
     let bundled = graph.packages.iter().filter(|package| package.origin == rok_hir::Origin::Bundled);
     let program = UsesEverything(bundled.map(|package| format!("use {}::*;\n", package.name)).collect());
-    Database::new(graph, Arc::new(program), driver.backend().clone())
+    let mut db = Database::new(graph, Arc::new(program), driver.backend().clone());
+    db.load_whole_library();
+    db
 }

@@ -69,9 +69,13 @@ fn pages_show_the_public_items_with_links_and_escaped_text() {
         serde_json::from_str(&index[index.find('[').unwrap()..index.len() - 2]).unwrap();
     let summary = |path: &str| entries.iter().find(|entry| entry[0] == path).map(|entry| entry[3].as_str());
     assert_eq!(summary("geo::lines::join"), Some("\"Joins\" </script>"));
-    for path in
-        ["rok::std::fs::read_to_str", "rok::core::str::len", "tensor::Tensor::matmul", "json::Json::Null"]
-    {
+    for path in [
+        "rok::std::fs::read_to_str",
+        "rok::std::process::Command",
+        "rok::core::str::len",
+        "tensor::Tensor::matmul",
+        "json::Json::Null",
+    ] {
         assert!(summary(path).is_some(), "{path}");
     }
 

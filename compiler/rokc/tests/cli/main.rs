@@ -1,5 +1,6 @@
 //! The command line, as a user drives it.
 
+mod big_numbers;
 mod building;
 mod diagnostics;
 mod documentation;
@@ -10,6 +11,7 @@ mod gpu;
 mod harness;
 mod hosts;
 mod language_server;
+mod library_parts;
 mod lowering;
 mod manifests;
 mod models;

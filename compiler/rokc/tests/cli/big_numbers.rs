@@ -1,0 +1,13 @@
+//! `int` and `float` against Python's integers and fractions.
+
+use crate::sandbox::Sandbox;
+
+#[test]
+fn big_numbers_agree_with_python() {
+    let sandbox = Sandbox::with(&[
+        ("calculator.rok", include_str!("big_numbers/calculator.rok")),
+        ("check.py", include_str!("big_numbers/check.py")),
+    ]);
+    sandbox.run("rokc build calculator.rok -o calculator").exits(0);
+    sandbox.run("/usr/bin/python3 -B check.py ./calculator").exits(0);
+}
