@@ -210,6 +210,7 @@ impl Attributes {
 fn refusal(attribute: &ast::Attribute, origin: Origin) -> Option<Diagnostic> {
     let (name, span) = (attribute.name.text.as_str(), attribute.span);
     match name {
+        "intrinsic" if origin == Origin::Bundled => None,
         "lang" | "intrinsic" | "on_demand" | "infix" | "prefix" if origin == Origin::Stdlib => None,
         "lang" | "intrinsic" | "on_demand" => {
             let message = format!("`#[{name}]` is only for the standard library");

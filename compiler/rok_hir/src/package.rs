@@ -40,6 +40,11 @@ pub(crate) fn shipped_packages(db: &dyn Db) -> impl Iterator<Item = DefId> {
     packages(db).iter().copied().filter(move |root| root.origin(db).ships_with_compiler())
 }
 
+/// Whether some package names the bundled `autodiff`.
+pub fn uses_autodiff(db: &dyn Db) -> bool {
+    shipped_packages(db).any(|root| root.name(db).as_str() == "autodiff")
+}
+
 fn all_of_kind(db: &dyn Db, kind: DefKind) -> Vec<DefId> {
     let items = packages(db).iter().flat_map(|&root| package_items(db, root));
     items.copied().filter(|def| def.kind(db) == kind).collect()

@@ -99,6 +99,41 @@ pub enum Op {
         pointer: Value,
         extents: Values,
     },
+    /// Marks what is to be differentiated. None is left when MIR goes to the back end.
+    Autodiff {
+        op: AutodiffOp,
+        arguments: Values,
+    },
+}
+
+/// A *channel* is a pointer that only ties ops together. A *cell* is memory for one value. A *leaf* is a float, or a
+/// vector or a tensor of floats.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum AutodiffOp {
+    /// `(code, environment)`: calls a `fn()`, and gives another that runs its reverse sweep.
+    Record,
+    /// Gives a channel whose inputs are what is differentiated by.
+    RootChannel,
+    /// Gives a channel whose inputs vary if any of its outputs does.
+    Channel,
+    /// `(channel, cell, leaf)`: gives the leaf. The reverse sweep writes its adjoint to the cell.
+    Input,
+    /// `(channel, cell, leaf)`: gives the leaf as a constant. The reverse sweep reads its adjoint from the cell.
+    Output,
+    /// `(channel, code, arguments..)`: the reverse sweep makes this call, if the channel varies.
+    OnReverse,
+    /// `(code, environment)`: calls a `fn()` that only the derivatives around the innermost one look into.
+    Undifferentiated,
+    /// `(leaf)`: gives the leaf, as a constant of every derivative.
+    Stop,
+    /// `(leaf)`: it is an error if the leaf varies.
+    RequireConstant,
+    /// Gives whether this is the copy of a function that a derivative is made from.
+    IsDifferentiated,
+    /// `(address)`: what is there will be read as another type.
+    Transmute,
+    /// `(leaf, number)`: gives a leaf of that type and shape, with the `F64` in every element.
+    Splat,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -31,7 +31,9 @@ macro_rules! walks {
                     | Op::Fill { to: first, byte: second, size: third } => {
                         [first, second, third].into_iter().for_each(visit)
                     }
-                    Op::LlvmIntrinsic { arguments, .. } | Op::Call { arguments, .. } => {
+                    Op::LlvmIntrinsic { arguments, .. }
+                    | Op::Call { arguments, .. }
+                    | Op::Autodiff { arguments, .. } => {
                         arguments.$iter().for_each(visit)
                     }
                     Op::CallIndirect { callee: first, arguments: rest, .. }

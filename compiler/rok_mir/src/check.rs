@@ -7,6 +7,7 @@ use rok_target::Target;
 use rok_types::{Db, Instance};
 use rustc_hash::FxHashSet;
 
+use crate::derivatives::Differentiation;
 use crate::session::{Job, Lowered, Session, blame_callers};
 use crate::{lower, optimize, prescan, roots};
 
@@ -22,9 +23,15 @@ pub fn program_to_verify(db: &dyn Db, target: &Target) -> Lowered {
 }
 
 fn hatch_functions(session: Session) -> Lowered {
-    let Lowered { mut program, diagnostics } = session.finish();
+    let differentiation = Differentiation::of(&session);
+    let Lowered { mut program, mut diagnostics } = session.finish();
     optimize::prepare(&mut program, &mut |_, _, _, _| {});
-    Lowered { program: optimize::only_hatch_functions(&program), diagnostics }
+    let to_verify = optimize::only_hatch_functions(&program);
+    if let Some(differentiation) = differentiation {
+        let roots = optimize::uncalled(&program);
+        diagnostics.extend(differentiation.run(&mut program, &roots, &mut |_, _, _, _| {}));
+    }
+    Lowered { program: to_verify, diagnostics }
 }
 
 type Verify<'a> = &'a dyn Fn(&Program) -> Vec<Diagnostic>;
@@ -64,7 +71,8 @@ impl Rechecker {
     ) -> Option<(Vec<Diagnostic>, FxHashSet<Instance>)> {
         let (earlier, instances) = self.last_clean.as_ref()?;
         let edited = revision.bodies_edited_since(earlier)?;
-        if edited.iter().any(|&def| body_affects_callers(db, def)) {
+        // Any body may be part of a derivative.
+        if rok_hir::uses_autodiff(db) || edited.iter().any(|&def| body_affects_callers(db, def)) {
             return None;
         }
         let (changed, unchanged): (FxHashSet<_>, _) =

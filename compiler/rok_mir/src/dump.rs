@@ -193,6 +193,7 @@ impl Printer<'_> {
             Op::Assert { message, .. } => format!("assert {message:?}"),
             Op::If { .. } => "if".to_owned(),
             Op::Hatch(hatch) => hatch.name.clone(),
+            Op::Autodiff { op, .. } => format!("autodiff_{}", word(op)),
             Op::MemRefFromRaw { .. } => "memref_from_raw".to_owned(),
         }
     }

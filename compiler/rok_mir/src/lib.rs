@@ -2,17 +2,19 @@
 //!
 //! The modules are layers, and each imports only those before it:
 //!
-//! 1. `ssa` builds blocks and values, `layout` places types in memory, and `abi` places arguments in calls.
+//! 1. The crate `rok_ssa` builds blocks and values, `layout` places types in memory, and `abi` places arguments in calls.
 //! 2. `session` holds the program so far, and the queue of functions that it still needs.
 //! 3. `emit` writes the instructions for one operation on rok values.
 //! 4. `lower` walks typed bodies until the queue is empty.
 //!
-//! `optimize` needs only `ssa`. It does the little that LLVM cannot: it brings tensor ops and closures together.
+//! `optimize` needs only `rok_ssa`. It does the little that LLVM cannot: it brings tensor ops and closures together.
+//! `derivatives` hands the optimized program to `rok_autodiff`.
 
 mod abi;
 mod alias;
 mod check;
 pub mod codes;
+mod derivatives;
 mod dump;
 mod emit;
 #[cfg(test)]
@@ -24,11 +26,11 @@ mod optimize;
 mod prescan;
 mod roots;
 mod session;
-mod ssa;
 mod verify;
 
 use rok_diagnostics::Diagnostic;
 use rok_ir::Program;
+use rok_ssa as ssa;
 use rok_target::Target;
 use rok_types::Db;
 
@@ -80,9 +82,17 @@ fn observed_build(db: &dyn Db, target: &Target, options: &Options, observer: Obs
     }
     lower::lower_all(&mut session);
     let goal = optimize::Goal { is_speed: options.optimize, local_files: session.local_files.clone() };
-    let Lowered { mut program, diagnostics } = session.finish();
+    let differentiation = derivatives::Differentiation::of(&session);
+    let Lowered { mut program, mut diagnostics } = session.finish();
     optimize::prepare(&mut program, observer);
     let to_verify = optimize::only_hatch_functions(&program);
+    if let Some(differentiation) = differentiation {
+        let roots = optimize::exports(&program);
+        diagnostics.extend(differentiation.run(&mut program, &roots, observer));
+        if diagnostics.iter().any(Diagnostic::is_error) {
+            return Build { diagnostics, ..Build::default() };
+        }
+    }
     optimize::optimize(&mut program, &goal, observer);
     Build { program, to_verify, diagnostics }
 }

@@ -15,6 +15,7 @@ mod types;
 pub use catalogue::{Catalogue, DIALECTS};
 pub use check::{Site, plan, refusal};
 pub use describe::describe;
+pub use facts::derivatives;
 pub use plan::*;
 pub use rok_ods as ods;
 pub use text::{check_text, list_entries};

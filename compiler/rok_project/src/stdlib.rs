@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 /// The packages that come with the compiler but are not part of `rok::`.
-pub const BUNDLED: [&str; 5] = ["json", "quant", "simd", "sparse", "tensor"];
+pub const BUNDLED: [&str; 6] = ["autodiff", "json", "quant", "simd", "sparse", "tensor"];
 
 /// The folder that the embedded files appear to be in.
 const EMBEDDED_FOLDER: &str = "<stdlib>";

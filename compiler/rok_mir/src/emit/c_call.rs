@@ -29,10 +29,13 @@ impl Emitter<'_, '_> {
         let is_known = instance.def.is_in_stdlib(db) || MATH_FUNCTIONS.iter().any(is_math);
         let is_variadic = rok_hir::function_data(db, instance.def).is_c_variadic
             || (convention.has_later_floats() && !is_known);
+        let callee = self.session.import(symbol.as_str(), &convention, self.code.span);
+        if !instance.def.is_in_stdlib(db) {
+            self.session.foreign_imports.insert(callee);
+        }
         if !is_variadic {
             return self.call_c_symbol(symbol.as_str(), &convention, arguments);
         }
-        let callee = self.session.import(symbol.as_str(), &convention, self.code.span);
         for argument in &arguments[convention.params.len()..] {
             self.refuse(c_types::fault(db, argument.ty, Role::Variadic))?;
             self.attempt(|session, _| convention.add_variadic(db, &mut session.layouts, argument.ty))?;

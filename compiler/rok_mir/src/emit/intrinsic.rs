@@ -24,6 +24,9 @@ impl Emitter<'_, '_> {
         if let Some(result) = self.number_intrinsic(name, instance.args, &scalars) {
             return Ok(result);
         }
+        if let Some(name) = name.strip_prefix("autodiff_") {
+            return self.autodiff_intrinsic(name, instance, arguments);
+        }
         match (name, &instance.args[..]) {
             _ if name.starts_with("shape_") => Err(self.shape_at_run_time()),
             ("overflow_checks", _) => Ok(Operand::of(&[self.code.boolean(self.session.overflow_checks)])),
@@ -223,6 +226,7 @@ impl Emitter<'_, '_> {
         let (size, align) = (source.size.max(target.size), source.align.max(target.align));
         let storage = self.stack_slot(&Layout { size, align, ..Layout::of_scalars(&[]) });
         self.store(storage, operand, &source);
+        self.note_transmute(storage, from, to);
         Ok(self.load(storage, &target))
     }
 

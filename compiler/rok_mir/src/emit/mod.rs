@@ -6,12 +6,14 @@ mod call;
 mod cast;
 mod constant;
 mod convert;
+mod derivative;
 mod frame;
 mod intrinsic;
 mod memory;
 mod place;
 mod statics;
 mod variant;
+mod zip;
 
 use std::rc::Rc;
 

@@ -128,9 +128,14 @@ impl Emitter<'_, '_> {
         self.load(Pointer::new(address, layout, Owner::Frozen).of_kind(MemoryKind::Immutable), layout)
     }
 
+    fn travels_in_word(&self, layout: &Layout) -> bool {
+        let has_floats = layout.leaves().iter().any(|leaf| leaf.is_float());
+        layout.fits_in_word() && !(has_floats && self.session.layouts.keeps_floats_apart)
+    }
+
     /// One pointer for any value: its own bytes if they fit, or else the address of a copy on the heap.
     pub fn as_word(&mut self, operand: &Operand, layout: &Layout) -> Flow<Value> {
-        if !layout.fits_in_word() {
+        if !self.travels_in_word(layout) {
             return self.boxed(operand, layout);
         }
         let parts: Vec<_> = layout.leaves().iter().copied().zip(operand.scalars().iter().copied()).collect();
@@ -143,7 +148,7 @@ impl Emitter<'_, '_> {
 
     /// Undoes [`Self::as_word`].
     pub fn value_of_word(&mut self, word: Value, layout: &Layout) -> Operand {
-        match layout.fits_in_word() {
+        match self.travels_in_word(layout) {
             true => self.part_at(&Operand::of(&[word]), &Layout::of_scalars(&[Type::Ptr]), 0, layout),
             false => self.unboxed(word, layout),
         }

@@ -98,6 +98,10 @@ impl Leaf {
         self.offset + self.size
     }
 
+    pub fn is_float(self) -> bool {
+        matches!(self.ty, Type::F32 | Type::F64)
+    }
+
     pub fn is_mlir(self) -> bool {
         matches!(self.ty, Type::Mlir(_))
     }

@@ -33,12 +33,14 @@ pub struct Layouts<'db> {
     in_progress: FxHashSet<Ty>,
 
     pub mlir_types: IndexSet<MlirType>,
+    /// Whether floats never travel as the bits of an integer or a pointer, where a derivative could not follow them.
+    pub keeps_floats_apart: bool,
 }
 
 impl<'db> Layouts<'db> {
     pub fn new(db: &'db dyn Db) -> Self {
         let (known, in_progress, mlir_types) = Default::default();
-        Layouts { db, known, in_progress, mlir_types }
+        Layouts { db, known, in_progress, mlir_types, keeps_floats_apart: rok_hir::uses_autodiff(db) }
     }
 
     pub fn of(&mut self, ty: Ty) -> Outcome {
@@ -112,7 +114,7 @@ impl<'db> Layouts<'db> {
             AdtKind::Union => Ok(union(self.of_parts(ty)?, data.repr)),
             AdtKind::Enum => {
                 let tags = rok_types::discriminants(self.db, def).iter().copied();
-                Ok(choice(&self.cases(ty, tags)?, data.repr))
+                Ok(choice(&self.cases(ty, tags)?, data.repr, self.keeps_floats_apart))
             }
         }
     }
@@ -144,7 +146,7 @@ impl<'db> Layouts<'db> {
         {
             pointer.layout = Rc::new(Layout::of_nonzero(&[Type::Ptr]));
         }
-        Ok(choice(&cases, Repr::default()))
+        Ok(choice(&cases, Repr::default(), self.keeps_floats_apart))
     }
 
     fn cases(&mut self, ty: Ty, tags: impl Iterator<Item = i128>) -> Result<Vec<Case>, Problem> {

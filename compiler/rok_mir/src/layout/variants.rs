@@ -23,7 +23,7 @@ struct Encoding {
     niche: Option<Niche>,
 }
 
-pub(super) fn choice(cases: &[Case], repr: Repr) -> Layout {
+pub(super) fn choice(cases: &[Case], repr: Repr, keeps_floats_apart: bool) -> Layout {
     let is_fixed = repr.is_c || repr.tag.is_some();
     let encoding = (!is_fixed).then(|| untagged(cases)).flatten().unwrap_or_else(|| tagged(cases, repr));
     let Encoding { tag, variants, niche } = encoding;
@@ -39,7 +39,7 @@ pub(super) fn choice(cases: &[Case], repr: Repr) -> Layout {
     Layout {
         size: aligned(end, align),
         align,
-        leaves: is_small.then(|| overlay(leaves.chain(tag).collect())).flatten(),
+        leaves: is_small.then(|| overlay(leaves.chain(tag).collect(), keeps_floats_apart)).flatten(),
         has_pointers: cases.iter().any(|case| case.layout.has_pointers),
         unstorable: cases.iter().find_map(|case| case.layout.unstorable),
         has_code: cases.iter().any(|case| case.layout.has_code),
@@ -103,13 +103,14 @@ fn tagged(cases: &[Case], repr: Repr) -> Encoding {
 }
 
 /// The scalars that can carry each of these, where any that overlap become one integer or pointer.
-fn overlay(mut leaves: Vec<Leaf>) -> Option<Vec<Leaf>> {
+fn overlay(mut leaves: Vec<Leaf>, keeps_floats_apart: bool) -> Option<Vec<Leaf>> {
     leaves.sort_by_key(|leaf| (leaf.offset, std::cmp::Reverse(leaf.size)));
     let mut carriers: Vec<Leaf> = vec![];
     for leaf in leaves {
         match carriers.last_mut().filter(|carrier| leaf.offset < carrier.end()) {
             None => carriers.push(leaf),
             Some(carrier) if *carrier == leaf => {}
+            Some(carrier) if keeps_floats_apart && (carrier.is_float() || leaf.is_float()) => return None,
             Some(carrier) if carrier.is_mlir() || leaf.is_mlir() || leaf.end() > carrier.end() => {
                 return None;
             }

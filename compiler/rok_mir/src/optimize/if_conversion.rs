@@ -37,7 +37,7 @@ pub fn convert_branches(function: &mut Function, mlir_types: &[MlirType]) {
     }
     crate::ssa::sort_blocks(&mut body.blocks);
     values.apply_to(body);
-    super::clean_up(body);
+    crate::ssa::clean_up(body);
 }
 
 /// A tensor that a branch chooses is materialized in any case, so such a branch stays as it is.

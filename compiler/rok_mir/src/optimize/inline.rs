@@ -268,7 +268,7 @@ impl<'p> Rewriter<'p> {
         was_a_value: bool,
     ) -> Option<&'p Body> {
         let (function, summary) =
-            (&self.program.functions[callee.index()], self.summaries[callee.index()].as_ref()?);
+            (&self.program.functions[callee.index()], self.summaries.get(callee.index())?.as_ref()?);
         let is_code =
             |argument: &Value| matches!(self.code.address_in(*argument), Some(Address::Function(_)));
         let call = Call {

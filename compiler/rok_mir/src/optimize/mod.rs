@@ -1,9 +1,7 @@
 //! The passes over MIR. LLVM does nearly all optimization, so these do only what must come before MLIR,
 //! and what saves LLVM time.
 
-mod blocks;
 mod copies;
-mod dead_code;
 mod if_conversion;
 mod inline;
 mod neutrals;
@@ -16,9 +14,9 @@ use rok_diagnostics::FileId;
 use rok_ir::{Address, Body, FunctionId, Op, Program};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use dead_code::remove_dead_code;
+use crate::ssa::{clean_up, remove_dead_code};
 use policy::Summary;
-pub use reachability::{only_hatch_functions, reached_from};
+pub use reachability::{callees_first, exports, only_hatch_functions, reached_from, uncalled};
 
 /// Inlining a function that calls a closure can show which closure that is, so it is worth another round.
 const MAX_ROUNDS: usize = 4;
@@ -49,11 +47,7 @@ pub fn prepare(program: &mut Program, observer: Observer) {
 
 /// Simplifies each function that the exports reach, callees first, and drops the rest.
 pub fn optimize(program: &mut Program, goal: &Goal, observer: Observer) {
-    let (order, summaries) = (reachability::callees_first(program), vec![None; program.functions.len()]);
-    let (specializations, budget) = (FxHashMap::default(), specialize::BUDGET);
-    let mut optimizer = Optimizer { program, goal, observer, summaries, specializations, budget, depth: 0 };
-    order.into_iter().for_each(|function| optimizer.simplify(function));
-    let summaries = optimizer.summaries;
+    let summaries = simplify_from(program, &exports(program), goal, observer);
     for (function, summary) in program.functions.iter_mut().zip(summaries) {
         if goal.is_speed && summary.is_some_and(|summary| summary.wants_if_conversion()) {
             if_conversion::convert_branches(function, &program.mlir_types);
@@ -62,6 +56,27 @@ pub fn optimize(program: &mut Program, goal: &Goal, observer: Observer) {
     show_all("if-conversion", program, observer);
     reachability::remove_unreached(program);
     show_all("dead function elimination", program, observer);
+}
+
+/// Simplifies each function that the roots reach, and gives the summaries by function.
+pub fn simplify_from(
+    program: &mut Program,
+    roots: &[FunctionId],
+    goal: &Goal,
+    observer: Observer,
+) -> Vec<Option<Summary>> {
+    let (order, summaries) = (callees_first(program, roots), vec![None; program.functions.len()]);
+    let (specializations, budget) = (FxHashMap::default(), specialize::BUDGET);
+    let mut optimizer = Optimizer { program, goal, observer, summaries, specializations, budget, depth: 0 };
+    order.into_iter().for_each(|function| optimizer.simplify(function));
+    optimizer.summaries
+}
+
+/// Folds the constants of one body, and inlines nothing.
+pub fn folded(program: &Program, body: &Body, goal: &Goal) -> Body {
+    let (mut body, _) = inline::rewrite(program, &[], body, goal);
+    clean_up(&mut body);
+    body
 }
 
 fn show_all(pass: &'static str, program: &Program, observer: Observer) {
@@ -104,12 +119,6 @@ impl Optimizer<'_> {
         self.summaries[function.index()] = Some(Summary::of(&body, &self.summaries, self.program));
         self.program.functions[function.index()].body = Some(body);
     }
-}
-
-pub fn clean_up(body: &mut Body) {
-    blocks::remove_trivial_params(body);
-    remove_dead_code(body);
-    blocks::merge_blocks(body);
 }
 
 fn names_a_function(body: &Body) -> bool {

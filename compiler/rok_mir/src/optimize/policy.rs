@@ -1,6 +1,6 @@
 //! Which calls are inlined here and not left to LLVM.
 
-use rok_ir::{Body, Function, FunctionId, Inline, Linkage, MlirClass, MlirType, Op, Program, Type};
+use rok_ir::{AutodiffOp, Body, Function, FunctionId, Inline, Linkage, MlirClass, MlirType, Op, Program, Type};
 
 use crate::ssa::loop_headers;
 
@@ -27,6 +27,8 @@ pub struct Summary {
     has_regions: bool,
     has_tensors: bool,
     calls_a_value: bool,
+    /// It asks for a derivative, or has another marker that cannot stand in a region.
+    records: bool,
     /// It calls a function that is not optimized yet, which means a cycle in the call graph.
     is_recursive: bool,
     /// An `affine` op is valid only at some places, and an `alloca` in a loop would fill the stack.
@@ -51,6 +53,8 @@ fn called_params(body: &Body, others: &[Option<Summary>]) -> Vec<usize> {
     let mut is_called = vec![false; body.value_types.len()];
     body.walk(|instruction| match &instruction.op {
         Op::CallIndirect { callee, c_signature: None, .. } => is_called[callee.index()] = true,
+        // What is differentiated is a closure around the user's, which may be any parameter.
+        Op::Autodiff { op: AutodiffOp::Record, .. } => is_called.fill(true),
         Op::Call { callee, arguments } => {
             let called = others[callee.index()].iter().flat_map(|callee| &callee.called_params);
             called.for_each(|index| is_called[arguments[*index].index()] = true);
@@ -73,6 +77,7 @@ impl Summary {
             has_regions: false,
             has_tensors: body.value_types.iter().any(|ty| is_tensor(*ty, &program.mlir_types)),
             calls_a_value: false,
+            records: false,
             is_recursive: false,
             must_keep_its_shape: false,
         };
@@ -92,6 +97,7 @@ impl Summary {
         match op {
             Op::SlotAddress(_) => self.has_slots = true,
             Op::CallIndirect { c_signature: None, .. } => self.calls_a_value = true,
+            Op::Autodiff { op: AutodiffOp::Record | AutodiffOp::Splat, .. } => self.records = true,
             Op::Hatch(hatch) => {
                 self.has_hatch = true;
                 self.has_regions |= hatch.regions.is_some();
@@ -118,7 +124,11 @@ impl Summary {
         }
         if call.is_in_region {
             // A region has no loops of MIR's own, and its iterations may run at once, so they cannot share a slot.
-            return !self.has_loop && !self.has_slots && self.size <= FUSION_SIZE;
+            return !self.has_loop && !self.has_slots && !self.records && self.size <= FUSION_SIZE;
+        }
+        if self.records && callee.inline == Inline::Always {
+            // Its caller then knows which pullback it gets, and so can be differentiated in turn.
+            return true;
         }
         let may_fuse = self.has_tensors || (self.has_regions && call.has_known_closure);
         let is_small = self.size <= SMALL_SIZE && !self.has_loop && !self.has_slots;

@@ -57,23 +57,35 @@ fn functions_where(program: &Program, is_wanted: impl Fn(&Function) -> bool) -> 
     functions.filter(|(_, function)| is_wanted(function)).map(|(id, _)| Address::Function(id)).collect()
 }
 
-fn reached_from_exports(program: &Program) -> Vec<Address> {
-    let exports = functions_where(program, |function| matches!(function.linkage, Linkage::Exported(_)));
-    postorder(exports, |item| named_by(program, item))
+/// The functions and globals that calls of the roots may use.
+pub fn reached_from(program: &Program, roots: &[FunctionId]) -> Vec<Address> {
+    postorder(roots.iter().copied().map(Address::Function).collect(), |item| named_by(program, item))
 }
 
-/// The functions and globals that a call of `root` may use.
-pub fn reached_from(program: &Program, root: FunctionId) -> Vec<Address> {
-    postorder(vec![Address::Function(root)], |item| named_by(program, item))
-}
-
-pub fn callees_first(program: &Program) -> Vec<FunctionId> {
+fn only_functions(items: Vec<Address>) -> Vec<FunctionId> {
     let function = |item| if let Address::Function(function) = item { Some(function) } else { None };
-    reached_from_exports(program).into_iter().filter_map(function).collect()
+    items.into_iter().filter_map(function).collect()
+}
+
+pub fn exports(program: &Program) -> Vec<FunctionId> {
+    only_functions(functions_where(program, |function| matches!(function.linkage, Linkage::Exported(_))))
+}
+
+/// The functions that no other names.
+pub fn uncalled(program: &Program) -> Vec<FunctionId> {
+    let mut all = functions_where(program, |function| function.body.is_some());
+    let mut named = FxHashSet::default();
+    all.iter().for_each(|item| named.extend(named_by(program, *item).into_iter().filter(|other| other != item)));
+    all.retain(|function| !named.contains(function));
+    only_functions(all)
+}
+
+pub fn callees_first(program: &Program, roots: &[FunctionId]) -> Vec<FunctionId> {
+    only_functions(reached_from(program, roots))
 }
 
 pub fn remove_unreached(program: &mut Program) {
-    let kept = reached_from_exports(program);
+    let kept = reached_from(program, &exports(program));
     let mut functions: Vec<_> = program.functions.drain(..).map(Some).collect();
     let mut globals: Vec<_> = program.globals.drain(..).map(Some).collect();
     fill(program, &kept, |id| functions[id.index()].take(), |id| globals[id.index()].take());

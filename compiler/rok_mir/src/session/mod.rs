@@ -67,6 +67,10 @@ pub struct Session<'db> {
     has_hit_limit: bool,
     /// The files that hold the package's own code.
     pub local_files: FxHashSet<FileId>,
+    /// The C functions that code outside the standard library calls.
+    pub foreign_imports: FxHashSet<FunctionId>,
+    /// Present once the program asks for a derivative.
+    pub tape: Option<rok_autodiff::TapeFunctions>,
 }
 
 impl<'db> Session<'db> {
@@ -95,6 +99,8 @@ impl<'db> Session<'db> {
             diagnostics: IndexSet::new(),
             has_hit_limit: false,
             local_files: local_files(db),
+            foreign_imports: FxHashSet::default(),
+            tape: None,
         }
     }
 

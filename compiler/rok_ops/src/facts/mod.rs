@@ -1,5 +1,6 @@
 //! What is true of single ops and is not in their ODS definitions. The checker itself names no op.
 
+pub mod derivatives;
 mod table;
 
 use self::table::TABLE;

@@ -3,7 +3,7 @@
 use rok_ir::{Block, BlockId, Body, Edge, Terminator, Value};
 
 use super::dead_code::retain_marked;
-use crate::ssa::{ValueTable, sort_blocks};
+use crate::{ValueTable, sort_blocks};
 
 /// Each sweep sees through one more loop of a nest.
 const MAX_SWEEPS: usize = 6;

@@ -171,7 +171,7 @@ fn check(has_loops: bool, is_region: bool) {
         let graph = random_graph(seed, has_loops);
         let built = build(&graph, is_region);
         let mut cleaned = built.clone();
-        crate::optimize::clean_up(&mut cleaned);
+        crate::clean_up(&mut cleaned);
         assert!(!is_region || built.blocks.len() == 1, "seed {seed}");
         for input in 0..8 {
             assert_eq!(run(&built, input), expected(&graph, input), "seed {seed}");

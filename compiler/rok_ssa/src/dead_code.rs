@@ -61,6 +61,7 @@ impl Liveness {
             | Op::CallIndirect { .. }
             | Op::Assert { .. }
             | Op::If { .. }
+            | Op::Autodiff { .. }
             | Op::Hatch(_) => None,
             _ => instruction.results.first().copied(),
         }
