@@ -25,7 +25,7 @@ def parse_options() -> argparse.Namespace:
         "groups",
         nargs="*",
         metavar="GROUP",
-        help=f"some of {', '.join(GROUPS)} (default: all but {' and '.join(HEAVY)})",
+        help=f"some of {', '.join(GROUPS)} (default: all but {', '.join(HEAVY)})",
     )
     parser.add_argument(
         "--only",

@@ -59,6 +59,7 @@ def rok_contender(
     expected: Array,
     is_dynamic: bool = False,
     definitions: str = "",
+    share: float = 1e-4,
 ) -> Worker:
     """Evaluates an expression of the tensor library, which names the inputs. Each result is newly allocated.
 
@@ -92,7 +93,7 @@ def rok_contender(
         [workspace.build_rok(workspace.write("worker.rok", source))],
         workspace.folder,
     )
-    check("rok", np.load(workspace.folder / "result.npy"), expected)
+    check("rok", np.load(workspace.folder / "result.npy"), expected, share)
     return worker
 
 

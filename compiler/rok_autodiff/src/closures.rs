@@ -22,7 +22,9 @@ impl Known {
     fn depth(&self) -> usize {
         match self {
             Known::Code(_) | Known::Null => 0,
-            Known::Environment(fields) => 1 + fields.iter().map(|(_, field)| field.depth()).max().unwrap_or(0),
+            Known::Environment(fields) => {
+                1 + fields.iter().map(|(_, field)| field.depth()).max().unwrap_or(0)
+            }
         }
     }
 }
@@ -33,21 +35,31 @@ pub struct KnownValues(FxHashMap<Value, Known>);
 impl KnownValues {
     pub fn of(body: &Body, params: &[Option<Known>], immutable_class: u32) -> KnownValues {
         let params = body.blocks[0].params.iter().zip(params);
-        let mut known: FxHashMap<_, _> = params.filter_map(|(param, known)| Some((*param, known.clone()?))).collect();
+        let mut known: FxHashMap<_, _> =
+            params.filter_map(|(param, known)| Some((*param, known.clone()?))).collect();
         body.walk(|instruction| match &instruction.op {
-            Op::AddressOf(Address::Function(code)) => _ = known.insert(instruction.results[0], Known::Code(*code)),
+            Op::AddressOf(Address::Function(code)) => {
+                _ = known.insert(instruction.results[0], Known::Code(*code))
+            }
             Op::Constant(0) if body.value_types[instruction.results[0].index()] == Type::Ptr => {
                 known.insert(instruction.results[0], Known::Null);
             }
             Op::Store { address, value, access } if access.alias_class == Some(immutable_class) => {
-                let Some(field) = known.get(value).filter(|field| field.depth() < MAX_DEPTH).cloned() else { return };
-                if let Known::Environment(fields) = known.entry(*address).or_insert(Known::Environment(Rc::default())) {
+                let Some(field) = known.get(value).filter(|field| field.depth() < MAX_DEPTH).cloned() else {
+                    return;
+                };
+                if let Known::Environment(fields) =
+                    known.entry(*address).or_insert(Known::Environment(Rc::default()))
+                {
                     Rc::make_mut(fields).push((access.offset, field));
                 }
             }
             Op::Load { address, access } if access.alias_class == Some(immutable_class) => {
                 let Some(Known::Environment(fields)) = known.get(address) else { return };
-                let field = fields.iter().find(|(offset, _)| *offset == access.offset).map(|(_, field)| field.clone());
+                let field = fields
+                    .iter()
+                    .find(|(offset, _)| *offset == access.offset)
+                    .map(|(_, field)| field.clone());
                 known.extend(field.map(|field| (instruction.results[0], field)));
             }
             _ => {}
@@ -84,7 +96,9 @@ pub fn escaping(program: &Program, live: &[FunctionId]) -> Vec<FunctionId> {
     }
     let function = |address| if let Address::Function(id) = address { Some(id) } else { None };
     let mut functions: Vec<_> = addresses.into_iter().filter_map(function).collect();
-    functions.retain(|id| used_params.contains_key(id) && program.functions[id.index()].linkage == Linkage::Internal);
+    functions.retain(|id| {
+        used_params.contains_key(id) && program.functions[id.index()].linkage == Linkage::Internal
+    });
     functions.sort();
     functions.dedup();
     functions
@@ -105,14 +119,17 @@ fn used_params(body: &Body) -> Vec<bool> {
 /// A value that is only differentiated, or only captured by a closure that is, does not escape: it stays known.
 fn escaping_values(body: &Body, used_params: &FxHashMap<FunctionId, Vec<bool>>) -> FxHashSet<Value> {
     let (mut escaping, mut stores, mut recorded) = (FxHashSet::default(), vec![], FxHashSet::default());
-    body.blocks.iter().for_each(|block| block.terminator.for_each_operand(|value| _ = escaping.insert(*value)));
+    body.blocks
+        .iter()
+        .for_each(|block| block.terminator.for_each_operand(|value| _ = escaping.insert(*value)));
     body.walk(|instruction| match &instruction.op {
         Op::Autodiff { op: AutodiffOp::Record | AutodiffOp::Undifferentiated, arguments } => {
             recorded.extend(arguments.iter().copied());
         }
         Op::Store { address, value, .. } => stores.push((*address, *value)),
         Op::Call { callee, arguments } if let Some(used) = used_params.get(callee) => {
-            escaping.extend(arguments.iter().zip(used).filter(|(_, is_used)| **is_used).map(|(value, _)| *value));
+            escaping
+                .extend(arguments.iter().zip(used).filter(|(_, is_used)| **is_used).map(|(value, _)| *value));
         }
         other => other.for_each_operand(|value| _ = escaping.insert(*value)),
     });

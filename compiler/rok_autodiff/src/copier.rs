@@ -86,7 +86,8 @@ impl<'b> Renaming<'b> {
                 continue;
             };
             let [first, second, join] = [(); 3].map(|()| out.new_block());
-            let results: Values = self.types(&instruction.results).into_iter().map(|ty| out.add_param(join, ty)).collect();
+            let results: Values =
+                self.types(&instruction.results).into_iter().map(|ty| out.add_param(join, ty)).collect();
             out.branch(self.get(*condition), first, second);
             for (block, arm) in [(first, then), (second, otherwise)] {
                 out.enter(block);
@@ -99,7 +100,12 @@ impl<'b> Renaming<'b> {
     }
 
     /// Runs a region on these arguments, and gives the operands of its terminator.
-    pub fn inline_region(&mut self, out: &mut Emitter, region: &HatchRegion, arguments: &[Value]) -> Vec<Value> {
+    pub fn inline_region(
+        &mut self,
+        out: &mut Emitter,
+        region: &HatchRegion,
+        arguments: &[Value],
+    ) -> Vec<Value> {
         self.define(&hatch::params(region), arguments);
         self.inline(out, hatch::split_terminator(region).0, &|_, _| None);
         self.all(&hatch::yields(region))
@@ -114,11 +120,13 @@ pub struct Copier<'b, 't> {
 impl<'b, 't> Copier<'b, 't> {
     /// The new body has the blocks and the slots of the old one under the same numbers.
     pub fn new(body: &'b Body, types: &'t Types<'t>) -> Self {
-        let (mut out, mut values) = (Emitter::new(types, body.blocks[0].terminator_span), Renaming::new(body));
+        let (mut out, mut values) =
+            (Emitter::new(types, body.blocks[0].terminator_span), Renaming::new(body));
         body.slots.iter().for_each(|slot| _ = out.new_slot(*slot));
         for (index, block) in body.blocks.iter().enumerate() {
             let id = if index == 0 { BlockId(0) } else { out.new_block() };
-            let params: Values = values.types(&block.params).into_iter().map(|ty| out.add_param(id, ty)).collect();
+            let params: Values =
+                values.types(&block.params).into_iter().map(|ty| out.add_param(id, ty)).collect();
             values.define(&block.params, &params);
         }
         Copier { out, values }
@@ -141,7 +149,10 @@ impl<'b, 't> Copier<'b, 't> {
     }
 
     /// `replace` gives the results of the code that it wrote for an instruction, or leaves it to be copied.
-    pub fn rewrite(mut self, mut replace: impl FnMut(&mut Self, Place, &'b Instruction) -> Option<Values>) -> Body {
+    pub fn rewrite(
+        mut self,
+        mut replace: impl FnMut(&mut Self, Place, &'b Instruction) -> Option<Values>,
+    ) -> Body {
         for (index, block) in self.values.body.blocks.iter().enumerate() {
             self.out.enter(BlockId(index as u32));
             for (position, instruction) in block.instructions.iter().enumerate() {

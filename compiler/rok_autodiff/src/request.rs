@@ -37,7 +37,8 @@ pub fn answer_all<'a>(
     tape: TapeFunctions,
     host: &'a Host<'a>,
 ) -> Vec<Diagnostic> {
-    let (escaping, diagnostics, answers) = (closures::escaping(program, live), IndexSet::new(), Default::default());
+    let (escaping, diagnostics, answers) =
+        (closures::escaping(program, live), IndexSet::new(), Default::default());
     let mut context = Context { program, types, host, tape, escaping, diagnostics, answers, order: 0 };
     for id in live {
         if let Some(body) = context.program.functions[id.index()].body.clone().filter(records) {
@@ -82,7 +83,8 @@ impl Context<'_> {
                 if std::mem::replace(&mut must_wait, true) {
                     return None;
                 }
-                let request = known.code(arguments[0]).map(|code| (code, known.get(arguments[1]), self.order));
+                let request =
+                    known.code(arguments[0]).map(|code| (code, known.get(arguments[1]), self.order));
                 let Some(sweeps) = request.and_then(|request| self.answer(request, instruction.span)) else {
                     let message = format!("derivatives are nested more than {MAX_ORDER} deep");
                     return Some(copier.out.panic(&message, &[Type::Ptr; 2]));

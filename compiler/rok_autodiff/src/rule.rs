@@ -85,8 +85,12 @@ impl Scope<'_> {
     pub fn scalar_rule(self, op: &Op) -> Rule {
         let intrinsic;
         let name = match op {
-            Op::Compare(..) | Op::Cast(CastOp::FloatToSigned | CastOp::FloatToUnsigned, _) => return Rule::Zero,
-            Op::KeepAlive(_) | Op::Assert { .. } | Op::Autodiff { op: AutodiffOp::Stop, .. } => return Rule::Zero,
+            Op::Compare(..) | Op::Cast(CastOp::FloatToSigned | CastOp::FloatToUnsigned, _) => {
+                return Rule::Zero;
+            }
+            Op::KeepAlive(_) | Op::Assert { .. } | Op::Autodiff { op: AutodiffOp::Stop, .. } => {
+                return Rule::Zero;
+            }
             Op::Select { .. } => return Rule::Select,
             Op::Opaque(_) => return Rule::Identity,
             Op::Unary(..) => "arith.negf",

@@ -71,7 +71,8 @@ impl<'h> Types<'h> {
     }
 
     pub fn text(&self, ty: Type) -> String {
-        let scalar = || SCALARS.iter().filter(|(scalar, ..)| *scalar == ty).map(|(_, name, _)| *name).collect();
+        let scalar =
+            || SCALARS.iter().filter(|(scalar, ..)| *scalar == ty).map(|(_, name, _)| *name).collect();
         self.mlir(ty).map_or_else(scalar, |mlir| mlir.text.clone())
     }
 
@@ -109,7 +110,9 @@ impl<'h> Types<'h> {
 
     fn shaped(&self, ty: Type) -> Option<rok_ir::Shaped> {
         match &self.mlir(ty)?.class {
-            MlirClass::Vector(shaped) | MlirClass::Tensor(shaped) | MlirClass::MemRef(shaped) => Some(shaped.clone()),
+            MlirClass::Vector(shaped) | MlirClass::Tensor(shaped) | MlirClass::MemRef(shaped) => {
+                Some(shaped.clone())
+            }
             _ => None,
         }
     }

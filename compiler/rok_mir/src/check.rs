@@ -26,10 +26,10 @@ fn hatch_functions(session: Session) -> Lowered {
     let differentiation = Differentiation::of(&session);
     let Lowered { mut program, mut diagnostics } = session.finish();
     optimize::prepare(&mut program, &mut |_, _, _, _| {});
-    let to_verify = optimize::only_hatch_functions(&program);
+    let mut to_verify = optimize::only_hatch_functions(&program);
     if let Some(differentiation) = differentiation {
         let roots = optimize::uncalled(&program);
-        diagnostics.extend(differentiation.run(&mut program, &roots, &mut |_, _, _, _| {}));
+        diagnostics.extend(differentiation.run([&mut program, &mut to_verify], &roots, &mut |_, _, _, _| {}));
     }
     Lowered { program: to_verify, diagnostics }
 }

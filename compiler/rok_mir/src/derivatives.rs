@@ -29,7 +29,13 @@ impl<'db> Differentiation<'db> {
     }
 
     /// Closures and tensor ops are inlined first, at every level, so that all levels accept the same programs.
-    pub fn run(self, program: &mut Program, roots: &[FunctionId], observer: Observer) -> Vec<Diagnostic> {
+    /// `to_verify` only loses its markers.
+    pub fn run(
+        self,
+        [program, to_verify]: [&mut Program; 2],
+        roots: &[FunctionId],
+        observer: Observer,
+    ) -> Vec<Diagnostic> {
         if program.functions.is_empty() {
             return vec![];
         }
@@ -44,6 +50,8 @@ impl<'db> Differentiation<'db> {
             immutable_class: IMMUTABLE_CLASS,
             values_class: VALUES_CLASS,
         };
+        let all: Vec<_> = (0..to_verify.functions.len() as u32).map(FunctionId).collect();
+        rok_autodiff::differentiate(to_verify, &all, None, &host);
         let (live, first_new) = (optimize::callees_first(program, roots), program.functions.len());
         let diagnostics = rok_autodiff::differentiate(program, &live, self.tape, &host);
         for (id, function) in (0..).map(FunctionId).zip(&program.functions).skip(first_new) {

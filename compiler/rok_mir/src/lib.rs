@@ -85,10 +85,10 @@ fn observed_build(db: &dyn Db, target: &Target, options: &Options, observer: Obs
     let differentiation = derivatives::Differentiation::of(&session);
     let Lowered { mut program, mut diagnostics } = session.finish();
     optimize::prepare(&mut program, observer);
-    let to_verify = optimize::only_hatch_functions(&program);
+    let mut to_verify = optimize::only_hatch_functions(&program);
     if let Some(differentiation) = differentiation {
         let roots = optimize::exports(&program);
-        diagnostics.extend(differentiation.run(&mut program, &roots, observer));
+        diagnostics.extend(differentiation.run([&mut program, &mut to_verify], &roots, observer));
         if diagnostics.iter().any(Diagnostic::is_error) {
             return Build { diagnostics, ..Build::default() };
         }

@@ -14,6 +14,7 @@ from benchmarks.groups import (
     shapes,
     simd,
     threads,
+    training,
 )
 from benchmarks.model import Case
 from benchmarks.workspace import Workspace
@@ -27,6 +28,7 @@ GROUPS: dict[str, Group] = {
     "layers": layers.cases,
     "operators": operators.cases,
     "models": models.cases,
+    "training": training.cases,
     "simd": simd.cases,
     "shapes": shapes.cases,
     "threads": threads.cases,
@@ -36,4 +38,4 @@ GROUPS: dict[str, Group] = {
 }
 
 # They need gigabytes of peers and weights, so they run only when they are named.
-HEAVY = ("operators", "models")
+HEAVY = ("operators", "models", "training")

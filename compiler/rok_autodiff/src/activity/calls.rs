@@ -8,7 +8,8 @@ use super::transfer::Transfer;
 
 impl Transfer<'_, '_, '_> {
     pub fn call(&mut self, callee: FunctionId, arguments: &[Value], results: &[Value]) {
-        let (function, tape) = (&self.analysis.context.program.functions[callee.index()], self.analysis.context.tape);
+        let (function, tape) =
+            (&self.analysis.context.program.functions[callee.index()], self.analysis.context.tape);
         if function.never_returns {
             return;
         }
@@ -34,8 +35,10 @@ impl Transfer<'_, '_, '_> {
         let levels = ports.iter().map(|port| port.map_or(vec![], |node| self.graph.levels(node)));
         let params: Vec<_> = taints.into_iter().chain([Taint::default()]).zip(levels).collect();
         let is_constant = params.iter().all(|(taint, levels)| taint.is_clean() && levels.is_empty());
-        let known = arguments.iter().filter(|_| !is_constant).map(|argument| self.known.get(*argument)).collect();
-        let id = self.analysis.variant(Key { function, params, known, is_constant, is_root: false }, self.blamed);
+        let known =
+            arguments.iter().filter(|_| !is_constant).map(|argument| self.known.get(*argument)).collect();
+        let id =
+            self.analysis.variant(Key { function, params, known, is_constant, is_root: false }, self.blamed);
         let summary = self.analysis.variants[id].summary.clone();
         ports.extend(results.iter().map(|result| self.node_if_address(*result)).collect::<Vec<_>>());
         self.graph.apply(&summary.outline, &ports);
@@ -75,7 +78,8 @@ impl Transfer<'_, '_, '_> {
             return self.opaque(arguments, results, || "work on another thread".to_owned());
         }
         // The runtime reads and writes only bytes, but those may be the digits of a float.
-        let (mut taint, nodes) = (self.joined(arguments).0, arguments.iter().filter_map(|it| self.node_if_address(*it)));
+        let (mut taint, nodes) =
+            (self.joined(arguments).0, arguments.iter().filter_map(|it| self.node_if_address(*it)));
         let nodes: Vec<_> = nodes.collect();
         nodes.iter().for_each(|node| taint.faults |= self.graph.contents(*node).byte_faults);
         let taint = self.spoiled(taint, || "the conversion of a float to text".to_owned());
@@ -123,7 +127,10 @@ impl Transfer<'_, '_, '_> {
             }
             // Only a function that is called with constants still has one.
             AutodiffOp::Record => self.opaque(arguments, results, String::new),
-            AutodiffOp::Undifferentiated | AutodiffOp::IsDifferentiated | AutodiffOp::Stop | AutodiffOp::Splat => {}
+            AutodiffOp::Undifferentiated
+            | AutodiffOp::IsDifferentiated
+            | AutodiffOp::Stop
+            | AutodiffOp::Splat => {}
         }
     }
 }

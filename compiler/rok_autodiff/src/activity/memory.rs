@@ -50,7 +50,13 @@ pub struct Contents {
 impl Contents {
     pub fn of(taint: Taint) -> Contents {
         let (integer_faults, byte_faults) = (taint.faults, taint.faults);
-        Contents { leaves: taint, immutable_leaves: taint, integer_faults, byte_faults, ..Contents::default() }
+        Contents {
+            leaves: taint,
+            immutable_leaves: taint,
+            integer_faults,
+            byte_faults,
+            ..Contents::default()
+        }
     }
 
     pub fn taint(self) -> Taint {
@@ -170,7 +176,9 @@ impl Graph {
             let node = self.find(node);
             next = self.pointees[node];
         }
-        levels.truncate(levels.iter().rposition(|level| *level != Contents::default()).map_or(0, |last| last + 1));
+        levels.truncate(
+            levels.iter().rposition(|level| *level != Contents::default()).map_or(0, |last| last + 1),
+        );
         levels
     }
 

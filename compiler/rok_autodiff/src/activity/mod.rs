@@ -160,7 +160,11 @@ impl Analysis<'_, '_> {
             }
         });
         let body = self.context.folded(&body);
-        if key.is_constant { body } else { expand::split_edges(self.context.without_requests(body, &key.known)) }
+        if key.is_constant {
+            body
+        } else {
+            expand::split_edges(self.context.without_requests(body, &key.known))
+        }
     }
 
     fn settle(&mut self, id: usize, key: &Key) {
@@ -192,12 +196,16 @@ impl Analysis<'_, '_> {
             reached.extend(self.variants[id].facts.calls.values().copied());
         }
         let is_local = self.context.host.local_files.contains(&request.file);
-        for (_, (place, step)) in self.faults.iter().enumerate().take(64).filter(|(bit, _)| faults >> bit & 1 == 1) {
+        for (_, (place, step)) in
+            self.faults.iter().enumerate().take(64).filter(|(bit, _)| faults >> bit & 1 == 1)
+        {
             let error = Diagnostic::error(codes::NO_DERIVATIVE, *place, format!("{step} has no derivative"))
                 .label("the result depends on the argument through this")
                 .help("give it one with `autodiff::with_pullback`, or pass it a `stop_gradient(..)` to make it 0");
-            let is_elsewhere = is_local && (request.file != place.file || !(request.start..request.end).contains(&place.start));
-            let error = if is_elsewhere { error.also(request, "the derivative is taken here") } else { error };
+            let is_elsewhere = is_local
+                && (request.file != place.file || !(request.start..request.end).contains(&place.start));
+            let error =
+                if is_elsewhere { error.also(request, "the derivative is taken here") } else { error };
             if !self.context.diagnostics.iter().any(|earlier| earlier.primary == error.primary) {
                 self.context.diagnostics.insert(error);
             }

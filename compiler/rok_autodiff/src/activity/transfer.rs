@@ -46,7 +46,8 @@ impl<'t, 'c, 'a> Transfer<'t, 'c, 'a> {
         let params = &body.blocks[0].params;
         for (param, (taint, levels)) in params.iter().zip(&key.params) {
             taints[param.index()] = *taint;
-            nodes[param.index()] = types.is_address(body.value_types[param.index()]).then(|| graph.with_levels(levels));
+            nodes[param.index()] =
+                types.is_address(body.value_types[param.index()]).then(|| graph.with_levels(levels));
         }
         let statics = graph.with_levels(&key.params[params.len()].1);
         if key.is_root {
@@ -55,22 +56,39 @@ impl<'t, 'c, 'a> Transfer<'t, 'c, 'a> {
             nodes[params[0].index()] = Some(statics);
         }
         let result = |ty: &Type| (Taint::default(), types.is_address(*ty).then(|| graph.fresh()));
-        let results = analysis.context.program.functions[key.function.index()].results.iter().map(result).collect();
+        let results =
+            analysis.context.program.functions[key.function.index()].results.iter().map(result).collect();
         let facts = Facts { taints, ..Facts::default() };
         let (place, is_nested, used) = ((0, 0), false, used_values(body));
-        let mut this =
-            Transfer { analysis, types, body, known, used, facts, graph, nodes, statics, results, place, blamed, is_nested };
+        let mut this = Transfer {
+            analysis,
+            types,
+            body,
+            known,
+            used,
+            facts,
+            graph,
+            nodes,
+            statics,
+            results,
+            place,
+            blamed,
+            is_nested,
+        };
         let returns = returning_blocks(body);
         this.graph.has_changed = true;
         while std::mem::take(&mut this.graph.has_changed) {
-            (0..body.blocks.len()).filter(|index| returns[*index]).for_each(|index| this.block(index, blamed));
+            (0..body.blocks.len())
+                .filter(|index| returns[*index])
+                .for_each(|index| this.block(index, blamed));
         }
         this.finish()
     }
 
     fn finish(mut self) -> (Facts, Summary) {
         let params = self.body.blocks[0].params.iter().map(|param| self.nodes[param.index()]);
-        let ports: Vec<_> = params.chain([Some(self.statics)]).chain(self.results.iter().map(|it| it.1)).collect();
+        let ports: Vec<_> =
+            params.chain([Some(self.statics)]).chain(self.results.iter().map(|it| it.1)).collect();
         let summary = Summary {
             results: self.results.iter().map(|(taint, _)| *taint).collect(),
             outline: self.graph.outline(&ports),
@@ -126,7 +144,8 @@ impl<'t, 'c, 'a> Transfer<'t, 'c, 'a> {
     }
 
     pub fn node_if_address(&mut self, value: Value) -> Option<Node> {
-        (self.types.is_address(self.type_of(value)) && !self.known.is_dataless(value)).then(|| self.node(value))
+        (self.types.is_address(self.type_of(value)) && !self.known.is_dataless(value))
+            .then(|| self.node(value))
     }
 
     pub fn alias(&mut self, value: Value, node: Node) {
@@ -152,7 +171,9 @@ impl<'t, 'c, 'a> Transfer<'t, 'c, 'a> {
         let (mut own, mut behind) = (Taint::default(), Taint::default());
         for &value in values {
             own |= self.passed_taint(value);
-            self.node_if_address(value).into_iter().for_each(|node| behind |= self.graph.reachable(node).taint());
+            self.node_if_address(value)
+                .into_iter()
+                .for_each(|node| behind |= self.graph.reachable(node).taint());
         }
         (own, behind)
     }
@@ -199,19 +220,26 @@ impl<'t, 'c, 'a> Transfer<'t, 'c, 'a> {
         }
         let results = &instruction.results[..];
         match &instruction.op {
-            Op::Constant(_) | Op::Undefined | Op::SlotAddress(_) | Op::Allocate { .. } | Op::Assert { .. } => {}
+            Op::Constant(_)
+            | Op::Undefined
+            | Op::SlotAddress(_)
+            | Op::Allocate { .. }
+            | Op::Assert { .. } => {}
             Op::AddressOf(Address::Global(global)) => {
                 if self.analysis.context.program.globals[global.index()].is_mutable {
                     self.alias(results[0], self.statics);
                 }
             }
             Op::AddressOf(_) => {}
-            Op::ElementAddress { base, .. } | Op::MemRefFromRaw { pointer: base, .. } => self.flow(*base, results[0]),
+            Op::ElementAddress { base, .. } | Op::MemRefFromRaw { pointer: base, .. } => {
+                self.flow(*base, results[0])
+            }
             Op::Load { address, access } => self.load(*address, access, results[0]),
             Op::Store { address, value, access } => self.store(*address, access, *value),
             Op::Copy { to, from, may_overlap, alias_class, .. } => {
                 let (to, from) = (self.node(*to), self.node(*from));
-                let (contents, pointees) = (self.graph.contents(from), [to, from].map(|it| self.graph.pointee(it)));
+                let (contents, pointees) =
+                    (self.graph.contents(from), [to, from].map(|it| self.graph.pointee(it)));
                 let may_be_boxing = !may_overlap && alias_class.is_none();
                 let immutable_leaves = if may_be_boxing { contents.leaves } else { Taint::default() };
                 self.graph.add(to, Contents { immutable_leaves, ..contents });
@@ -222,7 +250,9 @@ impl<'t, 'c, 'a> Transfer<'t, 'c, 'a> {
                 let to = self.node(*to);
                 self.note_write(to);
             }
-            Op::Call { callee, arguments } if self.analysis.context.scope().scalar_rule(&instruction.op) == Rule::Unknown => {
+            Op::Call { callee, arguments }
+                if self.analysis.context.scope().scalar_rule(&instruction.op) == Rule::Unknown =>
+            {
                 self.call(*callee, arguments, results);
             }
             Op::CallIndirect { callee, arguments, c_signature } => {
@@ -242,7 +272,9 @@ impl<'t, 'c, 'a> Transfer<'t, 'c, 'a> {
             Op::Cast(CastOp::SignedToFloat | CastOp::UnsignedToFloat, operand) => {
                 self.add(results[0], self.taint(*operand).only_faults());
             }
-            Op::Cast(CastOp::PointerToInteger | CastOp::IntegerToPointer, operand) => self.flow(*operand, results[0]),
+            Op::Cast(CastOp::PointerToInteger | CastOp::IntegerToPointer, operand) => {
+                self.flow(*operand, results[0])
+            }
             Op::Binary(BinaryOp::Add | BinaryOp::Subtract | BinaryOp::And | BinaryOp::Or, left, right) => {
                 self.flow_all(&[*left, *right], &[results[0]; 2]);
             }
@@ -267,7 +299,8 @@ impl<'t, 'c, 'a> Transfer<'t, 'c, 'a> {
             // A raw pointer or a union may read a float as an integer.
             let is_untyped = access.alias_class.is_none_or(|class| class == host.values_class);
             let is_varied = is_untyped && contents.leaves.is_varied;
-            let faults = if self.type_of(result) == Type::I8 { contents.byte_faults } else { contents.integer_faults };
+            let faults =
+                if self.type_of(result) == Type::I8 { contents.byte_faults } else { contents.integer_faults };
             return self.add(result, Taint { is_varied, faults });
         }
         let is_immutable = access.alias_class == Some(host.immutable_class);
@@ -286,7 +319,8 @@ impl<'t, 'c, 'a> Transfer<'t, 'c, 'a> {
             return self.graph.unify(pointee, stored);
         }
         if !self.is_leaf(value) {
-            let (byte_faults, integer_faults) = (taint.faults, taint.faults * u64::from(self.type_of(value) != Type::I8));
+            let (byte_faults, integer_faults) =
+                (taint.faults, taint.faults * u64::from(self.type_of(value) != Type::I8));
             return self.graph.add(node, Contents { integer_faults, byte_faults, ..Contents::default() });
         }
         let (leaves, host) = (self.checked_access(taint, access, value), self.analysis.context.host);
@@ -325,9 +359,12 @@ impl<'t, 'c, 'a> Transfer<'t, 'c, 'a> {
             return self.with_regions(instruction, op, own, behind);
         }
         self.unify_addresses(&[&operands, results].concat());
-        let is_integer_op = !matches!(instruction.op, Op::Hatch(_)) && !operands.iter().any(|it| self.is_leaf(*it));
+        let is_integer_op =
+            !matches!(instruction.op, Op::Hatch(_)) && !operands.iter().any(|it| self.is_leaf(*it));
         if is_integer_op && !matches!(instruction.op, Op::Compare(..) | Op::Select { .. }) {
-            return results.iter().for_each(|result| operands.iter().for_each(|it| self.add(*result, self.taint(*it))));
+            return results
+                .iter()
+                .for_each(|result| operands.iter().for_each(|it| self.add(*result, self.taint(*it))));
         }
         if own.is_clean() && behind.is_clean() {
             return;
@@ -339,7 +376,8 @@ impl<'t, 'c, 'a> Transfer<'t, 'c, 'a> {
             Rule::FromMemory => {
                 let node = self.node(operands[0]);
                 let contents = self.graph.contents(node);
-                taint = if self.is_leaf(results[0]) { contents.leaves } else { contents.taint().only_faults() };
+                taint =
+                    if self.is_leaf(results[0]) { contents.leaves } else { contents.taint().only_faults() };
             }
             Rule::Expand => {
                 taint |= behind;
@@ -356,13 +394,17 @@ impl<'t, 'c, 'a> Transfer<'t, 'c, 'a> {
 
     fn with_regions(&mut self, instruction: &Instruction, op: &HatchOp, own: Taint, behind: Taint) {
         let (operands, results) = (hatch::operands(&instruction.op), &instruction.results[..]);
-        let (is_structured, was_nested) = (op.name.starts_with("linalg."), std::mem::replace(&mut self.is_nested, true));
+        let (is_structured, was_nested) =
+            (op.name.starts_with("linalg."), std::mem::replace(&mut self.is_nested, true));
         let mut shared = [&operands, results].concat();
         for region in op.regions.iter().flatten() {
             let (params, yields) = (hatch::params(region), hatch::yields(region));
             shared.extend(params.iter().chain(&yields));
             if is_structured {
-                operands.iter().zip(&params).for_each(|(operand, param)| self.add(*param, self.passed_taint(*operand)));
+                operands
+                    .iter()
+                    .zip(&params)
+                    .for_each(|(operand, param)| self.add(*param, self.passed_taint(*operand)));
                 let destinations = &params[params.len().saturating_sub(yields.len())..];
                 self.flow_all(&yields, destinations);
                 self.flow_all(destinations, results);

@@ -25,7 +25,9 @@ impl Adjoints {
         let mut scattered = FxHashSet::default();
         for plan in plans {
             for (place, instruction) in plan.instructions() {
-                if hatch::name(&instruction.op) == Some("tensor.extract") && plan.is_reversed(place, instruction) {
+                if hatch::name(&instruction.op) == Some("tensor.extract")
+                    && plan.is_reversed(place, instruction)
+                {
                     let ty = plan.body.value_types[hatch::operands(&instruction.op)[0].index()];
                     scattered.extend(Some(ty).filter(|ty| types.count(*ty) != Some(1)));
                 }
@@ -73,7 +75,9 @@ impl Adjoints {
         };
         let mut sum = match out.constant_of(has_one) {
             Some(0) => [other][..].into(),
-            _ => out.when(has_other, &[one], |out| out.when(has_one, &[other], |out| [out.add(one, other)][..].into())),
+            _ => out.when(has_other, &[one], |out| {
+                out.when(has_one, &[other], |out| [out.add(one, other)][..].into())
+            }),
         };
         sum.push(match (out.constant_of(has_one), out.constant_of(has_other)) {
             (Some(0), _) | (_, Some(1)) => has_other,

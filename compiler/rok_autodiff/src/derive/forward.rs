@@ -22,7 +22,8 @@ pub(super) fn sweep(scope: Scope, derivation: &Derivation, plan: &Plan, records:
     let mut copier = Copier::new(plan.body, scope.types);
     let tape = copier.out.add_param(BlockId(0), Type::Ptr);
     let latest = copier.out.new_variables([records.number]);
-    let lasting: Vec<_> = records.exit.fields().map(|(saved, ty)| (saved, copier.out.new_variables([ty]))).collect();
+    let lasting: Vec<_> =
+        records.exit.fields().map(|(saved, ty)| (saved, copier.out.new_variables([ty]))).collect();
     let mut by_home: FxHashMap<usize, Vec<_>> = FxHashMap::default();
     for &(saved, variable) in &lasting {
         if let Saved::Value(value) | Saved::Extent(value, _) = saved {
@@ -49,7 +50,9 @@ pub(super) fn sweep(scope: Scope, derivation: &Derivation, plan: &Plan, records:
         }
         if let Terminator::Return(_) = block.terminator {
             let out = &mut this.copier.out;
-            let read = |&(saved, variable): &(Saved, _)| out.read(if saved == Saved::Predecessor { latest } else { variable });
+            let read = |&(saved, variable): &(Saved, _)| {
+                out.read(if saved == Saved::Predecessor { latest } else { variable })
+            };
             let values: Vec<_> = lasting.iter().map(read).collect();
             records.exit.push(out, derivation.adjoints.tape, tape, &values);
         }
@@ -101,7 +104,11 @@ impl Forward<'_, '_> {
             AutodiffOp::Input | AutodiffOp::Output => Some(arguments[2..].into()),
             AutodiffOp::OnReverse | AutodiffOp::RequireConstant => Some(Values::new()),
             AutodiffOp::Undifferentiated => {
-                let call = Op::CallIndirect { callee: arguments[0], arguments: arguments[1..].into(), c_signature: None };
+                let call = Op::CallIndirect {
+                    callee: arguments[0],
+                    arguments: arguments[1..].into(),
+                    c_signature: None,
+                };
                 Some(out.values(call, []))
             }
             _ => None,

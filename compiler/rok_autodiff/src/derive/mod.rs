@@ -64,7 +64,10 @@ fn declare(context: &mut Context, variants: &Variants, id: usize, adjoints: &Adj
     let (key, variant) = variants.get_index(id).expect("the analysis made this variant");
     let source = &context.program.functions[key.function.index()];
     let parts = |types: &[Type], varies: &dyn Fn(usize) -> bool| -> Vec<Type> {
-        (0..types.len()).filter(|at| varies(*at)).flat_map(|at| adjoints.part_types(context.types, types[at])).collect()
+        (0..types.len())
+            .filter(|at| varies(*at))
+            .flat_map(|at| adjoints.part_types(context.types, types[at]))
+            .collect()
     };
     let header = || Function {
         name: source.name.clone(),
@@ -72,7 +75,11 @@ fn declare(context: &mut Context, variants: &Variants, id: usize, adjoints: &Adj
         instantiated_by: source.instantiated_by.clone(),
         ..Function::new(source.symbol.clone(), source.span)
     };
-    let forward = Function { params: [&source.params[..], &[Type::Ptr]].concat(), results: source.results.clone(), ..header() };
+    let forward = Function {
+        params: [&source.params[..], &[Type::Ptr]].concat(),
+        results: source.results.clone(),
+        ..header()
+    };
     let reverse = Function {
         params: [vec![Type::Ptr], parts(&source.results, &|at| variant.summary.varies(at))].concat(),
         results: parts(&source.params, &|at| key.varies(at)),

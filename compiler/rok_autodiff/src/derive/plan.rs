@@ -54,7 +54,9 @@ impl<'v> Plan<'v> {
 
     pub fn instructions(&self) -> impl Iterator<Item = (Place, &'v Instruction)> + use<'v> {
         let blocks = self.body.blocks.iter().enumerate();
-        blocks.flat_map(|(index, block)| block.instructions.iter().enumerate().map(move |(at, it)| ((index, at), it)))
+        blocks.flat_map(|(index, block)| {
+            block.instructions.iter().enumerate().map(move |(at, it)| ((index, at), it))
+        })
     }
 
     pub fn is_active(&self, value: Value) -> bool {
@@ -83,7 +85,10 @@ impl<'v> Plan<'v> {
             match instruction.op {
                 Op::Autodiff { op: AutodiffOp::Input | AutodiffOp::Stop, .. } => {}
                 _ if facts.effects.contains(&place) => waiting.extend(inputs),
-                _ => instruction.results.iter().for_each(|result| needs[result.index()].extend(inputs.iter().copied())),
+                _ => instruction
+                    .results
+                    .iter()
+                    .for_each(|result| needs[result.index()].extend(inputs.iter().copied())),
             }
         }
         for block in &body.blocks {
@@ -92,7 +97,10 @@ impl<'v> Plan<'v> {
             }
             for edge in block.terminator.edges() {
                 let params = &body.blocks[edge.target.index()].params;
-                params.iter().zip(&edge.arguments).for_each(|(param, argument)| needs[param.index()].push(*argument));
+                params
+                    .iter()
+                    .zip(&edge.arguments)
+                    .for_each(|(param, argument)| needs[param.index()].push(*argument));
             }
         }
         while let Some(value) = waiting.pop() {
@@ -109,7 +117,8 @@ impl<'v> Plan<'v> {
             results.chain(&block.params).for_each(|value| self.homes[value.index()] = index);
             let mut read: Vec<_> = block.instructions.iter().flat_map(hatch::inputs).collect();
             block.terminator.for_each_operand(|value| read.push(*value));
-            read.into_iter().for_each(|value| self.is_shared[value.index()] |= self.homes[value.index()] != index);
+            read.into_iter()
+                .for_each(|value| self.is_shared[value.index()] |= self.homes[value.index()] != index);
             // The adjoint of a block's parameter is taken in the block that passes it.
             block.params.iter().for_each(|param| self.is_shared[param.index()] |= index > 0);
             // In reverse postorder, every cycle lies within the spans of the edges that lead back.
@@ -124,8 +133,19 @@ impl<'v> Plan<'v> {
         let has_work = |index: usize| match &blocks[index].terminator {
             _ if !returns[index] => false,
             Terminator::Return(_) => true,
-            Terminator::Jump(edge) if blocks[edge.target.index()].params.iter().any(|it| self.is_active(*it)) => true,
-            _ => index == 0 || blocks[index].instructions.iter().enumerate().any(|(at, it)| self.is_reversed((index, at), it)),
+            Terminator::Jump(edge)
+                if blocks[edge.target.index()].params.iter().any(|it| self.is_active(*it)) =>
+            {
+                true
+            }
+            _ => {
+                index == 0
+                    || blocks[index]
+                        .instructions
+                        .iter()
+                        .enumerate()
+                        .any(|(at, it)| self.is_reversed((index, at), it))
+            }
         };
         let mut is_recorded: Vec<_> = (0..blocks.len()).map(has_work).collect();
         let latest = loop {
@@ -134,12 +154,20 @@ impl<'v> Plan<'v> {
                 break latest;
             }
         };
-        self.predecessors = latest.into_iter().zip(is_recorded).map(|(latest, is_recorded)| is_recorded.then_some(latest)).collect();
+        self.predecessors = latest
+            .into_iter()
+            .zip(is_recorded)
+            .map(|(latest, is_recorded)| is_recorded.then_some(latest))
+            .collect();
     }
 }
 
 /// By block, the recorded blocks that may be the latest when it starts. Also gives whether it had to record more.
-fn latest_recorded(body: &Body, is_recorded: &mut [bool], returns: &[bool]) -> (Vec<SmallVec<[usize; 2]>>, bool) {
+fn latest_recorded(
+    body: &Body,
+    is_recorded: &mut [bool],
+    returns: &[bool],
+) -> (Vec<SmallVec<[usize; 2]>>, bool) {
     let mut latest = vec![SmallVec::<[usize; 2]>::new(); body.blocks.len()];
     let (mut has_changed, mut was_crowded) = (true, false);
     while std::mem::take(&mut has_changed) {

@@ -78,7 +78,9 @@ impl Primals<'_> {
         };
         let is_in_loop = |block: usize| self.plan.is_in_loop[block];
         match &mut self.current {
-            Some((block, popped)) if !is_in_loop(*block) || home.is_none_or(is_in_loop) => popped.get(out, saved, ty),
+            Some((block, popped)) if !is_in_loop(*block) || home.is_none_or(is_in_loop) => {
+                popped.get(out, saved, ty)
+            }
             _ => self.exit.get(out, saved, ty),
         }
     }
@@ -102,18 +104,26 @@ impl Primals<'_> {
     }
 
     pub fn extents(&mut self, out: &mut Emitter, shaped: Value) -> Vec<Extent> {
-        (0..out.types.extents(self.type_of(shaped)).len()).map(|axis| self.extent(out, shaped, axis)).collect()
+        (0..out.types.extents(self.type_of(shaped)).len())
+            .map(|axis| self.extent(out, shaped, axis))
+            .collect()
     }
 }
 
-pub(super) fn sweep<'a>(scope: Scope<'a>, derivation: &'a Derivation, plan: &'a Plan, id: usize) -> (Body, Records) {
+pub(super) fn sweep<'a>(
+    scope: Scope<'a>,
+    derivation: &'a Derivation,
+    plan: &'a Plan,
+    id: usize,
+) -> (Body, Records) {
     let (body, adjoints) = (plan.body, &derivation.adjoints);
     let (key, variant) = derivation.variants.get_index(id).expect("the analysis made this variant");
     let mut out = Emitter::new(scope.types, body.blocks[0].terminator_span);
     let tape = out.add_param(BlockId(0), Type::Ptr);
     let mut seeds = vec![];
     for (position, ty) in scope.program.functions[key.function.index()].results.iter().enumerate() {
-        let parts = if variant.summary.varies(position) { adjoints.part_types(scope.types, *ty) } else { vec![] };
+        let parts =
+            if variant.summary.varies(position) { adjoints.part_types(scope.types, *ty) } else { vec![] };
         seeds.push(parts.into_iter().map(|part| out.add_param(BlockId(0), part)).collect::<Adjoint>());
     }
     if id == 0 {
@@ -122,14 +132,16 @@ pub(super) fn sweep<'a>(scope: Scope<'a>, derivation: &'a Derivation, plan: &'a 
     let flags = [out.boolean(false), out.boolean(true)];
     let (entry, exit) = (out.current_block(), Popped::new(&mut out, scope));
     let is_constant = |it: &&Instruction| matches!(it.op, Op::Constant(_) | Op::AddressOf(_) | Op::Undefined);
-    let constants = plan.instructions().map(|(_, it)| it).filter(is_constant).map(|it| (it.results[0], it)).collect();
+    let constants =
+        plan.instructions().map(|(_, it)| it).filter(is_constant).map(|it| (it.results[0], it)).collect();
     let primals = Primals { plan, constants, exit, current: None };
     let (pending, variables) = Default::default();
     let mut this = Reverse { out, scope, adjoints, primals, derivation, tape, pending, variables, flags };
     this.declare_variables();
 
     let number = if body.blocks.len() <= u16::MAX.into() { Type::I16 } else { Type::I32 };
-    let heads: Vec<_> = plan.predecessors.iter().map(|recorded| recorded.as_ref().map(|_| this.out.new_block())).collect();
+    let heads: Vec<_> =
+        plan.predecessors.iter().map(|recorded| recorded.as_ref().map(|_| this.out.new_block())).collect();
     let returns = |index: &usize| matches!(body.blocks[*index].terminator, Terminator::Return(_));
     this.go_to(&(0..body.blocks.len()).filter(returns).collect::<Vec<_>>(), &heads, number);
     let mut blocks: Vec<_> = body.blocks.iter().map(|_| Record::new(scope.host)).collect();
@@ -138,7 +150,8 @@ pub(super) fn sweep<'a>(scope: Scope<'a>, derivation: &'a Derivation, plan: &'a 
         this.primals.current = Some((index, Popped::new(&mut this.out, scope)));
         this.block(index, &seeds);
         if index == 0 {
-            let params = body.blocks[0].params.iter().enumerate().filter(|(position, _)| key.varies(*position));
+            let params =
+                body.blocks[0].params.iter().enumerate().filter(|(position, _)| key.varies(*position));
             let results = params.flat_map(|(_, param)| this.take_or_zero(*param)).collect();
             this.pending.clear();
             this.out.terminate(Terminator::Return(results));
@@ -170,7 +183,10 @@ impl Reverse<'_> {
 
     fn declare_variables(&mut self) {
         let (plan, mut zeros) = (self.primals.plan, FxHashMap::<Type, Adjoint>::default());
-        for value in (0..plan.is_shared.len() as u32).map(Value).filter(|it| plan.is_shared[it.index()] && plan.is_active(*it)) {
+        for value in (0..plan.is_shared.len() as u32)
+            .map(Value)
+            .filter(|it| plan.is_shared[it.index()] && plan.is_active(*it))
+        {
             let ty = self.primals.type_of(value);
             let zero = zeros.entry(ty).or_insert_with(|| self.adjoints.zero(&mut self.out, ty)).clone();
             let first = self.out.new_variables(self.adjoints.part_types(self.scope.types, ty));
@@ -201,7 +217,8 @@ impl Reverse<'_> {
     }
 
     fn go_to(&mut self, blocks: &[usize], heads: &[Option<BlockId>], number: Type) {
-        let mut cases: Vec<_> = blocks.iter().filter_map(|block| Some((*block as u64, heads[*block]?))).collect();
+        let mut cases: Vec<_> =
+            blocks.iter().filter_map(|block| Some((*block as u64, heads[*block]?))).collect();
         match cases.pop() {
             None => {}
             Some((_, only)) if cases.is_empty() => self.out.jump(only),
@@ -218,7 +235,8 @@ impl Reverse<'_> {
 
     fn add(&mut self, value: Value, adjoint: Adjoint) {
         if self.is_active(value) {
-            let sum = self.pending.get(&value).map(|so_far| self.adjoints.sum(&mut self.out, so_far, &adjoint));
+            let sum =
+                self.pending.get(&value).map(|so_far| self.adjoints.sum(&mut self.out, so_far, &adjoint));
             self.pending.insert(value, sum.unwrap_or(adjoint));
         }
     }
@@ -229,7 +247,8 @@ impl Reverse<'_> {
     }
 
     pub fn add_element(&mut self, tensor: Value, position: Value, contribution: Value) {
-        let adjoint = self.adjoints.of_element(&mut self.out, self.primals.type_of(tensor), position, contribution);
+        let adjoint =
+            self.adjoints.of_element(&mut self.out, self.primals.type_of(tensor), position, contribution);
         self.add(tensor, adjoint);
     }
 
@@ -270,7 +289,9 @@ impl Reverse<'_> {
             }
             _ => vec![],
         };
-        passed.into_iter().for_each(|(value, adjoint)| adjoint.into_iter().for_each(|it| self.add(*value, it)));
+        passed
+            .into_iter()
+            .for_each(|(value, adjoint)| adjoint.into_iter().for_each(|it| self.add(*value, it)));
         for (position, instruction) in block.instructions.iter().enumerate().rev() {
             if plan.is_reversed((index, position), instruction) {
                 self.out.span = instruction.span;
@@ -293,7 +314,8 @@ impl Reverse<'_> {
             }
             Op::Store { value, .. } => {
                 let (cell, ty) = (self.cell(place), self.primals.type_of(*value));
-                let (adjoint, zero) = (self.adjoints.read(&mut self.out, cell, ty), self.adjoints.zero(&mut self.out, ty));
+                let (adjoint, zero) =
+                    (self.adjoints.read(&mut self.out, cell, ty), self.adjoints.zero(&mut self.out, ty));
                 // The sweep may run again.
                 self.adjoints.write(&mut self.out, cell, &zero);
                 self.add(*value, adjoint);
@@ -308,13 +330,19 @@ impl Reverse<'_> {
     }
 
     fn call(&mut self, callee: usize, arguments: &[Value], results: &[Value]) {
-        let (key, variant) = self.derivation.variants.get_index(callee).expect("the analysis made this variant");
+        let (key, variant) =
+            self.derivation.variants.get_index(callee).expect("the analysis made this variant");
         let mut passed = vec![self.tape];
-        for (_, result) in results.iter().enumerate().filter(|(position, _)| variant.summary.varies(*position)) {
+        for (_, result) in
+            results.iter().enumerate().filter(|(position, _)| variant.summary.varies(*position))
+        {
             passed.extend(self.take_or_zero(*result));
         }
         let reverse = self.derivation.sweeps[&callee].reverse;
-        let mut parts = self.out.call(reverse, &passed, &self.scope.program.functions[reverse.index()].results).into_iter();
+        let mut parts = self
+            .out
+            .call(reverse, &passed, &self.scope.program.functions[reverse.index()].results)
+            .into_iter();
         for (_, argument) in arguments.iter().enumerate().filter(|(position, _)| key.varies(*position)) {
             let count = self.adjoints.part_types(self.scope.types, self.primals.type_of(*argument)).len();
             self.add(*argument, parts.by_ref().take(count).collect());
@@ -337,7 +365,8 @@ impl Reverse<'_> {
             }
             AutodiffOp::Output => {
                 let seed = self.out.load(cell, 0, self.primals.type_of(operands[2]));
-                let (wanted, given) = (self.primals.extents(&mut self.out, operands[2]), self.out.extents(seed));
+                let (wanted, given) =
+                    (self.primals.extents(&mut self.out, operands[2]), self.out.extents(seed));
                 for (wanted, given) in self.out.counts(&wanted).into_iter().zip(self.out.counts(&given)) {
                     let agrees = self.out.compare(Comparison::Equal, wanted, given);
                     self.out.assert(agrees, "a tensor and its derivative have different shapes");
@@ -345,7 +374,8 @@ impl Reverse<'_> {
                 self.add_value(operands[2], seed);
             }
             _ => {
-                let arguments = operands[2..].iter().map(|it| self.primals.value(&mut self.out, *it)).collect();
+                let arguments =
+                    operands[2..].iter().map(|it| self.primals.value(&mut self.out, *it)).collect();
                 self.out.effect(Op::CallIndirect { callee: cell, arguments, c_signature: None });
             }
         }
@@ -354,7 +384,9 @@ impl Reverse<'_> {
     fn by_rule(&mut self, place: Place, instruction: &Instruction, operands: &[Value]) {
         let result = instruction.results[0];
         match self.scope.rule(self.primals.plan.body, instruction) {
-            Rule::Identity => self.take(result).into_iter().for_each(|adjoint| self.add(operands[0], adjoint)),
+            Rule::Identity => {
+                self.take(result).into_iter().for_each(|adjoint| self.add(operands[0], adjoint))
+            }
             Rule::Select if self.primals.type_of(operands[0]) == Type::Bool => {
                 let Some(adjoint) = self.take(result) else { return };
                 let condition = self.primals.value(&mut self.out, operands[0]);
@@ -368,9 +400,15 @@ impl Reverse<'_> {
                 for (position, &operand) in operands.iter().enumerate() {
                     let Reverse { out, primals, .. } = self;
                     let (is_active, ty) = (primals.plan.is_active(operand), primals.type_of(operand));
-                    let mut primal = |out: &mut Emitter, at: Option<usize>| primals.value(out, at.map_or(result, |at| operands[at]));
-                    let contribution = is_active.then(|| super::scalars::contribution(out, rule, position, ty, seed, &mut primal));
-                    contribution.flatten().into_iter().for_each(|contribution| self.add_value(operand, contribution));
+                    let mut primal = |out: &mut Emitter, at: Option<usize>| {
+                        primals.value(out, at.map_or(result, |at| operands[at]))
+                    };
+                    let contribution = is_active
+                        .then(|| super::scalars::contribution(out, rule, position, ty, seed, &mut primal));
+                    contribution
+                        .flatten()
+                        .into_iter()
+                        .for_each(|contribution| self.add_value(operand, contribution));
                 }
             }
             Rule::FromMemory => {
@@ -387,7 +425,9 @@ impl Reverse<'_> {
             Rule::Move => self.reverse_move(instruction, operands),
             Rule::Softmax => self.reverse_softmax(instruction, operands[0]),
             Rule::Structured => self.reverse_structured(instruction),
-            Rule::Zero | Rule::Expand | Rule::Unknown => unreachable!("the analysis gave an adjoint to an op with no rule"),
+            Rule::Zero | Rule::Expand | Rule::Unknown => {
+                unreachable!("the analysis gave an adjoint to an op with no rule")
+            }
         }
     }
 }

@@ -25,7 +25,11 @@ pub fn contribution(
             Some(out.masked(condition, position == 1, seed))
         }
         Rule::Elementwise(formulas) => {
-            let value = out.formula(formulas.get(position).filter(|formula| **formula != ZERO)?, seed, &mut |out, at| primal(out, at));
+            let value = out.formula(
+                formulas.get(position).filter(|formula| **formula != ZERO)?,
+                seed,
+                &mut |out, at| primal(out, at),
+            );
             Some(out.converted(value, ty))
         }
         _ => None,
@@ -60,7 +64,8 @@ impl Sweep<'_> {
 
     pub fn run(&mut self, out: &mut Emitter, instructions: &[Instruction]) {
         for instruction in instructions.iter().rev() {
-            let seeds: Vec<_> = instruction.results.iter().map(|it| self.adjoints.shift_remove(&Owner::Value(*it))).collect();
+            let seeds: Vec<_> =
+                instruction.results.iter().map(|it| self.adjoints.shift_remove(&Owner::Value(*it))).collect();
             match (&instruction.op, &seeds[..]) {
                 (Op::If { condition, then, otherwise }, _) if seeds.iter().any(Option::is_some) => {
                     self.branch(out, *condition, [then, otherwise], &seeds);
@@ -79,7 +84,8 @@ impl Sweep<'_> {
             let indices = out.as_integers(&operands[1..]).into_iter().enumerate();
             return self.adjoints.extend(indices.map(|(axis, index)| (Owner::Index(result, axis), index)));
         }
-        let is_same_bits = hatch::name(op) == Some("arith.bitcast") && out.type_of(operands[0]) == out.type_of(result);
+        let is_same_bits =
+            hatch::name(op) == Some("arith.bitcast") && out.type_of(operands[0]) == out.type_of(result);
         let rule = if is_same_bits { Rule::Identity } else { self.scope.scalar_rule(op) };
         for (position, &operand) in operands.iter().enumerate() {
             let ty = out.type_of(operand);
@@ -87,7 +93,9 @@ impl Sweep<'_> {
                 let value = at.map_or(result, |at| operands[at]);
                 self.stand_ins.get(&value).copied().unwrap_or(value)
             };
-            if let Some(Some(more)) = out.types.is_leaf(ty).then(|| contribution(out, rule, position, ty, seed, &mut primal)) {
+            if let Some(Some(more)) =
+                out.types.is_leaf(ty).then(|| contribution(out, rule, position, ty, seed, &mut primal))
+            {
                 self.add(out, Owner::Value(operand), more);
             }
         }
@@ -102,17 +110,21 @@ impl Sweep<'_> {
             let (instructions, ()) = out.detached(|out| {
                 out.append(arm.instructions.iter().cloned());
                 for (yielded, seed) in arm.yields.iter().flatten().zip(seeds) {
-                    seed.iter().for_each(|seed| self.add(out, Owner::Value(*names.get(yielded).unwrap_or(yielded)), *seed));
+                    seed.iter().for_each(|seed| {
+                        self.add(out, Owner::Value(*names.get(yielded).unwrap_or(yielded)), *seed)
+                    });
                 }
                 self.run(out, &arm.instructions);
             });
             (instructions, std::mem::take(&mut self.adjoints))
         });
         self.adjoints = outer;
-        let owners: IndexMap<Owner, Type> = swept.iter().flat_map(|(_, added)| added).map(|(owner, it)| (*owner, out.type_of(*it))).collect();
+        let owners: IndexMap<Owner, Type> =
+            swept.iter().flat_map(|(_, added)| added).map(|(owner, it)| (*owner, out.type_of(*it))).collect();
         let mut zero = |ty| if ty == Type::I64 { out.integer(0) } else { out.float(ty, 0.0) };
         let [then, otherwise] = swept.map(|(instructions, added)| {
-            let yields = owners.iter().map(|(owner, ty)| added.get(owner).copied().unwrap_or_else(|| zero(*ty)));
+            let yields =
+                owners.iter().map(|(owner, ty)| added.get(owner).copied().unwrap_or_else(|| zero(*ty)));
             Box::new(Arm { instructions, yields: Some(yields.collect()) })
         });
         let results = out.values(Op::If { condition, then, otherwise }, owners.values().copied());
@@ -131,7 +143,9 @@ pub fn renew(out: &mut Emitter, instructions: &mut [Instruction], names: &mut Fx
         });
     }
     let rename = |value: &mut Value| *value = names.get(value).copied().unwrap_or(*value);
-    instructions.iter_mut().for_each(|outer| outer.walk_mut(&mut |each| each.op.for_each_operand_mut(rename)));
+    instructions
+        .iter_mut()
+        .for_each(|outer| outer.walk_mut(&mut |each| each.op.for_each_operand_mut(rename)));
 }
 
 /// Drops what the `live` values do not need, and adds to them what they do. Nothing here has an effect.

@@ -12,7 +12,8 @@ impl Reverse<'_> {
         let (source, ty) = (operands[0], self.primals.type_of(operands[0]));
         if op.name == "vector.to_elements" {
             let zero = self.out.float(self.out.types.element(ty), -0.0);
-            let lanes: Vec<_> = instruction.results.iter().map(|lane| self.seed(*lane).unwrap_or(zero)).collect();
+            let lanes: Vec<_> =
+                instruction.results.iter().map(|lane| self.seed(*lane).unwrap_or(zero)).collect();
             let vector = self.out.of_lanes(&lanes, ty);
             return self.add_value(source, vector);
         }
@@ -30,7 +31,8 @@ impl Reverse<'_> {
                 }
             }
             "tensor.extract_slice" => {
-                let (slice, extents) = (self.slice_of(op, &operands[1..]), self.primals.extents(&mut self.out, source));
+                let (slice, extents) =
+                    (self.slice_of(op, &operands[1..]), self.primals.extents(&mut self.out, source));
                 spread(&mut self.out, seed, &slice, ty, &extents)
             }
             "tensor.extract" => return self.reverse_extract(source, &operands[1..], seed),
@@ -48,7 +50,8 @@ impl Reverse<'_> {
 
     fn slice_of(&mut self, op: &HatchOp, dynamic: &[Value]) -> Slice {
         let mut dynamic = self.saved_values(dynamic).into_iter();
-        ["static_offsets", "static_sizes", "static_strides"].map(|name| Extent::list(op, name, &mut dynamic).unwrap_or_default())
+        ["static_offsets", "static_sizes", "static_strides"]
+            .map(|name| Extent::list(op, name, &mut dynamic).unwrap_or_default())
     }
 
     fn reverse_from_elements(&mut self, elements: &[Value], seed: Value) {

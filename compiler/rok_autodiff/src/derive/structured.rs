@@ -73,7 +73,8 @@ impl Reverse<'_> {
         let (primal_count, result_map) = (nest.instructions.len(), &op.maps[op.inputs]);
         let (adjoints, tensors, stand_ins) = Default::default();
         let mut sweep = Sweep { scope: self.scope, adjoints, tensors, stand_ins };
-        for (number, seed) in seeds.into_iter().enumerate().filter_map(|(number, seed)| Some((number, seed?))) {
+        for (number, seed) in seeds.into_iter().enumerate().filter_map(|(number, seed)| Some((number, seed?)))
+        {
             let (term, destination) = (terms[number], op.operands[op.inputs + number]);
             let result = self.out.fresh_element(seed);
             nest.operands.insert(result, (Source::Primal(instruction.results[number]), result_map.clone()));
@@ -100,7 +101,8 @@ impl Reverse<'_> {
         let no_axes = Map::new();
         let captures = nest.captures.iter().map(|(stand_in, value)| (stand_in, (value, &no_axes)));
         for (element, (&value, map)) in operands.chain(captures) {
-            if let Some(&term) = sweep.adjoints.get(&Owner::Value(*element)).filter(|_| self.is_active(value)) {
+            if let Some(&term) = sweep.adjoints.get(&Owner::Value(*element)).filter(|_| self.is_active(value))
+            {
                 let contribution = self.through_map(&nest, term, value, map);
                 self.add_value(value, contribution);
             }
@@ -118,12 +120,14 @@ impl Reverse<'_> {
         let (types, body) = (self.scope.types, self.primals.plan.body);
         let trips = (0..op.loop_count).map(|number| op.bound(types, body, number));
         let trips = trips.map(|(operand, axis)| self.primals.extent(&mut self.out, operand, axis)).collect();
-        let mut nest = Nest { trips, operands: IndexMap::new(), captures: IndexMap::new(), instructions: vec![] };
+        let mut nest =
+            Nest { trips, operands: IndexMap::new(), captures: IndexMap::new(), instructions: vec![] };
         for (&operand, map) in op.operands.iter().zip(&op.maps) {
             let param = self.out.fresh_value(types.element(self.primals.type_of(operand)));
             nest.operands.insert(param, (Source::Primal(operand), map.clone()));
         }
-        let (elements, mut values): (Vec<_>, _) = (nest.operands.keys().copied().collect(), Renaming::new(body));
+        let (elements, mut values): (Vec<_>, _) =
+            (nest.operands.keys().copied().collect(), Renaming::new(body));
         if let Payload::Region(_) = op.payload {
             for value in hatch::inputs(instruction) {
                 let stand_in = self.out.fresh_value(self.primals.type_of(value));
@@ -136,13 +140,22 @@ impl Reverse<'_> {
     }
 
     /// The part of the seed that goes to one term of a maximum or a minimum. A destination that wins gets the rest.
-    fn share_of_extreme(&mut self, nest: &mut Nest, op: &Structured, kind: Combiner, scalars: [Value; 3], seed: Value) -> Value {
+    fn share_of_extreme(
+        &mut self,
+        nest: &mut Nest,
+        op: &Structured,
+        kind: Combiner,
+        scalars: [Value; 3],
+        seed: Value,
+    ) -> Value {
         let ([term, result, seed_element], map) = (scalars, &op.maps[op.inputs]);
         let loops = affine::distinct_loops(map).unwrap_or_default();
-        let (ty, window): (_, Vec<_>) = (self.out.type_of(term), (0..op.loop_count).filter(|it| !loops.contains(it)).collect());
+        let (ty, window): (_, Vec<_>) =
+            (self.out.type_of(term), (0..op.loop_count).filter(|it| !loops.contains(it)).collect());
         let counts = self.out.counts(&nest.extents(&window));
         let (wins, vote, place) = nest.write(&mut self.out, |out| {
-            let (is_result, is_number) = (out.compare_floats("oeq", term, result), out.compare_floats("oeq", term, term));
+            let (is_result, is_number) =
+                (out.compare_floats("oeq", term, result), out.compare_floats("oeq", term, term));
             let (result_is_number, is_nan) = (out.compare_floats("oeq", result, result), out.not(is_number));
             let wins = out.select(result_is_number, is_result, is_nan);
             let indices: Vec<_> = window.iter().map(|number| out.loop_index(*number)).collect();
@@ -161,7 +174,8 @@ impl Reverse<'_> {
             let all = affine::of_loops(0..loops.len());
             let operands = [seed, votes, seed].map(|tensor| (tensor, all.clone()));
             let unclaimed = self.out.combine(loops.len(), &operands, |out, elements| {
-                let nobody = if fold == Fold::Least { out.integer(i64::MAX) } else { out.float(Type::F32, 0.0) };
+                let nobody =
+                    if fold == Fold::Least { out.integer(i64::MAX) } else { out.float(Type::F32, 0.0) };
                 let equal = if fold == Fold::Least { Comparison::Equal } else { Comparison::FloatEqual };
                 let is_unclaimed = out.compare(equal, elements[1], nobody);
                 out.masked(is_unclaimed, true, elements[0])
@@ -212,8 +226,11 @@ impl Reverse<'_> {
     fn through_map(&mut self, nest: &Nest, term: Value, operand: Value, map: &Map) -> Value {
         let ty = self.primals.type_of(operand);
         let extents = self.primals.extents(&mut self.out, operand);
-        let is_unit = |(index, extent): &(&Affine, &Extent)| **index == Affine::Constant(0) && **extent == Extent::Static(1);
-        let long_axes: Map = map.iter().zip(&extents).filter(|axis| !is_unit(axis)).map(|(index, _)| index.clone()).collect();
+        let is_unit = |(index, extent): &(&Affine, &Extent)| {
+            **index == Affine::Constant(0) && **extent == Extent::Static(1)
+        };
+        let long_axes: Map =
+            map.iter().zip(&extents).filter(|axis| !is_unit(axis)).map(|(index, _)| index.clone()).collect();
         if let Some(loops) = affine::distinct_loops(&long_axes) {
             let sums = self.cut(nest, term, &loops, Fold::Sum);
             return match self.out.types.is_tensor(ty) {
@@ -239,13 +256,20 @@ impl Reverse<'_> {
     }
 
     /// The contribution to a tensor from outside, of which the body reads one element as `read`.
-    fn through_extract(&mut self, nest: &Nest, adjoints: &IndexMap<Owner, Value>, read: Value, tensor: Value) -> Value {
+    fn through_extract(
+        &mut self,
+        nest: &Nest,
+        adjoints: &IndexMap<Owner, Value>,
+        read: Value,
+        tensor: Value,
+    ) -> Value {
         let (ty, extents) = (self.primals.type_of(tensor), self.primals.extents(&mut self.out, tensor));
         let (counts, loops): (_, Vec<_>) = (self.out.counts(&extents), (0..nest.trips.len()).collect());
         let indices: Vec<_> = (0..extents.len()).map(|axis| adjoints[&Owner::Index(read, axis)]).collect();
         let mut nest = nest.clone();
         let position = nest.write(&mut self.out, |out| out.position(&indices, &counts));
-        let [terms, positions] = [adjoints[&Owner::Element(read)], position].map(|it| self.cut(&nest, it, &loops, Fold::Sum));
+        let [terms, positions] =
+            [adjoints[&Owner::Element(read)], position].map(|it| self.cut(&nest, it, &loops, Fold::Sum));
         let out = &mut self.out;
         let buffer = out.buffer(&extents, out.types.element(ty), true);
         out.for_each(&nest.trips, |out, indices| {
@@ -257,9 +281,12 @@ impl Reverse<'_> {
     }
 
     pub fn reverse_softmax(&mut self, instruction: &Instruction, input: Value) {
-        let (Op::Hatch(op), Some(seed)) = (&instruction.op, self.seed(instruction.results[0])) else { return };
+        let (Op::Hatch(op), Some(seed)) = (&instruction.op, self.seed(instruction.results[0])) else {
+            return;
+        };
         let (result, out) = (self.primals.value(&mut self.out, instruction.results[0]), &mut self.out);
-        let (axis, extents, ty) = (hatch::axes(op, "dimension").map_or(0, |axes| axes[0]), out.extents(seed), out.type_of(seed));
+        let (axis, extents, ty) =
+            (hatch::axes(op, "dimension").map_or(0, |axes| axes[0]), out.extents(seed), out.type_of(seed));
         let others: Vec<_> = (0..extents.len()).filter(|other| *other != axis).collect();
         let (all, lines) = (affine::of_loops(0..extents.len()), affine::of_loops(others.iter().copied()));
         let line_extents: Vec<_> = others.iter().map(|other| extents[*other]).collect();
@@ -269,7 +296,8 @@ impl Reverse<'_> {
             let product = out.arithmetic("arith.mulf", &elements[..2]);
             out.add(elements[2], product)
         });
-        let operands = [(seed, all.clone()), (result, all.clone()), (means, lines), (out.empty(ty, &extents), all)];
+        let operands =
+            [(seed, all.clone()), (result, all.clone()), (means, lines), (out.empty(ty, &extents), all)];
         let contribution = out.combine(extents.len(), &operands, |out, elements| {
             let centered = out.arithmetic("arith.subf", &[elements[0], elements[2]]);
             out.arithmetic("arith.mulf", &[centered, elements[1]])
@@ -299,7 +327,8 @@ fn emit_op(out: &mut Emitter, nest: &Nest, cut: Cut, loops: &[usize], fold: Fold
         }
         let order = loops.iter().filter_map(|number| given.iter().position(|it| it == number));
         let (attributes, empty) = (&[("permutation", hatch::list(order))], out.empty(ty, &extents));
-        let call = Call { name: "linalg.transpose", groups: &[&[*only], &[empty]], attributes, ..Call::default() };
+        let call =
+            Call { name: "linalg.transpose", groups: &[&[*only], &[empty]], attributes, ..Call::default() };
         return out.hatch(call, &[ty])[0];
     }
     // MLIR takes the trips of a loop from an axis that it alone indexes.

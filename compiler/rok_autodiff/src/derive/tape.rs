@@ -6,9 +6,9 @@
 use indexmap::IndexMap;
 use rok_ir::{Access, Comparison, Op, Type, Value};
 
-use crate::{Host, TapeFunctions};
 use crate::emit::{Emitter, access};
 use crate::types::Types;
+use crate::{Host, TapeFunctions};
 
 const STACK_SIZE: u64 = 48;
 const TOP: u64 = 0;
@@ -68,7 +68,10 @@ impl Record {
     }
 
     fn header(&self, field: u64) -> Access {
-        Access { alias_class: Some(HEADER_CLASS), ..access(u64::from(self.has_pointers) * STACK_SIZE + field, 8) }
+        Access {
+            alias_class: Some(HEADER_CLASS),
+            ..access(u64::from(self.has_pointers) * STACK_SIZE + field, 8)
+        }
     }
 
     /// `values` has one for each field.
@@ -76,7 +79,8 @@ impl Record {
         if values.is_empty() {
             return;
         }
-        let [top, limit] = [TOP, LIMIT].map(|field| out.value(Op::Load { address: tape, access: self.header(field) }, Type::Ptr));
+        let [top, limit] = [TOP, LIMIT]
+            .map(|field| out.value(Op::Load { address: tape, access: self.header(field) }, Type::Ptr));
         let stride = out.integer(self.stride());
         let end = out.advanced(top, stride, 1);
         let is_full = out.compare(Comparison::LessUnsigned, limit, end);
@@ -96,7 +100,8 @@ impl Record {
         if self.fields.is_empty() {
             return out.null();
         }
-        let [cursor, floor] = [CURSOR, FLOOR].map(|field| out.value(Op::Load { address: tape, access: self.header(field) }, Type::Ptr));
+        let [cursor, floor] = [CURSOR, FLOOR]
+            .map(|field| out.value(Op::Load { address: tape, access: self.header(field) }, Type::Ptr));
         let is_empty = out.compare(Comparison::Equal, cursor, floor);
         let end = out.when(is_empty, &[cursor], |out| {
             let has_pointers = out.boolean(self.has_pointers);

@@ -62,8 +62,10 @@ impl Emitter<'_> {
         let slot = self.code.new_slot(Slot { size: self.types.size(ty), align: WORD });
         let descriptor = self.code.value(Op::SlotAddress(slot), Type::Ptr);
         self.store(descriptor, 0, memref);
-        let (aligned, offset) = (self.load(descriptor, WORD, Type::Ptr), self.load(descriptor, 2 * WORD, Type::I64));
-        let strides = (0..rank).map(|axis| self.load(descriptor, (3 + rank + axis) * WORD, Type::I64)).collect();
+        let (aligned, offset) =
+            (self.load(descriptor, WORD, Type::Ptr), self.load(descriptor, 2 * WORD, Type::I64));
+        let strides =
+            (0..rank).map(|axis| self.load(descriptor, (3 + rank + axis) * WORD, Type::I64)).collect();
         Memory { base: self.advanced(aligned, offset, self.types.size(element)), element, strides }
     }
 

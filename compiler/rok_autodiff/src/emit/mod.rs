@@ -96,7 +96,13 @@ impl<'t> Emitter<'t> {
         self.op_with(name, operands, &[], result)
     }
 
-    pub fn op_with(&mut self, name: &str, operands: &[Value], attributes: &[(&str, String)], result: Type) -> Value {
+    pub fn op_with(
+        &mut self,
+        name: &str,
+        operands: &[Value],
+        attributes: &[(&str, String)],
+        result: Type,
+    ) -> Value {
         self.hatch(Call { name, operands, attributes, ..Call::default() }, &[result])[0]
     }
 
@@ -134,13 +140,20 @@ impl<'t> Emitter<'t> {
     }
 
     /// The values that `then` gives if the condition holds, or else `otherwise`.
-    pub fn when(&mut self, condition: Value, otherwise: &[Value], then: impl FnOnce(&mut Self) -> Values) -> Values {
+    pub fn when(
+        &mut self,
+        condition: Value,
+        otherwise: &[Value],
+        then: impl FnOnce(&mut Self) -> Values,
+    ) -> Values {
         if let Some(truth) = self.code.constant_of(condition) {
             return if truth == 1 { then(self) } else { otherwise.into() };
         }
         let (taken, (join, results)) = (self.code.new_block(), self.block_taking(otherwise));
-        let (then_edge, otherwise) =
-            (Edge { target: taken, arguments: Values::new() }, Edge { target: join, arguments: otherwise.into() });
+        let (then_edge, otherwise) = (
+            Edge { target: taken, arguments: Values::new() },
+            Edge { target: join, arguments: otherwise.into() },
+        );
         self.code.terminate(Terminator::Branch { condition, then: then_edge, otherwise });
         self.code.enter(taken);
         let values = then(self);

@@ -71,7 +71,9 @@ impl Emitter<'_> {
             ("arith.divf", &[left, right]) => Op::Binary(BinaryOp::FloatDivide, left, right),
             // Code with no MLIR op compiles faster, but in a region MLIR's own functions are the vectorized ones.
             _ => match name.strip_prefix("math.").filter(|_| !self.code.is_in_region()) {
-                Some(function @ ("sin" | "cos" | "sinh" | "cosh" | "exp" | "log" | "sqrt" | "trunc" | "powf")) => {
+                Some(
+                    function @ ("sin" | "cos" | "sinh" | "cosh" | "exp" | "log" | "sqrt" | "trunc" | "powf"),
+                ) => {
                     let name = format!("llvm.{}", function.trim_end_matches('f'));
                     Op::LlvmIntrinsic { name, arguments: operands.into() }
                 }
@@ -137,12 +139,14 @@ impl Emitter<'_> {
                 self.arithmetic(name, &operands)
             }
             Formula::Choose(predicate, parts) => {
-                let [left, right, then, otherwise] = parts.each_ref().map(|each| self.formula(each, seed, primal));
+                let [left, right, then, otherwise] =
+                    parts.each_ref().map(|each| self.formula(each, seed, primal));
                 let holds = self.compare_floats(predicate, left, right);
                 self.choose(holds, then, otherwise)
             }
             Formula::Guarded(inner) => {
-                let (value, zero) = (self.formula(inner, seed, primal), self.formula(&0.0.into(), seed, primal));
+                let (value, zero) =
+                    (self.formula(inner, seed, primal), self.formula(&0.0.into(), seed, primal));
                 let (is_number, is_unused) =
                     (self.compare_floats("oeq", value, value), self.compare_floats("oeq", seed, zero));
                 let undefined = self.choose(is_unused, zero, value);
@@ -177,7 +181,9 @@ impl Emitter<'_> {
         let (operator, left, right) = match expression {
             Affine::Loop(number) => return loops[*number],
             Affine::Constant(value) => return self.integer(*value),
-            Affine::Binary(operator, left, right) => (operator, self.affine(left, loops), self.affine(right, loops)),
+            Affine::Binary(operator, left, right) => {
+                (operator, self.affine(left, loops), self.affine(right, loops))
+            }
         };
         match operator {
             Operator::Add => self.code.binary(BinaryOp::Add, left, right),

@@ -22,12 +22,17 @@ impl Extent {
     /// Those of a type, where `dynamic` gives the ones that it leaves open.
     pub fn of_type(pattern: Vec<Option<u64>>, dynamic: &[Value]) -> Option<Vec<Extent>> {
         let mut dynamic = dynamic.iter().copied().map(Extent::Dynamic);
-        pattern.into_iter().map(|known| known.map(|it| Extent::Static(it as i64)).or_else(|| dynamic.next())).collect()
+        pattern
+            .into_iter()
+            .map(|known| known.map(|it| Extent::Static(it as i64)).or_else(|| dynamic.next()))
+            .collect()
     }
 
     /// The entries of a static list, where `operands` gives those that are dynamic.
     pub fn list(op: &HatchOp, name: &str, operands: &mut impl Iterator<Item = Value>) -> Option<Vec<Extent>> {
-        let entry = |entry| if entry == DYNAMIC { operands.next().map(Extent::Dynamic) } else { Some(Extent::Static(entry)) };
+        let entry = |entry| {
+            if entry == DYNAMIC { operands.next().map(Extent::Dynamic) } else { Some(Extent::Static(entry)) }
+        };
         hatch::integers(op, name)?.into_iter().map(entry).collect()
     }
 }
@@ -36,11 +41,16 @@ impl Extent {
 pub type Slice = [Vec<Extent>; 3];
 
 fn dynamic(extents: &[Extent]) -> Vec<Value> {
-    extents.iter().filter_map(|extent| if let Extent::Dynamic(value) = extent { Some(*value) } else { None }).collect()
+    extents
+        .iter()
+        .filter_map(|extent| if let Extent::Dynamic(value) = extent { Some(*value) } else { None })
+        .collect()
 }
 
 fn static_list(extents: &[Extent]) -> String {
-    hatch::list(extents.iter().map(|extent| if let Extent::Static(known) = extent { *known } else { DYNAMIC }))
+    hatch::list(
+        extents.iter().map(|extent| if let Extent::Static(known) = extent { *known } else { DYNAMIC }),
+    )
 }
 
 impl Emitter<'_> {
@@ -49,12 +59,15 @@ impl Emitter<'_> {
         if let Some(known) = self.types.extents(ty)[axis] {
             return Extent::Static(known as i64);
         }
-        let (name, axis) = (if self.types.is_tensor(ty) { "tensor.dim" } else { "memref.dim" }, self.index(axis as i64));
+        let (name, axis) =
+            (if self.types.is_tensor(ty) { "tensor.dim" } else { "memref.dim" }, self.index(axis as i64));
         Extent::Dynamic(self.op(name, &[shaped, axis], self.types.index()))
     }
 
     pub fn extents(&mut self, shaped: Value) -> Vec<Extent> {
-        (0..self.types.extents(self.code.type_of(shaped)).len()).map(|axis| self.extent(shaped, axis)).collect()
+        (0..self.types.extents(self.code.type_of(shaped)).len())
+            .map(|axis| self.extent(shaped, axis))
+            .collect()
     }
 
     /// As an `I64`.
@@ -170,7 +183,8 @@ impl Emitter<'_> {
         let values: Vec<_> = operands.iter().map(|(value, _)| *value).collect();
         let (inputs, outputs) = values.split_at(values.len() - results);
         let is_parallel = |number| operands[inputs.len()].1.iter().any(|axis| axis.uses(number));
-        let kinds = (0..loop_count).map(|number| if is_parallel(number) { "\"parallel\"" } else { "\"reduction\"" });
+        let kinds =
+            (0..loop_count).map(|number| if is_parallel(number) { "\"parallel\"" } else { "\"reduction\"" });
         let maps = operands.iter().map(|(_, map)| affine::text(loop_count, map));
         let attributes = &[("indexing_maps", hatch::list(maps)), ("iterator_types", hatch::list(kinds))];
         let types: Vec<_> = outputs.iter().map(|output| self.code.type_of(*output)).collect();
@@ -222,7 +236,11 @@ impl Emitter<'_> {
         if element == ty {
             return lanes[0];
         }
-        let line = self.op("vector.from_elements", lanes, self.types.of_shape("vector", &[Some(lanes.len() as u64)], element));
+        let line = self.op(
+            "vector.from_elements",
+            lanes,
+            self.types.of_shape("vector", &[Some(lanes.len() as u64)], element),
+        );
         self.shape_cast(line, ty)
     }
 

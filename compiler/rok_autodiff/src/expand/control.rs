@@ -29,7 +29,11 @@ pub fn expand(copier: &mut Copier, op: &HatchOp, operands: &[Value], results: &[
             let (given, carried) = operands.split_at(lower_count + upper_count);
             let (out, step) = (&mut copier.out, *hatch::integers(op, "step")?.first()?);
             let given = out.as_integers(given);
-            let range = [out.affine(&lower[0], &given), out.affine(&upper[0], &given[lower_count..]), out.integer(step)];
+            let range = [
+                out.affine(&lower[0], &given),
+                out.affine(&upper[0], &given[lower_count..]),
+                out.integer(step),
+            ];
             counted_loop(copier, &regions[0], range, carried)
         }
         "scf.while" => while_loop(copier, regions, operands),
@@ -37,7 +41,9 @@ pub fn expand(copier: &mut Copier, op: &HatchOp, operands: &[Value], results: &[
         "scf.if" => choice(copier, &[(operands[0], &regions[0])], regions.get(1), results),
         "scf.index_switch" => {
             let value = copier.out.as_type(operands[0], Type::I64);
-            let cases = hatch::integers(op, "cases")?.into_iter().map(|case| copier.out.equals_constant(value, case as u64));
+            let cases = hatch::integers(op, "cases")?
+                .into_iter()
+                .map(|case| copier.out.equals_constant(value, case as u64));
             let cases: Vec<_> = cases.zip(&regions[1..]).collect();
             choice(copier, &cases, regions.first(), results)
         }
@@ -77,7 +83,11 @@ fn while_loop(Copier { out, values }: &mut Copier, regions: &[HatchRegion], init
     decided[1..].into()
 }
 
-fn parallel_loop(Copier { out, values }: &mut Copier, region: &HatchRegion, operands: &[Value]) -> Option<Values> {
+fn parallel_loop(
+    Copier { out, values }: &mut Copier,
+    region: &HatchRegion,
+    operands: &[Value],
+) -> Option<Values> {
     let rank = region.params.len();
     let (bounds, mut totals) = (out.as_integers(&operands[..3 * rank]), Values::from(&operands[3 * rank..]));
     let mut loops = vec![];
@@ -120,7 +130,12 @@ fn choice(
 }
 
 /// A `linalg.generic` whose elements a region computes from their indices.
-fn generated(Copier { out, values }: &mut Copier, region: &HatchRegion, ty: Type, extents: &[Extent]) -> Value {
+fn generated(
+    Copier { out, values }: &mut Copier,
+    region: &HatchRegion,
+    ty: Type,
+    extents: &[Extent],
+) -> Value {
     let empty = out.empty(ty, extents);
     out.combine(extents.len(), &[(empty, affine::of_loops(0..extents.len()))], |out, _| {
         let indices: Vec<_> = (0..extents.len()).map(|axis| out.loop_index(axis)).collect();
@@ -132,9 +147,11 @@ fn generated(Copier { out, values }: &mut Copier, region: &HatchRegion, ty: Type
 
 fn padded(copier: &mut Copier, op: &HatchOp, operands: &[Value], ty: Type) -> Option<Value> {
     let (out, mut given) = (&mut copier.out, operands[1..].iter().copied());
-    let (low, high) = (Extent::list(op, "static_low", &mut given)?, Extent::list(op, "static_high", &mut given)?);
+    let (low, high) =
+        (Extent::list(op, "static_low", &mut given)?, Extent::list(op, "static_high", &mut given)?);
     let sizes = out.extents(operands[0]);
-    let extents: Vec<_> = (0..sizes.len()).map(|axis| out.sum_of_extents(&[low[axis], sizes[axis], high[axis]])).collect();
+    let extents: Vec<_> =
+        (0..sizes.len()).map(|axis| out.sum_of_extents(&[low[axis], sizes[axis], high[axis]])).collect();
     let background = generated(copier, hatch::region(op, 0)?, ty, &extents);
     let slice: Slice = [low, sizes, vec![Extent::Static(1); extents.len()]];
     Some(copier.out.slice(&[operands[0], background], &slice, ty))

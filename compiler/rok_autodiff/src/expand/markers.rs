@@ -7,7 +7,8 @@ use crate::copier::Copier;
 use crate::types::Types;
 
 pub fn erase_markers(body: &mut Body, types: &Types) {
-    let is_splat = |instruction: &Instruction| matches!(instruction.op, Op::Autodiff { op: AutodiffOp::Splat, .. });
+    let is_splat =
+        |instruction: &Instruction| matches!(instruction.op, Op::Autodiff { op: AutodiffOp::Splat, .. });
     if body.blocks.iter().flat_map(|block| &block.instructions).any(is_splat) {
         *body = Copier::new(body, types).rewrite(|copier, _, instruction| {
             let operands = is_splat(instruction).then(|| copier.operands(instruction))?;

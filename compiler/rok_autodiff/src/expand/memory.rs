@@ -28,7 +28,8 @@ pub fn expand(out: &mut Emitter, op: &HatchOp, operands: &[Value], result: Optio
             Some(Values::new())
         }
         "memref.copy" | "bufferization.materialize_in_destination" if result.is_none() => {
-            let (source, target, extents) = (Source::of(out, operands[0]), out.memory_of(operands[1]), out.extents(operands[1]));
+            let (source, target, extents) =
+                (Source::of(out, operands[0]), out.memory_of(operands[1]), out.extents(operands[1]));
             out.for_each(&extents, |out, indices| {
                 let element = source.read(out, indices);
                 out.write_element(&target, indices, element);
@@ -39,7 +40,11 @@ pub fn expand(out: &mut Emitter, op: &HatchOp, operands: &[Value], result: Optio
         "bufferization.to_buffer" => {
             let (buffer, extents) = (out.buffer_of(operands[0]), out.extents(operands[0]));
             let memref = out.memref(&buffer, result?, &extents);
-            Some(one(if out.type_of(memref) == result? { memref } else { out.op("memref.cast", &[memref], result?) }))
+            Some(one(if out.type_of(memref) == result? {
+                memref
+            } else {
+                out.op("memref.cast", &[memref], result?)
+            }))
         }
         "tensor.splat" => {
             let extents = Extent::of_type(out.types.extents(result?), &operands[1..])?;
@@ -51,14 +56,19 @@ pub fn expand(out: &mut Emitter, op: &HatchOp, operands: &[Value], result: Optio
 
 /// Where each lane of a vector lies in its storage. Every row takes a power of two bytes.
 fn lane_accesses(out: &Emitter, whole: &Access, ty: Type) -> Vec<Access> {
-    let (size, width) = (out.types.size(out.types.element(ty)), out.types.extents(ty).pop().flatten().unwrap_or(1));
-    let offset = |lane| whole.offset + lane / width * (width * size).next_power_of_two() + lane % width * size;
-    (0..out.types.count(ty).unwrap_or(0)).map(|lane| Access { offset: offset(lane), align: 2, ..*whole }).collect()
+    let (size, width) =
+        (out.types.size(out.types.element(ty)), out.types.extents(ty).pop().flatten().unwrap_or(1));
+    let offset =
+        |lane| whole.offset + lane / width * (width * size).next_power_of_two() + lane % width * size;
+    (0..out.types.count(ty).unwrap_or(0))
+        .map(|lane| Access { offset: offset(lane), align: 2, ..*whole })
+        .collect()
 }
 
 pub fn load_lanes(out: &mut Emitter, address: Value, whole: &Access, ty: Type) -> Value {
     let accesses = lane_accesses(out, whole, ty).into_iter();
-    let lanes: Vec<_> = accesses.map(|access| out.code.value(Op::Load { address, access }, out.types.element(ty))).collect();
+    let lanes: Vec<_> =
+        accesses.map(|access| out.code.value(Op::Load { address, access }, out.types.element(ty))).collect();
     out.of_lanes(&lanes, ty)
 }
 
@@ -76,7 +86,11 @@ enum Source {
 
 impl Source {
     fn of(out: &mut Emitter, shaped: Value) -> Source {
-        if out.types.is_tensor(out.type_of(shaped)) { Source::Tensor(shaped) } else { Source::Memory(out.memory_of(shaped)) }
+        if out.types.is_tensor(out.type_of(shaped)) {
+            Source::Tensor(shaped)
+        } else {
+            Source::Memory(out.memory_of(shaped))
+        }
     }
 
     fn read(&self, out: &mut Emitter, indices: &[Value]) -> Value {
@@ -88,7 +102,13 @@ impl Source {
 }
 
 /// The lanes of a vector go with the last axes of the memory, from the given indices on.
-fn vector_access(out: &mut Emitter, op: &HatchOp, name: &str, operands: &[Value], result: Option<Type>) -> Option<Values> {
+fn vector_access(
+    out: &mut Emitter,
+    op: &HatchOp,
+    name: &str,
+    operands: &[Value],
+    result: Option<Type>,
+) -> Option<Values> {
     let is_transfer = name.starts_with("transfer_");
     let (mut stored, operands) = match name {
         "store" | "transfer_write" => (Some(operands[0]), &operands[1..]),
@@ -101,18 +121,25 @@ fn vector_access(out: &mut Emitter, op: &HatchOp, name: &str, operands: &[Value]
     let (mut offsets, mut mask, mut fallback) = (None, None, None);
     match (name, rest) {
         ("load" | "store" | "transfer_write", []) => {}
-        ("maskedload", &[lanes, other]) | ("transfer_read", &[other, lanes]) => (mask, fallback) = (Some(lanes), Some(other)),
+        ("maskedload", &[lanes, other]) | ("transfer_read", &[other, lanes]) => {
+            (mask, fallback) = (Some(lanes), Some(other))
+        }
         ("transfer_read", &[padding]) => fallback = Some(padding),
         ("transfer_write", &[lanes]) => mask = Some(lanes),
         ("maskedstore", &[lanes, value]) => (mask, stored) = (Some(lanes), Some(value)),
-        ("gather", &[places, lanes, other]) => (offsets, mask, fallback) = (Some(places), Some(lanes), Some(other)),
-        ("scatter", &[places, lanes, value]) => (offsets, mask, stored) = (Some(places), Some(lanes), Some(value)),
+        ("gather", &[places, lanes, other]) => {
+            (offsets, mask, fallback) = (Some(places), Some(lanes), Some(other))
+        }
+        ("scatter", &[places, lanes, value]) => {
+            (offsets, mask, stored) = (Some(places), Some(lanes), Some(value))
+        }
         _ => return None,
     }
     let ty = stored.map(|vector| out.type_of(vector)).or(result)?;
     let shape: Vec<_> = out.types.extents(ty).into_iter().collect::<Option<_>>()?;
     let axes = match hatch::attribute(op, "permutation_map").filter(|_| is_transfer) {
-        Some(map) => affine::distinct_loops(&affine::parse(map)?.1).filter(|axes| mask.is_none() || axes.is_sorted())?,
+        Some(map) => affine::distinct_loops(&affine::parse(map)?.1)
+            .filter(|axes| mask.is_none() || axes.is_sorted())?,
         None if offsets.is_some() => vec![],
         None => (rank.checked_sub(shape.len())?..rank).collect(),
     };
@@ -123,10 +150,12 @@ fn vector_access(out: &mut Emitter, op: &HatchOp, name: &str, operands: &[Value]
         _ => Source::of(out, base),
     };
     let start = out.as_integers(start);
-    let [offsets, mask, fallback, stored] = [offsets, mask, fallback, stored].map(|vector| vector.map(|it| out.lanes(it)));
+    let [offsets, mask, fallback, stored] =
+        [offsets, mask, fallback, stored].map(|vector| vector.map(|it| out.lanes(it)));
     let mut loaded = vec![];
     for (lane, position) in positions(&shape).into_iter().enumerate() {
-        let (mut indices, mut is_active) = (start.clone(), mask.as_ref().map_or(out.boolean(true), |mask| mask[lane]));
+        let (mut indices, mut is_active) =
+            (start.clone(), mask.as_ref().map_or(out.boolean(true), |mask| mask[lane]));
         for (&axis, step) in axes.iter().zip(position) {
             indices[axis] = out.with_constant(BinaryOp::Add, indices[axis], step);
             if is_transfer {

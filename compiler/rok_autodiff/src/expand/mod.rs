@@ -7,8 +7,8 @@ mod structured;
 mod vectors;
 
 use rok_ir::{
-    Address, AutodiffOp, Block, BlockId, Body, Comparison, Edge, FunctionId, HatchOp, Instruction, Op, Terminator,
-    Type, Value, Values,
+    Address, AutodiffOp, Block, BlockId, Body, Comparison, Edge, FunctionId, HatchOp, Instruction, Op,
+    Terminator, Type, Value, Values,
 };
 use rustc_hash::FxHashSet;
 
@@ -27,12 +27,19 @@ pub fn knows(types: &Types, body: &Body, instruction: &Instruction) -> bool {
     }
     let mut scratch = Emitter::new(types, instruction.span);
     let type_of = |value: &Value| body.value_types[value.index()];
-    let operands: Vec<_> = hatch::operands(&instruction.op).iter().map(|it| scratch.fresh_value(type_of(it))).collect();
+    let operands: Vec<_> =
+        hatch::operands(&instruction.op).iter().map(|it| scratch.fresh_value(type_of(it))).collect();
     without_regions(&mut scratch, op, &operands, instruction.results.first().map(type_of)).is_some()
 }
 
-fn without_regions(out: &mut Emitter, op: &HatchOp, operands: &[Value], result: Option<Type>) -> Option<Values> {
-    memory::expand(out, op, operands, result).or_else(|| Some([vectors::expand(out, op, operands, result?)?][..].into()))
+fn without_regions(
+    out: &mut Emitter,
+    op: &HatchOp,
+    operands: &[Value],
+    result: Option<Type>,
+) -> Option<Values> {
+    memory::expand(out, op, operands, result)
+        .or_else(|| Some([vectors::expand(out, op, operands, result?)?][..].into()))
 }
 
 pub fn expand(context: &Context, body: &Body, places: &FxHashSet<Place>) -> Body {
@@ -44,9 +51,13 @@ pub fn expand(context: &Context, body: &Body, places: &FxHashSet<Place>) -> Body
         let out = &mut copier.out;
         let expanded = match &instruction.op {
             Op::CallIndirect { .. } => Some(dispatch(context, out, &operands, &results)),
-            Op::Load { access, .. } => Some([memory::load_lanes(out, operands[0], access, results[0])][..].into()),
+            Op::Load { access, .. } => {
+                Some([memory::load_lanes(out, operands[0], access, results[0])][..].into())
+            }
             Op::Store { access, .. } => Some(memory::store_lanes(out, operands[0], access, operands[1])),
-            Op::Autodiff { op: AutodiffOp::Splat, .. } => Some([out.splat(operands[0], operands[1])][..].into()),
+            Op::Autodiff { op: AutodiffOp::Splat, .. } => {
+                Some([out.splat(operands[0], operands[1])][..].into())
+            }
             Op::Hatch(op) if op.name.starts_with("linalg.") => structured::expand(copier, instruction),
             Op::Hatch(op) if control::knows(op) => control::expand(copier, op, &operands, &results),
             Op::Hatch(op) => without_regions(out, op, &operands, results.first().copied()),
@@ -68,7 +79,8 @@ fn dispatch(context: &Context, out: &mut Emitter, operands: &[Value], results: &
     let joined = results.iter().map(|ty| out.add_param(join, *ty)).collect();
     for &candidate in context.escaping.iter().filter(fits) {
         let address = out.address_of(Address::Function(candidate));
-        let (is_it, [found, next]) = (out.compare(Comparison::Equal, code, address), [out.new_block(), out.new_block()]);
+        let (is_it, [found, next]) =
+            (out.compare(Comparison::Equal, code, address), [out.new_block(), out.new_block()]);
         out.branch(is_it, found, next);
         out.enter(found);
         let values = out.call(candidate, arguments, results);
@@ -86,7 +98,8 @@ pub fn split_edges(mut body: Body) -> Body {
     for block in body.blocks.iter_mut().filter(|block| !matches!(block.terminator, Terminator::Jump(_))) {
         for edge in block.terminator.edges_mut().into_iter().filter(|edge| !edge.arguments.is_empty()) {
             let detour = Edge { target: BlockId((count + added.len()) as u32), arguments: Values::new() };
-            let (terminator, terminator_span) = (Terminator::Jump(std::mem::replace(edge, detour)), block.terminator_span);
+            let (terminator, terminator_span) =
+                (Terminator::Jump(std::mem::replace(edge, detour)), block.terminator_span);
             added.push(Block { params: Values::new(), instructions: vec![], terminator, terminator_span });
         }
     }

@@ -23,7 +23,9 @@ pub fn expand(copier: &mut Copier, instruction: &Instruction) -> Option<Values> 
     let trips = out.counts(&trips);
     let mut memories: Vec<Option<Memory>> = vec![];
     for (position, (&operand, map)) in operands.iter().zip(&structured.maps).enumerate() {
-        for (axis, number) in map.iter().enumerate().filter_map(|(axis, index)| Some((axis, index.as_loop()?))) {
+        for (axis, number) in
+            map.iter().enumerate().filter_map(|(axis, index)| Some((axis, index.as_loop()?)))
+        {
             let extent = out.extent(operand, axis);
             let extent = out.count(extent);
             let agrees = out.compare(Comparison::Equal, extent, trips[number]);
@@ -42,7 +44,9 @@ pub fn expand(copier: &mut Copier, instruction: &Instruction) -> Option<Values> 
     }
     let element = |position: usize| match &memories[position] {
         Some(memory) => out.read_element(memory, &places[position]),
-        None if out.types.is_tensor(out.type_of(operands[position])) => out.extract(operands[position], &places[position]),
+        None if out.types.is_tensor(out.type_of(operands[position])) => {
+            out.extract(operands[position], &places[position])
+        }
         None => operands[position],
     };
     let elements: Vec<_> = (0..operands.len()).map(element).collect();
@@ -59,8 +63,11 @@ pub fn expand(copier: &mut Copier, instruction: &Instruction) -> Option<Values> 
             values.all(&hatch::yields(region))
         }
     };
-    let destinations = || (structured.inputs..operands.len()).zip(memories[structured.inputs..].iter().flatten());
-    destinations().zip(yields).for_each(|((position, memory), new)| out.write_element(memory, &places[position], new));
+    let destinations =
+        || (structured.inputs..operands.len()).zip(memories[structured.inputs..].iter().flatten());
+    destinations()
+        .zip(yields)
+        .for_each(|((position, memory), new)| out.write_element(memory, &places[position], new));
     out.end_nest(loops);
     let result = |(position, memory): (usize, &Memory)| {
         let extents = out.extents(operands[position]);
@@ -70,7 +77,11 @@ pub fn expand(copier: &mut Copier, instruction: &Instruction) -> Option<Values> 
 }
 
 /// The same op, with the destinations that the back end would have supplied.
-fn with_destinations(Copier { out, values }: &mut Copier, structured: &Structured, instruction: &Instruction) -> Values {
+fn with_destinations(
+    Copier { out, values }: &mut Copier,
+    structured: &Structured,
+    instruction: &Instruction,
+) -> Values {
     let mut destinations = vec![];
     for (number, ty) in values.types(&instruction.results).into_iter().enumerate() {
         let neutral = match structured.payload {
@@ -79,14 +90,16 @@ fn with_destinations(Copier { out, values }: &mut Copier, structured: &Structure
             _ => structured.op.neutrals.get(number).copied().unwrap_or(Neutral::Zero),
         };
         let start = neutral_value(out, out.types.element(ty), neutral);
-        let extents: Vec<_> = out.types.extents(ty).into_iter().flatten().map(|it| Extent::Static(it as i64)).collect();
+        let extents: Vec<_> =
+            out.types.extents(ty).into_iter().flatten().map(|it| Extent::Static(it as i64)).collect();
         destinations.push(out.filled(ty, &extents, start));
     }
     let mut copy = values.renamed(out, instruction);
     if let Op::Hatch(op) = &mut copy.op {
         let inputs = HatchArgument::Group(hatch::written_operands(op).cloned().collect(), op.name_span);
         let written = destinations.iter().zip(&op.results);
-        let written = written.map(|(value, written)| rok_ir::HatchValue { value: *value, written: written.clone() });
+        let written =
+            written.map(|(value, written)| rok_ir::HatchValue { value: *value, written: written.clone() });
         op.arguments = vec![inputs, HatchArgument::Group(written.collect(), op.name_span)];
         op.attributes.retain(|attribute| attribute.name != "operandSegmentSizes");
     }

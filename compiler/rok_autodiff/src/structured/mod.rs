@@ -62,8 +62,11 @@ impl<'b> Structured<'b> {
         };
         let payload = written.map(Payload::Region).or(named.map(Payload::Named))?;
         let inputs = maps.len().checked_sub(outputs)?;
-        let loop_count = (0..).take_while(|number| maps.iter().flatten().any(|axis| axis.as_loop() == Some(*number))).count();
-        let has_operands = operands.len() == maps.len() || (operands.len() == inputs && outputs == instruction.results.len());
+        let loop_count = (0..)
+            .take_while(|number| maps.iter().flatten().any(|axis| axis.as_loop() == Some(*number)))
+            .count();
+        let has_operands = operands.len() == maps.len()
+            || (operands.len() == inputs && outputs == instruction.results.len());
         let has_ranks = operands.iter().zip(&maps).all(|(operand, map)| rank(operand) == map.len());
         (has_operands && has_ranks).then_some(Structured { op, operands, inputs, loop_count, maps, payload })
     }
@@ -75,9 +78,13 @@ impl<'b> Structured<'b> {
     /// An operand and its axis whose extent is the number of trips of the loop. A static one comes first.
     pub fn bound(&self, types: &Types, body: &Body, number: usize) -> (Value, usize) {
         let axes = self.operands.iter().zip(&self.maps).flat_map(|(operand, map)| {
-            (0..map.len()).filter(move |axis| map[*axis].as_loop() == Some(number)).map(move |axis| (*operand, axis))
+            (0..map.len())
+                .filter(move |axis| map[*axis].as_loop() == Some(number))
+                .map(move |axis| (*operand, axis))
         });
-        let is_dynamic = |(operand, axis): &(Value, usize)| types.extents(body.value_types[operand.index()])[*axis].is_none();
+        let is_dynamic = |(operand, axis): &(Value, usize)| {
+            types.extents(body.value_types[operand.index()])[*axis].is_none()
+        };
         axes.min_by_key(is_dynamic).expect("each loop that was counted has an axis")
     }
 
@@ -88,12 +95,16 @@ impl<'b> Structured<'b> {
         let region = match self.payload {
             _ if self.maps[self.inputs..].iter().any(|map| *map != self.maps[self.inputs]) => return None,
             Payload::Named(named) => {
-                return (!is_reduction || named.combiner() != Combiner::Write).then(|| vec![(named.combiner(), None)]);
+                return (!is_reduction || named.combiner() != Combiner::Write)
+                    .then(|| vec![(named.combiner(), None)]);
             }
             Payload::Region(region) => region,
         };
         let mut uses = vec![];
-        region.instructions.iter().for_each(|outer| outer.walk(&mut |each| uses.extend(hatch::operands(&each.op))));
+        region
+            .instructions
+            .iter()
+            .for_each(|outer| outer.walk(&mut |each| uses.extend(hatch::operands(&each.op))));
         let is_used_once = |value: Value| uses.iter().filter(|used| **used == value).count() == 1;
         let combiner = |(accumulator, yielded): (&Value, Value)| {
             if !is_reduction {
@@ -118,7 +129,8 @@ impl<'b> Structured<'b> {
             Payload::Named(_) => true,
         };
         let is_simple = |combiners: Vec<(Combiner, _)>| {
-            combiners.len() == 1 || combiners.iter().all(|(it, _)| matches!(it, Combiner::Write | Combiner::Sum))
+            combiners.len() == 1
+                || combiners.iter().all(|(it, _)| matches!(it, Combiner::Write | Combiner::Sum))
         };
         self.has_destinations()
             && self.operands.iter().all(|operand| is_tensor(operand) || is_number(operand))
@@ -133,7 +145,11 @@ impl<'b> Structured<'b> {
             Payload::Region(region) => {
                 values.define(&hatch::params(region), elements);
                 repeat(out, values, hatch::split_terminator(region).0);
-                self.combiners().into_iter().flatten().filter_map(|(_, term)| Some(values.get(term?))).collect()
+                self.combiners()
+                    .into_iter()
+                    .flatten()
+                    .filter_map(|(_, term)| Some(values.get(term?)))
+                    .collect()
             }
         }
     }
@@ -162,13 +178,21 @@ fn is_repeatable(scope: Scope, body: &Body, instructions: &[Instruction]) -> boo
     instructions.iter().all(|instruction| {
         let is_scalar = |ty: Type| matches!(scope.types.form(ty), Form::Number | Form::Pointer);
         let is_pure = match &instruction.op {
-            Op::If { then, otherwise, .. } => {
-                [then, otherwise].iter().all(|arm| arm.yields.is_none() || is_repeatable(scope, body, &arm.instructions))
-            }
+            Op::If { then, otherwise, .. } => [then, otherwise]
+                .iter()
+                .all(|arm| arm.yields.is_none() || is_repeatable(scope, body, &arm.instructions)),
             Op::Load { access, .. } => access.alias_class == Some(scope.host.immutable_class),
             Op::Call { .. } | Op::Autodiff { .. } => scope.scalar_rule(&instruction.op) != Rule::Unknown,
             Op::Hatch(op) => {
-                let pure = ["arith.", "math.", "index.", "linalg.index", "tensor.extract", "tensor.dim", "affine.apply"];
+                let pure = [
+                    "arith.",
+                    "math.",
+                    "index.",
+                    "linalg.index",
+                    "tensor.extract",
+                    "tensor.dim",
+                    "affine.apply",
+                ];
                 pure.iter().any(|start| op.name.starts_with(start))
             }
             Op::Store { .. } | Op::Copy { .. } | Op::Fill { .. } | Op::CallIndirect { .. } => false,

@@ -59,7 +59,10 @@ pub(super) fn describe(name: &str, op: &HatchOp, rank: usize) -> Option<(Vec<Map
     let identity = affine::of_loops(0..rank);
     if let Some((_, letters)) = PRODUCTS.iter().find(|(known, _)| *known == name) {
         let axes = |letters: &str| letters.chars().map(Axis::Loop).collect();
-        return Some((written_maps(op).unwrap_or_else(|| numbered(letters.split(',').map(axes).collect())), Named::Product));
+        return Some((
+            written_maps(op).unwrap_or_else(|| numbered(letters.split(',').map(axes).collect())),
+            Named::Product,
+        ));
     }
     Some(match name {
         "contract" => (written_maps(op)?, Named::Product),
@@ -76,7 +79,11 @@ pub(super) fn describe(name: &str, op: &HatchOp, rank: usize) -> Option<(Vec<Map
         }
         _ if name.contains("conv_") || name.starts_with("pooling_") => windowed(name, op)?,
         _ => {
-            let kind = if name == "elementwise" { hatch::case(op, "kind")?.trim_end_matches("_signed") } else { name };
+            let kind = if name == "elementwise" {
+                hatch::case(op, "kind")?.trim_end_matches("_signed")
+            } else {
+                name
+            };
             let (inputs, named) = match kind {
                 "square" => (1, Named::Square),
                 "reciprocal" => (1, Named::Reciprocal),
@@ -95,7 +102,11 @@ pub(super) fn describe(name: &str, op: &HatchOp, rank: usize) -> Option<(Vec<Map
 enum Axis {
     Loop(char),
     /// The place in the result times the stride, plus that in the window times the dilation.
-    Sliding { letter: char, stride: i64, dilation: i64 },
+    Sliding {
+        letter: char,
+        stride: i64,
+        dilation: i64,
+    },
 }
 
 /// A small letter is a loop of its own, and its capital is the loop over the window along the same axis.
@@ -106,9 +117,11 @@ fn numbered(operands: Vec<Vec<Axis>>) -> Vec<Map> {
         let times = |place, factor| Affine::binary(Operator::Multiply, place, Affine::Constant(factor));
         let axis = |axis: &Axis| match *axis {
             Axis::Loop(letter) => of(letter),
-            Axis::Sliding { letter, stride, dilation } => {
-                Affine::binary(Operator::Add, times(of(letter), stride), times(of(letter.to_ascii_uppercase()), dilation))
-            }
+            Axis::Sliding { letter, stride, dilation } => Affine::binary(
+                Operator::Add,
+                times(of(letter), stride),
+                times(of(letter.to_ascii_uppercase()), dilation),
+            ),
         };
         axes.iter().map(axis).collect()
     };
@@ -151,7 +164,8 @@ fn windowed(name: &str, op: &HatchOp) -> Option<(Vec<Map>, Named)> {
         },
         false => Axis::Loop(letter),
     };
-    let of_window = |letter: char| Axis::Loop(if is_spatial(&letter) { letter.to_ascii_uppercase() } else { letter });
+    let of_window =
+        |letter: char| Axis::Loop(if is_spatial(&letter) { letter.to_ascii_uppercase() } else { letter });
     let operands = vec![
         image.chars().map(of_image).collect(),
         window.chars().map(of_window).collect(),
@@ -174,9 +188,13 @@ impl Named {
         let ty = out.type_of(elements[elements.len() - 1]);
         let is_cast_unsigned = hatch::case(op, "cast") == Some("cast_unsigned");
         let mut inputs = elements.to_vec();
-        for (input, written) in inputs.iter_mut().zip(hatch::written_operands(op)).skip((self == Named::Select).into()) {
-            let is_unsigned = !out.types.is_leaf(out.type_of(*input)) && (is_cast_unsigned || written.written.is_unsigned);
-            *input = if is_unsigned { out.op("arith.uitofp", &[*input], ty) } else { out.converted(*input, ty) };
+        for (input, written) in
+            inputs.iter_mut().zip(hatch::written_operands(op)).skip((self == Named::Select).into())
+        {
+            let is_unsigned =
+                !out.types.is_leaf(out.type_of(*input)) && (is_cast_unsigned || written.written.is_unsigned);
+            *input =
+                if is_unsigned { out.op("arith.uitofp", &[*input], ty) } else { out.converted(*input, ty) };
         }
         inputs.pop();
         match self {

@@ -73,7 +73,8 @@ impl Emitter<'_, '_> {
 
     fn zip_variants(&mut self, zip: Zip, ty: Ty, layout: &Layout, values: &[Operand]) -> Flow<Operand> {
         let (join, differing) = (self.new_join(ty, None)?, self.code.new_block());
-        let cases: Vec<_> = (0..layout.variants().len()).map(|index| (index, self.code.new_block())).collect();
+        let cases: Vec<_> =
+            (0..layout.variants().len()).map(|index| (index, self.code.new_block())).collect();
         self.switch_on_variant(&values[0], layout, cases.clone(), differing);
         for (index, block) in cases {
             let zipped = self.enter(block).and_then(|()| {
@@ -99,7 +100,8 @@ impl Emitter<'_, '_> {
 fn is_leaf(db: &dyn Db, ty: Ty) -> bool {
     match rok_types::mlir_type_of(db, ty) {
         Some(Ok(mlir)) => {
-            let is_value = matches!(mlir.class, MlirClass::Number | MlirClass::Vector(_) | MlirClass::Tensor(_));
+            let is_value =
+                matches!(mlir.class, MlirClass::Number | MlirClass::Vector(_) | MlirClass::Tensor(_));
             is_value && TypeText(&mlir.text).element_or_self().is_float()
         }
         _ => matches!(ty.as_primitive(), Some(Primitive::F32 | Primitive::F64)),

@@ -1,6 +1,8 @@
 //! Which calls are inlined here and not left to LLVM.
 
-use rok_ir::{AutodiffOp, Body, Function, FunctionId, Inline, Linkage, MlirClass, MlirType, Op, Program, Type};
+use rok_ir::{
+    AutodiffOp, Body, Function, FunctionId, Inline, Linkage, MlirClass, MlirType, Op, Program, Type,
+};
 
 use crate::ssa::loop_headers;
 

@@ -75,7 +75,8 @@ pub fn exports(program: &Program) -> Vec<FunctionId> {
 pub fn uncalled(program: &Program) -> Vec<FunctionId> {
     let mut all = functions_where(program, |function| function.body.is_some());
     let mut named = FxHashSet::default();
-    all.iter().for_each(|item| named.extend(named_by(program, *item).into_iter().filter(|other| other != item)));
+    all.iter()
+        .for_each(|item| named.extend(named_by(program, *item).into_iter().filter(|other| other != item)));
     all.retain(|function| !named.contains(function));
     only_functions(all)
 }

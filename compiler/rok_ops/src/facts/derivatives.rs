@@ -71,11 +71,7 @@ pub(crate) fn table() -> Vec<(&'static str, Vec<Formula>)> {
         (extremes, vec![if_chosen(A), if_chosen(B)]),
         (
             "math.clampf",
-            vec![
-                choose("oeq", A, Y, D, ZERO),
-                choose("olt", A, B, D, ZERO),
-                choose("ogt", A, C, D, ZERO),
-            ],
+            vec![choose("oeq", A, Y, D, ZERO), choose("olt", A, B, D, ZERO), choose("ogt", A, C, D, ZERO)],
         ),
         ("math.absf llvm.intr.fabs", vec![signed_as(A, D)]),
         ("math.copysign llvm.intr.copysign", vec![signed_as(A, signed_as(Y, D)), ZERO]),
@@ -99,10 +95,7 @@ pub(crate) fn table() -> Vec<(&'static str, Vec<Formula>)> {
         ("math.asin llvm.intr.asin", vec![guard(D / root(-(A * A) + 1.0))]),
         ("math.acos llvm.intr.acos", vec![guard(-D / root(-(A * A) + 1.0))]),
         ("math.atan llvm.intr.atan", vec![D / (A * A + 1.0)]),
-        (
-            "math.atan2 llvm.intr.atan2",
-            vec![guard(D * B / (A * A + B * B)), guard(-D * A / (A * A + B * B))],
-        ),
+        ("math.atan2 llvm.intr.atan2", vec![guard(D * B / (A * A + B * B)), guard(-D * A / (A * A + B * B))]),
         ("math.sinh llvm.intr.sinh", vec![guard(D * call("math.cosh", [A]))]),
         ("math.cosh llvm.intr.cosh", vec![guard(D * call("math.sinh", [A]))]),
         ("math.tanh llvm.intr.tanh", vec![D * (-(Y * Y) + 1.0)]),
@@ -118,7 +111,13 @@ fn call<const N: usize>(name: &'static str, operands: [Formula; N]) -> Formula {
     Formula::Apply(name, operands.into())
 }
 
-fn choose(predicate: &'static str, left: Formula, right: Formula, then: Formula, otherwise: Formula) -> Formula {
+fn choose(
+    predicate: &'static str,
+    left: Formula,
+    right: Formula,
+    then: Formula,
+    otherwise: Formula,
+) -> Formula {
     Formula::Choose(predicate, Box::new([left, right, then, otherwise]))
 }
 

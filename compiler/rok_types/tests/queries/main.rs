@@ -17,7 +17,10 @@ fn check(db: &Database) {
 #[test]
 fn every_declaration_and_body_of_the_libraries_checks() {
     let report = || {
-        let mut db = Project::of("use json::*; use quant::*; use simd::*; use sparse::*; use tensor::*;").db;
+        let mut db = Project::of(
+            "use autodiff::*; use json::*; use quant::*; use simd::*; use sparse::*; use tensor::*;",
+        )
+        .db;
         db.load_whole_library();
         check(&db);
         let (found, sources) = (rok_types::stdlib_diagnostics(&db), rok_hir::source_files(&db));

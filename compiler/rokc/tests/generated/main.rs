@@ -3,6 +3,7 @@
 //!
 //! `ROK_SEEDS=100..400` runs other seeds than the few that every run takes.
 
+mod derivatives;
 mod expressions;
 mod machine;
 mod program;
@@ -36,6 +37,17 @@ fn every_level_prints_what_the_generator_computed() {
             assert!(run.status.success(), "seed {seed} at {level}:\n{source}\n{errors}");
             assert_eq!(String::from_utf8_lossy(&run.stdout), expected, "seed {seed} at {level}:\n{source}");
         }
+    }
+}
+
+#[test]
+fn derivatives_agree_with_differences_and_with_each_other() {
+    for seed in seeds(0..4) {
+        let ((source, expected), level) =
+            (derivatives::generate(seed), if seed % 4 == 3 { "-O2" } else { "-O0" });
+        let run = rokc(&["run", level], &source);
+        assert!(run.status.success(), "seed {seed}:\n{source}\n{}", String::from_utf8_lossy(&run.stderr));
+        assert_eq!(String::from_utf8_lossy(&run.stdout), expected, "seed {seed}:\n{source}");
     }
 }
 

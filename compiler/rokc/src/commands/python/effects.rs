@@ -24,7 +24,7 @@ pub fn of_each(db: &dyn Db, program: &Program, functions: &[FunctionId], has_gpu
     let harmless = statics_without_tensors(db);
     let effects_of = |function: &FunctionId| {
         let mut effects = Effects { shares_results: has_gpu, ..Effects::default() };
-        for item in rok_mir::reached_from(program, *function) {
+        for item in rok_mir::reached_from(program, &[*function]) {
             match item {
                 Address::Global(id) => {
                     let global = &program.globals[id.index()];
