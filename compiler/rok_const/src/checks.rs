@@ -23,6 +23,7 @@ pub(crate) fn check_constants(db: &dyn Db, def: DefId) -> Vec<Diagnostic> {
     let args = identity_args(db, def);
     if is_function || (!args.is_empty() && uses_generics(db, def)) {
         errors.extend(check_folding(db, body));
+        errors.extend(crate::literals::check_literals(db, def));
     } else if let Err(Failure::Error(error)) = evaluation(db, Instance { def, args }) {
         errors.push((**error).clone());
     }

@@ -8,6 +8,7 @@ mod control;
 mod datum;
 mod expressions;
 mod intrinsics;
+mod literals;
 mod memory;
 mod patterns;
 mod shapes;

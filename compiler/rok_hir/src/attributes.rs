@@ -2,7 +2,9 @@
 
 use rok_diagnostics::{Diagnostic, nearest_name};
 use rok_syntax::ast::{self, AttributeArgument, AttributeInput};
+use rok_syntax::{LiteralForm, LiteralPattern};
 
+use crate::collect::registered_kind;
 use crate::extensions::{Fixity, Operator};
 use crate::lint::{Level, unknown_lint};
 use crate::{Excluded, InlineHint, LangItem, Name, Origin, Primitive, Repr, codes};
@@ -40,9 +42,14 @@ pub(crate) enum Mark {
     Lang(LangItem),
     Infix(Name),
     Prefix(Name),
-    /// These two are for any package.
+    /// The rest are for any package.
     Extension(Operator),
     Keyword(Name),
+    /// The pattern is in its one spelling.
+    Literal {
+        pattern: Name,
+        priority: i32,
+    },
 }
 
 /// What an attribute is attached to.
@@ -106,8 +113,16 @@ const RULES: &[Rule] = {
         rule("prefix", &[Function], "#[prefix(\"¬\", like = \"!\")] fn negate(self) -> Self;"),
         rule("postfix", &[Function], "#[postfix(\"°\", like = \"?\")] fn degrees(self) -> f64;"),
         rule("keyword", &[Function], "#[keyword(\"unless\")] fn run_unless(test: bool, body: fn()) { .. }"),
+        rule("literal", &[Function], "#[literal(number \"km\")] fn kilometres(value: f64) -> Length { .. }"),
     ]
 };
+
+/// Whether the compiler gives a meaning to an attribute of this name.
+pub(crate) fn is_builtin(name: &str) -> bool {
+    matches!(name, "cfg" | "cfg_attr")
+        || registered_kind(name).is_some()
+        || RULES.iter().any(|it| it.name == name)
+}
 
 impl Attributes {
     /// Reads attributes from which `cfg` and `cfg_attr` are already gone.
@@ -192,6 +207,10 @@ impl Attributes {
             "prefix" => self.marks.push(Mark::Extension(operator(Fixity::Prefix, input)?)),
             "postfix" => self.marks.push(Mark::Extension(operator(Fixity::Postfix, input)?)),
             "keyword" => self.marks.push(Mark::Keyword(text(input)?)),
+            "literal" => {
+                let (pattern, priority) = literal_pattern(input)?.ok()?;
+                self.marks.push(Mark::Literal { pattern: Name::new(&pattern.to_string()), priority })
+            }
             "derive" => _ = words(input)?,
             "default" => _ = flag()?,
             "mlir_type" => _ = template(input)?,
@@ -223,12 +242,9 @@ fn refusal(attribute: &ast::Attribute, origin: Origin) -> Option<Diagnostic> {
             let is_fixed = [Fixity::Prefix, Fixity::Infix, Fixity::Postfix]
                 .iter()
                 .any(|it| it.level_of(token).is_some());
-            if !is_fixed && !token.is_empty() && token.chars().all(|it| it.is_ascii_punctuation()) {
-                return Some(Diagnostic::unsupported(span, "new operators made of ASCII signs"));
-            }
             let (why, help) = match is_fixed {
                 true => ("is the language's own", "implement the library's trait for it"),
-                false => ("is no operator", "use signs such as `⊕`, `⊗` or `°`"),
+                false => ("is no operator", "use signs that are no token yet, such as `⊕`, `°` or `<+>`"),
             };
             Some(Diagnostic::error(codes::REGISTRATION, span, format!("`{token}` {why}")).help(help))
         }
@@ -238,10 +254,30 @@ fn refusal(attribute: &ast::Attribute, origin: Origin) -> Option<Diagnostic> {
                 Diagnostic::error(codes::REGISTRATION, span, format!("`{word}` cannot be a new keyword"));
             Some(error.help("choose a name that the language does not use"))
         }
-        "literal" => Some(Diagnostic::unsupported(span, "user-defined literals")),
-        "impl_derive" | "impl_attribute" | "impl_macro" => Some(Diagnostic::unsupported(span, "meta blocks")),
-        _ => None,
+        "literal" => {
+            let rule = match literal_pattern(&attribute.input)?.map(|(pattern, _)| pattern.form()) {
+                Ok(LiteralForm::Suffix(it)) if rok_syntax::is_builtin_suffix(&it) => {
+                    "the name of a numeric type is the language's own suffix"
+                }
+                result => result.err()?,
+            };
+            Some(
+                Diagnostic::error(codes::LITERAL_HANDLER, span, "this pattern cannot be registered")
+                    .help(rule),
+            )
+        }
+        _ => {
+            let word = registered_kind(name)?.word();
+            let error =
+                Diagnostic::error(codes::META_BLOCK, span, format!("`#[{name}]` is only for a meta block"));
+            Some(error.help(format!("follow it with `@{word} {{ .. }}`")))
+        }
     }
+}
+
+/// The parser gives all that is between the parentheses as one name.
+fn literal_pattern(input: &AttributeInput) -> Option<Result<(LiteralPattern, i32), &'static str>> {
+    Some(LiteralPattern::parse(&words(input)?.first()?.text))
 }
 
 fn first_string(input: &AttributeInput) -> Option<&str> {

@@ -75,6 +75,8 @@ pub enum ExprKind {
     /// `{k: v}`, and `{}` where the parser took it for a collection.
     Dict(Vec<(ExprId, ExprId)>),
     Set(Vec<ExprId>),
+    /// A literal with several meanings, which share their operands. That of the language comes first.
+    Choices(Vec<Choice>),
     Struct {
         path: Path,
         fields: Vec<FieldInit>,
@@ -249,6 +251,14 @@ pub enum Statement {
 pub struct FieldInit {
     pub name: Name,
     pub name_site: Site,
+    pub value: ExprId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Choice {
+    /// The function with `#[literal]` that `value` calls.
+    pub handler: Option<crate::DefId>,
+    pub priority: i32,
     pub value: ExprId,
 }
 

@@ -50,3 +50,9 @@ pub const UNUSED_IMPORT: Code = Code(240);
 pub const UNKNOWN_LINT: Code = Code(241);
 /// Nothing calls a function.
 pub const DEAD_CODE: Code = Code(242);
+/// A meta block has no name, or one that is taken.
+pub const META_BLOCK: Code = Code(250);
+/// A literal's pattern is malformed or taken, or does not fit its handler.
+pub const LITERAL_HANDLER: Code = Code(251);
+/// Several handlers take a literal, and neither its type nor a priority decides.
+pub const AMBIGUOUS_LITERAL: Code = Code(252);

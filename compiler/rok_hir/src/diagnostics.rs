@@ -47,6 +47,7 @@ pub fn has_syntax_errors(db: &dyn Db, def: DefId) -> bool {
 
 fn gather(db: &dyn Db, roots: impl Iterator<Item = DefId>) -> Vec<rok_diagnostics::Diagnostic> {
     let mut all = crate::extensions::check(db);
+    all.extend(collect::duplicate_blocks(db));
     for root in roots {
         if let Some(extra) = file_modules(db, root).get(MAX_FILES) {
             let message = format!("a package cannot have more than {MAX_FILES} modules with files");
@@ -57,9 +58,11 @@ fn gather(db: &dyn Db, roots: impl Iterator<Item = DefId>) -> Vec<rok_diagnostic
             )];
         }
         for &module in file_modules(db, root) {
-            let found = collect::file_items(db, module).diagnostics.iter().cloned();
-            all.extend(found.filter_map(|diagnostic| at_lint_level(db, module, diagnostic)));
-            resolve::check_imports(db, module, &mut all);
+            let items = collect::file_items(db, module);
+            let leveled = items.diagnostics.iter().filter_map(|it| at_lint_level(db, module, it.clone()));
+            let mut found = leveled.collect();
+            resolve::check_imports(db, module, &mut found);
+            all.extend(found.into_iter().map(|it| it.map_places(|span| items.written_span(span))));
         }
         let is_intact = |def: &DefId| !collect::source(db, def.item(db)).has_syntax_errors;
         for def in package_defs(db, root).into_iter().filter(is_intact) {
@@ -83,11 +86,11 @@ fn at_lint_level(
         return Some(found);
     };
     let (start, defs) = (label.place.start, collect::file_defs(db, module));
-    let last_begun = defs[..defs.partition_point(|def| def.span(db).start <= start)].last();
+    let last_begun = defs[..defs.partition_point(|&def| collect::extent(db, def).start <= start)].last();
     let mut around =
         last_begun.into_iter().flat_map(|def| def.ancestors(db)).take_while(|def| *def != module);
-    let site = match around.find(|def| start < def.span(db).end) {
-        Some(def) => Site { def, start: start.saturating_sub(def.span(db).start), end: 0 },
+    let site = match around.find(|&def| start < collect::extent(db, def).end) {
+        Some(def) => Site { def, start: start.saturating_sub(collect::extent(db, def).start), end: 0 },
         None => Site { def: module, start: 0, end: 0 },
     };
     lint.at_level(lint.level_at(db, site), found).filter(|_| module.is_local(db))

@@ -34,8 +34,8 @@ mod walk;
 pub use attributes::Attributes;
 pub use body::*;
 pub use collect::{
-    FileData, FileIdentity, Revision, add_missing_files, add_whole_library, change_file, file_id, graph,
-    local_root, set_graph, source_files, source_paths,
+    FileData, FileIdentity, Placement, Revision, add_missing_files, add_whole_library, change_file, file_id,
+    graph, local_expansions, local_root, set_graph, source_files, source_paths,
 };
 pub use dead_code::dead_code;
 pub use def::*;

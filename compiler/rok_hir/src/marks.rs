@@ -1,9 +1,11 @@
-//! Finds the library items that carry `#[lang]`, `#[infix]` and `#[prefix]`.
+//! Finds the library items that carry `#[lang]`, `#[infix]`, `#[prefix]` and `#[literal]`.
 
+use rok_syntax::LiteralForm;
 use rustc_hash::FxHashMap;
 
 use crate::attributes::Mark;
 use crate::collect::{file_modules, stdlib_root};
+use crate::extensions::Handler;
 use crate::{Db, DefId, LangItem, collect};
 
 #[derive(Default, PartialEq, Eq)]
@@ -12,6 +14,7 @@ struct Marks {
     roles: FxHashMap<DefId, LangItem>,
     infix: FxHashMap<&'static str, DefId>,
     prefix: FxHashMap<&'static str, DefId>,
+    handlers: Vec<Handler>,
 }
 
 #[salsa::tracked]
@@ -26,6 +29,10 @@ fn marks(db: &dyn Db) -> Marks {
             }
             Mark::Infix(token) => marks.infix.insert(token.as_str(), def),
             Mark::Prefix(token) => marks.prefix.insert(token.as_str(), def),
+            Mark::Literal { .. } => {
+                marks.handlers.extend(Handler::of(mark, def));
+                None
+            }
             Mark::Extension(_) | Mark::Keyword(_) => None,
         };
     }
@@ -47,4 +54,8 @@ pub fn infix_method(db: &dyn Db, token: &str) -> Option<DefId> {
 
 pub fn prefix_method(db: &dyn Db, token: &str) -> Option<DefId> {
     marks(db).prefix.get(token).copied()
+}
+
+pub(crate) fn suffix_handler<'db>(db: &'db dyn Db, suffix: &str) -> Option<&'db Handler> {
+    marks(db).handlers.iter().find(|handler| matches!(&handler.form, LiteralForm::Suffix(it) if it == suffix))
 }

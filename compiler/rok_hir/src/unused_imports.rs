@@ -20,7 +20,15 @@ pub fn unused_imports(db: &dyn Db) -> Vec<Diagnostic> {
         Resolution::Resolved(resolved) => resolved.through,
         _ => None,
     }));
-    written().filter(|import| !used.contains(&import.id)).filter_map(|import| unused(db, import)).collect()
+    let mut warnings = vec![];
+    for items in file_modules(db, local_root(db)).iter().map(|&module| file_items(db, module)) {
+        let found = items.imports.iter().filter(|it| !used.contains(&it.id)).filter_map(|it| unused(db, it));
+        let placed = found.map(|warning| warning.map_places(|span| items.written_span(span)));
+        // Those of templates are left out.
+        warnings
+            .extend(placed.filter(|it| it.primary.as_ref().is_some_and(|it| it.place.file == items.file)));
+    }
+    warnings
 }
 
 fn unused(db: &dyn Db, written: &WrittenImport) -> Option<Diagnostic> {

@@ -40,6 +40,7 @@ impl ExprKind {
             Slice { base, start, end, step } => present(&[Some(base), start, end, step]),
             If { condition, then, otherwise } => present(&[Some(condition), Some(then), otherwise]),
             Tuple(ref elements) | List(ref elements) | Set(ref elements) => elements.clone(),
+            Choices(ref choices) => vec![choices[0].value],
             Dict(ref entries) => entries.iter().flat_map(|&(key, value)| [key, value]).collect(),
             Struct { ref fields, base, .. } => fields.iter().map(|field| field.value).chain(base).collect(),
             BroadcastCall { callee, ref args } => [&[callee], &args[..]].concat(),

@@ -31,10 +31,11 @@ impl<'db> Cursor<'db> {
     }
 
     pub fn in_module(db: &'db Database, module: DefId, text: Arc<str>, offset: usize) -> Self {
-        let around = browse::defs_in_file(db, module).iter().map(|&def| (def, def.span(db).range()));
+        let around = browse::defs_in_file(db, module).iter().map(|&def| (def, def.placement(db).extent));
+        let parsed = browse::parsed_offset(db, module, offset as u32);
         let innermost = around
-            .filter(|(_, range)| range.start <= offset && offset <= range.end)
-            .min_by_key(|(_, range)| range.len());
+            .filter(|(_, range)| parsed.is_some_and(|offset| range.start <= offset && offset <= range.end))
+            .min_by_key(|(_, range)| range.end - range.start);
         Cursor { db, text, offset, module, def: innermost.map_or(module, |(def, _)| def) }
     }
 
@@ -54,13 +55,11 @@ impl<'db> Cursor<'db> {
     }
 
     pub fn site(&self) -> Site {
-        let base = if self.def == self.module { 0 } else { self.def.span(self.db).start };
-        let Range { start, end } = self.word();
-        Site {
-            def: self.def,
-            start: (start as u32).saturating_sub(base),
-            end: (end as u32).saturating_sub(base),
-        }
+        let base = if self.def == self.module { 0 } else { self.def.placement(self.db).extent.start };
+        let word = self.word();
+        let start = browse::parsed_offset(self.db, self.module, word.start as u32).unwrap_or(0);
+        let start = start.saturating_sub(base);
+        Site { def: self.def, start, end: start + word.len() as u32 }
     }
 
     pub fn follows_dot(&self) -> bool {

@@ -32,7 +32,7 @@ pub fn collect(workspace: &mut Workspace) -> ByFile {
             found.unwrap_or_else(|_| vec![Diagnostic::bug("the compiler failed; `rokc check` says more")]);
         let sources = rok_hir::source_files(&package.db);
         let mut converter = Converter { workspace, sources: &sources, lines: HashMap::new() };
-        for diagnostic in found {
+        for diagnostic in found.iter().map(|diagnostic| sources.locate(diagnostic)) {
             let (path, converted) = converter.convert(&diagnostic, &root);
             // A library is checked alone, and again as a part of its program.
             if checked.insert((path.clone(), converted.range, converted.message.clone())) {

@@ -36,6 +36,10 @@ pub fn fixes(file: &Cursor<'_>, diagnostic: &Diagnostic) -> Vec<Fix> {
         return vec![];
     }
     let mut finder = Finder { cursor: file.moved_to(place.start), place, fixes: vec![] };
+    // The fixes read a definition's text, which for one that a template made is not in the file.
+    if finder.cursor.def != file.module && finder.cursor.def.span(file.db).file != primary.place.file {
+        return vec![];
+    }
     for words in [&diagnostic.message, &primary.message].into_iter().chain(&diagnostic.help) {
         finder.follow(words);
     }

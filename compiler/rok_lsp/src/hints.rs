@@ -47,7 +47,7 @@ pub fn hints(cursor: &Cursor<'_>, wanted: lsp_types::Range) -> Vec<InlayHint> {
 
 /// Each place, its type, and whether it is that of a variable.
 fn in_body(cursor: &Cursor<'_>, def: hir::DefId) -> Vec<(usize, Ty, bool)> {
-    let (db, file) = (cursor.db, def.span(cursor.db).file);
+    let (db, file) = (cursor.db, def.placement(cursor.db).file());
     let (body, inference) = (hir::body(db, def), rok_types::infer_body(db, def));
     let place =
         |site: hir::Site| Some(site.span(db)).filter(|span| span.file == file).map(|span| span.range());

@@ -33,7 +33,8 @@ pub fn markdown(value: String) -> MarkupContent {
 
 /// The symbol as its source declares it, without a body or, unless `shows_fields`, fields.
 pub fn declaration(db: &Database, sources: &SourceFiles, symbol: Symbol, shows_fields: bool) -> String {
-    let name = symbol.site(db).span(db);
+    let site = symbol.site(db);
+    let name = site.def.placement(db).parsed_span(site);
     let text = sources.get(name.file).map_or("", |source| source.text());
     let from_name = text.get(name.start as usize..).unwrap_or_default();
     match symbol {
@@ -41,7 +42,7 @@ pub fn declaration(db: &Database, sources: &SourceFiles, symbol: Symbol, shows_f
         Symbol::Variable { name, .. } => name.to_string(),
         Symbol::Def(def) if def.kind(db) == DefKind::Module => format!("mod {}", def.path(db)),
         Symbol::Def(def) => {
-            let whole = def.span(db).range();
+            let whole = def.placement(db).extent.range();
             let line =
                 text.get(..name.start as usize).and_then(|before| before.rfind('\n')).map_or(0, |at| at + 1);
             let item = text.get(line.max(whole.start)..whole.end).unwrap_or_default().trim_start();

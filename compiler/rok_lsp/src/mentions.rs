@@ -14,7 +14,7 @@ use crate::symbol::{self, Symbol};
 pub type Mentions = HashMap<u32, Vec<Symbol>>;
 
 pub fn mentions(db: &Database, def: DefId, name: Name) -> Mentions {
-    let mut finder = Finder { db, name, file: def.span(db).file, found: Mentions::new() };
+    let mut finder = Finder { db, name, file: def.placement(db).file(), found: Mentions::new() };
     let mut bodies = vec![def];
     match def.kind(db) {
         DefKind::Function => {

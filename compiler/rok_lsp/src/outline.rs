@@ -17,12 +17,13 @@ pub fn outline(cursor: &Cursor<'_>) -> Vec<DocumentSymbol> {
     for &def in browse::defs_in_file(db, cursor.module) {
         children.entry(def.parent(db).unwrap_or(def)).or_default().push(def);
     }
-    Outline { db, text: &cursor.text, lines: Lines::new(&cursor.text), children }.within(cursor.module)
+    Outline { db, sources: hir::source_files(db), lines: Lines::new(&cursor.text), children }
+        .within(cursor.module)
 }
 
 struct Outline<'a> {
     db: &'a Database,
-    text: &'a str,
+    sources: rok_diagnostics::SourceFiles,
     lines: Lines<'a>,
     children: HashMap<DefId, Vec<DefId>>,
 }
@@ -58,7 +59,10 @@ impl Outline<'_> {
         kind: SymbolKind,
         children: Vec<DocumentSymbol>,
     ) -> Option<DocumentSymbol> {
-        let written = self.text.get(name.range()).filter(|written| !written.is_empty())?;
+        let written = self.sources.get(name.file)?.text().get(name.range()).filter(|it| !it.is_empty())?;
+        // What a template made is listed at its use.
+        let (name, whole) = (self.sources.use_site(name), self.sources.use_site(whole));
+        let whole = whole.to(name);
         Some(DocumentSymbol {
             name: if kind == SymbolKind::OBJECT { format!("impl {written}") } else { written.to_owned() },
             kind,

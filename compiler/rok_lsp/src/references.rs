@@ -26,7 +26,7 @@ pub struct Declaration {
 
 impl Declaration {
     pub fn of(db: &Database, sources: &SourceFiles, symbol: Symbol) -> Option<Self> {
-        let span = trait_member(db, symbol).unwrap_or(symbol).site(db).span(db);
+        let span = sources.written(trait_member(db, symbol).unwrap_or(symbol).site(db).span(db));
         Some(Declaration { path: sources.get(span.file)?.path().into(), range: span.range() })
     }
 }

@@ -40,6 +40,9 @@ pub fn renamable(cursor: &Cursor<'_>) -> Result<Renamable, Refusal> {
     {
         return Err(format!("`{name}` is not a name that a program chooses"));
     }
+    if hir::source_files(db).is_expanded(target.symbol.site(db).span(db)) {
+        return Err(format!("`{name}` is made by a template"));
+    }
     let is_alias = *name != target.declared && !target.declared.is_empty();
     let reach = match target.symbol {
         _ if is_alias => Reach::Nowhere,

@@ -38,8 +38,8 @@ impl Server<'_> {
     pub fn definition(&mut self, params: GotoDefinitionParams) -> Option<GotoDefinitionResponse> {
         let at = params.text_document_position_params;
         self.with_cursor(&at.text_document.uri, at.position, |workspace, cursor| {
-            let span = symbol::at(&cursor)?.site(cursor.db).span(cursor.db);
             let sources = rok_hir::source_files(cursor.db);
+            let span = sources.written(symbol::at(&cursor)?.site(cursor.db).span(cursor.db));
             let source = sources.get(span.file)?;
             Some(
                 Location::new(workspace.uri_to_show(source)?, Lines::new(source.text()).range(span.range()))

@@ -32,12 +32,12 @@ impl<'p> Locations<'p> {
     /// first turned into a location.
     pub fn span(&self, location: Location) -> Option<Span> {
         let (path, line, column) = location.place()?;
-        let index = self.files.iter().position(|file| file.path == path)?;
-        let file = FileId(index as u32);
-        let start =
-            self.files[index].line_starts.get(line.checked_sub(1)? as usize)? + column.checked_sub(1)?;
-        let end = self.by_start.borrow().get(&(file, start))?.1;
-        Some(Span { file, start, end })
+        // The text of a file after expansion has that file's path.
+        (0..).zip(self.files).filter(|(_, lines)| lines.path == path).find_map(|(index, lines)| {
+            let file = FileId(index);
+            let start = lines.line_starts.get(line.checked_sub(1)? as usize)? + column.checked_sub(1)?;
+            Some(Span { file, start, end: self.by_start.borrow().get(&(file, start))?.1 })
+        })
     }
 
     /// Points the diagnostic at the location, if that is in the program.

@@ -6,6 +6,7 @@ use crate::codes;
 use crate::errors::Reporter;
 use crate::token::{Kind, Token};
 
+#[derive(Default)]
 pub(crate) struct Balanced {
     pub tokens: Vec<Token>,
     /// For an opening bracket, the index of its closer. For any other token, its own.

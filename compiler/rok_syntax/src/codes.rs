@@ -34,3 +34,17 @@ pub const UNUSED_DOC_COMMENT: Code = Code(113);
 pub const MIXED_SCRIPTS: Code = Code(114);
 /// The formatter met a file that does not parse.
 pub const ONLY_INDENTED: Code = Code(930);
+/// The template or the matcher of a meta block is malformed.
+pub const INVALID_TEMPLATE: Code = Code(120);
+/// No macro has this name.
+pub const UNKNOWN_MACRO: Code = Code(121);
+/// The arguments of a macro call fit none of its rules.
+pub const NO_MATCHING_RULE: Code = Code(122);
+/// A template asks for something that this use of it does not have.
+pub const UNSUITABLE_USE: Code = Code(123);
+/// A derive or an attribute leads back to itself.
+pub const EXPANSION_CYCLE: Code = Code(124);
+
+/// The errors that stop an expansion.
+pub const OF_EXPANSION: [Code; 6] =
+    [INVALID_TEMPLATE, UNKNOWN_MACRO, NO_MATCHING_RULE, UNSUITABLE_USE, EXPANSION_CYCLE, Code::LIMIT];

@@ -8,6 +8,8 @@ mod builder;
 pub mod codes;
 mod dump;
 mod errors;
+mod expand;
+mod extensions;
 mod format;
 mod lexer;
 mod literals;
@@ -23,6 +25,10 @@ use rok_diagnostics::{Diagnostic, FileId, Span};
 use builder::Builder;
 pub use dump::dump;
 use errors::Reporter;
+pub use expand::{
+    Environment, Expanded, FOREIGN_PACKAGE_PREFIX, MetaBlock, MetaBlocks, MetaKind, expand, is_builtin_macro,
+};
+pub use extensions::{Extensions, LiteralForm, LiteralPattern};
 pub use format::{Formatted, STANDARD_WIDTH, format};
 use lexer::Lexed;
 use token::{Kind, Token};
@@ -39,6 +45,8 @@ pub const INCLUDE_MACROS: [&str; 2] = ["include_str", "include_bytes"];
 pub struct Parsed {
     pub file: ast::SourceFile,
     pub diagnostics: Vec<Diagnostic>,
+    /// Whether the file must go through [`expand`]. Each call is an `Error` node with no diagnostic.
+    pub has_macro_calls: bool,
 }
 
 /// Whether no name can be spelt like this.
@@ -49,7 +57,32 @@ pub fn is_keyword(word: &str) -> bool {
 
 /// Whether a program may register it as an operator.
 pub fn is_extension_operator(token: &str) -> bool {
-    !token.is_empty() && lexer::extension_length(token) == token.len()
+    let is_sign = |character: char| {
+        "!$%&*+-./:<=>?@^`|~×⋅÷∘√≡≠≤≥∈∉⊂⊆∪∩".contains(character)
+            || lexer::extension_length(character.encode_utf8(&mut [0; 4])) > 0
+    };
+    let mut lexer = <Kind as logos::Logos>::lexer(token);
+    let is_fixed = lexer.next().is_none_or(|kind| kind.is_ok()) && lexer.remainder().is_empty();
+    token.chars().all(is_sign) && !is_fixed && !token.contains("//") && !token.contains("/*")
+}
+
+/// Whether the lexer would split this operator if it did not know of it.
+pub fn needs_registration_to_lex(token: &str) -> bool {
+    lexer::extension_length(token) < token.len()
+}
+
+/// Whether it is the name of a numeric type, which no literal handler can take over.
+pub fn is_builtin_suffix(suffix: &str) -> bool {
+    "i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64 c_char".split(' ').any(|it| it == suffix)
+}
+
+/// Whether the text calls a macro that is not built in.
+pub fn has_macro_calls(text: &str) -> bool {
+    text.contains('!') && calls_macro(&lexer::lex(text, &mut Reporter::new(FileId::default())).tokens, text)
+}
+
+fn calls_macro(tokens: &[Token], text: &str) -> bool {
+    tokens.windows(3).any(|call| expand::starts_macro_call(call, text))
 }
 
 /// Whether it is one name, and has no meaning of its own anywhere.
@@ -118,26 +151,36 @@ pub fn included_paths(text: &str) -> Vec<String> {
 
 /// Parses one file. There is always a tree: what could not be parsed is an `Error` node in it.
 pub fn parse(file: FileId, text: &str) -> Parsed {
+    parse_with(file, text, Extensions::NONE)
+}
+
+/// The same for a file of a package that registers syntax.
+pub fn parse_with(file: FileId, text: &str, extensions: &Extensions) -> Parsed {
     let mut reporter = Reporter::new(file);
     rok_diagnostics::bidirectional_controls(file, text).for_each(|error| reporter.report(error));
-    let lexed = lexer::lex(text, &mut reporter);
-    parse_tokens(lexed, text, reporter)
+    let lexed = lexer::lex_with(0, text, extensions, &mut reporter);
+    parse_tokens(lexed, text, extensions, reporter)
 }
 
 /// Parses a library's file, but leaves empty the function bodies that declare nothing, for [`parse_body`].
 pub fn parse_outline(file: FileId, text: &str) -> Parsed {
     let mut reporter = Reporter::new(file);
     let Lexed { tokens, comments } = lexer::lex(text, &mut reporter);
-    parse_tokens(Lexed { tokens: outline::without_bodies(&tokens, text), comments }, text, reporter)
+    parse_tokens(
+        Lexed { tokens: outline::without_bodies(&tokens, text), comments },
+        text,
+        Extensions::NONE,
+        reporter,
+    )
 }
 
 /// Parses the body that has this span in an outline of the file's `text`.
 pub fn parse_body(body: Span, text: &str) -> (Option<ast::Block>, Vec<Diagnostic>) {
     let (text, mut reporter) = (&text[..body.end as usize], Reporter::new(body.file));
-    let mut lexed = lexer::lex_from(body.start as usize, text, &mut reporter);
+    let mut lexed = lexer::lex_with(body.start as usize, text, Extensions::NONE, &mut reporter);
     // After `unsafe`, braces can be nothing but a block.
     lexed.tokens.insert(0, Token { kind: Kind::Unsafe, start: body.start, end: body.start });
-    let Parsed { mut file, diagnostics } = parse_tokens(lexed, text, reporter);
+    let Parsed { mut file, diagnostics, .. } = parse_tokens(lexed, text, Extensions::NONE, reporter);
     let block = match file.statements.pop().map(|statement| statement.kind) {
         Some(ast::StmtKind::Expr { expr: ast::Expr { kind: ast::ExprKind::Unsafe(block), .. }, .. }) => {
             Some(block)
@@ -147,16 +190,23 @@ pub fn parse_body(body: Span, text: &str) -> (Option<ast::Block>, Vec<Diagnostic
     (block, diagnostics)
 }
 
-fn parse_tokens(Lexed { tokens, comments }: Lexed, text: &str, mut reporter: Reporter) -> Parsed {
-    let tokens = retag::retag(brackets::balance(tokens, text, &mut reporter), text, &mut reporter);
-    let mut builder = Builder::new(text, &tokens, &comments, &mut reporter);
+fn parse_tokens(lexed: Lexed, text: &str, extensions: &Extensions, mut reporter: Reporter) -> Parsed {
+    let has_macro_calls = calls_macro(&lexed.tokens, text);
+    let balanced = brackets::balance(lexed.tokens, text, &mut reporter);
+    let (tokens, literals) = retag::retag_with(balanced, text, extensions, &mut reporter);
+    let mut builder = Builder::new(text, &tokens, &lexed.comments, &mut reporter);
+    builder.literals = literals;
     let located = tokens.iter().map(|&token| (token.start, token, token.end));
     match grammar::FileParser::new().parse(&mut builder, located) {
-        Ok(file) => Parsed { file, diagnostics: reporter.finish() },
+        Ok(file) => Parsed { file, diagnostics: reporter.finish(), has_macro_calls },
         Err(_) => {
             let span = reporter.span(0, text.len() as u32);
             let bug = Diagnostic::bug("the parser could not recover from a syntax error").at(span);
-            Parsed { file: ast::SourceFile { span, ..Default::default() }, diagnostics: vec![bug] }
+            Parsed {
+                file: ast::SourceFile { span, ..Default::default() },
+                diagnostics: vec![bug],
+                has_macro_calls,
+            }
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::token::{Kind, Token};
 
-/// Leaves each body as its two braces, unless it may declare an item or have an attribute.
+/// Leaves each body as its two braces, unless it may declare an item, have an attribute or call a macro.
 pub(crate) fn without_bodies(tokens: &[Token], text: &str) -> Vec<Token> {
     let mut kept = Vec::with_capacity(tokens.len() / 2);
     let (mut rest, mut is_in_signature) = (tokens, false);
@@ -39,10 +39,11 @@ fn tree_length(tokens: &[Token]) -> usize {
 }
 
 fn is_plain(body: &[Token], text: &str) -> bool {
-    body.iter().all(|token| match token.kind {
-        Kind::Fn | Kind::Struct | Kind::Enum | Kind::Trait | Kind::Impl | Kind::Use | Kind::Mod => false,
-        Kind::OpenAttribute | Kind::OpenInnerAttribute => false,
-        Kind::Identifier => !matches!(token.text(text), "const" | "static" | "type" | "union" | "extern"),
-        _ => true,
-    })
+    !crate::calls_macro(body, text)
+        && body.iter().all(|token| match token.kind {
+            Kind::Fn | Kind::Struct | Kind::Enum | Kind::Trait | Kind::Impl | Kind::Use | Kind::Mod => false,
+            Kind::OpenAttribute | Kind::OpenInnerAttribute => false,
+            Kind::Identifier => !matches!(token.text(text), "const" | "static" | "type" | "union" | "extern"),
+            _ => true,
+        })
 }

@@ -157,6 +157,8 @@ pub enum Kind {
     MetaBlock,
     /// `cfg!`, `include_str!` or `include_bytes!`
     BuiltinMacro,
+    /// `name!(..)`, which stands until the file is expanded.
+    MacroCall,
     LetElse,
     /// The `;` that ends a statement.
     Terminator,

@@ -47,7 +47,6 @@ fn an_unbalanced_bracket_is_blamed_alone() {
 fn habits_from_rust_show_the_rok_form() {
     check("let «mut x = 1;", &["`let x = ..`"]);
     check("fn f(«&mut self, s: «&'a str) { g(«&x) }", &["`ref self`", "`ref x: T`", "`ref x`"]);
-    check("«println!(\"{}\", x); «vec![1]; «mine!();", &["println(f", "[1, 2, 3]", "not supported yet"]);
     check("struct P { x: i32«, y: i32, }", &["ends with `;`"]);
     check(
         "fn f(x: «dyn T) {}\nfn g() -> «impl T {}\nfn h<F: «Fn(i32)>() {}",

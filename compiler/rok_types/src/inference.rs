@@ -71,6 +71,8 @@ pub enum Resolution {
     /// `memref_from_raw(..)`
     MemRefFromRaw,
     Spread(Spread),
+    /// What a literal with several handlers means.
+    Chosen(ExprId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,6 +7,7 @@ use crate::{Diagnostic, Label, SourceFiles};
 
 /// One JSON object, with no line break in it or after it.
 pub fn render_json(diagnostic: &Diagnostic, files: &SourceFiles) -> String {
+    let diagnostic = &files.locate(diagnostic);
     let spans: Vec<Value> =
         labels(diagnostic).filter_map(|(label, primary)| span(label, primary, files)).collect();
     let object = json!({

@@ -18,6 +18,7 @@ pub enum Colour {
 
 /// The text of one diagnostic, which ends with an empty line.
 pub fn render(diagnostic: &Diagnostic, files: &SourceFiles, colour: Colour) -> String {
+    let diagnostic = &files.locate(diagnostic);
     let excerpts = Excerpts::new(files, labels(diagnostic).map(|(label, _)| label.place));
     let report = report(diagnostic, &excerpts);
     let config = term::Config { start_context_lines: 1, end_context_lines: 1, ..Default::default() };

@@ -50,6 +50,14 @@ pub(crate) fn condition_holds(db: &dyn Db, within: DefId, attribute: &ast::Attri
     evaluate(db, within, parts.first().filter(|_| has_right_length)?)
 }
 
+/// The same, for `test` and `bench` too. A malformed condition is false.
+pub(super) fn attribute_holds(db: &dyn Db, within: DefId, attribute: &ast::Attribute) -> bool {
+    match attribute.name.text.as_str() {
+        "test" | "bench" => is_set(db, within, "test", None),
+        _ => condition_holds(db, within, attribute) == Some(true),
+    }
+}
+
 pub(crate) fn malformed_condition<Place>(place: Place) -> Diagnostic<Place> {
     Diagnostic::error(codes::INVALID_ATTRIBUTE, place, "malformed `cfg` condition")
         .help("a condition is a flag, `key = \"value\"`, `all(..)`, `any(..)` or `not(..)`")

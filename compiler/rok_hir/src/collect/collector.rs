@@ -6,12 +6,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use rok_diagnostics::{Code, Diagnostic, Span};
+use rok_syntax::Extensions;
 use rok_syntax::ast::{self, ItemKind};
 use rustc_hash::FxHashMap;
 
 use super::imports::Use;
 use super::nested::BodyWalk;
-use super::{Binding, FileItems, Namespace, Scope, Source, Syntax, Target};
+use super::{Binding, FileItems, Hygiene, Namespace, Scope, Source, Syntax, Target};
 use crate::attributes::Subject;
 use crate::{Attributes, Db, DefId, DefKind, Name, Origin, Role, Visibility, codes};
 
@@ -46,6 +47,7 @@ pub(super) struct Collector<'db> {
     /// The paths that must hold no file, because an inline module has that name.
     pub conflicting_files: Vec<PathBuf>,
     pub scopes: FxHashMap<DefId, Vec<Scope>>,
+    pub extensions: Option<Arc<Extensions>>,
     counts: FxHashMap<(DefId, DefKind, Name), u32>,
     no_attributes: Arc<Attributes>,
 }
@@ -60,6 +62,7 @@ impl<'db> Collector<'db> {
             folder: PathBuf::new(),
             conflicting_files: vec![],
             scopes: FxHashMap::default(),
+            extensions: None,
             counts: FxHashMap::default(),
             no_attributes: Arc::default(),
         }
@@ -74,9 +77,10 @@ impl<'db> Collector<'db> {
         self.items.diagnostics.push(Diagnostic::error(code, span, message).maybe_help(help.map(Into::into)));
     }
 
-    pub fn note_syntax_errors(&mut self, diagnostics: Vec<Diagnostic>) {
+    pub fn note_syntax_errors(&mut self, diagnostics: Vec<Diagnostic>, more: &[u32]) {
         let errors = diagnostics.iter().filter(|it| it.is_error()).filter_map(|it| it.primary.as_ref());
-        self.items.syntax_errors = errors.map(|label| label.place.start).collect();
+        self.items.syntax_errors =
+            errors.map(|label| label.place.start).chain(more.iter().copied()).collect();
         self.items.syntax_errors.sort_unstable();
         self.items.unconfined_errors = self.items.syntax_errors.clone();
         self.items.diagnostics = diagnostics;
@@ -118,7 +122,7 @@ impl<'db> Collector<'db> {
         let extent = item.attributes.iter().fold(item.span, |extent, attribute| extent.to(attribute.span));
         let has_scope = matches!(place.container, Container::Module | Container::Block | Container::Extern);
         if !self.configure(&mut item.attributes) {
-            if let Some(name) = name_of(&item).filter(|_| has_scope) {
+            if let Some(name) = item.kind.name().filter(|_| has_scope) {
                 self.scope(place).disabled.push(Name::new(&name.text));
             }
             return None;
@@ -127,6 +131,10 @@ impl<'db> Collector<'db> {
             if has_scope {
                 self.scope(place).is_incomplete = true;
             }
+            return None;
+        }
+        if matches!(item.kind, ItemKind::MetaBlock { .. }) {
+            self.meta_block(item);
             return None;
         }
         let attributes = self.read_attributes(&item.attributes, subject_of(&item, place.container));
@@ -184,8 +192,13 @@ impl<'db> Collector<'db> {
             statement_lints: vec![],
             has_syntax_errors,
             returns_value: false,
+            hygiene: Hygiene::default(),
+            extensions: self.extensions.clone(),
         };
         self.contents(def, &mut source);
+        if let Some(map) = &self.items.map {
+            source.hygiene = Hygiene::of(map, &source.syntax.range);
+        }
         self.items.sources.insert(def, (Arc::new(source), extent));
         Some(def)
     }
@@ -198,7 +211,7 @@ impl<'db> Collector<'db> {
             (_, Container::Script) => Role::ImplicitMain,
             _ => Role::Ordinary,
         };
-        let name = Name::new(name_of(item).map_or("", |name| &name.text));
+        let name = Name::new(item.kind.name().map_or("", |name| &name.text));
         let count = self.counts.entry((place.parent, kind, name)).or_default();
         *count += 1;
         Some(place.parent.child(self.db, kind, role, name, *count - 1))
@@ -320,22 +333,9 @@ impl Visibility {
     }
 }
 
-fn name_of(item: &ast::Item) -> Option<&ast::Name> {
-    match &item.kind {
-        ItemKind::Function(it) => Some(&it.name),
-        ItemKind::Struct(it) | ItemKind::Union(it) => Some(&it.name),
-        ItemKind::Enum(it) => Some(&it.name),
-        ItemKind::Trait(it) => Some(&it.name),
-        ItemKind::TypeAlias(it) => Some(&it.name),
-        ItemKind::Const(it) | ItemKind::Static(it) => Some(&it.name),
-        ItemKind::Module(it) => Some(&it.name),
-        _ => None,
-    }
-}
-
 /// The span of an item's name, or of an impl's header.
 pub(super) fn name_span(item: &ast::Item) -> Span {
-    match (&item.kind, name_of(item)) {
+    match (&item.kind, item.kind.name()) {
         (_, Some(name)) => name.span,
         (ItemKind::Impl(it), _) => {
             it.of_trait.iter().fold(it.self_type.span, |span, path| span.to(path.span))

@@ -10,7 +10,10 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use salsa::{Durability, Setter};
 
 use super::demand::{demanded_files, is_on_demand};
-use super::{FileItems, file_items, file_modules, module_file, packages, paths_read_by, required_packages};
+use super::{
+    FileItems, file_items, file_modules, module_file, packages, paths_read_by, required_packages,
+    written_items,
+};
 use crate::{Db, DefId, PackageGraph};
 
 #[salsa::input(singleton)]
@@ -151,7 +154,7 @@ fn add_files(db: &mut dyn Db, found: Vec<(PathBuf, FileData)>) {
     let inputs = Inputs::get(db);
     let mut files = inputs.set_files(db).to(IndexMap::default());
     for (path, FileData { bytes, identity, is_embedded }) in found {
-        let id = FileId(files.len() as u32);
+        let id = FileId(2 * files.len() as u32);
         let durability = if is_embedded { Durability::HIGH } else { Durability::LOW };
         let bytes = bytes.map_err(|error| error.kind());
         let file = File::builder(id, Contents::new(id, &bytes), bytes, identity, FxHashMap::default());
@@ -173,7 +176,7 @@ pub fn change_file(db: &mut dyn Db, path: &Path, data: FileData) {
     let contents = Contents::new(file.id(db), &bytes);
     let modules = packages(db).iter().flat_map(|&root| file_modules(db, root));
     let within = modules.filter(|&&module| module_file(db, module) == Ok(file));
-    let items = within.map(|&module| (module, file_items(db, module)));
+    let items = within.map(|&module| (module, written_items(db, module)));
     let valid = items.filter(|(_, items)| items.diagnostics.is_empty());
     let mut last_valid = file.last_valid(db).clone();
     last_valid.extend(valid.map(|(module, items)| (module, items.clone())));
@@ -192,6 +195,12 @@ pub fn source_files(db: &dyn Db) -> SourceFiles {
     for (path, file) in Inputs::get(db).files(db) {
         if let Some(text) = file.contents(db).text() {
             sources.insert(file.id(db), path.to_string_lossy(), text.clone());
+        }
+    }
+    for &module in packages(db).iter().flat_map(|&root| file_modules(db, root)) {
+        let items = file_items(db, module);
+        if let Some(map) = &items.map {
+            sources.insert_expanded(items.text_file(), items.file, items.text.clone(), map.clone());
         }
     }
     sources

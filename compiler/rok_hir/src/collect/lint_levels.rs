@@ -11,6 +11,10 @@ impl Lint {
     }
 
     pub(crate) fn level_at(self, db: &dyn Db, site: Site) -> Level {
+        // What one use of a template does not need, another may.
+        if source(db, site.def).hygiene.author_at(site.start) != 0 {
+            return Level::Allow;
+        }
         let statements = source(db, site.def).statement_lints.iter().rev();
         let mut around = statements.filter(|(range, _)| range.contains(&site.start));
         let on_items = || {

@@ -6,9 +6,11 @@
 mod cfg;
 mod collector;
 mod demand;
+mod hygiene;
 mod imports;
 mod inputs;
 mod lint_levels;
+mod meta;
 mod modules;
 mod mounts;
 mod nested;
@@ -23,16 +25,20 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use cfg::{condition_holds, malformed_condition};
+pub(crate) use hygiene::{Author, Hygiene};
 pub(crate) use inputs::bytes_at;
 pub use inputs::{
     FileData, FileIdentity, add_missing_files, add_whole_library, change_file, file_id, graph, set_graph,
     source_files, source_paths,
 };
+pub use meta::local_expansions;
+pub(crate) use meta::{duplicate_blocks, registered_kind};
 pub(crate) use modules::module_file;
 pub use packages::*;
 pub use patch::Revision;
-use rok_diagnostics::{Diagnostic, FileId, Span};
-use rok_syntax::ast;
+pub use properties::Placement;
+use rok_diagnostics::{Diagnostic, FileId, SourceMap, Span};
+use rok_syntax::{Extensions, MetaBlock, ast};
 use rustc_hash::FxHashMap;
 pub(crate) use scope::*;
 
@@ -50,7 +56,13 @@ pub(crate) struct Location {
 #[derive(Clone, Default)]
 pub(crate) struct FileItems {
     pub file: FileId,
+    /// Where there is a `map`, this is the expanded text, and the spans here point into that.
     pub text: Arc<str>,
+    pub map: Option<Arc<SourceMap>>,
+    meta_blocks: Vec<MetaBlock>,
+    has_macro_calls: bool,
+    /// By a `#![cfg(..)]` at its top.
+    is_disabled: bool,
     /// In source order. The file's own module is not among them.
     defs: Vec<DefId>,
     sources: FxHashMap<DefId, (Arc<Source>, Span)>,
@@ -72,6 +84,17 @@ pub(crate) struct FileItems {
 }
 
 impl FileItems {
+    /// The id of its `text`.
+    pub fn text_file(&self) -> FileId {
+        if self.map.is_some() { meta::expanded_id(self.file) } else { self.file }
+    }
+
+    /// The span in the file as it is written, unless a template made it.
+    pub fn written_span(&self, span: Span) -> Span {
+        let map = self.map.as_ref().filter(|_| span.file == self.text_file());
+        map.and_then(|map| map.written(span)).unwrap_or(span)
+    }
+
     /// Every name in the paths of its imports.
     pub fn imported_names(&self) -> impl Iterator<Item = Name> {
         let imports = self.scopes.values().flat_map(|scopes| scopes.iter()).flat_map(|scope| &scope.imports);
@@ -141,6 +164,9 @@ pub(crate) struct Source {
     pub has_syntax_errors: bool,
     /// Whether its body has a `return` with a value.
     pub returns_value: bool,
+    pub hygiene: Hygiene,
+    /// What its text was parsed with. With others, the same text may mean something else.
+    extensions: Option<Arc<Extensions>>,
 }
 
 impl Source {
@@ -157,6 +183,8 @@ impl Source {
             statement_lints: vec![],
             has_syntax_errors: false,
             returns_value: false,
+            hygiene: Hygiene::default(),
+            extensions: None,
         }
     }
 
@@ -167,6 +195,12 @@ impl Source {
 
 #[salsa::tracked(no_eq)]
 pub(crate) fn file_items(db: &dyn Db, module: DefId) -> Arc<FileItems> {
+    meta::expanded_items(db, module).map_or_else(|| written_items(db, module).clone(), Arc::new)
+}
+
+/// The file before expansion. Modules and meta blocks are found in this, as expansion needs all of both.
+#[salsa::tracked(no_eq)]
+fn written_items(db: &dyn Db, module: DefId) -> Arc<FileItems> {
     Arc::new(patch::patched(db, module).unwrap_or_else(|| modules::collect_file(db, module)))
 }
 
@@ -220,11 +254,25 @@ pub(crate) fn scopes(db: &dyn Db, owner: DefId) -> Arc<[Scope]> {
     file_items(db, file_module(db, owner)).scopes.get(&owner).cloned().unwrap_or_default()
 }
 
+/// The modules with files that a module's file declares.
+#[salsa::tracked(returns(deref))]
+fn submodules(db: &dyn Db, module: DefId) -> Vec<DefId> {
+    written_items(db, module).defs.iter().copied().filter(|def| def.role(db) == Role::FileModule).collect()
+}
+
+/// Where the name of a module with a file is written.
+fn declaration(db: &dyn Db, module: DefId) -> Span {
+    let items = written_items(db, file_module(db, module.parent(db).unwrap_or(module)));
+    let Some((source, extent)) = items.sources.get(&module) else { return Span::default() };
+    let Site { start, end, .. } = source.syntax.site(module, source.name_span());
+    Span { start: extent.start + start, end: extent.start + end, ..*extent }
+}
+
 #[salsa::tracked]
 fn location(db: &dyn Db, module: DefId) -> Option<Location> {
     match module.parent(db) {
         None => root_location(db, module),
-        Some(_) => declaring_file(db, module).locations.get(&module).cloned(),
+        Some(parent) => written_items(db, file_module(db, parent)).locations.get(&module).cloned(),
     }
 }
 

@@ -9,7 +9,7 @@ use rok_syntax::ast::{self, ItemKind};
 use super::collector::{Collector, Container, Place};
 use super::inputs::{Contents, File, file_at, is_file};
 use super::patch::Surroundings;
-use super::{FileItems, Location, location};
+use super::{FileItems, Location, declaration, location};
 use crate::attributes::Subject;
 use crate::{Attributes, Db, DefId, DefKind, Origin, Role, codes, graph};
 
@@ -43,33 +43,41 @@ pub(crate) fn module_file(db: &dyn Db, module: DefId) -> Result<File, NoFile> {
 
 pub(super) fn collect_file(db: &dyn Db, module: DefId) -> FileItems {
     let mut collector = Collector::new(db, module);
-    let place = Place { parent: module, block: None, container: Container::Module };
-    match collector.parse(module) {
-        Some(file) => collector.file(file, place),
-        None => collector.scope(place).is_incomplete = true,
+    if collector.read(module).is_some() {
+        return collect_parsed(collector, module, &[]);
     }
+    collector.scope(Place { parent: module, block: None, container: Container::Module }).is_incomplete = true;
+    collector.items.surroundings = Surroundings::of(db, module, std::iter::empty()).into();
+    collector.finish()
+}
+
+/// Parses and collects the collector's text. The `failures` are the offsets of what could not be expanded.
+pub(super) fn collect_parsed(mut collector: Collector, module: DefId, failures: &[u32]) -> FileItems {
+    let (db, file, text) = (collector.db, collector.items.text_file(), &collector.items.text);
+    let parsed = match &collector.extensions {
+        Some(extensions) => rok_syntax::parse_with(file, text, extensions),
+        None if collector.origin.ships_with_compiler() => rok_syntax::parse_outline(file, text),
+        None => rok_syntax::parse(file, text),
+    };
+    collector.folder = location(db, module).as_ref().map(|it| it.folder.clone()).unwrap_or_default();
+    collector.items.has_macro_calls = parsed.has_macro_calls;
+    collector.note_syntax_errors(parsed.diagnostics, failures);
+    collector.file(parsed.file, Place { parent: module, block: None, container: Container::Module });
     collector.items.surroundings = Surroundings::of(db, module, collector.conflicting_files.drain(..)).into();
     collector.finish()
 }
 
 impl Collector<'_> {
-    fn parse(&mut self, module: DefId) -> Option<ast::SourceFile> {
+    /// Takes the text of the module's file, or reports why there is none.
+    fn read(&mut self, module: DefId) -> Option<()> {
         let db = self.db;
         let location = location(db, module).as_ref()?;
         let file = module_file(db, module).inspect_err(|reason| self.explain(module, *reason)).ok()?;
         self.items.file = file.id(db);
-        self.folder = location.folder.clone();
         let error = match file.contents(db) {
             Contents::Text(text) => {
-                let parse = if self.origin.ships_with_compiler() {
-                    rok_syntax::parse_outline
-                } else {
-                    rok_syntax::parse
-                };
-                let parsed = parse(file.id(db), text);
                 self.items.text = text.clone();
-                self.note_syntax_errors(parsed.diagnostics);
-                return Some(parsed.file);
+                return Some(());
             }
             Contents::Undecodable(_, error) => (**error).clone(),
             Contents::Unreadable(reason) => unreadable(db, module, &location.file, *reason),
@@ -88,12 +96,12 @@ impl Collector<'_> {
                 (Code::LIMIT, format!("modules with files cannot nest more than {MAX_DEPTH} deep"))
             }
         };
-        self.error(code, module.name_site(self.db).span(self.db), message, None);
+        self.error(code, declaration(self.db, module), message, None);
     }
 
     fn file(&mut self, mut file: ast::SourceFile, place: Place) {
         if !self.configure(&mut file.attributes) {
-            (file.items, file.statements) = (vec![], vec![]);
+            (file.items, file.statements, self.items.is_disabled) = (vec![], vec![], true);
         }
         self.items.lints = self.read_attributes(&file.attributes, Subject::Other).lints;
         self.items.attributes = std::mem::take(&mut file.attributes);
@@ -207,8 +215,8 @@ fn unreadable(db: &dyn Db, module: DefId, file: &Path, reason: ErrorKind) -> Dia
         (None, ErrorKind::NotFound) => error(format!("cannot read `{file}`: no such file")),
         (None, _) => error(format!("cannot read `{file}`: {reason}")),
         (Some(_), ErrorKind::NotFound) => error(format!("the module `{name}` has no file"))
-            .at(module.name_site(db).span(db))
+            .at(declaration(db, module))
             .help(format!("create `{file}`, or write the module inline: `mod {name} {{ .. }}`")),
-        (Some(_), _) => error(format!("cannot read `{file}`: {reason}")).at(module.name_site(db).span(db)),
+        (Some(_), _) => error(format!("cannot read `{file}`: {reason}")).at(declaration(db, module)),
     }
 }

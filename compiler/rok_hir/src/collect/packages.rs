@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::{Location, Namespace, ScopeId, file_defs, file_items, graph};
-use crate::{Db, DefId, Name, Origin, PackageData, Role};
+use super::{Location, Namespace, ScopeId, file_defs, graph, submodules, written_items};
+use crate::{Db, DefId, Name, Origin, PackageData};
 
 /// The most files in a package. `#[path]` can name one file many times, and so double the modules with each file.
 pub(crate) const MAX_FILES: usize = 1 << 16;
@@ -66,19 +66,48 @@ pub(crate) fn packages(db: &dyn Db) -> Vec<DefId> {
     while let Some(&root) = roots.get(next) {
         for package in visible_from(db, root).filter(|package| package.origin == Origin::Bundled) {
             let used = package_named(db, package.name, root).filter(|used| !roots.contains(used));
-            let is_named =
-                |used: &DefId| file_modules(db, root).iter().any(|&it| names_package(db, it, *used));
-            roots.extend(used.filter(is_named));
+            roots.extend(used.filter(|used| is_named_in(db, root, *used)));
         }
         next += 1;
     }
     roots
 }
 
+/// The package, then those that it uses, directly or not, and the library.
+#[salsa::tracked(returns(deref))]
+pub(crate) fn reachable_packages(db: &dyn Db, root: DefId) -> Vec<DefId> {
+    let mut roots = indexmap::IndexSet::from([root]);
+    let mut next = 0;
+    while let Some(&user) = roots.get_index(next).filter(|user| !user.is_in_stdlib(db)) {
+        let is_used = |it: &&PackageData| match it.origin {
+            Origin::Bundled => is_named_in(db, user, root_of(db, it)),
+            origin => origin != Origin::Stdlib,
+        };
+        roots.extend(visible_from(db, user).filter(is_used).map(|package| root_of(db, package)));
+        next += 1;
+    }
+    roots.insert(stdlib_root(db));
+    roots.into_iter().collect()
+}
+
+/// The package that `pkg` meant in the template that this name comes from.
+pub(crate) fn package_of_template(db: &dyn Db, name: Name, from: DefId) -> Option<DefId> {
+    let name = name.as_str().strip_prefix(rok_syntax::FOREIGN_PACKAGE_PREFIX)?;
+    reachable_packages(db, from.package_root(db))
+        .iter()
+        .skip(1)
+        .copied()
+        .find(|it| it.name(db).as_str() == name)
+}
+
+fn is_named_in(db: &dyn Db, root: DefId, package: DefId) -> bool {
+    file_modules(db, root).iter().any(|&module| names_package(db, module, package))
+}
+
 /// Whether a path or an import in the module's file has the package's name in it.
 #[salsa::tracked(returns(copy))]
 fn names_package(db: &dyn Db, module: DefId, package: DefId) -> bool {
-    let (items, name) = (file_items(db, module), package.name(db));
+    let (items, name) = (written_items(db, module), package.name(db));
     items.imported_names().any(|imported| imported == name)
         || rok_syntax::is_path_prefix(&items.text, name.as_str())
 }
@@ -89,7 +118,7 @@ pub(crate) fn file_modules(db: &dyn Db, root: DefId) -> Vec<DefId> {
     let mut modules = vec![root];
     let mut next = 0;
     while let Some(&module) = modules.get(next).filter(|_| modules.len() <= MAX_FILES) {
-        modules.extend(file_defs(db, module).iter().filter(|def| def.role(db) == Role::FileModule));
+        modules.extend(submodules(db, module));
         next += 1;
     }
     modules

@@ -43,7 +43,7 @@ pub(super) fn patched(db: &dyn Db, module: DefId) -> Option<FileItems> {
     if *text == old.text {
         return Some(old.clone());
     }
-    let (def, body) = edited_body(db, old, text)?;
+    let (def, body) = edited_body(db, old, text).filter(|_| old.meta_blocks.is_empty())?;
     let shift = |offset: &mut u32| {
         if *offset >= body.end {
             *offset = (*offset as usize + text.len() - old.text.len()) as u32;
@@ -54,6 +54,7 @@ pub(super) fn patched(db: &dyn Db, module: DefId) -> Option<FileItems> {
     let source = with_body(db, def, &old.sources[&def].0, text.get(new_body.range())?)?;
 
     let mut new = FileItems { text: text.clone(), ..old.clone() };
+    new.has_macro_calls |= rok_syntax::has_macro_calls(&text[new_body.range()]);
     new.sources.get_mut(&def)?.0 = Arc::new(source);
     let of_imports = new.imports.iter_mut().flat_map(|it| it.segments.iter_mut().chain([&mut it.span]));
     for span in new.sources.values_mut().map(|(_, extent)| extent).chain(of_imports) {
@@ -111,6 +112,8 @@ fn with_body(db: &dyn Db, def: DefId, old: &Source, body: &str) -> Option<Source
         members: vec![],
         statement_lints,
         returns_value,
+        hygiene: Default::default(),
+        extensions: None,
         ..*old
     })
 }

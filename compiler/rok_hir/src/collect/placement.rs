@@ -1,6 +1,6 @@
 //! Which item may stand where, and which of its parts it must and must not have there.
 
-use rok_diagnostics::{Diagnostic, Span};
+use rok_diagnostics::Span;
 use rok_syntax::ast::{self, ItemKind};
 
 use super::collector::{Collector, Container, name_span};
@@ -10,11 +10,6 @@ impl Collector<'_> {
     pub(super) fn may_stand_in(&mut self, item: &ast::Item, container: Container) -> bool {
         let (is_allowed, rule) = match (&item.kind, container) {
             (ItemKind::Error, _) => return false,
-            (ItemKind::MetaBlock { .. }, _) => {
-                let span = item.attributes.iter().fold(item.span, |span, attribute| span.to(attribute.span));
-                self.items.diagnostics.push(Diagnostic::unsupported(span, "meta blocks"));
-                return false;
-            }
             (_, Container::Module | Container::Script) => return true,
             (kind, Container::Block) => (
                 !matches!(kind, ItemKind::Module(_) | ItemKind::ExternBlock { .. }),
@@ -81,7 +76,8 @@ impl Collector<'_> {
 
     fn check_function(&mut self, function: &ast::Function, attributes: &Attributes, container: Container) {
         let ast::Name { text: name, span } = &function.name;
-        let is_built_in = attributes.intrinsic.is_some() || !attributes.marks.is_empty();
+        let is_built_in =
+            self.origin == Origin::Stdlib && (attributes.intrinsic.is_some() || !attributes.marks.is_empty());
         match (&function.body, container) {
             (Some(_), Container::Extern) => {
                 let help = "to define a function that C can call, write `extern \"C\" fn` outside the block";

@@ -1,9 +1,9 @@
 //! What a definition's source says of it: its visibility, its attributes and where it is in its file.
 
-use rok_diagnostics::Span;
+use rok_diagnostics::{FileId, Span};
 use rok_syntax::ast;
 
-use super::{extent, source};
+use super::{FileItems, declaring_file, extent, source};
 use crate::{Attributes, Db, DefId, DefKind, Site, Visibility};
 
 impl DefId {
@@ -31,7 +31,14 @@ impl DefId {
 
     /// All of its source, members and attributes included.
     pub fn span(self, db: &dyn Db) -> Span {
-        extent(db, self.item(db))
+        let placement = self.placement(db);
+        placement.items.written_span(placement.extent)
+    }
+
+    /// A query that calls this runs again after any edit to the file.
+    pub fn placement(self, db: &dyn Db) -> Placement<'_> {
+        let item = self.item(db);
+        Placement { extent: extent(db, item), items: declaring_file(db, item) }
     }
 
     /// Its doc comments.
@@ -43,8 +50,30 @@ impl DefId {
 impl Site {
     /// A query that calls this runs again after any edit to the file.
     pub fn span(self, db: &dyn Db) -> Span {
-        let Span { file, start, .. } = self.def.span(db);
-        Span { file, start: start + self.start, end: start + self.end }
+        self.def.placement(db).span(self)
+    }
+}
+
+/// Where a definition is in the text that was parsed: that of its file, after expansion.
+#[derive(Clone, Copy)]
+pub struct Placement<'db> {
+    pub extent: Span,
+    items: &'db FileItems,
+}
+
+impl Placement<'_> {
+    /// The place in the file of one of its sites. What a template made stays a place in the expanded text.
+    pub fn span(self, site: Site) -> Span {
+        self.items.written_span(self.parsed_span(site))
+    }
+
+    /// The file as it is written.
+    pub fn file(self) -> FileId {
+        self.items.file
+    }
+
+    pub fn parsed_span(self, site: Site) -> Span {
+        Span { start: self.extent.start + site.start, end: self.extent.start + site.end, ..self.extent }
     }
 }
 

@@ -29,6 +29,7 @@ impl BodyPrinter<'_> {
             }
             ExprKind::List(elements) => format!("[{}]", list(elements, expr)),
             ExprKind::Bytes(bytes) => format!("b\"{}\"", bytes.escape_ascii()),
+            ExprKind::Choices(choices) => format!("handled({})", expr(&choices[0].value)),
             ExprKind::Set(elements) => format!("{{{},}}", list(elements, expr)),
             ExprKind::Dict(entries) => {
                 format!("{{{}}}", list(entries, |it| format!("{}: {}", expr(&it.0), expr(&it.1))))

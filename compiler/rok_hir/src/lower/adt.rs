@@ -25,6 +25,10 @@ const DERIVABLE: [(&str, LangItem); 12] = [
     ("Inspect", LangItem::Inspect),
 ];
 
+pub(crate) fn is_builtin_derive(name: &str) -> bool {
+    DERIVABLE.iter().any(|entry| entry.0 == name)
+}
+
 impl Lowerer<'_> {
     pub fn adt(&mut self, site: Site) -> Signature {
         let item = &self.source.syntax.node;

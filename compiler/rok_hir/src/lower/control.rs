@@ -228,7 +228,7 @@ impl Lowerer<'_> {
 
     /// Gives the variable of a `ref` capture.
     fn capture(&mut self, capture: &ast::Capture) -> Option<(LocalId, Site)> {
-        let local = self.local((&capture.name).into());
+        let local = self.local(&capture.name);
         if local.is_none() {
             self.report_name(NameError::Missing, &capture.name, None, "variable");
         }

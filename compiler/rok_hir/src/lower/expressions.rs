@@ -13,6 +13,13 @@ impl Lowerer<'_> {
     pub fn expr(&mut self, expr: &ast::Expr) -> ExprId {
         let kind = match &expr.kind {
             Written::Paren(inner) => return self.expr(inner),
+            Written::Call { callee, arguments } if let Some(name) = literal_name(callee) => {
+                self.registered_literal(name, arguments, expr.span)
+            }
+            Written::List(_) | Written::Set(_) | Written::Dict(_) | Written::Range { .. } => {
+                let literal = self.value(expr);
+                self.builtin_literal(literal, expr.span)
+            }
             Written::Field { .. }
             | Written::Call { .. }
             | Written::MethodCall(_)
@@ -32,6 +39,12 @@ impl Lowerer<'_> {
 
     fn value(&mut self, expr: &ast::Expr) -> ExprKind {
         match &expr.kind {
+            _ if let handlers @ [_, ..] = &self.suffix_handlers(expr)[..] => {
+                self.suffixed_number(handlers, expr)
+            }
+            Written::Unary { op, operand } if !self.suffix_handlers(operand).is_empty() => {
+                self.unary(*op, operand, expr.span)
+            }
             _ if signed_literal(expr).is_some() => self.literal(expr),
             Written::BuiltinMacro(call) => self.builtin_macro(call),
             Written::BroadcastCall { callee, arguments } => self.broadcast_call(callee, arguments),
@@ -70,7 +83,7 @@ impl Lowerer<'_> {
     }
 
     fn path_expr(&mut self, path: &ast::Path) -> ExprKind {
-        match path.as_name().and_then(|name| self.local(name.into())) {
+        match path.as_name().and_then(|name| self.local(name)) {
             Some(local) => ExprKind::Local(local),
             None => ExprKind::Path(self.path(path, Wanted::Value)),
         }
@@ -124,6 +137,12 @@ impl Lowerer<'_> {
             }
         }
     }
+}
+
+/// The pattern of a registered literal, which the parser has made a call of.
+pub(super) fn literal_name(callee: &ast::Expr) -> Option<&ast::Name> {
+    let Written::Path(path) = &callee.kind else { return None };
+    path.as_name().filter(|name| name.is_of_literal())
 }
 
 fn why_not_a_place(target: &ExprKind) -> Option<&'static str> {

@@ -57,10 +57,8 @@ impl Lowerer<'_> {
     /// The outer `None` is an error.
     fn suffix(&mut self, suffix: Option<&str>, is_float: bool, span: Span) -> Option<Option<Primitive>> {
         let Some(suffix) = suffix else { return Some(None) };
-        match (Primitive::named(if suffix == "c_char" { "i8" } else { suffix }), suffix) {
-            (Some(ty), _) if ty.is_float() || (ty.is_integer() && !is_float) => return Some(Some(ty)),
-            (_, "i" | "j" | "im") => self.unsupported(span, "imaginary literals"),
-            (_, "n" | "big") => self.unsupported(span, "big numbers"),
+        match Primitive::named(if suffix == "c_char" { "i8" } else { suffix }) {
+            Some(ty) if ty.is_float() || (ty.is_integer() && !is_float) => return Some(Some(ty)),
             _ => {
                 let integers = if is_float { "" } else { "`i8` to `i64`, `u8` to `u64`, `isize`, `usize`, " };
                 let message = format!("`{suffix}` is not a suffix that this number can have");
@@ -68,7 +66,10 @@ impl Lowerer<'_> {
                     codes::INVALID_LITERAL,
                     span,
                     message,
-                    format!("its suffixes are {integers}`f32` and `f64`"),
+                    format!(
+                        "its suffixes are {integers}`f32` and `f64`; outside a pattern, a function with \
+                         `#[literal(number \"{suffix}\")]` can give this one a meaning"
+                    ),
                 );
             }
         }

@@ -4,6 +4,7 @@ mod adt;
 mod context;
 mod control;
 mod expressions;
+mod handlers;
 mod literals;
 mod locals;
 mod macros;
@@ -17,6 +18,7 @@ mod statements;
 mod types;
 mod unknown;
 
+pub(crate) use adt::is_builtin_derive;
 use context::Lowerer;
 use rok_syntax::ast::{self, ItemKind};
 

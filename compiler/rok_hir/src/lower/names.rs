@@ -1,6 +1,6 @@
 //! Looks up the first name of a path: variables, blocks, generic parameters, the module, then what is global.
 
-use rok_syntax::ast::{self, ItemKind};
+use rok_syntax::ast;
 use rustc_hash::FxHashSet;
 
 use super::Lowerer;
@@ -50,7 +50,7 @@ pub(super) fn outer_ribs(db: &dyn Db, item: DefId, mut block: Option<u32>) -> Ve
             block = scope.get(db).parent;
         }
         let source = source(db, owner);
-        let params = generics_of(&source.syntax.node.kind).map_or(&[][..], |generics| &generics.parameters);
+        let params = source.syntax.node.kind.generics().map_or(&[][..], |generics| &generics.parameters);
         ribs.push(Rib::Header { owner, params, is_usable });
         block = source.block;
         is_usable &= block.is_none();
@@ -59,23 +59,11 @@ pub(super) fn outer_ribs(db: &dyn Db, item: DefId, mut block: Option<u32>) -> Ve
     ribs
 }
 
-fn generics_of(item: &ItemKind) -> Option<&ast::Generics> {
-    match item {
-        ItemKind::Function(it) => Some(&it.generics),
-        ItemKind::Struct(it) | ItemKind::Union(it) => Some(&it.generics),
-        ItemKind::Enum(it) => Some(&it.generics),
-        ItemKind::Trait(it) => Some(&it.generics),
-        ItemKind::Impl(it) => Some(&it.generics),
-        ItemKind::TypeAlias(it) => Some(&it.generics),
-        _ => None,
-    }
-}
-
 impl Lowerer<'_> {
     /// The variable of this name, unless an item of an inner block hides it.
-    pub fn local(&self, name: Name) -> Option<LocalId> {
-        let visible = self.locals.get(name)?;
-        self.block_item(name, visible.depth + 1).is_none().then_some(visible.local)
+    pub fn local(&self, name: &ast::Name) -> Option<LocalId> {
+        let visible = self.visible(name)?;
+        self.block_item(name.into(), visible.depth + 1).is_none().then_some(visible.local)
     }
 
     /// A value declared in a block whose depth is at least `min_depth`.

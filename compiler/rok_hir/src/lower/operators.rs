@@ -40,17 +40,23 @@ impl<'db> Lowerer<'db> {
         right: &ast::Expr,
         span: Span,
     ) -> ExprId {
-        // No extension operator is ASCII.
-        if self.text_at(span).is_ascii() {
-            let (left, right) = (self.expr(left), self.expr(right));
-            let kind = self.binary(op, left, right);
-            return self.add(kind, span);
-        }
         let (mut operands, mut operators) = (vec![], vec![]);
         flatten(left, &mut operands, &mut operators);
         operators.push(op);
         flatten(right, &mut operands, &mut operators);
-        self.regroup(&operands, &operators)
+        if operators.iter().any(|op| op.kind == ast::BinaryOp::Extension) {
+            return self.regroup(&operands, &operators);
+        }
+        self.as_parsed(op, [left, right], span)
+    }
+
+    fn as_parsed(&mut self, op: ast::Operator, operands: [&ast::Expr; 2], span: Span) -> ExprId {
+        let [left, right] = operands.map(|operand| match &operand.kind {
+            Written::Binary { op, left, right } => self.as_parsed(*op, [left, right], operand.span),
+            _ => self.expr(operand),
+        });
+        let kind = self.binary(op, left, right);
+        self.add(kind, span)
     }
 
     /// Groups a chain by precedence, which the parser does not know of an extension operator.
@@ -154,7 +160,7 @@ impl<'db> Lowerer<'db> {
         ExprKind::Call { callee: self.add(ExprKind::Path(path), span), args: args.collect() }
     }
 
-    fn text_at(&self, span: Span) -> &'db str {
+    pub fn text_at(&self, span: Span) -> &'db str {
         let text = self.constant.map_or(self.source.syntax.file_text(), |it| it.value.file_text());
         text.get(span.start as usize..span.end as usize).unwrap_or("")
     }

@@ -6,6 +6,7 @@ use rok_syntax::ast::{self, PatternKind as Written};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Lowerer;
+use super::locals::Variable;
 use super::names::Meaning;
 use super::paths::Wanted;
 use crate::collect::{Namespace, Target};
@@ -26,9 +27,9 @@ pub(super) enum Refutability {
 struct Bindings {
     refutability: Refutability,
     /// The variables of all alternatives of the or-patterns.
-    all: IndexMap<Name, LocalId, FxBuildHasher>,
+    all: IndexMap<Variable, LocalId, FxBuildHasher>,
     /// The variables bound so far in the current alternative.
-    bound: IndexMap<Name, Span, FxBuildHasher>,
+    bound: IndexMap<Variable, Span, FxBuildHasher>,
 }
 
 impl Lowerer<'_> {
@@ -137,7 +138,7 @@ impl Lowerer<'_> {
 
     fn name_pattern(&mut self, name: &ast::Name, bindings: &mut Bindings) -> PatternKind {
         let is_refutable = bindings.refutability == Refutability::Refutable;
-        if is_refutable && self.names_value_to_match(name.into()) {
+        if is_refutable && self.names_value_to_match(name) {
             return PatternKind::Path(self.path(&name.clone().into(), Wanted::Value));
         }
         if is_refutable && self.names_type(name.into()) {
@@ -149,11 +150,11 @@ impl Lowerer<'_> {
     }
 
     /// Whether the name is a variant, a unit struct or a constant. The prelude's constants do not count.
-    fn names_value_to_match(&mut self, name: Name) -> bool {
-        let db = self.db;
+    fn names_value_to_match(&mut self, written: &ast::Name) -> bool {
+        let (db, name) = (self.db, Name::from(written));
         let is_written = self.lookup_written(name, Namespace::Values, false) != Err(NameError::Missing);
         match self.lookup(name, Namespace::Values, false) {
-            _ if self.local(name).is_some() => false,
+            _ if self.local(written).is_some() => false,
             Ok(Meaning::Item(Target::Variant { .. })) => is_written || !self.has_own_type(name),
             Ok(Meaning::Item(Target::Def(def))) => match super::syntax_of(db, def) {
                 ast::ItemKind::Struct(it) => {
@@ -181,11 +182,16 @@ impl Lowerer<'_> {
 
     fn variable(&mut self, name: &ast::Name, bindings: &mut Bindings) -> LocalId {
         let local = Local { name: name.into(), site: self.site(name.span) };
-        *bindings.all.entry(local.name).or_insert_with(|| self.locals.all.alloc(local))
+        *bindings
+            .all
+            .entry(self.variable_named(local.name, local.site))
+            .or_insert_with(|| self.locals.all.alloc(local))
     }
 
     fn bind(&mut self, name: &ast::Name, bindings: &mut Bindings) -> LocalId {
-        if let Some(first) = bindings.bound.insert(name.into(), name.span) {
+        if let Some(first) =
+            bindings.bound.insert(self.variable_named(name.into(), self.site(name.span)), name.span)
+        {
             let message = format!("`{}` is bound twice in this pattern", name.text);
             let error = Diagnostic::error(codes::DUPLICATE_NAME, self.site(name.span), message);
             self.report(
@@ -199,7 +205,7 @@ impl Lowerer<'_> {
 
     fn or_pattern(&mut self, alternatives: &[ast::Pattern], bindings: &mut Bindings) -> PatternKind {
         let before = bindings.bound.len();
-        let mut counts: FxHashMap<Name, usize> = FxHashMap::default();
+        let mut counts: FxHashMap<Variable, usize> = FxHashMap::default();
         let mut lowered = vec![];
         for alternative in alternatives {
             let id = self.subpattern(alternative, bindings);
@@ -211,7 +217,7 @@ impl Lowerer<'_> {
             let is_first_mention = bindings.bound.insert(name, span).is_none();
             if is_first_mention && counts[&name] < alternatives.len() {
                 let lacking = lowered.iter().find(|(_, bound)| !bound.contains_key(&name));
-                self.report_unbound(name, span, lacking.map(|(id, _)| *id));
+                self.report_unbound(name.0, span, lacking.map(|(id, _)| *id));
             }
         }
         PatternKind::Or(lowered.into_iter().map(|(id, _)| id).collect())

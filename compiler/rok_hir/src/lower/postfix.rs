@@ -3,6 +3,7 @@
 use rok_syntax::ast::{self, ArgumentLabel, ArgumentMode, ExprKind as Written};
 
 use super::Lowerer;
+use super::expressions::literal_name;
 use crate::{Argument, ExprId, ExprKind, Name};
 
 impl Lowerer<'_> {
@@ -26,7 +27,7 @@ impl Lowerer<'_> {
                     name_site: self.site(span),
                 }
             }
-            Written::Call { callee, arguments } => {
+            Written::Call { callee, arguments } if literal_name(callee).is_none() => {
                 ExprKind::Call { callee: self.postfix(callee, is_optional), args: self.arguments(arguments) }
             }
             Written::MethodCall(call) => ExprKind::MethodCall {
@@ -68,7 +69,7 @@ impl Lowerer<'_> {
     fn start_and_step(&self, indices: &[ast::Expr]) -> Option<[ast::Expr; 2]> {
         let [ast::Expr { kind: Written::Path(path), .. }] = indices else { return None };
         let [start, step] = &path.segments[..] else { return None };
-        self.local((&start.name).into())?;
+        self.local(&start.name)?;
         Some([start, step].map(|it| ast::Expr { kind: Written::Path(it.name.clone().into()), span: it.span }))
     }
 

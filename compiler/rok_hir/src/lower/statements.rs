@@ -41,7 +41,9 @@ impl Lowerer<'_> {
 
     /// The parameters and the outermost block are one scope.
     fn function_body(&mut self, function: &ast::Function) -> (Vec<LocalId>, ExprId) {
-        let params = function.parameters.iter().map(|parameter| self.parameter(&parameter.name)).collect();
+        let params: Vec<_> =
+            function.parameters.iter().map(|parameter| self.parameter(&parameter.name)).collect();
+        self.declare_parameters(&params);
         let Some(block) = function.body.as_ref().and_then(|block| self.parsed(block)) else {
             return (params, self.missing_body());
         };
@@ -68,12 +70,7 @@ impl Lowerer<'_> {
     }
 
     fn parameter(&mut self, name: &ast::Name) -> LocalId {
-        let local = self.locals.all.alloc(Local { name: name.into(), site: self.site(name.span) });
-        // A repeated name is an error of the signature.
-        if name.text != "_" && self.locals.get(name.into()).is_none() {
-            self.declare(local);
-        }
-        local
+        self.locals.all.alloc(Local { name: name.into(), site: self.site(name.span) })
     }
 
     pub fn block_expr(&mut self, block: &ast::Block) -> ExprId {

@@ -24,8 +24,14 @@ pub fn defs_in_file(db: &dyn Db, module: DefId) -> &[DefId] {
     crate::collect::file_defs(db, module)
 }
 
+/// Where an offset of that module's file is in the text that was parsed. Absent in what a template has dropped.
+pub fn parsed_offset(db: &dyn Db, module: DefId, offset: u32) -> Option<u32> {
+    file_items(db, module).map.as_ref().map_or(Some(offset), |map| map.expanded_offset(offset))
+}
+
 /// The path of the import at an offset of that module's file, up to the name at the offset.
 pub fn import_path_at(db: &dyn Db, module: DefId, offset: u32) -> Option<&[Name]> {
+    let offset = parsed_offset(db, module, offset)?;
     file_items(db, module).imports.iter().find_map(|import| {
         let last = import.segments.iter().position(|span| (span.start..=span.end).contains(&offset))?;
         import.id.get(db).path.get(..=last)

@@ -6,8 +6,8 @@ use super::imports::{Pending, Resolution, resolution};
 use super::indices::{glob_indices, tree_index};
 use super::{Found, Lookup, NameError, OrLookup};
 use crate::collect::{
-    ImportId, ImportKind, Namespace, ScopeId, Target, local_root, package_items, package_named, scopes,
-    stdlib_root,
+    ImportId, ImportKind, Namespace, ScopeId, Target, local_root, package_items, package_named,
+    package_of_template, scopes, stdlib_root,
 };
 use crate::{Db, DefId, DefKind, Name, Role};
 
@@ -89,7 +89,7 @@ impl<'a> Resolver<'a> {
             "pkg" => Ok(Found::public(module.package_root(self.db))),
             "sup" => module.parent(self.db).map(Found::public).ok_or(NameError::NoParent),
             "rok" => Ok(Found::public(stdlib_root(self.db))),
-            _ => Err(NameError::Missing),
+            _ => package_of_template(self.db, name, module).map(Found::public).ok_or(NameError::Missing),
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod client;
 mod fixes;
+mod generated;
 mod names;
 mod typing;
 

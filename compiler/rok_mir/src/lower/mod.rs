@@ -105,7 +105,7 @@ struct Lowering<'a, 's, 'db> {
     exits: exit::Exits,
     suspensions: Vec<generator::Suspension>,
     /// Caches where the definition of the latest site starts, since sites are relative to that.
-    last_origin: Option<(rok_hir::DefId, Span)>,
+    last_origin: Option<(rok_hir::DefId, rok_hir::Placement<'db>)>,
 }
 
 impl<'a, 's, 'db> Lowering<'a, 's, 'db> {
@@ -118,9 +118,9 @@ impl<'a, 's, 'db> Lowering<'a, 's, 'db> {
     fn span_of(&mut self, site: Site) -> Span {
         let origin = match self.last_origin {
             Some((def, origin)) if def == site.def => origin,
-            _ => self.last_origin.insert((site.def, Site { start: 0, end: 0, ..site }.span(self.out.db))).1,
+            _ => self.last_origin.insert((site.def, site.def.placement(self.out.db))).1,
         };
-        Span { file: origin.file, start: origin.start + site.start, end: origin.start + site.end }
+        origin.span(site)
     }
 
     fn function(&mut self, params: &[LocalId], value: ExprId) -> Flow {

@@ -13,7 +13,11 @@ const OP_CODES: std::ops::Range<Code> = Code(400)..Code(500);
 pub(super) const ELEMENT_TYPES: &str = "tensors, vectors and MLIR ops hold only numbers, `bool`, `char`, raw pointers and types with `#[mlir_type]`";
 
 pub fn local_files(db: &dyn Db) -> FxHashSet<FileId> {
-    rok_hir::local_defs(db).iter().map(|def| def.span(db).file).collect()
+    rok_hir::local_defs(db)
+        .iter()
+        .map(|def| def.placement(db))
+        .flat_map(|it| [it.file(), it.extent.file])
+        .collect()
 }
 
 /// The secondary labels of each error end with the calls that made its instance, innermost first.

@@ -31,6 +31,7 @@ pub(super) struct Data {
     /// The files that locations name, and the table of their paths.
     located_files: IndexSet<FileId>,
     path_table: Option<GlobalId>,
+    sources: rok_diagnostics::SourceFiles,
 }
 
 const OF_STATIC: &str = "::static::";
@@ -132,6 +133,7 @@ impl Session<'_> {
         if self.program.files.len() <= span.file.0 as usize {
             self.read_source_lines();
         }
+        let span = self.data.sources.use_site(span);
         let lines = self.program.files.get(span.file.0 as usize);
         let (line, column) = lines.map_or((0, 0), |lines| lines.line_and_column(span.start));
         [self.data.located_files.insert_full(span.file).0 as u64, line.into(), column.into()]
@@ -148,14 +150,12 @@ impl Session<'_> {
 
     fn read_source_lines(&mut self) {
         let known = self.program.files.len();
-        for (file, source) in
-            rok_hir::source_files(self.db).iter().filter(|(file, _)| file.0 as usize >= known)
-        {
-            let breaks = source.text().match_indices('\n').map(|(offset, _)| offset as u32 + 1);
+        self.data.sources = rok_hir::source_files(self.db);
+        for (file, source) in self.data.sources.iter().filter(|(file, _)| file.0 as usize >= known) {
             self.program.files.resize(file.0 as usize, SourceLines::default());
             self.program.files.push(SourceLines {
                 path: source.path().to_owned(),
-                line_starts: [0].into_iter().chain(breaks).collect(),
+                line_starts: source.written_line_starts(),
             });
         }
     }

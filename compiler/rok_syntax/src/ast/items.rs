@@ -33,11 +33,38 @@ pub enum ItemKind {
         abi: Abi,
         items: Vec<Item>,
     },
-    /// `@derive { .. }`, `@attribute { .. }` or `@macro { .. }`. The template is skipped.
+    /// `@derive { .. }`, `@attribute { .. }` or `@macro { .. }`. The template is read from the text.
     MetaBlock {
         introducer: Name,
     },
     Error,
+}
+
+impl ItemKind {
+    pub fn name(&self) -> Option<&Name> {
+        match self {
+            ItemKind::Function(it) => Some(&it.name),
+            ItemKind::Struct(it) | ItemKind::Union(it) => Some(&it.name),
+            ItemKind::Enum(it) => Some(&it.name),
+            ItemKind::Trait(it) => Some(&it.name),
+            ItemKind::TypeAlias(it) => Some(&it.name),
+            ItemKind::Const(it) | ItemKind::Static(it) => Some(&it.name),
+            ItemKind::Module(it) => Some(&it.name),
+            _ => None,
+        }
+    }
+
+    pub fn generics(&self) -> Option<&Generics> {
+        match self {
+            ItemKind::Function(it) => Some(&it.generics),
+            ItemKind::Struct(it) | ItemKind::Union(it) => Some(&it.generics),
+            ItemKind::Enum(it) => Some(&it.generics),
+            ItemKind::Trait(it) => Some(&it.generics),
+            ItemKind::Impl(it) => Some(&it.generics),
+            ItemKind::TypeAlias(it) => Some(&it.generics),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! The syntax tree: a plain owned tree in which every node has a span and literals are decoded.
 //!
-//! An `Error` node stands for source that the parser has already reported. Along any path from the root
+//! An `Error` node stands for source that the parser has already reported, or for a macro call. Along any path from the root
 //! there are at most [`MAX_NESTING`](crate::MAX_NESTING) levels and [`MAX_CHAIN`](crate::MAX_CHAIN) chained operators.
 
 mod expressions;
@@ -38,6 +38,13 @@ pub struct SourceFile {
 pub struct Name {
     pub text: SmolStr,
     pub span: Span,
+}
+
+impl Name {
+    /// A registered literal is a call of its pattern, and a repetition within one a call of the empty name.
+    pub fn is_of_literal(&self) -> bool {
+        self.text.is_empty() || self.text.starts_with('"')
+    }
 }
 
 /// `a::b<T>::c`, `a::b::<T>::c` or `<T as Trait>::c`. `pkg`, `sup`, `rok`, `self` and `Self` are segments.

@@ -19,7 +19,7 @@ pub(crate) enum PrefixPart {
 pub(crate) struct Prefix {
     pub attributes: Vec<Attribute>,
     pub visibility: Visibility,
-    /// From the first token of the prefix to the first token after it.
+    /// From the first token of the prefix to its last. An empty one is at the token after it.
     pub span: Span,
 }
 
@@ -42,6 +42,8 @@ impl DocComments {
         for &token in comments {
             let (before, after) = tokens.split_at(tokens.partition_point(|other| other.start < token.end));
             let (list, anchor) = match token.text(text).as_bytes() {
+                // It is within a template or a macro call, and is read once that is expanded.
+                _ if before.last().is_some_and(|around| around.end > token.start) => continue,
                 [b'/', b'/', b'/', b'/', ..] | [b'/', b'*', b'*', b'*' | b'/', ..] => continue,
                 [b'/', b'/', b'/', ..] | [b'/', b'*', b'*', ..] => {
                     (&mut all.outer, after.first().map_or(u32::MAX, |next| next.start))
@@ -139,7 +141,9 @@ impl Builder<'_> {
 
     /// The attributes of a prefix, with its doc comments.
     pub(super) fn documented(&mut self, prefix: Prefix) -> Vec<Attribute> {
-        let comments = claim(&mut self.doc_comments.outer, prefix.span.start, prefix.span.end);
+        let next = self.tokens.get(self.tokens.partition_point(|token| token.start < prefix.span.end));
+        let end = next.map_or(prefix.span.end, |token| token.start);
+        let comments = claim(&mut self.doc_comments.outer, prefix.span.start, end);
         self.with_docs(prefix.attributes, comments)
     }
 

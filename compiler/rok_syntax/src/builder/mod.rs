@@ -24,7 +24,7 @@ pub(crate) use patterns::*;
 pub(crate) use statements::{Body, Broken, Entry, Initializer};
 pub(crate) use types::*;
 
-use crate::ast::Name;
+use crate::ast::{Name, SmolStr};
 use crate::errors::Reporter;
 use crate::lexer::identifier::normalize;
 use crate::token::Token;
@@ -37,6 +37,8 @@ pub(crate) struct Builder<'a> {
     doc_comments: DocComments,
     /// The start and the length of each chain that is not yet part of a longer one, in source order.
     chains: Vec<(u32, usize)>,
+    /// Where each registered literal starts, in order, and its pattern.
+    pub literals: Vec<(u32, SmolStr)>,
     reporter: &'a mut Reporter,
 }
 
@@ -49,7 +51,7 @@ pub(crate) enum Member<Field, Rest> {
 impl<'a> Builder<'a> {
     pub fn new(text: &'a str, tokens: &'a [Token], comments: &[Token], reporter: &'a mut Reporter) -> Self {
         let doc_comments = DocComments::new(text, tokens, comments);
-        Builder { text, tokens, doc_comments, chains: vec![], reporter }
+        Builder { text, tokens, doc_comments, chains: vec![], literals: vec![], reporter }
     }
 
     pub fn span(&self, start: u32, end: u32) -> Span {
@@ -65,7 +67,12 @@ impl<'a> Builder<'a> {
     }
 
     pub fn name(&self, token: Token) -> Name {
-        Name { text: normalize(self.text(token)), span: self.span_of(token) }
+        let literal = self.literals.binary_search_by_key(&token.start, |it| it.0).ok();
+        let text = match literal.filter(|_| token.start < token.end) {
+            Some(index) => self.literals[index].1.clone(),
+            None => normalize(self.text(token)),
+        };
+        Name { text, span: self.span_of(token) }
     }
 
     /// The name after the first character of a token: that of `'name`, `'name:` or `@name { .. }`.

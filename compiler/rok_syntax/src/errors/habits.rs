@@ -45,8 +45,8 @@ pub(crate) const TURBOFISH: Habit = habit(
     "write `List::<i32>::new()` or `parse::<i32>(text)`",
 );
 
-/// The error for `name!(..)`.
-pub(crate) fn macro_call(name: &str, place: Span) -> Diagnostic {
+/// The error for `name!(..)`, if Rust has such a macro and the program does not.
+pub(crate) fn macro_call(name: &str, place: Span) -> Option<Diagnostic> {
     let help = match name {
         "print" | "println" | "eprint" | "eprintln" | "panic" => format!("write `{name}(f\"x is {{x}}\")`"),
         "assert" | "assert_eq" | "assert_ne" | "todo" | "unreachable" => format!("write `{name}(..)`"),
@@ -54,9 +54,9 @@ pub(crate) fn macro_call(name: &str, place: Span) -> Diagnostic {
         "write" | "writeln" => "write `try f.write_str(f\"x is {x}\")`".to_owned(),
         "vec" => "write a list: `[1, 2, 3]`".to_owned(),
         "matches" => "write `value is Enum::Variant`".to_owned(),
-        _ => return Diagnostic::unsupported(place, format!("macros, such as `{name}!`")),
+        _ => return None,
     };
-    Diagnostic::error(codes::FOREIGN_HABIT, place, format!("`{name}` is not a macro in rok")).help(help)
+    Some(Diagnostic::error(codes::FOREIGN_HABIT, place, format!("`{name}` is not a macro in rok")).help(help))
 }
 
 /// Recognizes an unexpected token as another language's syntax.

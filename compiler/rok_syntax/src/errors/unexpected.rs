@@ -89,6 +89,7 @@ impl Unexpected<'_> {
         };
         match found.kind {
             Kind::String | Kind::FormatStart => "a string".to_owned(),
+            Kind::MacroCall => "a macro call".to_owned(),
             Kind::MetaBlock => "`@`".to_owned(),
             kind if kind.is_keyword() => format!("the keyword `{}`", found.text(self.text)),
             _ => format!("`{}`", found.text(self.text)),

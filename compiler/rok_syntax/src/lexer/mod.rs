@@ -7,9 +7,9 @@ mod lengths;
 use logos::Logos;
 use rok_diagnostics::{Diagnostic, Span};
 
-use crate::codes;
 use crate::errors::{Reporter, unknown_character};
 use crate::token::{Kind, Token};
+use crate::{Extensions, codes};
 use format_string::Mode;
 
 pub(crate) struct Lexed {
@@ -22,18 +22,19 @@ pub(crate) struct Lexed {
 struct Lexer<'a> {
     text: &'a str,
     logos: logos::Lexer<'a, Kind>,
+    extensions: &'a Extensions,
     modes: Vec<Mode>,
     lexed: Lexed,
     reporter: &'a mut Reporter,
 }
 
 pub(crate) fn lex(text: &str, reporter: &mut Reporter) -> Lexed {
-    lex_from(0, text, reporter)
+    lex_with(0, text, Extensions::NONE, reporter)
 }
 
-pub(crate) fn lex_from(start: usize, text: &str, reporter: &mut Reporter) -> Lexed {
+pub(crate) fn lex_with(start: usize, text: &str, extensions: &Extensions, reporter: &mut Reporter) -> Lexed {
     let lexed = Lexed { tokens: Vec::with_capacity((text.len() - start) / 4), comments: vec![] };
-    let mut lexer = Lexer { text, logos: Kind::lexer(text), modes: vec![], lexed, reporter };
+    let mut lexer = Lexer { text, logos: Kind::lexer(text), extensions, modes: vec![], lexed, reporter };
     lexer.logos.bump(start);
     lexer.file_start();
     loop {
@@ -89,6 +90,7 @@ impl<'a> Lexer<'a> {
         };
         let start = self.logos.span().start;
         let kind = match found {
+            _ if self.registered_operator(start) => Kind::ExtensionOperator,
             Ok(kind) => self.finish_token(kind, start),
             Err(()) => self.other_character(start),
         };
@@ -101,6 +103,14 @@ impl<'a> Lexer<'a> {
             self.push(kind, start);
         }
         true
+    }
+
+    /// Extends the current token to the longest registered operator. After `::` come only globs and generics.
+    fn registered_operator(&mut self, start: usize) -> bool {
+        let here = self.extensions.operators.iter().filter(|it| self.text[start..].starts_with(it.as_str()));
+        let more = here.filter_map(|operator| (start + operator.len()).checked_sub(self.position())).max();
+        let more = more.filter(|_| self.lexed.tokens.last().is_none_or(|it| it.kind != Kind::PathSeparator));
+        more.map(|more| self.logos.bump(more)).is_some()
     }
 
     fn finish_token(&mut self, kind: Kind, start: usize) -> Kind {

@@ -42,6 +42,10 @@ pub(crate) fn number(text: &str) -> Result<Literal, Malformed> {
     match i128::from_str_radix(&digits, radix) {
         Ok(value) => Ok(Literal::Integer { value: value.unsigned_abs(), suffix }),
         Err(_) if suffix.is_none() => Ok(Literal::Wide(text.replace('_', "").into())),
+        // Its handler may take the digits as text.
+        Err(_) if suffix.as_deref().is_some_and(|it| !crate::is_builtin_suffix(it)) => {
+            Ok(Literal::Integer { value: i128::MAX.unsigned_abs(), suffix })
+        }
         Err(_) => {
             Err(malformed("this integer is out of range for its type", "for a float, write a `.` in it"))
         }

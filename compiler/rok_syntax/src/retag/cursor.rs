@@ -68,6 +68,7 @@ impl<'a> Retagger<'a> {
             return self.bump_as(kind);
         };
         let token = &mut self.input.tokens[self.position];
+        self.splits.push((self.position, *token));
         self.output.push(Token { kind, start: token.start, end: token.start + 1 });
         *token = Token { kind: remainder, start: token.start + 1, end: token.end };
     }

@@ -56,7 +56,7 @@ impl Retagger<'_> {
     /// The result is `Block`, `TrailingClosure` or `Handler` only if a statement may end there with no `;`.
     pub(super) fn after_operand(&mut self, mut place: Place, mut last: Last) -> Last {
         let mut assigns = false;
-        while !self.ends_after_braces(place, last) {
+        while !self.ends_after_braces(place, last) && !self.at_stop() {
             if let Some(next) = self.postfix(place, last) {
                 last = next;
             } else if self.at_infix_operator(place) {

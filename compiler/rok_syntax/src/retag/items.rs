@@ -23,15 +23,6 @@ impl Retagger<'_> {
         }
     }
 
-    pub(super) fn attribute_group(&mut self) {
-        self.group(self.peek(), |pass| match pass.peek() {
-            Kind::OpenParen => pass.attribute_group(),
-            Kind::FormatStart => pass.format_string(),
-            kind if kind.is_keyword() && !kind.is_literal() => pass.bump_as(Kind::Identifier),
-            _ => {}
-        });
-    }
-
     /// `pub(pkg)` becomes one token, so that it is not taken for a field of a parenthesized type.
     fn visibility(&mut self) {
         if self.nth(1).kind != Kind::OpenParen || self.after_tree(1) != 4 {

@@ -9,9 +9,19 @@ use crate::token::Kind;
 
 impl Retagger<'_> {
     pub(super) fn operand(&mut self, place: Place) -> Last {
+        if !self.extensions.literals.is_empty() && self.registered_literal(place) {
+            return Last::Other;
+        }
         self.drop_reference(habits::BORROW);
+        let has_braces = self.nth(2).kind == Kind::OpenBrace;
         match self.peek() {
-            Kind::Identifier if self.at_macro_call() => return self.macro_call(),
+            Kind::Identifier if self.skim_macro_call() => {
+                return if has_braces { Last::Block } else { Last::Other };
+            }
+            Kind::Identifier if self.at_builtin_macro() => {
+                self.merge(2, Kind::BuiltinMacro);
+                self.attribute_group();
+            }
             Kind::Identifier if self.at_text("b") && self.nth(1).kind == Kind::Character => {
                 self.report(habits::BYTE_CHARACTER);
                 self.merge(2, Kind::Error);
@@ -57,23 +67,18 @@ impl Retagger<'_> {
         Last::Path
     }
 
-    fn at_macro_call(&self) -> bool {
+    fn at_builtin_macro(&self) -> bool {
         self.nth(1).kind == Kind::Bang
             && matches!(self.nth(2).kind, Kind::OpenParen | Kind::OpenBracket | Kind::OpenBrace)
-            && !self.at_text("not")
+            && crate::is_builtin_macro(self.nth_text(0))
     }
 
-    fn macro_call(&mut self) -> Last {
-        if self.at_text("cfg") || crate::INCLUDE_MACROS.contains(&self.nth_text(0)) {
-            self.merge(2, Kind::BuiltinMacro);
-            self.attribute_group();
-            return Last::Other;
+    pub(super) fn skim_macro_call(&mut self) -> bool {
+        let is_call = crate::expand::starts_macro_call(&self.input.tokens[self.position..], self.text);
+        if is_call {
+            self.merge(self.after_tree(2), Kind::MacroCall);
         }
-        let place = self.reporter.span(self.nth(0).start, self.nth(1).end);
-        self.reporter.report(habits::macro_call(self.nth_text(0), place));
-        let last = if self.nth(2).kind == Kind::OpenBrace { Last::Block } else { Last::Other };
-        self.merge(self.after_tree(2), Kind::Error);
-        last
+        is_call
     }
 
     pub(super) fn format_string(&mut self) {

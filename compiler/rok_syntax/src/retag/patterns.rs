@@ -22,6 +22,9 @@ impl Retagger<'_> {
     pub(super) fn alternatives(&mut self, before: Before) {
         loop {
             self.simple_pattern(before);
+            if self.at_stop() {
+                return;
+            }
             if self.eat(Kind::At) {
                 return self.nested(|pass| pass.alternatives(before));
             }
@@ -49,6 +52,7 @@ impl Retagger<'_> {
             Kind::OpenParen => self.list(Kind::OpenParen, Self::pattern),
             Kind::Underscore | Kind::Error => self.bump(),
             kind if kind.is_literal() => self.bump(),
+            Kind::Identifier if self.skim_macro_call() => {}
             Kind::Identifier | Kind::SelfName => {
                 self.path(PathStyle::Type);
                 self.subpatterns(before);

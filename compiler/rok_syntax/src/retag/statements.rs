@@ -68,7 +68,7 @@ impl Retagger<'_> {
     }
 
     /// Skims a statement up to its end. An empty statement is dropped.
-    fn statement_content(&mut self) -> Option<Ending> {
+    pub(super) fn statement_content(&mut self) -> Option<Ending> {
         if self.at(Kind::Semicolon) {
             self.position += 1;
             return None;

@@ -30,7 +30,7 @@ impl Retagger<'_> {
             while is_function && self.eat(Kind::Plus) {
                 self.eat(Kind::Identifier);
             }
-            if !self.eat_if(self.at(Kind::Bar) && continues(self), Kind::TypeBar) {
+            if !self.eat_if(self.at(Kind::Bar) && continues(self) && !self.at_stop(), Kind::TypeBar) {
                 return;
             }
         }
@@ -48,6 +48,7 @@ impl Retagger<'_> {
             Kind::OpenParen => self.list(Kind::OpenParen, Self::type_expression),
             Kind::OpenBracket => self.array_type(),
             Kind::Bang | Kind::None | Kind::Underscore | Kind::Error => self.bump(),
+            Kind::Identifier if self.skim_macro_call() => {}
             Kind::Identifier if self.at_text("any") && self.nth(1).kind != Kind::PathSeparator => {
                 self.any_type()
             }
@@ -108,7 +109,7 @@ impl Retagger<'_> {
     }
 
     pub(super) fn at_close_angle(&self) -> bool {
-        matches!(self.nth_text(0), ">" | ">>" | ">=" | ">>=")
+        self.nth_text(0).starts_with('>')
     }
 
     pub(super) fn path(&mut self, style: PathStyle) {

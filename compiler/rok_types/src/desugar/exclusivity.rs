@@ -12,6 +12,8 @@ use crate::typed::*;
 struct Access {
     root: LocalId,
     steps: Vec<Step>,
+    /// The expressions in its brackets, which may use other places.
+    indices: Vec<ExprId>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,17 +43,20 @@ impl Desugarer<'_> {
             ExprKind::Local(local) => Step::AtVariable(local),
             _ => Step::Unknown,
         };
-        let (base, step) = match (&self.build.exprs[expr].kind, self.origins.get(&expr)) {
-            (ExprKind::Local(root), _) => return Some(Access { root: *root, steps: vec![] }),
+        let (base, step, index) = match (&self.build.exprs[expr].kind, self.origins.get(&expr)) {
+            (ExprKind::Local(root), _) => {
+                return Some(Access { root: *root, steps: vec![], indices: vec![] });
+            }
             (_, Some(Origin::Narrowed(whole))) => return self.access(*whole),
-            (ExprKind::Field { base, index }, _) => (*base, Step::Field(*index)),
+            (ExprKind::Field { base, index }, _) => (*base, Step::Field(*index), None),
             (ExprKind::Element { base, index }, _) | (_, Some(Origin::Indexed { base, index, .. })) => {
-                (*base, step(*index))
+                (*base, step(*index), Some(*index))
             }
             _ => return None,
         };
         let mut access = self.access(base)?;
         access.steps.push(step);
+        access.indices.extend(index);
         Some(access)
     }
 
@@ -71,7 +76,8 @@ impl Desugarer<'_> {
                 .steps
                 .get(access.steps.len()..)
                 .is_some_and(|rest| rest.iter().any(|step| !matches!(step, Step::Field(_))));
-            return (access.overlaps(owned) && !is_of_handle && !only_lasting).then_some(expr);
+            let whole = (access.overlaps(owned) && !is_of_handle && !only_lasting).then_some(expr);
+            return whole.or_else(|| self.conflicting_index(&access, owned, only_lasting));
         }
         let mut found = None;
         let only_lasting = only_lasting && !matches!(kind, ExprKind::Closure(_));
@@ -81,23 +87,32 @@ impl Desugarer<'_> {
         found
     }
 
+    fn conflicting_index(&self, place: &Access, owned: &Access, only_lasting: bool) -> Option<ExprId> {
+        place.indices.iter().find_map(|index| self.conflicting_use(*index, owned, only_lasting))
+    }
+
     /// The other arguments of a `ref self` call are evaluated before the receiver is copied in, so they may
     /// read its parts.
     pub(super) fn check_exclusivity(&mut self, args: &[Argument], is_ref: &dyn Fn(usize) -> bool) {
         for owner in (0..args.len()).filter(|position| is_ref(*position)) {
             let Some(owned) = self.access(args[owner].value) else { continue };
-            let conflict = (0..args.len())
-                .filter(|other| *other != owner && !(is_ref(*other) && *other < owner))
-                .find_map(|other| {
-                    let is_same_place = self
-                        .access(args[other].value)
-                        .is_some_and(|it| it.overlaps(&owned) && it.steps.len() <= owned.steps.len());
-                    self.conflicting_use(
-                        args[other].value,
-                        &owned,
-                        args[owner].is_receiver && !is_ref(other) && !is_same_place,
-                    )
-                });
+            let conflict = (0..args.len()).filter(|other| *other != owner).find_map(|other| {
+                // The place of an earlier `ref` has already been compared with this one.
+                if is_ref(other)
+                    && other < owner
+                    && let Some(place) = self.access(args[other].value)
+                {
+                    return self.conflicting_index(&place, &owned, false);
+                }
+                let is_same_place = self
+                    .access(args[other].value)
+                    .is_some_and(|it| it.overlaps(&owned) && it.steps.len() <= owned.steps.len());
+                self.conflicting_use(
+                    args[other].value,
+                    &owned,
+                    args[owner].is_receiver && !is_ref(other) && !is_same_place,
+                )
+            });
             if let (Some(conflict), Some(name)) = (conflict, self.build.locals[owned.root].name) {
                 let message = format!("`{name}` is passed as `ref`, so this call cannot use it again");
                 let error = Diagnostic::error(codes::EXCLUSIVITY, self.site(conflict), message)

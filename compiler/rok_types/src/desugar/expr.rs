@@ -66,6 +66,10 @@ impl Desugarer<'_> {
             Source::Spread(_) | Source::Error => return None,
             Source::Tuple(ref elements) => self.tuple(elements, ty),
             Source::List(ref elements) => self.list(elements, ty)?,
+            Source::Choices(_) => {
+                let Resolution::Chosen(value) = resolution? else { return None };
+                self.expr(value)
+            }
             Source::Bytes(ref bytes) => self.byte_string(bytes, ty),
             Source::Repeat { element, .. } => self.repeat(element, resolution?, ty)?,
             Source::Dict(ref entries) => self.dict(entries, ty)?,

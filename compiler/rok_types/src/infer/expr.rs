@@ -47,6 +47,7 @@ impl InferenceContext<'_> {
             Source::Path(path) => self.path_value(id, path, expected),
             Source::Tuple(elements) => self.tuple(elements, expected),
             Source::List(elements) => self.list(elements, expected),
+            Source::Choices(choices) => self.choose_handler(id, choices, expected),
             Source::Bytes(bytes) => self.byte_string(bytes, expected),
             Source::Repeat { element, length } => self.repeat(id, *element, length, expected),
             Source::Dict(entries) => self.dict(entries, expected),

@@ -18,6 +18,7 @@ mod finish;
 mod format;
 mod fulfill;
 mod habits;
+mod handlers;
 mod hatch;
 mod hints;
 mod index;

@@ -1,5 +1,6 @@
 //! The checker's queries, on a database with no MLIR behind it.
 
+mod expansion;
 mod incremental;
 mod inference;
 mod limits;

@@ -301,6 +301,7 @@ pub struct FmtArgs {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
 pub enum Form {
     Ast,
+    Expanded,
     Hir,
     Mir,
     Mlir,

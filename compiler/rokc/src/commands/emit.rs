@@ -63,6 +63,9 @@ fn make_forms(compilation: &Compilation, root: Root, wanted: &[Form]) -> Outcome
     if wanted.contains(&Form::Ast) {
         forms.insert(Form::Ast, syntax_tree(compilation)?.into());
     }
+    if wanted.contains(&Form::Expanded) {
+        forms.insert(Form::Expanded, expansions(compilation)?.into());
+    }
     if wanted.contains(&Form::Hir) {
         compilation.report(&rok_hir::diagnostics(compilation.db))?;
         forms.insert(Form::Hir, rok_hir::dump(compilation.db).into());
@@ -99,6 +102,29 @@ fn syntax_tree(compilation: &Compilation) -> Outcome<String> {
     Ok(parsed.map(|parsed| rok_syntax::dump(&parsed.file)).unwrap_or_default())
 }
 
+/// What each use of a meta block made. That is most wanted when it has errors, so only a failed expansion stops it.
+fn expansions(compilation: &Compilation) -> Outcome<String> {
+    let (db, mut text) = (compilation.db, String::new());
+    let problems = rok_hir::diagnostics(db);
+    if problems.iter().any(|it| it.primary.is_none() || rok_syntax::codes::OF_EXPANSION.contains(&it.code)) {
+        compilation.report(&problems)?;
+    }
+    let sources = rok_hir::source_files(db);
+    for expansion in rok_hir::local_expansions(db).flat_map(|map| &map.expansions) {
+        let Some(source) = sources.get(expansion.place.file) else { continue };
+        let rok_diagnostics::Position { line, column } = source.position(expansion.place.start);
+        let made = expansion.text.trim();
+        let made = rok_syntax::format(expansion.place.file, made, rok_syntax::STANDARD_WIDTH)
+            .map_or_else(|_| format!("{made}\n"), |it| it.text);
+        text += &format!(
+            "// expanded from this {} ({}:{line}:{column})\n{made}\n",
+            expansion.name,
+            source.path()
+        );
+    }
+    Ok(text)
+}
+
 fn write_form(job: &Job, form: Form, contents: &[u8]) -> Outcome {
     let path = match &job.arguments.out {
         Some(path) if files::is_standard_stream(path) => return job.driver.reporter.print(contents),
@@ -111,6 +137,7 @@ fn write_form(job: &Job, form: Form, contents: &[u8]) -> Outcome {
 fn extension(form: Form) -> &'static str {
     match form {
         Form::Ast => "ast",
+        Form::Expanded => "expanded.rok",
         Form::Hir => "hir",
         Form::Mir => "mir",
         Form::Mlir => "mlir",
