@@ -42,6 +42,21 @@ impl Affine {
         if let Affine::Loop(number) = self { Some(*number) } else { None }
     }
 
+    /// The loops and their factors, if it is a sum of those alone.
+    pub fn terms(&self) -> Option<Vec<(usize, i64)>> {
+        match self {
+            Affine::Loop(number) => Some(vec![(*number, 1)]),
+            Affine::Constant(0) => Some(vec![]),
+            Affine::Binary(Operator::Add, left, right) => Some([left.terms()?, right.terms()?].concat()),
+            Affine::Binary(Operator::Multiply, left, right) => match (&**left, &**right) {
+                (Affine::Loop(number), Affine::Constant(factor))
+                | (Affine::Constant(factor), Affine::Loop(number)) => Some(vec![(*number, *factor)]),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
     pub fn uses(&self, number: usize) -> bool {
         match self {
             Affine::Binary(_, left, right) => left.uses(number) || right.uses(number),

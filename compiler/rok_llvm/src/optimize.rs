@@ -45,7 +45,6 @@ pub fn optimize(
     }
     let run = |passes| {
         let options = PassBuilderOptions::create();
-        options.set_verify_each(verify_each);
         options.set_loop_vectorization(level.is_release());
         options.set_loop_interleaving(level.is_release());
         options.set_loop_slp_vectorization(level.is_release());

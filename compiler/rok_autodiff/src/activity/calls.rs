@@ -70,7 +70,8 @@ impl Transfer<'_, '_, '_> {
     fn call_c(&mut self, callee: FunctionId, arguments: &[Value], results: &[Value]) {
         let context = &self.analysis.context;
         let function = &context.program.functions[callee.index()];
-        if function.body.is_some() || context.host.foreign_imports.contains(&callee) {
+        let may_move_memory = function.symbol == "realloc";
+        if function.body.is_some() || may_move_memory || context.host.foreign_imports.contains(&callee) {
             let symbol = function.name.clone();
             return self.opaque(arguments, results, || format!("the C function `{symbol}`"));
         }

@@ -6,6 +6,7 @@
 //! find out at run time which addresses do.
 
 mod calls;
+mod instructions;
 mod memory;
 mod transfer;
 

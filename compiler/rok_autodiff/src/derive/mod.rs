@@ -6,7 +6,9 @@
 
 mod adjoint;
 mod forward;
+mod instructions;
 mod plan;
+mod primals;
 mod reverse;
 mod scalars;
 mod shapes;

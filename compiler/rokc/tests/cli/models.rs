@@ -82,3 +82,20 @@ fn the_json_parser_is_linked_only_where_it_is_used() {
     }
     sandbox.run("./parses").prints("[1]\n");
 }
+
+#[test]
+fn the_training_example_learns_a_text_and_saves_its_weights() {
+    let sandbox = build(&format!("{EXAMPLES}/train/main.rok"), "-O0");
+    sandbox.write("text", &"the quick brown fox jumps over the lazy dog. ".repeat(9));
+    let run = sandbox.run("./program text weights 8").exits(0);
+    let losses: Vec<f64> =
+        run.stdout.lines().map(|line| line.rsplit(' ').next().unwrap().parse().unwrap()).collect();
+    // A model that knows nothing finds all 256 bytes alike.
+    assert!((losses[0] - 256f64.ln()).abs() < 0.2 && losses[1] < losses[0] - 1.0, "{losses:?}");
+    assert!(
+        String::from_utf8_lossy(&std::fs::read(sandbox.path("weights")).unwrap())
+            .contains("blocks.1.mlp_out")
+    );
+    sandbox.write("short", "too short");
+    sandbox.run("./program short weights").exits(1).says("9 bytes");
+}
