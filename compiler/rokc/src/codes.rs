@@ -12,5 +12,5 @@ pub const WRONG_KIND_OF_PACKAGE: Code = Code(802);
 pub const NO_SUCH_OP: Code = Code(803);
 /// A `pub fn` of a Python module has a signature that Python cannot call.
 pub const NOT_FOR_PYTHON: Code = Code(940);
-/// The package's name is no name for a Python module.
+/// Python does not accept the package's name, or its version.
 pub const PYTHON_MODULE_NAME: Code = Code(941);

@@ -40,3 +40,8 @@ pub fn own_file(db: &dyn Db, def: DefId) -> Option<(FileId, &[ast::Attribute])> 
         .then(|| file_items(db, def))
         .map(|items| (items.file, &items.attributes[..]))
 }
+
+/// The doc comments at the top of a module's own file.
+pub fn file_docs(db: &dyn Db, def: DefId) -> String {
+    own_file(db, def).map_or_else(String::new, |(_, attributes)| crate::attributes::docs(attributes))
+}

@@ -45,6 +45,16 @@ fn pip_installs_the_wheel_of_the_example() {
 }
 
 #[test]
+fn a_wheel_has_the_name_and_version_of_the_manifest() {
+    let manifest = |version| format!("Package {{ name: \"My-Sums\", version: \"{version}\" }}");
+    let sandbox = Sandbox::with(&[("src/lib.rok", DIVIDE), ("rok.rokon", &manifest("1.2.0-beta.3"))]);
+    let build = || sandbox.run("rok build --python --wheel");
+    build().exits(0).says("target/debug/my_sums-1.2.0b3-cp310-abi3-manylinux_2_");
+    sandbox.write("rok.rokon", &manifest("../next"));
+    build().exits(1).says("E0941");
+}
+
+#[test]
 fn the_root_file_may_be_written_in_any_way() {
     let source = "\u{FEFF}mod tensor { pub const SEVEN: i32 = 7; }\r\nstruct List;\r\n\
         pub fn from(x: [i32; 1] = [tensor::SEVEN]) -> (i32,) { (x[0],) }\r\n\

@@ -5,13 +5,13 @@
 
 use std::collections::HashSet;
 
-use rok_hir::DefKind;
+use rok_hir::{DefKind, browse};
 use rok_ir::{Address, FunctionId, Linkage, Program};
 use rok_python_interface::Effects;
 use rok_types::{Db, Instance, Ty, TyKind, Tys};
 
-/// The runtime's functions through which a value reaches another thread, or a later call on this one.
-const THREAD_PREFIXES: [&str; 2] = ["rok_thread", "pthread_create"];
+/// The functions that hand work to a thread which may outlast the call.
+const THREAD_PREFIXES: [&str; 3] = ["rok_thread_start", "rok_parallel_start_", "pthread_create"];
 const PRINT_PREFIX: &str = "rok_stdout_write";
 /// The library's types that hold nothing but values of their type arguments, though through a raw pointer.
 const CONTAINERS: [&str; 9] =
@@ -54,7 +54,9 @@ pub fn of_each(db: &dyn Db, program: &Program, functions: &[FunctionId], has_gpu
 
 /// By their paths.
 fn statics_without_tensors(db: &dyn Db) -> HashSet<String> {
-    let defs = rok_hir::local_defs(db).iter().chain(rok_hir::dependency_defs(db));
+    let files = rok_hir::source_files(db);
+    let modules = files.iter().filter_map(|(file, _)| browse::module_of_file(db, file));
+    let defs = modules.flat_map(|module| browse::defs_in_file(db, module));
     let type_of = |def| rok_types::instance_signature(db, Instance { def, args: Tys::EMPTY }).result;
     let statics = defs.copied().filter(|def| def.kind(db) == DefKind::Static);
     statics.filter(|def| !may_hold_tensor(db, type_of(*def))).map(|def| def.path(db)).collect()

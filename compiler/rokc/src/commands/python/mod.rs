@@ -63,11 +63,12 @@ pub fn build_module(job: &Job) -> Outcome {
 
 pub fn build_wheel(job: &Job) -> Outcome {
     let name = names::of_module(&job.package.name)?;
+    let version = names::of_version(job.resolved.version.as_deref().unwrap_or(wheel::DEFAULT_VERSION))?;
     job.arguments.out.iter().try_for_each(|out| check_binary_output(job, out))?;
     let _turn = job.take_turn();
     fresh::update(job, "wheel", || {
         let extension = compile(job, name)?;
-        let (file_name, contents) = wheel::pack(&extension, wheel::DEFAULT_VERSION)
+        let (file_name, contents) = wheel::pack(&extension, &version)
             .map_err(|error| Diagnostic::bug(format!("cannot pack the wheel: {error}")))?;
         let path = job.arguments.out.clone().unwrap_or_else(|| job.profile_folder().join(file_name));
         Ok(Built { outputs: vec![Output { path, contents, mode: files::PLAIN }], inputs: extension.inputs })
@@ -83,7 +84,7 @@ fn compile(job: &Job, name: String) -> Outcome<Extension> {
     let as_written = job.compilation_of(database);
     as_written.check_types()?;
     let exports = exports::find(database).map_err(|errors| as_written.fail_with(&errors))?;
-    let docs = rok_hir::local_root(database).docs(database);
+    let docs = rok_hir::exports::file_docs(database, rok_hir::local_root(database));
     let source = exports::text_of(database, &root_file) + &wrappers::source(&exports);
     database.overlay(&root_file, source);
 

@@ -1,7 +1,8 @@
-//! rok's names, as Python allows them.
+//! rok's names and versions, as Python allows them.
 
 use std::collections::HashSet;
 
+use regex_lite::Regex;
 use rok_diagnostics::{Diagnostic, Severity};
 
 use crate::codes;
@@ -24,6 +25,24 @@ pub fn of_module(package: &str) -> Outcome<String> {
         return Err(Diagnostic::new(Severity::Error, codes::PYTHON_MODULE_NAME, message).help(help).into());
     }
     Ok(name)
+}
+
+/// In PEP 440's form, where `1.0.0-beta.2` is `1.0.0b2`.
+pub fn of_version(written: &str) -> Outcome<String> {
+    let pattern = r"^(\d+(?:\.\d+)*)(?:[-.]?(alpha|beta|a|b|rc|dev|post)\.?(\d*))?(\+[a-z\d]+(?:\.[a-z\d]+)*)?$";
+    let Some(parts) = Regex::new(pattern).ok().and_then(|pattern| pattern.captures(written)) else {
+        let message = format!("pip does not accept the version `{written}`");
+        let help = "give the manifest a version such as `1.2.3` or `1.2.3-rc.1`";
+        return Err(Diagnostic::new(Severity::Error, codes::PYTHON_MODULE_NAME, message).help(help).into());
+    };
+    let [release, stage, number, local] = [1, 2, 3, 4].map(|group| parts.get(group).map_or("", |it| it.as_str()));
+    let stage = match stage {
+        "alpha" | "beta" => stage[..1].to_owned(),
+        "dev" | "post" => format!(".{stage}"),
+        _ => stage.to_owned(),
+    };
+    let number = if number.is_empty() && !stage.is_empty() { "0" } else { number };
+    Ok(format!("{release}{stage}{number}{local}"))
 }
 
 /// A keyword or a `reserved` name gets a `_` after it, or as many as make it differ from the other names.
