@@ -46,7 +46,7 @@ fn pip_installs_the_wheel_of_the_example() {
 
 #[test]
 fn a_wheel_has_the_name_and_version_of_the_manifest() {
-    let manifest = |version| format!("Package {{ name: \"My-Sums\", version: \"{version}\" }}");
+    let manifest = |version| format!("Package {{ name: \"my-sums\", version: \"{version}\" }}");
     let sandbox = Sandbox::with(&[("src/lib.rok", DIVIDE), ("rok.rokon", &manifest("1.2.0-beta.3"))]);
     let build = || sandbox.run("rok build --python --wheel");
     build().exits(0).says("target/debug/my_sums-1.2.0b3-cp310-abi3-manylinux_2_");

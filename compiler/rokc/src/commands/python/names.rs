@@ -29,13 +29,15 @@ pub fn of_module(package: &str) -> Outcome<String> {
 
 /// In PEP 440's form, where `1.0.0-beta.2` is `1.0.0b2`.
 pub fn of_version(written: &str) -> Outcome<String> {
-    let pattern = r"^(\d+(?:\.\d+)*)(?:[-.]?(alpha|beta|a|b|rc|dev|post)\.?(\d*))?(\+[a-z\d]+(?:\.[a-z\d]+)*)?$";
+    let pattern =
+        r"^(\d+(?:\.\d+)*)(?:[-.]?(alpha|beta|a|b|rc|dev|post)\.?(\d*))?(\+[a-z\d]+(?:\.[a-z\d]+)*)?$";
     let Some(parts) = Regex::new(pattern).ok().and_then(|pattern| pattern.captures(written)) else {
         let message = format!("pip does not accept the version `{written}`");
         let help = "give the manifest a version such as `1.2.3` or `1.2.3-rc.1`";
         return Err(Diagnostic::new(Severity::Error, codes::PYTHON_MODULE_NAME, message).help(help).into());
     };
-    let [release, stage, number, local] = [1, 2, 3, 4].map(|group| parts.get(group).map_or("", |it| it.as_str()));
+    let [release, stage, number, local] =
+        [1, 2, 3, 4].map(|group| parts.get(group).map_or("", |it| it.as_str()));
     let stage = match stage {
         "alpha" | "beta" => stage[..1].to_owned(),
         "dev" | "post" => format!(".{stage}"),

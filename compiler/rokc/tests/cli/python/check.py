@@ -105,7 +105,9 @@ class Values(unittest.TestCase):
     def test_documentation(self) -> None:
         docs = 'Gives `values` back.\n\nWith a "quote", and a \\ too.'
         self.assertEqual(sample.echo.__doc__, docs)
-        self.assertEqual(sample.__doc__, "Every kind of function that crosses to Python.")
+        self.assertEqual(
+            sample.__doc__, "Every kind of function that crosses to Python."
+        )
         defaults = [
             it.default for it in inspect.signature(sample.defaults).parameters.values()
         ]

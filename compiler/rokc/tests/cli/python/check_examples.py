@@ -15,6 +15,21 @@ def expected_dense(*arguments: Any) -> Any:
 
 
 class Examples(unittest.TestCase):
+    def test_the_custom_op(self) -> None:
+        example: Any = import_module("torch_op")
+        torch.manual_seed(0)
+        shapes = [(37, 5), (9, 5), (9,)]
+        inputs = tuple(torch.randn(shape, requires_grad=True) for shape in shapes)
+        ours, theirs = example.dense(*inputs), expected_dense(*inputs)
+        torch.testing.assert_close(ours, theirs)
+        for change in [torch.randn(37, 9), torch.randn(9, 37).T]:
+            gradients = [
+                torch.autograd.grad(result, inputs, change, retain_graph=True)
+                for result in (ours, theirs)
+            ]
+            torch.testing.assert_close(*gradients, atol=1e-4, rtol=1e-4)
+        torch.library.opcheck(example.dense, inputs)
+
     def test_dask(self) -> None:
         example: Any = import_module("on_dask")
         random = np.random.default_rng(0)
