@@ -1,6 +1,7 @@
 //! Bodies of functions and constants, with locals, labels and paths resolved.
 
 use la_arena::{Arena, Idx};
+pub use rok_syntax::ast::Coroutine;
 
 use crate::{BinaryOp, GenericArgs, Name, Path, Primitive, Site, Throws, TypeRef, UnaryOp};
 
@@ -176,6 +177,7 @@ pub enum ExprKind {
         label: LabelId,
         pattern: PatternId,
         is_ref: bool,
+        is_await: bool,
         iterable: ExprId,
         body: ExprId,
     },
@@ -203,8 +205,9 @@ pub enum ExprKind {
         body: ExprId,
     },
 
-    /// `yield { .. }`. The body of a `yield fn` is not wrapped in one, that of a `yield` closure is.
-    Generator(ExprId),
+    /// `yield { .. }` or `async { .. }`. The body of such a function is not wrapped in one, that of a closure is.
+    Coroutine(Coroutine, ExprId),
+    Await(ExprId),
     Yield(Option<ExprId>),
     /// Already reported.
     Error,

@@ -1,6 +1,6 @@
 //! Item signatures. None changes when only a body is edited. Each `site` is that of the item's name.
 
-use crate::{DefId, Name, Path, Site, TemplatePart, Throws, TypeRef, Visibility};
+use crate::{Coroutine, DefId, Name, Path, Site, TemplatePart, Throws, TypeRef, Visibility};
 
 /// An item's own parameters, without those of its trait or impl, and without `Self`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -41,6 +41,10 @@ pub struct FunctionData {
     pub is_unsafe: bool,
     pub is_const: bool,
     pub is_generator: bool,
+    /// A call gives a future or a stream.
+    pub is_async: bool,
+    /// An `async` test or `main`. It is an ordinary function, whose thread waits at each `await`.
+    pub is_root_task: bool,
     pub is_implicit_main: bool,
     /// Declared in an `extern "C"` block, or defined as `extern "C" fn`.
     pub is_c: bool,
@@ -52,6 +56,17 @@ pub struct FunctionData {
     pub inline: InlineHint,
     pub is_cold: bool,
     pub tracks_caller: bool,
+}
+
+impl FunctionData {
+    pub fn coroutine(&self) -> Option<Coroutine> {
+        match (self.is_async, self.is_generator) {
+            (false, false) => None,
+            (false, true) => Some(Coroutine::Generator),
+            (true, false) => Some(Coroutine::Future),
+            (true, true) => Some(Coroutine::Stream),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

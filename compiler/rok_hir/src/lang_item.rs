@@ -51,6 +51,12 @@ lang_items! {
     /// Holds for a type whose fields all have it, unless an impl says otherwise. So does `Sync`.
     Send "send_trait"
     Sync "sync_trait"
+    /// Every type has it. The compiler writes its methods, which copy a value for another thread.
+    HandOff "hand_off_trait"
+    /// `fn transfer(self, memo: Memo) -> Self`: how `HandOff` copies one of the library's handles.
+    Transfer "transfer_trait"
+    /// `fn<F>(function: F) -> F`: how it treats a function value whose type is not `Send`.
+    HandOverFunction "hand_over_function"
     /// A marker, whose impls and derives the compiler checks.
     Pod "pod_trait"
     Error "error_trait"
@@ -89,6 +95,18 @@ lang_items! {
     IntoIterator "into_iterator_trait"
     /// `type Item; type Error; fn next(ref self) throws (Error) -> Item | none`
     TryIterator "try_iterator_trait"
+    /// `type Output; fn poll(ref self, ref ctx: Context) -> Poll<Output>`
+    Future "future_trait"
+    /// `fn into_future(self) -> IntoFuture`
+    IntoFuture "into_future_trait"
+    /// Like `Future`, with a `poll` that throws.
+    TryFuture "try_future_trait"
+    /// `type Item; fn poll_next(ref self, ref ctx: Context) -> Poll<Item | none>`
+    Stream "stream_trait"
+    /// `fn into_stream(self) -> IntoStream`
+    IntoStream "into_stream_trait"
+    /// Like `Stream`, with a `poll_next` that throws.
+    TryStream "try_stream_trait"
     /// `fn index(self, idx: Idx) -> Output`. A positional collection has one impl, for every `I: Integer`.
     /// Indexing a fixed array with an integer is built in.
     Index "index_trait"
@@ -122,6 +140,27 @@ lang_items! {
     Bench "bench_type"
     /// `struct TryGenIter<T, E> { step: fn() throws (E) -> T?; }`
     TryGenerator "try_generator_type"
+    /// `struct AsyncFuture<T> { step: fn(Context) -> Step<T>; }`. The next three differ as generators do.
+    AsyncFuture "async_future_type"
+    TryAsyncFuture "try_async_future_type"
+    /// It has a method `poll_close`, as the next does.
+    AsyncStream "async_stream_type"
+    TryAsyncStream "try_async_stream_type"
+    /// `enum Step<T> { Ready(T), Pending, CleaningUp, Finished }`
+    Step "step_type"
+    /// `enum Poll<T> { Ready(T), Pending }`
+    Poll "poll_type"
+    /// `rok_types/src/desugar/awaiting.rs` calls its methods by name.
+    Context "context_type"
+
+    /// `fn<Captures, F>(step: F) -> F`: lets the frame of a new future or stream be copied for another thread.
+    NewFrame "new_frame"
+    /// `fn()`: makes the calling thread a task, at the start of a `main` or a test that awaits.
+    BeginRootTask "begin_root_task"
+    /// `fn() -> Context`: that of such a task.
+    RootContext "root_context"
+    /// `task::spawn`, whose future may capture only what is `Send`.
+    Spawn "spawn_task"
 
     /// `fn<T, const N: usize>(elements: [T; N]) -> List<T>`
     ListFromArray "list_from_array"

@@ -59,6 +59,8 @@ pub struct FunctionTypeRef {
     pub throws: Throws,
     pub is_unsafe: bool,
     pub is_c: bool,
+    /// `+ Send` and `+ Sync`.
+    pub bounds: Vec<Path>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

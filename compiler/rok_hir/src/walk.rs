@@ -26,7 +26,8 @@ impl ExprKind {
             | Loop { body: only, .. }
             | Throw(only)
             | Try(_, only)
-            | Generator(only) => vec![only],
+            | Await(only)
+            | Coroutine(_, only) => vec![only],
             Binary(_, first, second)
             | Broadcast(_, first, second)
             | Assign { place: first, value: second, .. }

@@ -48,6 +48,11 @@ pub enum Op {
         value: Value,
         access: Access,
     },
+    /// On the integer at the address in the first operand, which has its natural alignment.
+    Atomic {
+        op: AtomicOp,
+        operands: Values,
+    },
     /// `size` is an `I64` count of bytes.
     Copy {
         to: Value,
@@ -147,6 +152,21 @@ pub struct Access {
     pub is_volatile: bool,
     /// For a load of a pointer: how many bytes may always be read where it points.
     pub readable_bytes: u64,
+}
+
+/// Each but `Store` is sequentially consistent, and gives the value from before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum AtomicOp {
+    Load,
+    /// With release ordering.
+    Store,
+    Swap,
+    Add,
+    And,
+    Or,
+    Xor,
+    /// Stores the third operand if the second is there.
+    CompareExchange,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

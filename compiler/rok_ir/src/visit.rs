@@ -32,6 +32,7 @@ macro_rules! walks {
                         [first, second, third].into_iter().for_each(visit)
                     }
                     Op::LlvmIntrinsic { arguments, .. }
+                    | Op::Atomic { operands: arguments, .. }
                     | Op::Call { arguments, .. }
                     | Op::Autodiff { arguments, .. } => {
                         arguments.$iter().for_each(visit)

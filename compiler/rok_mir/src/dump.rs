@@ -181,6 +181,7 @@ impl Printer<'_> {
             Op::ElementAddress { stride, .. } => format!("element [{stride} bytes]"),
             Op::Load { access, .. } => format!("load {}", place(access)),
             Op::Store { access, .. } => format!("store {}", place(access)),
+            Op::Atomic { op, .. } => format!("atomic_{}", word(op)),
             Op::Copy { .. } => "copy".to_owned(),
             Op::Fill { .. } => "fill".to_owned(),
             Op::Allocate { is_scanned, .. } => {

@@ -10,7 +10,9 @@
 
 pub mod device;
 pub mod gpu;
+pub mod jobs;
 pub mod loops;
+pub mod poller;
 pub mod tasks;
 
 mod cuda;

@@ -74,14 +74,15 @@ pub unsafe extern "C" fn rok_panic_at(
     // SAFETY: the caller's promise.
     let (message, file) = unsafe { (bytes(message, message_length), bytes(file, file_length)) };
     catch::throw_new(message, file, line, column);
+    let thread = crate::spawn::name_of_this_thread();
     if line == 0 {
-        panic(&[b"thread 'main' panicked:\n", message]);
+        panic(&[b"thread '", thread, b"' panicked:\n", message]);
     }
     let mut buffer = [0; 2 * ":4294967295".len()];
     let mut position = Output::over(&mut buffer);
     _ = write!(position, ":{line}:{column}");
     let length = position.needed();
-    panic(&[b"thread 'main' panicked at ", file, &buffer[..length], b":\n", message])
+    panic(&[b"thread '", thread, b"' panicked at ", file, &buffer[..length], b":\n", message])
 }
 
 /// Goes on with a panic that was caught, perhaps on another thread.

@@ -11,7 +11,6 @@
 
 extern crate alloc;
 
-pub mod atomics;
 pub mod catch;
 pub mod children;
 pub mod collector;
@@ -20,6 +19,7 @@ pub mod fatal;
 pub mod files;
 pub mod floats;
 pub mod fork;
+pub mod futex;
 pub mod harness;
 pub mod mappings;
 pub mod memref;
@@ -28,6 +28,7 @@ pub mod probe;
 pub mod process;
 pub mod secrets;
 pub mod signals;
+pub mod spawn;
 #[cfg(panic = "abort")]
 mod standalone;
 pub mod streams;

@@ -28,6 +28,9 @@ pub struct Thread {
     pub(crate) stack_top: Cell<*mut usize>,
     pub(crate) activity: Activity,
     pub(crate) id: Cell<libc::pid_t>,
+    /// What the standard library keeps for this thread, on the collector's heap.
+    pub(crate) library: Cell<*mut c_void>,
+    pub(crate) name: Cell<(*const u8, usize)>,
     pub(crate) catcher: Cell<*const crate::catch::Catcher>,
     last_census: Cell<u64>,
     next: Cell<*const Thread>,

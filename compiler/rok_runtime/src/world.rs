@@ -122,6 +122,10 @@ pub fn resume() {
 /// The collector calls this while the world is stopped. It scans the caller's stack itself.
 pub extern "C" fn push_roots() {
     threads::current().free_lists.forget();
+    for slot in threads::others().chain([threads::current()]).map(|thread| thread.library.as_ptr().addr()) {
+        // SAFETY: the slot is one word of a thread's record.
+        unsafe { GC_push_all_eager(slot, slot + size_of::<usize>()) };
+    }
     for thread in threads::others() {
         if thread.activity.state.load(SeqCst) != STOPPED {
             thread.free_lists.forget();

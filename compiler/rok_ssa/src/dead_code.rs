@@ -57,6 +57,7 @@ impl Liveness {
             Op::Load { access, .. } if access.is_volatile => None,
             Op::KeepAlive(_)
             | Op::Opaque(_)
+            | Op::Atomic { .. }
             | Op::Call { .. }
             | Op::CallIndirect { .. }
             | Op::Assert { .. }

@@ -10,12 +10,13 @@ use crate::instantiate::failed_body;
 use crate::items::declared_type;
 use crate::typed::Body;
 use crate::validate::validate;
-use crate::{Db, Instance, Ty, TyKind, Tys, codes};
+use crate::{Db, Instance, Ty, TyKind, Tys, codes, thread_safety};
 
 fn checked(db: &dyn Db, subject: Instance, environment: DefId) -> Body {
     let inference = infer(db, subject, environment, Goal::Body);
     let mut body = desugar(db, subject.def, environment, &inference);
     body.presumptions = inference.presumptions;
+    thread_safety::bound_captured_closures(db, subject.def, environment, &mut body);
     let errors = validate(db, subject.def, environment, &body);
     body.has_errors |= errors.iter().any(hir::Diagnostic::is_error);
     body.diagnostics.extend(errors);
@@ -86,7 +87,8 @@ pub(crate) fn check_instance(db: &dyn Db, def: DefId, args: Tys, environment: Op
     }
     let mut body = checked(db, Instance { def, args }, environment.unwrap_or(def));
     if !body.has_errors {
-        let errors = crate::exhaustiveness::check(db, def, &body);
+        let mut errors = crate::exhaustiveness::check(db, def, &body);
+        errors.extend(thread_safety::check_alone(db, def, environment.unwrap_or(def), &body));
         body.has_errors = errors.iter().any(hir::Diagnostic::is_error);
         body.diagnostics.extend(errors);
     }

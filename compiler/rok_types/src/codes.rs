@@ -65,3 +65,6 @@ pub const HATCH_REGION: Code = Code(442);
 pub const HATCH_STORED: Code = Code(443);
 /// The text of a type, or a hole, has no meaning to MLIR.
 pub const HATCH_TEXT: Code = Code(444);
+
+/// A closure or a future would take to another thread what is not safe there.
+pub const NOT_THREAD_SAFE: Code = Code(450);

@@ -158,6 +158,11 @@ impl Printer<'_> {
         } else if function.result != Ty::unit() {
             self.enclosed(" -> ", &[function.result], "", "");
         }
+        self.text(match function.sharing {
+            crate::Sharing::None => "",
+            crate::Sharing::Sync => " + Sync",
+            crate::Sharing::Send => " + Send",
+        });
     }
 
     fn mlir(&mut self, parts: Tys) {

@@ -100,7 +100,7 @@ pub enum CallKind {
     Len,
     Slice,
     Step,
-    /// These two drive a `for`.
+    /// These two drive a `for` or an `await`.
     IntoIter,
     Next,
 }

@@ -1,6 +1,6 @@
 //! The types of items, in terms of their own generic parameters and not yet normalized.
 
-use rok_hir::{DefId, DefKind, Diagnostic, FunctionData, LangItem, Param, Throws};
+use rok_hir::{Coroutine, DefId, DefKind, Diagnostic, FunctionData, LangItem, Param, Throws};
 
 use crate::generics::{generic_params, has_hidden_param};
 use crate::lang::{as_lang_type, lang_type};
@@ -11,7 +11,7 @@ use crate::{Db, FunctionType, Ty, TyKind, Tys, codes, sum};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Signature {
     pub params: Vec<ParamType>,
-    /// For a generator, the iterator that a call gives.
+    /// For a coroutine, the iterator, the future or the stream that a call gives.
     pub result: Ty,
     /// `Never` where it does not throw.
     pub throws: Ty,
@@ -65,9 +65,11 @@ pub(crate) fn declared_signature(db: &dyn Db, def: DefId) -> Lowered<Signature> 
         })),
         written => lowerer.throws(written),
     };
-    lowerer.finish(match data.is_generator {
-        true => Signature { params, result: generator_type(db, result, throws), throws: Ty::never() },
-        false => Signature { params, result, throws },
+    lowerer.finish(match data.coroutine() {
+        Some(kind) => {
+            Signature { params, result: coroutine_type(db, kind, result, throws), throws: Ty::never() }
+        }
+        None => Signature { params, result, throws },
     })
 }
 
@@ -90,17 +92,25 @@ fn param_type(
     if param.is_variadic { lang_type(db, LangItem::Slice, &[ty]) } else { ty }
 }
 
-pub(crate) fn generator_type(db: &dyn Db, item: Ty, throws: Ty) -> Ty {
-    match throws.is_never() {
-        true => lang_type(db, LangItem::Generator, &[item]),
-        false => lang_type(db, LangItem::TryGenerator, &[item, throws]),
+/// The type of a coroutine that cannot throw, and that of one which can.
+fn coroutine_items(kind: Coroutine) -> (LangItem, LangItem) {
+    match kind {
+        Coroutine::Generator => (LangItem::Generator, LangItem::TryGenerator),
+        Coroutine::Future => (LangItem::AsyncFuture, LangItem::TryAsyncFuture),
+        Coroutine::Stream => (LangItem::AsyncStream, LangItem::TryAsyncStream),
     }
 }
 
-/// The item and the errors of a generator's type.
-pub(crate) fn generator_parts(db: &dyn Db, ty: Ty) -> Option<(Ty, Ty)> {
-    let plain = as_lang_type(db, ty, LangItem::Generator).map(|args| (args[0], Ty::never()));
-    plain.or_else(|| as_lang_type(db, ty, LangItem::TryGenerator).map(|args| (args[0], args[1])))
+pub(crate) fn coroutine_type(db: &dyn Db, kind: Coroutine, item: Ty, throws: Ty) -> Ty {
+    let (plain, throwing) = coroutine_items(kind);
+    if throws.is_never() { lang_type(db, plain, &[item]) } else { lang_type(db, throwing, &[item, throws]) }
+}
+
+/// The item or the result, and the errors, of a coroutine's type.
+pub(crate) fn coroutine_parts(db: &dyn Db, kind: Coroutine, ty: Ty) -> Option<(Ty, Ty)> {
+    let (plain, throwing) = coroutine_items(kind);
+    let plain = as_lang_type(db, ty, plain).map(|args| (args[0], Ty::never()));
+    plain.or_else(|| as_lang_type(db, ty, throwing).map(|args| (args[0], args[1])))
 }
 
 impl Ty {

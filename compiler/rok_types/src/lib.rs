@@ -35,6 +35,7 @@ pub mod shape;
 mod solve;
 mod structural;
 pub mod sum;
+mod thread_safety;
 mod ty;
 pub mod typed;
 mod validate;

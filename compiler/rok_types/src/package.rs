@@ -5,7 +5,7 @@ use rok_hir::{DefId, SyntaxErrors};
 
 use crate::generics::has_untyped_params;
 use crate::item_check::{check_item, check_package, overgrown_trait};
-use crate::{Db, check_body, codes, constant, exhaustiveness, lint};
+use crate::{Db, check_body, codes, constant, exhaustiveness, lint, thread_safety};
 
 /// The errors of the package and its dependencies, and the package's warnings, in source order.
 pub fn package_diagnostics(db: &dyn Db) -> Vec<Diagnostic> {
@@ -79,6 +79,7 @@ fn body_diagnostics(db: &dyn Db, def: DefId) -> Vec<rok_hir::Diagnostic> {
     let mut all = body.diagnostics.clone();
     if !body.has_errors {
         all.extend(exhaustiveness::check(db, def, body));
+        all.extend(thread_safety::check(db, def, body));
     }
     if !body.has_errors && !all.iter().any(Diagnostic::is_error) {
         all.extend(constant::check_constants(db, def));

@@ -106,6 +106,16 @@ pub struct FunctionType {
     pub is_unsafe: bool,
     /// A bare code pointer with the C calling convention.
     pub is_c: bool,
+    pub sharing: Sharing,
+}
+
+/// The bound on a function type, which says what a closure may capture (4.4.6).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Sharing {
+    None,
+    Sync,
+    /// Its captures are shared with their owner, so they are `Sync` too, and so is the function.
+    Send,
 }
 
 /// What occurs anywhere within a type, so that a walk can skip it.
@@ -277,7 +287,8 @@ impl Ty {
     }
 
     pub fn function(params: Tys, result: Ty, throws: Ty) -> Ty {
-        Ty::new(TyKind::Function(FunctionType { params, result, throws, is_unsafe: false, is_c: false }))
+        let (is_unsafe, is_c, sharing) = (false, false, Sharing::None);
+        Ty::new(TyKind::Function(FunctionType { params, result, throws, is_unsafe, is_c, sharing }))
     }
 
     pub fn text(text: &str) -> Ty {

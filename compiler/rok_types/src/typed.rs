@@ -1,6 +1,6 @@
 //! Typed bodies: a small language in which every call, conversion and write-back is spelled out.
 //!
-//! `for`, `while`, `using`, `?`, `??`, `?.`, `try?`, f-strings, collection literals, operators on types that
+//! `for`, `while`, `await`, `using`, `?`, `??`, `?.`, `try?`, f-strings, collection literals, operators on types that
 //! are not primitive, and named, default and spread arguments have all become what is here.
 
 use la_arena::{Arena, Idx};
@@ -154,14 +154,17 @@ pub enum ExprKind {
     Closure(Closure),
     /// A function value of type `fn() throws (E) -> T?` that runs `body` up to its next `Yield`. It has its own
     /// assignable copy of each capture that is not shared. Once the body has ended, returned or thrown, it
-    /// gives the value of `finished`.
+    /// gives the value of `finished`. That of a future or a stream has the type `fn(Context) throws (E) -> Step<T>`.
     Generator {
         captures: Vec<LocalId>,
+        shared: Vec<LocalId>,
         body: ExprId,
         finished: ExprId,
     },
     /// The operand has the result type of the generator's function.
     Yield(ExprId),
+    /// The argument of the call that last started or resumed the enclosing future or stream.
+    Context,
 
     /// The statements' values are dropped. With no tail the value is `()`, unless the type is `Never`.
     Block {

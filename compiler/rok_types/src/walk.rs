@@ -16,6 +16,7 @@ impl ExprKind {
             | TypeConstant(_)
             | Function(_)
             | Continue { .. }
+            | Context
             | Error => {}
             Repeat(value)
             | Field { base: value, .. }

@@ -196,7 +196,7 @@ fn is_repeatable(scope: Scope, body: &Body, instructions: &[Instruction]) -> boo
                 pure.iter().any(|start| op.name.starts_with(start))
             }
             Op::Store { .. } | Op::Copy { .. } | Op::Fill { .. } | Op::CallIndirect { .. } => false,
-            Op::Allocate { .. } | Op::SlotAddress(_) => false,
+            Op::Allocate { .. } | Op::SlotAddress(_) | Op::Atomic { .. } => false,
             _ => true,
         };
         is_pure && instruction.results.iter().all(|result| is_scalar(body.value_types[result.index()]))

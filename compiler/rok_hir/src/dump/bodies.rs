@@ -91,8 +91,13 @@ impl BodyPrinter<'_> {
             ExprKind::While { label, condition, body } => {
                 format!("'{}: while {} {}", label.0, expr(condition), expr(body))
             }
-            ExprKind::For { label, pattern, is_ref, iterable, body } => {
-                let pattern = format!("{}{}", when(*is_ref, "ref "), self.pattern(*pattern));
+            ExprKind::For { label, pattern, is_ref, is_await, iterable, body } => {
+                let pattern = format!(
+                    "{}{}{}",
+                    when(*is_await, "await "),
+                    when(*is_ref, "ref "),
+                    self.pattern(*pattern)
+                );
                 format!("'{}: for {pattern} in {} {}", label.0, expr(iterable), expr(body))
             }
             ExprKind::Break { target, value } => format!("break '{}{}", target.0, operand(value)),
@@ -113,7 +118,8 @@ impl BodyPrinter<'_> {
             ExprKind::Using { pattern, resource, body } => {
                 format!("using {} = {} {}", self.pattern(*pattern), expr(resource), expr(body))
             }
-            ExprKind::Generator(body) => format!("generator {}", expr(body)),
+            ExprKind::Coroutine(kind, body) => format!("{kind:?} ").to_lowercase() + &expr(body),
+            ExprKind::Await(value) => format!("(await {})", expr(value)),
             ExprKind::Yield(value) => format!("yield{}", operand(value)),
             _ => "{error}".into(),
         }

@@ -67,6 +67,7 @@ impl<'db> Printer<'db> {
         let modifiers = [
             (data.is_const, "const "),
             (data.is_unsafe, "unsafe "),
+            (data.is_async || data.is_root_task, "async "),
             (data.is_generator, "yield "),
             (data.is_c, "extern "),
         ];

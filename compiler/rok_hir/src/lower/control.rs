@@ -1,4 +1,4 @@
-//! Control flow: branches, loops and their labels, errors, closures and generators.
+//! Control flow: branches, loops and their labels, errors, closures and coroutines.
 
 use rok_diagnostics::{Span, nearest_name};
 use rok_syntax::ast::{self, ExprKind as Written};
@@ -6,7 +6,7 @@ use rok_syntax::ast::{self, ExprKind as Written};
 use super::Lowerer;
 use super::patterns::Refutability::{Irrefutable, Refutable};
 use crate::resolve::NameError;
-use crate::{Arm, Closure, ExprId, ExprKind, LabelId, LocalId, Name, Site, TryKind, codes};
+use crate::{Arm, Closure, Coroutine, ExprId, ExprKind, LabelId, LocalId, Name, Site, TryKind, codes};
 
 /// Where control may go from the current point. A closure starts afresh.
 #[derive(Default)]
@@ -15,6 +15,15 @@ pub(super) struct Jumps {
     label_count: u32,
     pub may_return: bool,
     pub may_yield: bool,
+    pub may_await: bool,
+}
+
+pub(super) fn may_yield(kind: Option<Coroutine>) -> bool {
+    matches!(kind, Some(Coroutine::Generator | Coroutine::Stream))
+}
+
+pub(super) fn may_await(kind: Option<Coroutine>) -> bool {
+    matches!(kind, Some(Coroutine::Future | Coroutine::Stream))
 }
 
 struct JumpTarget {
@@ -49,9 +58,9 @@ impl Lowerer<'_> {
                     .collect(),
                 finally: finally.as_ref().map(|block| self.block_expr(block)),
             },
-            Written::Closure(closure) => self.in_new_scope(|this| this.closure(closure, expr.span)),
+            Written::Closure(closure) => self.in_new_scope(|this| this.closure(closure)),
             Written::Coroutine { kind, block } => {
-                self.generator(*kind, expr.span, |this| this.block_expr(block))
+                ExprKind::Coroutine(*kind, self.in_own_function(Some(*kind), |this| this.block_expr(block)))
             }
             _ => self.jump(expr).unwrap_or_else(|| {
                 self.has_errors = true;
@@ -86,10 +95,7 @@ impl Lowerer<'_> {
                 self.error(codes::INVALID_JUMP, span, "`yield` outside a generator", help);
                 return None;
             }
-            Written::Await(_) => {
-                self.unsupported(span, "`async` and `await`");
-                return None;
-            }
+            Written::Await(value) => self.may_await(span).then_some(ExprKind::Await(self.expr(value)))?,
             _ => return None,
         })
     }
@@ -100,6 +106,14 @@ impl Lowerer<'_> {
             self.error(codes::INVALID_JUMP, span, format!("{what} outside a function"), help);
         }
         self.jumps.may_return
+    }
+
+    fn may_await(&mut self, span: Span) -> bool {
+        if !self.jumps.may_await {
+            let help = "mark the function or the closure `async`, or wait with `task::block_on(..)`";
+            self.error(codes::INVALID_JUMP, span, "`await` outside an `async` function or block", help);
+        }
+        self.jumps.may_await
     }
 
     fn jump_target(&mut self, keyword: &str, label: Option<&ast::Name>, span: Span) -> Option<LabelId> {
@@ -182,15 +196,17 @@ impl Lowerer<'_> {
                 let (label, body) = labelled_body(self);
                 ExprKind::While { label, condition, body }
             }
-            ast::LoopKind::For { mode: ast::ForMode::Await, pattern, .. } => {
-                self.unsupported(Span { end: pattern.span.start, ..span }, "streams (`for await`)");
+            ast::LoopKind::For { mode: ast::ForMode::Await, pattern, .. }
+                if !self.may_await(Span { end: pattern.span.start, ..span }) =>
+            {
                 ExprKind::Error
             }
             ast::LoopKind::For { mode, pattern, iterable } => {
                 let iterable = self.expr(iterable);
                 let pattern = self.pattern(pattern, Irrefutable);
                 let (label, body) = labelled_body(self);
-                ExprKind::For { label, pattern, is_ref: *mode == ast::ForMode::Ref, iterable, body }
+                let (is_ref, is_await) = (*mode == ast::ForMode::Ref, *mode == ast::ForMode::Await);
+                ExprKind::For { label, pattern, is_ref, is_await, iterable, body }
             }
         }
     }
@@ -208,19 +224,16 @@ impl Lowerer<'_> {
         inner
     }
 
-    fn closure(&mut self, closure: &ast::Closure, span: Span) -> ExprKind {
+    fn closure(&mut self, closure: &ast::Closure) -> ExprKind {
         let ref_captures = closure.captures.iter().filter_map(|capture| self.capture(capture)).collect();
         let param = |it: &ast::ClosureParameter| {
             (self.pattern(&it.pattern, Irrefutable), self.optional_type(it.ty.as_ref()))
         };
         let params = closure.parameters.iter().map(param).collect();
-        let body = match closure.coroutine {
-            Some(kind) => {
-                let generator = self.generator(kind, span, |this| this.expr(&closure.body));
-                self.add(generator, closure.body.span)
-            }
-            None => self.in_own_function(false, |this| this.expr(&closure.body)),
-        };
+        let mut body = self.in_own_function(closure.coroutine, |this| this.expr(&closure.body));
+        if let Some(kind) = closure.coroutine {
+            body = self.add(ExprKind::Coroutine(kind, body), closure.body.span);
+        }
         let (result, throws) =
             (self.optional_type(closure.result.as_ref()), self.throws(closure.throws.as_ref()));
         ExprKind::Closure(Closure { ref_captures, params, result, throws, body })
@@ -235,32 +248,14 @@ impl Lowerer<'_> {
         Some((local.filter(|_| capture.by_ref)?, self.site(capture.name.span)))
     }
 
-    fn generator(
-        &mut self,
-        kind: ast::Coroutine,
-        span: Span,
-        body: impl FnOnce(&mut Self) -> ExprId,
-    ) -> ExprKind {
-        if self.is_generator(kind, span) {
-            ExprKind::Generator(self.in_own_function(true, body))
-        } else {
-            ExprKind::Error
-        }
-    }
-
-    /// Whether it is a `yield` block. The `async` kinds are reported as errors.
-    pub fn is_generator(&mut self, kind: ast::Coroutine, span: Span) -> bool {
-        match kind {
-            ast::Coroutine::Generator => return true,
-            ast::Coroutine::Future => self.unsupported(span, "`async` and `await`"),
-            ast::Coroutine::Stream => self.unsupported(span, "streams (`async yield`)"),
-        }
-        false
-    }
-
-    fn in_own_function(&mut self, may_yield: bool, body: impl FnOnce(&mut Self) -> ExprId) -> ExprId {
-        let inner =
-            Jumps { targets: vec![], label_count: self.jumps.label_count, may_return: true, may_yield };
+    fn in_own_function(&mut self, kind: Option<Coroutine>, body: impl FnOnce(&mut Self) -> ExprId) -> ExprId {
+        let inner = Jumps {
+            targets: vec![],
+            label_count: self.jumps.label_count,
+            may_return: true,
+            may_yield: may_yield(kind),
+            may_await: may_await(kind),
+        };
         let outer = std::mem::replace(&mut self.jumps, inner);
         let body = body(self);
         self.jumps = Jumps { label_count: self.jumps.label_count, ..outer };

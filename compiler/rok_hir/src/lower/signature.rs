@@ -3,6 +3,7 @@
 use rok_syntax::ast::{self, ExprKind, ItemKind};
 use rustc_hash::FxHashMap;
 
+use super::control::{may_await, may_yield};
 use super::paths::Wanted;
 use super::{Lowerer, Signature};
 use crate::{
@@ -83,7 +84,8 @@ impl Lowerer<'_> {
     fn function(&mut self, function: &ast::Function, site: Site) -> FunctionData {
         let attributes = &self.source.attributes;
         let is_foreign = self.def.role(self.db) == Role::Foreign;
-        let is_generator = function.coroutine.is_some_and(|kind| self.is_generator(kind, function.name.span));
+        let is_root_task = function.coroutine == Some(ast::Coroutine::Future)
+            && (attributes.is_test || attributes.is_bench || crate::entry_point(self.db) == Some(self.def));
         let tail = function.body.as_ref().and_then(|body| body.tail.as_deref());
         // A body with a syntax error cannot tell what it returns.
         let unknown = self.source.has_syntax_errors.then_some(TypeRef { kind: TypeRefKind::Error, site });
@@ -102,7 +104,9 @@ impl Lowerer<'_> {
             has_body: (function.body.is_some() && !is_foreign) || self.must_have_body(),
             is_unsafe: function.is_unsafe || is_foreign,
             is_const: function.is_const,
-            is_generator,
+            is_generator: may_yield(function.coroutine),
+            is_async: may_await(function.coroutine) && !is_root_task,
+            is_root_task,
             is_implicit_main: self.def.role(self.db) == Role::ImplicitMain,
             is_c: is_foreign || function.abi.is_some(),
             is_c_variadic: is_foreign && function.ellipsis.is_some(),

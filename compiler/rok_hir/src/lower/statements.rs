@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use rok_diagnostics::Span;
 use rok_syntax::ast::{self, ItemKind, StmtKind};
 
+use super::control::{may_await, may_yield};
 use super::names::Rib;
 use super::patterns::Refutability;
 use super::{Findings, Lowerer};
@@ -48,8 +49,8 @@ impl Lowerer<'_> {
             return (params, self.missing_body());
         };
         self.jumps.may_return = self.def.role(self.db) != Role::ImplicitMain;
-        self.jumps.may_yield = function.coroutine.is_some();
-        self.has_errors |= function.coroutine.is_some_and(|kind| kind != ast::Coroutine::Generator);
+        self.jumps.may_yield = may_yield(function.coroutine);
+        self.jumps.may_await = may_await(function.coroutine) || self.def.role(self.db) == Role::ImplicitMain;
         let kind = self.block_contents(&block, None, false);
         (params, self.add(kind, block.span))
     }

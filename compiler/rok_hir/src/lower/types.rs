@@ -80,15 +80,17 @@ impl Lowerer<'_> {
                 "write `\"C\"`",
             );
         }
-        if let Some(bound) = function.bounds.first() {
-            self.unsupported(bound.span, format!("threads (`+ {}` on a function type)", bound.text));
-        }
         FunctionTypeRef {
             params: function.parameters.iter().map(|parameter| self.ty(parameter)).collect(),
             result: self.optional_type(function.result.as_ref()),
             throws: self.throws(function.throws.as_ref()),
             is_unsafe: function.is_unsafe,
             is_c: function.abi.is_some(),
+            bounds: function
+                .bounds
+                .iter()
+                .map(|name| self.path(&name.clone().into(), Wanted::Trait))
+                .collect(),
         }
     }
 

@@ -17,6 +17,7 @@ pub(super) fn rok_form(name: &str) -> Option<&'static str> {
         "long" => "the integer types are `i8` to `i64`, `u8` to `u64`, `isize` and `usize`",
         "i128" | "u128" => "the widest integer types are `i64` and `u64`",
         "double" => "the floating-point types are `f32` and `f64`",
+        "Channel" => "`channel::<T>()` gives a `Sender<T>` and a `Receiver<T>`",
         "boolean" => "the type of truth values is `bool`",
         "void" => "leave out the result type, or write `()`",
         "len" => "the length of `x` is `x.len()`",
@@ -33,15 +34,7 @@ pub(super) fn rok_form(name: &str) -> Option<&'static str> {
 /// The feature that a name of the standard library belongs to, if this compiler lacks that feature.
 pub(super) fn missing_feature(name: &str) -> Option<&'static str> {
     Some(match name {
-        "future" | "task" | "Future" | "Task" | "Poll" | "Waker" | "block_on" | "AsyncFuture"
-        | "TryAsyncFuture" => "`async`",
-        _ if name.ends_with("_async") => "`async`",
-        "stream" | "Stream" | "TryStream" => "streams",
-        "thread" | "par" | "spawn" | "JoinHandle" | "RwLock" | "Once" | "Condvar" | "Frozen" | "Handoff" => {
-            "threads"
-        }
-        "channel" | "Channel" | "Sender" | "Receiver" | "hand_over" => "threads",
-        "net" | "tls" | "TcpStream" | "TcpListener" | "UdpSocket" | "SocketAddr" => "networking",
+        "tls" => "TLS",
         "meta" => "meta blocks",
         "wit" | "mlir_plugin" => "this module of the standard library",
         _ => return None,

@@ -95,8 +95,20 @@ impl<'a> Resolver<'a> {
 
     fn search_prelude(self, name: Name, namespace: Namespace, from: DefId) -> Lookup {
         let core = core_module(self.db).ok_or(NameError::Missing)?;
-        let found = self.search_tree(core, &mut Search::new(name, namespace, from))?;
+        let found = match self.search_tree(core, &mut Search::new(name, namespace, from)) {
+            // A name such as `Map` means that of the iterators.
+            Err(NameError::Ambiguous(Target::Def(first), Target::Def(second)))
+                if self.is_of_streams(first) != self.is_of_streams(second) =>
+            {
+                Found::public(if self.is_of_streams(first) { second } else { first })
+            }
+            other => other?,
+        };
         Ok(Found { import: None, ..found })
+    }
+
+    fn is_of_streams(self, def: DefId) -> bool {
+        def.ancestors(self.db).any(|outer| outer.name(self.db).as_str() == "stream")
     }
 
     fn search(self, id: ScopeId, search: &mut Search) -> Lookup {

@@ -1,7 +1,7 @@
 //! The functions of `stdlib/core/intrinsics.rok`, whose comments say what each does.
 
 use rok_hir::{BinaryOp as Written, LangItem, Primitive};
-use rok_ir::{Access, Address, BinaryOp, Comparison, Op, Type, Value, Values};
+use rok_ir::{Access, Address, AtomicOp, BinaryOp, Comparison, Op, Type, Value, Values};
 use rok_types::{Instance, Ty, TyKind, Tys};
 
 use super::{Argument, Emitter, Operand, Owner, Pointer};
@@ -11,6 +11,20 @@ use crate::ssa::Flow;
 
 /// `is_identical` compares each element with code of its own.
 const MAX_COMPARED_ELEMENTS: u64 = 64;
+
+fn atomic_op(intrinsic: &str) -> Option<AtomicOp> {
+    Some(match intrinsic.strip_prefix("atomic_")? {
+        "load" => AtomicOp::Load,
+        "store" => AtomicOp::Store,
+        "swap" => AtomicOp::Swap,
+        "add" => AtomicOp::Add,
+        "and" => AtomicOp::And,
+        "or" => AtomicOp::Or,
+        "xor" => AtomicOp::Xor,
+        "compare_exchange" => AtomicOp::CompareExchange,
+        _ => return None,
+    })
+}
 
 impl Emitter<'_, '_> {
     pub(super) fn intrinsic(
@@ -131,6 +145,13 @@ impl Emitter<'_, '_> {
             "read" | "write" => return Ok(self.read_or_write(at(scalar(0)), operands.get(1), layout)),
             "read_volatile" | "write_volatile" => {
                 return Ok(self.volatile(at(scalar(0)), operands.get(1), layout));
+            }
+            _ if let Some(op) = atomic_op(name) => {
+                let atomic = Op::Atomic { op, operands: operands.iter().map(Operand::scalar).collect() };
+                if op != AtomicOp::Store {
+                    return Ok(Operand::of(&[self.code.value(atomic, layout.leaves()[0].ty)]));
+                }
+                atomic
             }
             "drop_in_place" => return self.drop_in_place(at(scalar(0)), ty, layout),
             "read_element" | "write_element" => {

@@ -65,7 +65,12 @@ impl Lowering<'_, '_, '_> {
             CallValue { callee, args } => self.call_value(*callee, args, hint),
             Ref(value) => self.expression_into(*value, hint),
             Closure(closure) => self.closure(closure, ty),
-            Generator { captures, body, finished } => self.generator(captures, *body, *finished, ty),
+            Generator { captures, shared, body, finished } => {
+                self.generator(captures, shared, *body, *finished, ty)
+            }
+            Context => {
+                self.frame.arguments.first().cloned().ok_or_else(|| self.out.bug("nothing is awaited here"))
+            }
             Yield(value) => self.suspend(*value),
             Block { label, statements, tail } => self.block(*label, statements, *tail, ty, hint),
             Let { pattern, value } => self.declare(*pattern, *value),

@@ -1,4 +1,4 @@
-//! Generators as state machines.
+//! Generators, futures and streams as state machines.
 //!
 //! The body is first lowered as if each `yield` might either return or continue, so that its variables
 //! become ordinary SSA values. Then the edges that go on are moved to a switch at the entry, and whatever
@@ -18,6 +18,9 @@ use crate::layout::{HEAP_ALIGN, Layout, Leaf};
 use crate::ssa::{Dominators, Flow, add_value, sort_blocks};
 
 const STATE: Leaf = Leaf { offset: 0, size: 4, ty: Type::I32 };
+/// For `stdlib/core/future/frame.rok`, which copies frames: the size, and in its low four bits the logarithm of the
+/// alignment over 16. The word after it is the library's.
+const EXTENT: Leaf = Leaf { offset: 4, size: 4, ty: Type::I32 };
 /// The state of a generator that has not started is zero. That of one which waits at a `yield` is the number of
 /// the `yield` times this, plus two flags. `stdlib/core/iter/generator.rok` has the same constants.
 const STATES_PER_YIELD: u64 = 4;
@@ -46,13 +49,15 @@ impl Lowering<'_, '_, '_> {
     pub(super) fn generator(
         &mut self,
         captures: &[LocalId],
+        shared: &[LocalId],
         body: ExprId,
         finished: ExprId,
         ty: Ty,
     ) -> Flow<Operand> {
-        let (captured, layout) = self.capture(captures, &[])?;
+        let (captured, layout) = self.capture(captures, shared)?;
         let (function, mut inner) = self.nested_function("generator", ty, body)?;
-        let state = inner.generator_body(captures, &layout, body, finished);
+        let state = inner.generator_body(captures, shared, &layout, body, finished);
+        let is_async = inner.is_async();
         let (suspensions, mut code) = (inner.suspensions, inner.out.code.finish_unsorted());
         let state = state.map_err(|_| self.out.unreachable())?;
         add_resumptions(&mut code, state, &suspensions);
@@ -60,6 +65,11 @@ impl Lowering<'_, '_, '_> {
         set_body(self.out.session, function, self.out.owner, code);
         let frame = Layout { size, align, has_pointers: true, ..Layout::of_scalars(&[]) };
         let frame = self.out.heap_storage(&frame, Owner::Temporary)?;
+        if is_async {
+            let extent = size.next_multiple_of(HEAP_ALIGN) | u64::from((align / HEAP_ALIGN).trailing_zeros());
+            let extent = self.out.code.constant(EXTENT.ty, extent);
+            self.out.store_leaf(frame, EXTENT, extent);
+        }
         self.out.store_fields(frame.plus(captures_offset(&layout)), &captured, &layout);
         Ok(Operand::of(&[self.out.code.address_of(Address::Function(function)), frame.base]))
     }
@@ -68,6 +78,7 @@ impl Lowering<'_, '_, '_> {
     fn generator_body(
         &mut self,
         captures: &[LocalId],
+        shared: &[LocalId],
         layout: &Layout,
         body: ExprId,
         finished: ExprId,
@@ -81,7 +92,8 @@ impl Lowering<'_, '_, '_> {
         let is_new = self.out.code.equals_constant(state, 0);
         self.out.require(is_new, ended.block);
         let record = self.out.load(frame.plus(captures_offset(layout)), layout);
-        let outcome = self.bind_captures(captures, &[], &record, layout).and_then(|()| self.expression(body));
+        let outcome =
+            self.bind_captures(captures, shared, &record, layout).and_then(|()| self.expression(body));
         self.out.go_to_join(&ended, outcome);
         if let Ok(error) = self.out.enter_join(&thrown) {
             self.out.emit_return(&self.frame, Err(error), &[]);
@@ -90,6 +102,11 @@ impl Lowering<'_, '_, '_> {
         let last = self.expression(finished)?;
         self.out.emit_return(&self.frame, Ok(last), &[]);
         Ok(state)
+    }
+
+    /// A future or a stream is given a context at each step.
+    fn is_async(&self) -> bool {
+        !self.frame.arguments.is_empty()
     }
 
     fn own_frame(&mut self) -> Flow<Pointer> {
@@ -109,7 +126,8 @@ impl Lowering<'_, '_, '_> {
         let either = code.undefined(Type::Bool);
         code.branch(either, pause, resume);
         code.enter(pause);
-        let has_cleanups = self.exits.has_cleanups();
+        // A future or a stream runs its cleanups when its context says so, by a `return` of its own.
+        let has_cleanups = self.exits.has_cleanups() && !self.is_async();
         let state = (self.suspensions.len() as u64 + 1) * STATES_PER_YIELD
             + if has_cleanups { HAS_CLEANUPS } else { 0 };
         self.set_state(state)?;
@@ -174,9 +192,12 @@ impl Lowering<'_, '_, '_> {
     fn storage_of(&mut self, ty: Type) -> Flow<(u64, u64)> {
         let Type::Mlir(id) = ty else { return Ok((Leaf::new(0, ty).size, Leaf::new(0, ty).size)) };
         let resolved = &self.out.session.layouts.mlir_types[id.index()];
-        let message = format!("a value of the MLIR type `{}` cannot be kept across a `yield`", resolved.text);
+        let message = format!(
+            "a value of the MLIR type `{}` cannot be kept across a `yield` or an `await`",
+            resolved.text
+        );
         let error = Diagnostic::error(codes::UNSTORABLE, self.out.code.span, message)
-            .help("compute it again after the `yield`");
+            .help("compute it again afterwards");
         resolved.storage.map(|storage| (storage.size, storage.align)).ok_or_else(|| self.out.fail(error))
     }
 }

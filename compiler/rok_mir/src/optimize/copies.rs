@@ -95,6 +95,7 @@ impl Forwarder<'_> {
             Op::Store { address, value, access } => self.store(address, value, access),
             Op::Copy { .. } => return self.copy(instruction),
             Op::Fill { .. }
+            | Op::Atomic { .. }
             | Op::Call { .. }
             | Op::CallIndirect { .. }
             | Op::Hatch(_)

@@ -89,6 +89,7 @@ impl<'s> BodyEmitter<'s> {
             Op::If { condition, then, otherwise } => {
                 self.structured_if(*condition, [then, otherwise], results)?
             }
+            Op::Atomic { op, operands } => return self.atomic(*op, operands, results),
             Op::Hatch(op) => self.hatch_op(instruction, op)?,
             Op::Overflowing(op, left, right) => return self.overflowing(*op, *left, *right),
             Op::LlvmIntrinsic { name, arguments } => {

@@ -1,10 +1,10 @@
 //! Addresses, loads and stores, and barriers to the optimizer.
 
-use rok_ir::{Access, Type as MirType, Value as Name};
+use rok_ir::{Access, AtomicOp, Type as MirType, Value as Name};
 
 use super::body::BodyEmitter;
 use super::constants::llvm_integer;
-use crate::ir::llvm::GEPNoWrapFlags;
+use crate::ir::llvm::{AtomicBinOp, AtomicOrdering, GEPNoWrapFlags};
 use crate::ir::{Attribute, Builder, Op, OpName, OrBug, Result, Type, Value, descriptor, llvm};
 
 /// MLIR keeps a constant index of an address in 29 signed bits.
@@ -41,6 +41,36 @@ impl BodyEmitter<'_> {
             llvm::store(self.at, self.in_memory(value)?, self.offset_address(address, access.offset)?);
         store.with_alignment(access.align.max(1).into()).with_volatile(access.is_volatile);
         Ok(self.set_alias_class(*store, access.alias_class))
+    }
+
+    pub fn atomic(&self, op: AtomicOp, operands: &[Name], results: &[Name]) -> Result<Vec<Value>> {
+        /// Memory from the collector has this much, and it suits every integer.
+        const ALIGNMENT: i64 = 8;
+        let (at, order, values) = (self.at, AtomicOrdering::SeqCst, self.values(operands)?);
+        let update = |op| llvm::atomicrmw(at, values[0], values[1], op, order);
+        Ok(vec![match op {
+            AtomicOp::Load => {
+                let load = llvm::Load::create(at, *self.types_of(results).first().or_bug()?, values[0]);
+                load.with_alignment(ALIGNMENT).with_ordering(order).result()
+            }
+            AtomicOp::Store => {
+                llvm::store(at, values[1], values[0])
+                    .with_alignment(ALIGNMENT)
+                    .with_ordering(AtomicOrdering::Release);
+                return Ok(Vec::new());
+            }
+            AtomicOp::Swap => update(AtomicBinOp::Xchg),
+            AtomicOp::Add => update(AtomicBinOp::Add),
+            AtomicOp::And => update(AtomicBinOp::And),
+            AtomicOp::Or => update(AtomicBinOp::Or),
+            AtomicOp::Xor => update(AtomicBinOp::Xor),
+            AtomicOp::CompareExchange => {
+                let (context, ty) = (self.shared.context, values[1].ty());
+                let pair = Type::structure(context, &[ty, Type::integer(context, 1)], false);
+                let outcome = llvm::cmpxchg(at, pair, values[0], values[1], values[2], order, order);
+                llvm::extractvalue(at, ty, outcome, &[0])
+            }
+        }])
     }
 
     /// A `memcpy`, a `memmove` or a `memset`.

@@ -1,4 +1,4 @@
-//! Variables, and the closures, generators and regions that capture them.
+//! Variables, and the closures and regions that capture them.
 
 use indexmap::IndexSet;
 use la_arena::ArenaMap;
@@ -9,15 +9,20 @@ use super::Desugarer;
 use super::place::Origin;
 use crate::inference::typed_local;
 use crate::typed::*;
-use crate::{FunctionType, Ty, TyKind, Tys, codes, sum};
+use crate::{FunctionType, Ty, TyKind, codes};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum FrameKind {
+pub(super) enum FrameKind {
     Function {
         result: Ty,
     },
     Generator {
         item: Ty,
+    },
+    /// A future or a stream. A `return` in a future leaves the block `exit` with its result.
+    Async {
+        item: Ty,
+        exit: Option<LabelId>,
     },
     /// Of an escape-hatch op.
     Region,
@@ -28,9 +33,11 @@ struct Frame {
     captures: IndexSet<LocalId, FxBuildHasher>,
     /// The captures that may be assigned.
     assignable: Vec<LocalId>,
+    /// How many `finally` blocks are open.
+    cleanups: usize,
 }
 
-/// The function, and the closures, generators and regions that are open within it.
+/// The function, and the closures, coroutines and regions that are open within it.
 pub(super) struct Frames {
     stack: Vec<Frame>,
     /// How many frames were open when each variable was declared.
@@ -44,12 +51,12 @@ impl Frames {
         frames
     }
 
-    fn enter(&mut self, kind: FrameKind, assignable: Vec<LocalId>) {
-        self.stack.push(Frame { kind, captures: IndexSet::default(), assignable });
+    pub fn enter(&mut self, kind: FrameKind, assignable: Vec<LocalId>) {
+        self.stack.push(Frame { kind, captures: IndexSet::default(), assignable, cleanups: 0 });
     }
 
     /// Gives the captures.
-    fn leave(&mut self) -> Vec<LocalId> {
+    pub fn leave(&mut self) -> Vec<LocalId> {
         self.stack.pop().into_iter().flat_map(|frame| frame.captures).collect()
     }
 
@@ -57,13 +64,28 @@ impl Frames {
         self.stack.last().expect("the function's own frame is never left")
     }
 
+    pub fn kind(&self) -> FrameKind {
+        self.innermost().kind
+    }
+
+    pub fn assignable(&self) -> &[LocalId] {
+        &self.innermost().assignable
+    }
+
+    pub fn is_in_cleanup(&self) -> bool {
+        self.innermost().cleanups != 0
+    }
+
     pub fn is_outermost(&self) -> bool {
         self.stack.len() == 1
     }
 
-    /// The type of what a `return` gives. In a generator it gives nothing.
+    /// The type of what a `return` gives. In a generator or a stream it gives nothing.
     pub fn returned_type(&self) -> Option<Ty> {
-        if let FrameKind::Function { result } = self.innermost().kind { Some(result) } else { None }
+        match self.kind() {
+            FrameKind::Function { result } | FrameKind::Async { item: result, exit: Some(_) } => Some(result),
+            _ => None,
+        }
     }
 
     pub fn declare(&mut self, local: LocalId) {
@@ -99,6 +121,15 @@ impl Desugarer<'_> {
         Some(value)
     }
 
+    /// The block of a `finally`.
+    pub(super) fn cleanup(&mut self, source: hir::ExprId) -> ExprId {
+        let own = self.frames.stack.len() - 1;
+        self.frames.stack[own].cleanups += 1;
+        let cleanup = self.expr(source);
+        self.frames.stack[own].cleanups -= 1;
+        cleanup
+    }
+
     fn report_captured_element(&mut self, source: hir::LocalId) {
         let name = self.source.locals[source].name;
         let error =
@@ -109,7 +140,10 @@ impl Desugarer<'_> {
     /// Why the variable cannot be assigned here.
     pub(super) fn capture_error(&mut self, local: LocalId) -> Option<Diagnostic> {
         let name = self.build.locals[local].name?;
-        let barrier = self.frames.since(local).iter().find(|frame| !frame.assignable.contains(&local))?.kind;
+        // A future or a stream may assign its own copies (4.12.4).
+        let frames =
+            self.frames.since(local).rsplit(|frame| matches!(frame.kind, FrameKind::Async { .. })).next()?;
+        let barrier = frames.iter().find(|frame| !frame.assignable.contains(&local))?.kind;
         Some(match barrier {
             FrameKind::Region => self
                 .error(codes::HATCH_REGION, format!("a region cannot assign to the outer variable `{name}`"))
@@ -186,23 +220,5 @@ impl Desugarer<'_> {
         let args = params.iter().map(|param| self.build.read(*param)).collect();
         let closure = Closure { captures, shared: vec![], params, body: body(self, args) };
         self.build.expr(ExprKind::Closure(closure), Ty::new(TyKind::Function(ty)))
-    }
-
-    /// `params` are those of a `yield fn`, which its body may assign.
-    pub(super) fn generator(&mut self, body: hir::ExprId, ty: Ty, params: &[LocalId]) -> ExprId {
-        let (item, throws) = crate::items::generator_parts(self.db, ty).unwrap_or((Ty::error(), Ty::error()));
-        let assignable = [params, &self.frames.innermost().assignable].concat();
-        self.frames.enter(FrameKind::Generator { item }, assignable);
-        let (body, captures, result) = (self.expr(body), self.frames.leave(), sum::optional(item));
-        let kind = ExprKind::Generator { captures, body, finished: self.build.none_as(result) };
-        let step = self.build.expr(kind, Ty::function(Tys::EMPTY, result, throws));
-        self.build.construct(ty, 0, [step])
-    }
-
-    pub(super) fn yield_value(&mut self, source: Option<hir::ExprId>) -> Option<ExprId> {
-        let FrameKind::Generator { item } = self.frames.innermost().kind else { return None };
-        let (value, layers) = (self.expr_or_unit(source, item), Tys::new(&[Ty::new(TyKind::Layer(item))]));
-        let present = self.build.expr(ExprKind::Convert { value, layers }, sum::optional(item));
-        Some(self.build.expr(ExprKind::Yield(present), Ty::unit()))
     }
 }

@@ -66,7 +66,7 @@ impl Desugarer<'_> {
             let joined = branches.find(|it| !it.is_never()).unwrap_or(ty);
             body = self.build.expr(ExprKind::Catch { body, error, arms }, joined);
         }
-        let Some(cleanup) = finally.map(|finally| self.expr(finally)) else { return body };
+        let Some(cleanup) = finally.map(|finally| self.cleanup(finally)) else { return body };
         self.build.expr(ExprKind::Finally { body, cleanup }, ty)
     }
 }

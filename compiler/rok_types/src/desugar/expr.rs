@@ -123,7 +123,8 @@ impl Desugarer<'_> {
                 self.implicit_call((id, CallKind::Direct), &values)
             }
             Source::Closure(ref closure) => self.closure(closure, ty),
-            Source::Generator(body) => self.generator(body, ty, &[]),
+            Source::Coroutine(kind, body) => self.coroutine(kind, body, ty, &[]),
+            Source::Await(future) => self.await_value(id, future),
             Source::Yield(value) => self.yield_value(value)?,
             Source::OptionalChain(chain) => self.optional_chain(chain, ty),
             Source::ChainLink(value) => self.chain_link(value)?,
@@ -152,10 +153,10 @@ impl Desugarer<'_> {
                 let (condition, body) = (self.expr(condition), self.expr(body));
                 self.loop_while(label, condition, body)
             }
-            Source::For { label, pattern, is_ref: false, iterable, body } => {
+            Source::For { label, pattern, is_ref: false, iterable, body, .. } => {
                 self.for_loop(id, label, pattern, iterable, body)
             }
-            Source::For { label, pattern, is_ref: true, iterable, body } => {
+            Source::For { label, pattern, is_ref: true, iterable, body, .. } => {
                 self.for_ref(id, label, pattern, iterable, body)?
             }
             Source::Break { target, value } => {
@@ -165,7 +166,7 @@ impl Desugarer<'_> {
             Source::Continue { target } => self.build.expr(ExprKind::Continue { target }, ty),
             Source::Return(value) => {
                 let value = self.frames.returned_type().map(|result| self.expr_or_unit(value, result));
-                self.build.expr(ExprKind::Return(value), ty)
+                self.leave_with(value)
             }
             Source::Throw(value) => {
                 let value = self.expr(value);

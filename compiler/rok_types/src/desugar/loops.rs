@@ -1,9 +1,10 @@
 //! `while` and `for`, which become `Loop` (3.13).
 
-use rok_hir::{self as hir, BinaryOp, LangItem};
+use rok_hir::{self as hir, BinaryOp, Coroutine, LangItem};
 
 use super::Desugarer;
 use crate::inference::{CallKind, Resolution};
+use crate::items::coroutine_parts;
 use crate::typed::*;
 use crate::{Ty, Tys};
 
@@ -22,7 +23,7 @@ pub(super) struct LoopElement {
 fn is_made_here(body: &hir::Body, expr: hir::ExprId) -> bool {
     use hir::ExprKind::*;
     match &body.exprs[expr].kind {
-        Call { .. } | MethodCall { .. } | Generator(_) => true,
+        Call { .. } | MethodCall { .. } | Coroutine(..) => true,
         Try(_, inner) => is_made_here(body, *inner),
         Block(block) => block.label.is_none() && block.tail.is_some_and(|tail| is_made_here(body, tail)),
         If { then, otherwise: Some(otherwise), .. } => {
@@ -105,16 +106,18 @@ impl Desugarer<'_> {
         run_body: impl FnOnce(&mut Self, ExprId) -> Vec<ExprId>,
     ) -> ExprId {
         let (mut values, mut setup) = (self.expr(iterable), Vec::new());
-        let closer = self.generator_closer(self.ty(values)).filter(|_| is_made_here(self.source, iterable));
-        if closer.is_some() {
+        let is_own = is_made_here(self.source, iterable);
+        let closer = self.generator_closer(self.ty(values)).filter(|_| is_own);
+        let is_own_stream = is_own && coroutine_parts(self.db, Coroutine::Stream, self.ty(values)).is_some();
+        if closer.is_some() || is_own_stream {
             values = self.keep(values, &mut setup);
         }
         let next = self.at(self.site(values), |this| {
-            let into_iter = this.inference.calls.get(&(id, CallKind::IntoIter)).copied();
-            let iterator = if into_iter.is_some() { this.call_with(into_iter, &[values]) } else { values };
-            let iterator = this.build.store(iterator, &mut setup);
-            let iterator = this.build.read(iterator);
-            this.implicit_call((id, CallKind::Next), &[iterator])
+            let iterator = this.stepped_value(id, values, &mut setup);
+            match this.source.exprs[id].kind {
+                hir::ExprKind::For { is_await: true, .. } => this.poll_until_ready(id, iterator),
+                _ => this.implicit_call((id, CallKind::Next), &[iterator]),
+            }
         });
         let item = self.build.temporary(item_type);
         let inner = self.build.binding(item);
@@ -130,7 +133,21 @@ impl Desugarer<'_> {
             }
             None => self.loop_while(label, condition, iteration),
         };
+        let repeated = if is_own_stream { self.then_close_stream(repeated, values) } else { repeated };
         self.build.sequence(setup, repeated)
+    }
+
+    /// The variable that the `for` or the `await` at `id` steps, which starts as what `value` converts to.
+    pub(super) fn stepped_value(
+        &mut self,
+        id: hir::ExprId,
+        value: ExprId,
+        setup: &mut Vec<ExprId>,
+    ) -> ExprId {
+        let conversion = self.inference.calls.get(&(id, CallKind::IntoIter)).copied();
+        let converted = if conversion.is_some() { self.call_with(conversion, &[value]) } else { value };
+        let local = self.build.store(converted, setup);
+        self.build.read(local)
     }
 
     /// The function that closes a value of this type, if it is a generator.

@@ -5,12 +5,14 @@
 
 mod arguments;
 mod assign;
+mod awaiting;
 mod big_numbers;
 mod call;
 mod closure;
 mod coerce;
 mod construct;
 mod control;
+mod coroutine;
 mod errors;
 mod exclusivity;
 mod expr;
@@ -51,6 +53,8 @@ struct Desugarer<'a> {
     loop_elements: FxHashMap<hir::LocalId, loops::LoopElement>,
     origins: FxHashMap<ExprId, place::Origin>,
     error_exits: Option<start::ErrorExits>,
+    /// Whether the function itself awaits, as `main` and tests may.
+    is_root_task: bool,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -89,6 +93,7 @@ impl<'a> Desugarer<'a> {
             loop_elements: FxHashMap::default(),
             origins: FxHashMap::default(),
             error_exits: None,
+            is_root_task: false,
             diagnostics: Vec::new(),
         }
     }
@@ -101,12 +106,14 @@ impl<'a> Desugarer<'a> {
             let is_cast =
                 self.ty(value) != result && self.ty(value).as_primitive().is_some_and(Primitive::is_integer);
             if is_cast { self.build.expr(ExprKind::Cast(value), result) } else { value }
-        } else if hir::function_data(self.db, def).is_generator {
-            self.generator(source, result, params)
-        } else if result == Ty::unit() && hir::entry_point(self.db) == Some(def) {
-            self.main_body()
+        } else if let Some(kind) = hir::function_data(self.db, def).coroutine() {
+            self.coroutine(kind, source, result, params)
         } else {
-            self.expr(source)
+            let is_main = result == Ty::unit() && hir::entry_point(self.db) == Some(def);
+            let body = if is_main { self.main_body() } else { self.expr(source) };
+            let is_task = self.is_root_task || hir::function_data(self.db, def).is_root_task;
+            let begin = is_task.then(|| self.call_lang(LangItem::BeginRootTask, &[], &[]));
+            self.build.sequence(Vec::from_iter(begin), body)
         }
     }
 

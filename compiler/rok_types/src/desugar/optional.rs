@@ -59,7 +59,7 @@ impl Desugarer<'_> {
         let result = self.frames.returned_type()?;
         self.unwrap_or(source, None, |this| {
             let none = this.build.none_as(result);
-            this.build.expr(ExprKind::Return(Some(none)), Ty::never())
+            this.leave_with(Some(none))
         })
     }
 

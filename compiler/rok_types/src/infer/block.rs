@@ -226,10 +226,7 @@ impl InferenceContext<'_> {
         }
         let value = self.value_or_unit(source, Expected::Type(result));
         // An early `none` says only that a closure's result is optional.
-        if kind == FrameKind::Closure
-            && self.operand_type(value).is_none()
-            && self.solver.table.is_unknown(result)
-        {
+        if kind.is_anonymous() && self.operand_type(value).is_none() && self.solver.table.is_unknown(result) {
             let present = self.fresh();
             self.unify(result, sum::optional(present));
             self.obligations.add_fallback(present, Ty::never());
@@ -245,7 +242,7 @@ impl InferenceContext<'_> {
     }
 
     /// A value that leaves the function. While its result type is being inferred, each adds to a sum (4.3.4).
-    fn exit_with(&mut self, value: Operand) {
+    pub(super) fn exit_with(&mut self, value: Operand) {
         let (result, ty, site) = (self.scopes.result(), self.operand_type(value), self.blamed_operand(value));
         if !self.scopes.infers_result() {
             self.coerce_operand(value, result, site);
@@ -253,7 +250,7 @@ impl InferenceContext<'_> {
             if !self.try_coerce_operand(value, result) {
                 self.scopes.add_other_result(ty);
                 // A closure's sum becomes a hint for the next run. This error stands only if there is none.
-                if self.scopes.kind() == FrameKind::Closure {
+                if self.scopes.kind().is_anonymous() {
                     self.coerce_operand(value, result, site);
                 }
             }

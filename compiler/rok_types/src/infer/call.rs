@@ -16,7 +16,7 @@ use crate::items::declared_signature;
 use crate::lang::{is_address_of, owning_trait};
 use crate::predicate::Predicate;
 use crate::solve::{Outcome, Source};
-use crate::{FunctionType, Instance, Signature, Ty, TyKind, Tys, codes};
+use crate::{FunctionType, Instance, Sharing, Signature, Ty, TyKind, Tys, codes};
 
 impl InferenceContext<'_> {
     pub(super) fn call(
@@ -407,7 +407,10 @@ impl InferenceContext<'_> {
         let is_unsafe = data.is_unsafe
             || (data.is_c && !data.has_body)
             || (is_c && wanted.is_some_and(|it| it.is_unsafe));
-        let ty = FunctionType { params, result: signature.result, throws: signature.throws, is_unsafe, is_c };
+        // It captures nothing, so it meets any bound.
+        let sharing = wanted.map_or(Sharing::None, |wanted| wanted.sharing);
+        let Signature { result, throws, .. } = signature;
+        let ty = FunctionType { params, result, throws, is_unsafe, is_c, sharing };
         self.resolved(id, Resolution::Function(function), Ty::new(TyKind::Function(ty)))
     }
 

@@ -1,12 +1,11 @@
-//! Closures and generators.
+//! Closures.
 
 use rok_hir::{self as hir, ExprId};
 
 use super::report::counted;
 use super::scopes::{Exits, FrameKind};
 use super::{Expected, InferenceContext};
-use crate::items::{generator_parts, generator_type};
-use crate::{FunctionType, Ty, TyKind, Tys, codes, sum};
+use crate::{FunctionType, Sharing, Ty, TyKind, Tys, codes};
 
 impl InferenceContext<'_> {
     pub(super) fn expected_function(&mut self, expected: Expected) -> Option<FunctionType> {
@@ -23,7 +22,17 @@ impl InferenceContext<'_> {
             self.report(error);
             (wanted, is_abandoned) = (None, true);
         }
-        let (result, throws) = (self.closure_result(closure, wanted), self.closure_throws(closure, wanted));
+        // What is written on an `async` closure describes its future.
+        let future = self.async_body(closure);
+        let (written_result, written_throws) = if future.is_some() {
+            (None, &hir::Throws::Nothing)
+        } else {
+            (closure.result.as_ref(), &closure.throws)
+        };
+        let result = self.frame_result(closure.body, written_result, wanted.map(|it| it.result));
+        let throws = self
+            .written_throws(written_throws)
+            .or_else(|| wanted.map(|it| self.progress_on(it.throws)).filter(|throws| !throws.is_variable()));
         self.scopes.enter_frame(FrameKind::Closure, result, throws);
         if self.solver.table.is_unknown(result) {
             self.scopes.infer_result();
@@ -38,10 +47,13 @@ impl InferenceContext<'_> {
             self.pattern(*pattern, ty);
             params.push(ty);
         }
-        self.returned(closure.body);
+        match future {
+            Some((kind, body)) => self.async_closure_body(closure, kind, body),
+            None => self.returned(closure.body),
+        }
         self.obligations.add_fallback(result, Ty::never());
         let exits = self.scopes.leave_frame(&self.solver.table);
-        self.hint_result(closure, &exits);
+        self.hint_result(closure.body, &exits);
         if is_abandoned {
             return Ty::error();
         }
@@ -55,14 +67,20 @@ impl InferenceContext<'_> {
             throws: exits.throws,
             is_unsafe,
             is_c: false,
+            sharing: wanted.map_or(Sharing::None, |it| it.sharing),
         }))
     }
 
-    fn closure_result(&mut self, closure: &hir::Closure, wanted: Option<FunctionType>) -> Ty {
-        let offered = wanted.map(|it| it.result);
+    /// The result of a closure or a future with this body.
+    pub(super) fn frame_result(
+        &mut self,
+        body: ExprId,
+        written: Option<&hir::TypeRef>,
+        offered: Option<Ty>,
+    ) -> Ty {
         let is_open = offered.is_none_or(|offered| self.solver.table.is_unknown(offered));
-        let hint = self.hints.closure_result(closure.body).filter(|_| is_open);
-        let Some(own) = closure.result.as_ref().map(|written| self.lower(written)).or(hint) else {
+        let hint = self.hints.closure_result(body).filter(|_| is_open);
+        let Some(own) = written.map(|written| self.lower(written)).or(hint) else {
             return offered.unwrap_or_else(|| self.fresh());
         };
         // The expected parameter types may mention the expected result, so it is bound before they are read.
@@ -73,12 +91,12 @@ impl InferenceContext<'_> {
     }
 
     /// A closure that returns values of several types has their sum for its result (4.3.4), from the next run on.
-    fn hint_result(&mut self, closure: &hir::Closure, exits: &Exits) {
+    pub(super) fn hint_result(&mut self, body: ExprId, exits: &Exits) {
         if !exits.other_results.is_empty()
             && let result = self.sum_of_results(exits)
             && !(result.has_variables() || result.has_error())
         {
-            self.hints.add_closure_result(closure.body, result);
+            self.hints.add_closure_result(body, result);
         }
     }
 
@@ -86,7 +104,8 @@ impl InferenceContext<'_> {
     pub(super) fn anticipate_closure(&mut self, closure: &hir::Closure, param: Ty) {
         let Some(wanted) = self.expected_function(Expected::Type(param)) else { return };
         let params = closure.params.iter().map(|(_, written)| written).zip(wanted.params.iter());
-        for (written, offered) in params.chain([(&closure.result, wanted.result)]) {
+        let result = self.async_body(closure).is_none().then_some((&closure.result, wanted.result));
+        for (written, offered) in params.chain(result) {
             if let Some(written) = written.as_ref().filter(|_| self.solver.table.is_unknown(offered)) {
                 let ty = self.silently(|this| this.lower(written));
                 self.unify(offered, ty);
@@ -94,13 +113,12 @@ impl InferenceContext<'_> {
         }
     }
 
-    /// The errors that a closure may throw, unless they are left to its body.
-    fn closure_throws(&mut self, closure: &hir::Closure, wanted: Option<FunctionType>) -> Option<Ty> {
-        if closure.throws == hir::Throws::Nothing {
-            return wanted.map(|it| self.progress_on(it.throws)).filter(|throws| !throws.is_variable());
-        }
-        let written = self.with_lowerer(|lowerer| lowerer.throws(&closure.throws));
-        Some(self.own(written))
+    /// The errors of a closure's `throws`, if it has one.
+    pub(super) fn written_throws(&mut self, throws: &hir::Throws) -> Option<Ty> {
+        (*throws != hir::Throws::Nothing).then(|| {
+            let written = self.with_lowerer(|lowerer| lowerer.throws(throws));
+            self.own(written)
+        })
     }
 
     fn closure_error(&self, closure: &hir::Closure, wanted: FunctionType) -> Option<hir::Diagnostic> {
@@ -118,26 +136,5 @@ impl InferenceContext<'_> {
                 format!("this closure takes {}, but `{shown}` takes {needed}", counted(written, "parameter")),
             )
         })
-    }
-
-    pub(super) fn generator(&mut self, body: ExprId, expected: Expected) -> Ty {
-        let declared = self.expected_member(expected, |this, ty| generator_parts(this.db, ty));
-        let item = declared.map(|(item, _)| item).unwrap_or_else(|| self.fresh());
-        let result = sum::optional(self.resolve(item));
-        self.scopes.enter_frame(FrameKind::Generator { item }, result, declared.map(|(_, throws)| throws));
-        self.statement(body);
-        generator_type(self.db, item, self.scopes.leave_frame(&self.solver.table).throws)
-    }
-
-    pub(super) fn yield_value(&mut self, source: Option<ExprId>) -> Ty {
-        let FrameKind::Generator { item } = self.scopes.kind() else {
-            return self.fail(
-                self.error(codes::CONTROL_FLOW, "`yield` stands outside a generator")
-                    .help("declare the function as `yield fn`, or write a `yield { .. }` block"),
-            );
-        };
-        let value = self.value_or_unit(source, Expected::Type(item));
-        self.coerce_operand(value, item, self.site);
-        Ty::unit()
     }
 }

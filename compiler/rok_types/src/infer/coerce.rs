@@ -169,7 +169,8 @@ impl InferenceContext<'_> {
         self.unify(from, if let [only] = terms[..] { sum::unlayered(only) } else { to });
     }
 
-    /// A function that throws less, never returns or is safe can be wrapped to fit (4.4.9).
+    /// A function that throws less, never returns or is safe can be wrapped to fit (4.4.9). So can one with another
+    /// bound, and [`crate::thread_safety`] then checks what the wrapper captures.
     fn can_adapt(&mut self, from: FunctionType, to: FunctionType) -> bool {
         let is_compatible = !from.is_c
             && !to.is_c

@@ -91,7 +91,10 @@ impl InferenceContext<'_> {
             Source::Match { scrutinee, arms } => self.match_on(*scrutinee, arms, expected),
             Source::Loop { label, body } => self.endless_loop(*label, *body, expected),
             Source::While { label, condition, body } => self.while_loop(*label, *condition, *body),
-            Source::For { label, pattern, is_ref, iterable, body } => {
+            Source::For { label, pattern, is_await: true, iterable, body, .. } => {
+                self.for_await(id, *label, *pattern, *iterable, *body)
+            }
+            Source::For { label, pattern, is_ref, iterable, body, .. } => {
                 self.for_loop(id, *label, *pattern, *is_ref, *iterable, *body)
             }
             Source::Break { target, value } => self.break_to(*target, *value),
@@ -106,7 +109,8 @@ impl InferenceContext<'_> {
                 self.pattern(*pattern, ty);
                 self.infer(*body, expected)
             }
-            Source::Generator(body) => self.generator(*body, expected),
+            Source::Coroutine(kind, body) => self.coroutine(*kind, *body, expected),
+            Source::Await(future) => self.await_value(id, *future),
             Source::Yield(value) => self.yield_value(*value),
             Source::Error => Ty::error(),
         }

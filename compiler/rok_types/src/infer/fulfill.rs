@@ -161,6 +161,11 @@ impl InferenceContext<'_> {
     pub(super) fn require_known(&mut self, ty: Ty, site: Site) -> Ty {
         let ty = self.force(ty);
         self.default_literal(ty);
+        if self.solver.table.is_unknown(ty)
+            && let Some(default) = self.declared_default(ty)
+        {
+            self.unify(ty, default);
+        }
         if !self.solver.table.is_unknown(ty) {
             return self.progress_on(ty);
         }
@@ -172,6 +177,12 @@ impl InferenceContext<'_> {
         );
         self.report(error.help("write the type of the variable or the parameter that it comes from"));
         Ty::error()
+    }
+
+    /// What a generic parameter's declaration gives an open type, as in `collect<C = List<Item>>`.
+    fn declared_default(&self, open: Ty) -> Option<Ty> {
+        let mut fallbacks = self.obligations.fallbacks().iter();
+        fallbacks.find(|(variable, ty)| *ty != Ty::never() && self.shallow(*variable) == open).map(|it| it.1)
     }
 
     /// The bounds that wait for an open type, each with its place.

@@ -268,6 +268,7 @@ impl InferenceContext<'_> {
             Source::Break { .. } => "`break`",
             Source::Continue { .. } => "`continue`",
             Source::Throw(_) => "`throw`",
+            Source::Await(_) => "`await`",
             Source::Try(..) | Source::Catch { .. } => "`try`",
             Source::Using { .. } => "`using`",
             Source::Binary(hir::BinaryOp::And, ..) => "`&&`",

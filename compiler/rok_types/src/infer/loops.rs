@@ -2,10 +2,45 @@
 
 use rok_hir::{self as hir, Diagnostic, ExprId, LabelId, LangItem};
 
+use super::arguments::Argument;
 use super::obligations::Reason;
 use super::{Expected, InferenceContext};
 use crate::inference::{CallKind, Resolution};
 use crate::{Ty, TyKind, codes, sum};
+
+/// The traits and the methods by which a `for` or an `await` steps a value.
+pub(super) struct Protocol {
+    conversion: (LangItem, &'static str),
+    plain: LangItem,
+    /// For a value whose steps throw, which is not converted first.
+    fallible: LangItem,
+    method: &'static str,
+    reason: Reason,
+}
+
+const ITERATOR: Protocol = Protocol {
+    conversion: (LangItem::IntoIterator, "into_iter"),
+    plain: LangItem::Iterator,
+    fallible: LangItem::TryIterator,
+    method: "next",
+    reason: Reason::Iteration,
+};
+
+const STREAM: Protocol = Protocol {
+    conversion: (LangItem::IntoStream, "into_stream"),
+    plain: LangItem::Stream,
+    fallible: LangItem::TryStream,
+    method: "poll_next",
+    reason: Reason::Iteration,
+};
+
+pub(super) const FUTURE: Protocol = Protocol {
+    conversion: (LangItem::IntoFuture, "into_future"),
+    plain: LangItem::Future,
+    fallible: LangItem::TryFuture,
+    method: "poll",
+    reason: Reason::Await,
+};
 
 impl InferenceContext<'_> {
     pub(super) fn endless_loop(&mut self, label: LabelId, body: ExprId, expected: Expected) -> Ty {
@@ -65,30 +100,60 @@ impl InferenceContext<'_> {
         {
             return self.resolved(id, Resolution::Builtin, self.ty(start));
         }
-        let ty = self.known_type(iterable);
+        let step = self.step(id, iterable, &ITERATOR);
+        self.present_item(step)
+    }
+
+    pub(super) fn for_await(
+        &mut self,
+        id: ExprId,
+        label: LabelId,
+        pattern: hir::PatternId,
+        stream: ExprId,
+        body: ExprId,
+    ) -> Ty {
+        self.value(stream);
+        let poll = self.step(id, stream, &STREAM);
+        let step = self.ready_value(poll);
+        let item = self.present_item(step);
+        self.pattern(pattern, item);
+        self.repeated(label, &[body], |this| this.loop_body(label, body))
+    }
+
+    fn present_item(&mut self, step: Ty) -> Ty {
+        let item = sum::without_none(self.progress_on(step)).unwrap_or_else(Ty::error);
+        self.force(item)
+    }
+
+    /// Records the calls that step the value of `source`, and gives the result of a step.
+    pub(super) fn step(&mut self, id: ExprId, source: ExprId, protocol: &Protocol) -> Ty {
+        let ty = self.known_type(source);
         if ty.has_error() {
             return Ty::error();
         }
-        let is_fallible = !self.solver.implements(ty, LangItem::IntoIterator)
-            && self.solver.implements(ty, LangItem::TryIterator);
-        let step = self.at(self.site_of(iterable), |this| {
-            let mut call = |kind, of_trait, name, receiver| {
-                this.call_lang_method(
-                    (id, kind),
-                    of_trait,
-                    name,
-                    vec![this.implicit(receiver)],
-                    Reason::Iteration,
-                )
+        let &Protocol { conversion: (into, convert), plain, fallible, method, reason } = protocol;
+        let is_fallible = !self.solver.implements(ty, into) && self.solver.implements(ty, fallible);
+        let reported = self.out.diagnostics.len();
+        let step = self.at(self.site_of(source), |this| {
+            let (of_trait, receiver) = match is_fallible {
+                true => (fallible, ty),
+                false => {
+                    let args = vec![this.implicit(ty)];
+                    (plain, this.call_lang_method((id, CallKind::IntoIter), into, convert, args, reason))
+                }
             };
-            if is_fallible {
-                return call(CallKind::Next, LangItem::TryIterator, "next", ty);
+            let mut args = vec![this.implicit(receiver)];
+            if plain != LangItem::Iterator {
+                args.push(Argument { is_ref: true, ..this.implicit(this.lang_type(LangItem::Context, &[])) });
             }
-            let iterator = call(CallKind::IntoIter, LangItem::IntoIterator, "into_iter", ty);
-            call(CallKind::Next, LangItem::Iterator, "next", iterator)
+            this.call_lang_method((id, CallKind::Next), of_trait, method, args, reason)
         });
-        let item = sum::without_none(self.progress_on(step)).unwrap_or_else(Ty::error);
-        self.force(item)
+        for error in &mut self.out.diagnostics[reported..] {
+            if error.code == codes::MISSING_TRY && plain != LangItem::Iterator {
+                error.message = "this can throw while it is awaited, so it needs `try`".to_owned();
+            }
+        }
+        step
     }
 
     /// The type of the `x` in `for ref x in xs`, which stands for `xs[i]` (3.13.3).

@@ -12,6 +12,7 @@ mod coerce;
 mod collection;
 mod condition;
 mod construct;
+mod coroutine;
 mod errors;
 mod expr;
 mod finish;

@@ -15,6 +15,7 @@ pub(super) enum Reason {
     Operator(&'static str),
     Index,
     Iteration,
+    Await,
     Format,
 }
 
@@ -175,6 +176,10 @@ impl Obligations {
 
     pub fn add_fallback(&mut self, variable: Ty, fallback: Ty) {
         self.fallbacks.push((variable, fallback));
+    }
+
+    pub fn fallbacks(&self) -> &[(Ty, Ty)] {
+        &self.fallbacks
     }
 
     pub fn take_fallbacks(&mut self) -> Vec<(Ty, Ty)> {

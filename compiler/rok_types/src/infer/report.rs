@@ -163,6 +163,7 @@ impl InferenceContext<'_> {
             (Reason::Iteration, _) => {
                 self.error(codes::MISSING_IMPL, format!("cannot iterate over `{ty}`")).note(lack)
             }
+            (Reason::Await, _) => self.error(codes::MISSING_IMPL, format!("cannot await `{ty}`")).note(lack),
             (Reason::Format, _) => {
                 self.error(codes::MISSING_IMPL, format!("this format cannot show the value: {lack}"))
             }

@@ -152,8 +152,8 @@ impl InferenceContext<'_> {
             .iter()
             .zip(&signature.params)
             .for_each(|(local, param)| self.declare(*local, param.ty));
-        if data.is_generator {
-            self.generator(value, Expected::Type(result));
+        if let Some(kind) = data.coroutine() {
+            self.coroutine_function(kind, value, signature.result, result);
         } else if signature.result == Ty::unit() && hir::entry_point(self.db) == Some(def) {
             self.statement(value);
         } else {

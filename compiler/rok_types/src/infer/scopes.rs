@@ -12,11 +12,20 @@ pub(super) enum FrameKind {
     Function,
     Constant,
     Closure,
+    /// Or a stream.
     Generator {
         item: Ty,
     },
+    Future,
     /// Of an escape-hatch op.
     Region,
+}
+
+impl FrameKind {
+    /// Whether a result of several types comes from a hint, instead of from a query of its own.
+    pub fn is_anonymous(self) -> bool {
+        matches!(self, FrameKind::Closure | FrameKind::Future)
+    }
 }
 
 /// Where errors go.

@@ -17,6 +17,7 @@ impl Checker<'_> {
             _ if self.def.is_in_stdlib(db) => return,
             _ if is_generic(db, self.def) => Some(("be generic", "give each parameter a concrete type")),
             _ if data.throws != Throws::Nothing => Some(("throw", "return an error code")),
+            FunctionData { is_async: true, .. } => Some(("be `async`", "remove `async`")),
             FunctionData { is_generator: true, .. } => Some(("be a generator", "remove `yield`")),
             FunctionData { tracks_caller: true, .. } => Some(("have `#[track_caller]`", "remove it")),
             _ => None,

@@ -1,4 +1,4 @@
-//! The signatures of functions, with the special rules for `main`, generators and tests.
+//! The signatures of functions, with the special rules for `main`, coroutines and tests.
 
 use rok_hir::{FunctionData, LangItem, Primitive, Site, Throws};
 
@@ -23,8 +23,8 @@ impl Checker<'_> {
         } else if attributes.is_test || attributes.is_bench {
             self.test_or_benchmark(data, attributes.is_test);
         }
-        if data.is_generator {
-            self.generator(data);
+        if data.coroutine().is_some() {
+            self.coroutine(data);
         }
         if data.symbol.is_some() || data.is_c {
             self.foreign_function(data);
@@ -87,12 +87,13 @@ impl Checker<'_> {
         }
     }
 
-    fn generator(&mut self, data: &FunctionData) {
+    fn coroutine(&mut self, data: &FunctionData) {
         if let Some(param) = data.params.iter().find(|param| param.is_ref) {
             let help = "it runs after the call has returned, so take the value, or a handle such as a `List`";
-            self.malformed(param.site, "a generator cannot take a `ref` parameter", help);
+            let kind = if data.is_async { "an `async` function" } else { "a generator" };
+            self.malformed(param.site, &format!("{kind} cannot take a `ref` parameter"), help);
         }
-        if data.result.is_none() {
+        if data.is_generator && data.result.is_none() {
             self.malformed(
                 data.site,
                 "a generator needs `-> T`, the type of what it yields",

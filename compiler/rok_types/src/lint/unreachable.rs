@@ -35,10 +35,8 @@ fn diverges(db: &dyn Db, body: &Body, expr: ExprId) -> bool {
         ExprKind::Return(_) | ExprKind::Break { .. } | ExprKind::Continue { .. } | ExprKind::Throw(_) => true,
         ExprKind::Call { callee, .. } => match body.exprs[*callee].kind {
             ExprKind::Path(Path { root: PathRoot::Def(def), .. }) if def.kind(db) == DefKind::Function => {
-                rok_hir::function_data(db, def)
-                    .result
-                    .as_ref()
-                    .is_some_and(|result| result.kind == TypeRefKind::Never)
+                let data = rok_hir::function_data(db, def);
+                !data.is_async && data.result.as_ref().is_some_and(|result| result.kind == TypeRefKind::Never)
             }
             _ => false,
         },

@@ -11,7 +11,7 @@ use rok_hir::{DefId, Diagnostic, FunctionTypeRef, Path, Site, TemplatePart, Thro
 use crate::generics::identity_args;
 use crate::lang::any_error;
 use crate::solve::Table;
-use crate::{Db, FunctionType, Ty, TyKind, Tys, codes, shape, sum};
+use crate::{Db, FunctionType, Sharing, Ty, TyKind, Tys, codes, shape, sum};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Lowered<T> {
@@ -217,7 +217,23 @@ impl<'a> Lowerer<'a> {
             throws: self.throws(&written.throws),
             is_unsafe: written.is_unsafe,
             is_c: written.is_c,
+            sharing: written.bounds.iter().map(|bound| self.sharing(bound)).max().unwrap_or(Sharing::None),
         }))
+    }
+
+    fn sharing(&mut self, bound: &Path) -> Sharing {
+        let rok_hir::PathRoot::Def(def) = bound.root else { return Sharing::None };
+        match rok_hir::lang_item_of(self.db, def) {
+            Some(rok_hir::LangItem::Send) => Sharing::Send,
+            Some(rok_hir::LangItem::Sync) => Sharing::Sync,
+            _ => {
+                let message = "a function type takes only the bounds `Send` and `Sync`";
+                self.report(
+                    Diagnostic::error(codes::WRONG_KIND, bound.site, message).help("remove this one"),
+                );
+                Sharing::None
+            }
+        }
     }
 
     pub fn throws(&mut self, written: &Throws) -> Ty {

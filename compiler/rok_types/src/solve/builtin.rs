@@ -38,7 +38,7 @@ impl Solver<'_> {
             matches!(item, PartialEq | Eq | PartialOrd | Ord | Hash | Clone | Copy | Default | Debug);
         match ty.kind() {
             _ if matches!(item, Send | Sync) => self.thread_safety_parts(of_trait, ty),
-            _ if matches!(item, Reflect | Members) => Some(Tys::EMPTY),
+            _ if matches!(item, Reflect | Members | HandOff) => Some(Tys::EMPTY),
             TyKind::Adt(def, args) => {
                 let is_derived =
                     rok_hir::adt_data(self.db, def).derives.iter().any(|(it, _)| *it == of_trait);

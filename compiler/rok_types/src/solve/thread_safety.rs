@@ -6,7 +6,7 @@ use super::{Outcome, Solver, Source};
 use crate::impls::{Head, candidate_impls};
 use crate::items::{declared_fields, impl_self_type};
 use crate::predicate::TraitRef;
-use crate::{Ty, TyKind, Tys, sum};
+use crate::{Sharing, Ty, TyKind, Tys, sum};
 
 impl Solver<'_> {
     pub(super) fn is_thread_safety(&self, of_trait: DefId) -> bool {
@@ -14,7 +14,7 @@ impl Solver<'_> {
     }
 
     /// The types that need the trait for `ty` to have it. `None` if it cannot have it that way.
-    pub(super) fn thread_safety_parts(&mut self, of_trait: DefId, ty: Ty) -> Option<Tys> {
+    pub(crate) fn thread_safety_parts(&mut self, of_trait: DefId, ty: Ty) -> Option<Tys> {
         let (db, head) = (self.db, Head::of(ty));
         let is_declared = candidate_impls(db, Some(of_trait), head).any(|def| {
             let declared = impl_self_type(db, def);
@@ -26,8 +26,12 @@ impl Solver<'_> {
         match ty.kind() {
             _ if is_declared => None,
             TyKind::Param { .. } | TyKind::Projection(..) | TyKind::Any(_) => None,
-            // The type does not say what a closure captures.
-            TyKind::Function(function) if !function.is_c => None,
+            // Only its bound says what a closure captures.
+            TyKind::Function(function) if !function.is_c => {
+                let is_send = rok_hir::lang_item_of(db, of_trait) == Some(LangItem::Send);
+                (function.sharing >= if is_send { Sharing::Send } else { Sharing::Sync })
+                    .then_some(Tys::EMPTY)
+            }
             TyKind::Adt(def, args) => {
                 let fields = declared_fields(db, def).value.iter().flat_map(|fields| fields.iter());
                 Some(fields.map(|field| field.substitute(&args)).collect())

@@ -6,12 +6,20 @@ use crate::{Ty, TyKind};
 
 impl Writer<'_> {
     pub(super) fn copy(&mut self) -> Option<ExprId> {
+        self.rebuild(None)
+    }
+
+    /// The value with the method called on each of its parts, and `argument` after the part.
+    pub(super) fn rebuild(&mut self, argument: Option<ExprId>) -> Option<ExprId> {
         let is_plain = |part: Ty| part.as_primitive().is_some() || part.is_none();
         if self.cases.iter().all(|case| case.fields.iter().all(is_plain)) {
             return Some(self.param(0));
         }
         self.for_each_case(0, self.ty, |writer, case, fields| {
-            let copy = |(field, ty)| if is_plain(ty) { field } else { writer.recurse(ty, vec![field], ty) };
+            let copy = |(field, ty)| match is_plain(ty) {
+                true => field,
+                false => writer.recurse(ty, [field].into_iter().chain(argument).collect(), ty),
+            };
             let copies: Vec<ExprId> = fields.into_iter().zip(case.fields.iter()).map(copy).collect();
             Some(match copies[..] {
                 [term] if writer.ty.is_sum() => writer.builder.convert(term, writer.ty),

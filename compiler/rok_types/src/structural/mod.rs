@@ -5,6 +5,7 @@
 mod comparison;
 mod construction;
 mod formatting;
+mod hand_off;
 mod reflection;
 mod rokon;
 mod same_index;
@@ -31,6 +32,10 @@ pub(crate) fn structural_body(db: &dyn Db, method: Instance) -> Option<Body> {
         (LangItem::Reflect, "type_name_of" | "size_of") => Writer::of_held_value,
         (LangItem::Members, "visible_field") => Writer::visible_field,
         (LangItem::Members, "inherent_methods") => Writer::inherent_methods,
+        (LangItem::HandOff, "is_copied_on_hand_off") => Writer::is_copied_on_hand_off,
+        (LangItem::HandOff, "crosses_threads_freely") => Writer::crosses_threads_freely,
+        (LangItem::HandOff, "copy_for_thread" | "copy_for_thread_but_for") => Writer::itself_unless_copied,
+        (LangItem::HandOff, "handed_over") => Writer::handed_over,
         (LangItem::Inspect, "field_names") => Writer::field_names,
         (LangItem::Inspect, "get_field") => Writer::get_field,
         (LangItem::Inspect, "set_field") => Writer::set_field,

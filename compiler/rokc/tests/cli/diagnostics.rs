@@ -18,7 +18,7 @@ const SUBTRACT: &str = r#"println(unsafe { __mlir_op::<"arith.subf", f64>(2.0, 1
 
 /// For each code with no example in `docs/errors`: the text of `main.rok`, and a line of the shell.
 const PROVOCATIONS: &[(&str, &str, &str)] = &[
-    ("E0002", "async fn fetch() {}", CHECK),
+    ("E0002", "use rok::std::net::tls;", CHECK),
     ("E0003", "fn grow<T>(value: T) { grow([value]); }\ngrow(1);", BUILD),
     ("E0004", "", r#"printf 'println("caf\351");' > main.rok; rokc check main.rok"#),
     ("E0005", "println(\"a\u{202E}b\");", CHECK),

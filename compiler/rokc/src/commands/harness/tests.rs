@@ -20,7 +20,7 @@ use crate::reporter::{ERROR_IN_PROGRAM, Outcome, Stop};
 
 const PANICKED: i32 = 101;
 /// What the runtime prints before the place and the message of a panic.
-const PANIC_HEADING: &str = "thread 'main' panicked";
+const PANIC_HEADING: &str = "' panicked";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
