@@ -380,6 +380,23 @@ fn a_full_device_collects_garbage_and_then_moves_tensors_to_the_host() {
 }
 
 #[test]
+fn a_growing_tensor_is_read_anew_after_each_append_and_each_collection() {
+    let statements = "let wrong = 0;
+        for round in 0..20 {
+            let cache = Matrix::zeros([0, 256]);
+            for step in 1..5 {
+                let (older, rows) = (cache, Matrix::from_list(List::filled(65536, round as f32), [256, 256]));
+                cache = cache.concat::<0>(rows);
+                if plus(cache, cache)[(256 * step - 1, 255)] != ((2 * round) as f32) { wrong += 1; }
+                if step > 1 && plus(older, older)[(0, 0)] != ((2 * round) as f32) { wrong += 1; }
+            }
+            rok::bare::gc::collect();
+        }
+        println(f\"{wrong} {x.len()}\");";
+    simulated(statements, &[]).prints("0 65536\n").says("gpu: 140 launches");
+}
+
+#[test]
 fn a_simulated_device_has_a_memory_of_its_own() {
     let not_shared = kernel("x", 0).replace(r#"attributes = { "hostShared": __mlir_attr::<"unit"> }"#, "");
     let past_the_end = BLOCK_SUM.replace("idx(4), one, one", "idx(5), one, one");
