@@ -28,7 +28,7 @@ pub fn serve(mut socket: &UnixStream, status: &'static Status) -> io::Result<()>
             Request::Load(extensions) => {
                 send(&mut socket, &Plugins::load(context, &extensions).map(|loaded| plugins = loaded))
             }
-            Request::ResolveType(text) => send(&mut socket, &rok_mlir::resolve_type(context, &text)),
+            Request::ResolveType(text) => send(&mut socket, &plugins.resolve_type(context, &text)),
             Request::Verify(program) => {
                 send(&mut socket, &rok_llvm::verify(context, &plugins, &program, status))
             }

@@ -9,6 +9,8 @@
 #![allow(unsafe_op_in_unsafe_fn, reason = "each access rests on the one promise that `Request` states")]
 #![allow(clippy::needless_range_loop, reason = "a counted loop over registers is sure to be unrolled")]
 
+#[allow(dead_code, reason = "the compiler makes the elements")]
+mod agreed;
 mod axes;
 mod cpu;
 mod permutation;

@@ -1,10 +1,8 @@
 //! An op as the compiler describes it. `rok_mlir/src/pipeline/kernels/library.rs` writes these records.
 
+pub use crate::agreed::{Element, MAX_LOOPS};
 use crate::cpu::Level;
 use crate::pool::Pool;
-
-/// The compiler sends no op with more loops.
-pub const MAX_LOOPS: usize = 12;
 
 /// The position of the destination among the operands.
 pub const RESULT: usize = 2;
@@ -23,20 +21,6 @@ pub struct Request {
     pub(crate) pool: Option<&'static Pool>,
     loop_count: usize,
     loops: *const Loop,
-}
-
-#[repr(usize)]
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[allow(dead_code, reason = "the compiler makes them")]
-pub enum Element {
-    F32,
-    F64,
-    I32,
-    I64,
-    Bf16,
-    F16,
-    I8,
-    U8,
 }
 
 impl Element {

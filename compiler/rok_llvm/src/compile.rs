@@ -97,9 +97,7 @@ impl Job<'_> {
         self.end_stage("optimize");
         if program.mlir_types.iter().any(|ty| matches!(ty.class, MlirClass::Vector(_))) {
             avoid_fast_selection();
-            if target.features().contains("avx512f") {
-                rebuild_one_lane_masks(&module).map_err(|error| bug(error.to_string()))?;
-            }
+            rebuild_one_lane_masks(&module).map_err(|error| bug(error.to_string()))?;
         }
         // Code generation changes the module that it runs on.
         self.offer(Artifact::Assembly, || generate(&module.clone(), &machine, FileType::Assembly))?;

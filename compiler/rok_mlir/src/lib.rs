@@ -1,5 +1,6 @@
 //! MIR to MLIR, verification, pass pipelines and schedules.
 
+mod accessors;
 mod blame;
 pub mod codes;
 mod emit;
@@ -13,10 +14,11 @@ mod plugins;
 mod snapshots;
 #[allow(unsafe_code, reason = "redirecting a descriptor has no safe interface")]
 mod standard_error;
+#[allow(unsafe_code, reason = "forking has no safe interface")]
+mod trial;
 mod unit;
 mod walk;
 
-pub use hatch::resolve_type;
 pub use ir::Context;
 pub use pipeline::Settings;
 pub use plugins::Plugins;

@@ -19,6 +19,9 @@ pub const MISMATCH: &str = "rok.mismatch";
 /// The attribute of such a call that holds the words before each index.
 pub const MISMATCH_WORDS: &str = "rok.words";
 
+/// The runtime's function that allocates memory in which the collector looks for pointers.
+pub const ALLOCATE_SCANNED: &str = "rok_alloc";
+
 /// The alignment of each `memref.alloc` that the pipeline manages. No other mark survives canonicalization.
 pub const BUFFER_ALIGNMENT: i64 = 64;
 

@@ -10,7 +10,7 @@ use crate::blame::Blame;
 use crate::emit::{Emitted, emit};
 use crate::ir::{Attribute, Context, Failure, Location, Message, Module};
 use crate::locations::Locations;
-use crate::{Plugins, Settings, Snapshots, codes, hatch_ops, pipeline, standard_error};
+use crate::{Plugins, Settings, Snapshots, accessors, codes, hatch_ops, pipeline, standard_error};
 
 type Outcome<T = ()> = Result<T, Vec<Diagnostic>>;
 
@@ -32,7 +32,7 @@ impl<'p> Unit<'p> {
         let blame = Blame { program, locations: Locations::new(context, &program.files) };
         // Asking for these first makes each map back to its whole call.
         program.functions.iter().flat_map(hatch_ops).for_each(|(_, call)| _ = blame.locations.location(call));
-        match emit(program, &plugins.catalogue, &blame.locations, progress) {
+        match emit(program, plugins, &blame.locations, progress) {
             Ok(Emitted { module, needs_lowering, diagnostics }) => {
                 let is_valid = !diagnostics.iter().any(Diagnostic::is_error);
                 (is_valid.then_some(Self { plugins, module, blame, needs_lowering }), diagnostics)
@@ -61,7 +61,9 @@ impl<'p> Unit<'p> {
         self.needs_lowering |= self.plugins.rewrites();
         self.plugins
             .rewrite(&mut self.module, &self.blame.locations, snapshots, warnings)
-            .map_err(|error| vec![*error])
+            .map_err(|error| vec![*error])?;
+        accessors::define(&self.module, &self.blame.program.mlir_types)
+            .map_err(|failure| self.blame.diagnose(failure))
     }
 
     /// Leaves only ops of the LLVM dialect.

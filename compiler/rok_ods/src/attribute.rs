@@ -60,7 +60,7 @@ fn kind(attribute: Record) -> AttributeKind {
 /// Summaries are the one place where ODS states every number's type: "32-bit signless integer attribute".
 fn number_type(attribute: Record, letter: char) -> Option<String> {
     let summary = attribute.text("summary");
-    if summary.starts_with("index") {
+    if attribute.record("valueType").is_some_and(|ty| ty.name() == "Index") || summary.starts_with("index") {
         return Some("index".into());
     }
     let (width, rest) = summary.split_once("-bit ")?;

@@ -12,6 +12,7 @@ pub const DIALECTS: &[&str] = &[
     "async",
     "bufferization",
     "cf",
+    "complex",
     "dlti",
     "func",
     "gpu",
@@ -20,7 +21,9 @@ pub const DIALECTS: &[&str] = &[
     "llvm",
     "math",
     "memref",
+    "quant",
     "scf",
+    "sparse_tensor",
     "tensor",
     "ub",
     "vector",
@@ -97,7 +100,7 @@ mod tests {
     #[test]
     fn holds_every_op_of_the_listed_dialects() {
         let catalogue = Catalogue::default();
-        assert_eq!(catalogue.ops().count(), 737);
+        assert_eq!(catalogue.ops().count(), 806);
         assert!(catalogue.names().all(|name| DIALECTS.contains(&dialect_of(name))));
     }
 

@@ -75,6 +75,22 @@ impl<'a> TypeText<'a> {
         self.float_width().is_some()
     }
 
+    /// The type of each part of a `complex`.
+    pub fn complex_part(self) -> Option<TypeText<'a>> {
+        Some(TypeText(self.0.strip_prefix("complex<")?.strip_suffix('>')?))
+    }
+
+    /// The width of the integer that a `!quant.uniform` is stored as.
+    pub fn quantized_width(self) -> Option<u64> {
+        let digits = self.0.strip_prefix("!quant.uniform<")?.strip_prefix(['i', 'u'])?;
+        digits.split([':', '<']).next()?.parse().ok()
+    }
+
+    /// Whether it is a tensor with a sparse encoding.
+    pub fn is_sparse(self) -> bool {
+        self.container() == Some(Container::Tensor) && self.0.contains(", #sparse_tensor.encoding<")
+    }
+
     /// The members of a literal `!llvm.struct`.
     pub(crate) fn struct_members(self) -> Option<Vec<&'a str>> {
         Some(split_outside_brackets(self.0.strip_prefix("!llvm.struct<(")?.strip_suffix(")>")?))
@@ -189,5 +205,6 @@ mod tests {
         assert_eq!(TypeText("bf16").float_width(), Some(16));
         assert_eq!(TypeText("ui7").integer_width(), Some(7));
         assert_eq!(TypeText("index").integer_width(), None);
+        assert_eq!(TypeText("!quant.uniform<u4<1:15>:f32, 0.5>").quantized_width(), Some(4));
     }
 }

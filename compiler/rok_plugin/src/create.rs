@@ -16,9 +16,8 @@ const TEMPLATE: &[(&str, &str)] = &[
 ];
 
 /// The dialects that MLIR has besides those that a program may use. Each would hide a plugin's of its name.
-const OTHER_DIALECTS: &str = "acc amdgpu amx arm_neon arm_sme arm_sve builtin complex emitc irdl ml_program mpi \
-    nvgpu nvvm omp pdl pdl_interp ptr quant rocdl shape shard smt sparse_tensor spirv tosa transform wasmssa \
-    x86vector xegpu xevm";
+const OTHER_DIALECTS: &str = "acc amdgpu amx arm_neon arm_sme arm_sve builtin emitc irdl ml_program mpi nvgpu nvvm \
+    omp pdl pdl_interp ptr rocdl shape shard smt spirv tosa transform wasmssa x86vector xegpu xevm";
 
 /// The folder's name names the dialect, which is given back.
 pub fn create(folder: &Path) -> Outcome<String> {

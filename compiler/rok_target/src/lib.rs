@@ -36,7 +36,7 @@ pub struct Architecture {
     implied_features: fn(&str) -> Vec<&str>,
     vector_registers: fn(&Features) -> VectorRegisters,
     /// From the first above the baseline.
-    levels: &'static [Level],
+    pub levels: &'static [Level],
 }
 
 /// A step up in what CPUs can do for tensors. The baseline is level 0, and `rok_kernels` numbers them alike.

@@ -8,6 +8,8 @@ use rok_ops::ods::{Arity, OpDefinition, ValueDefinition};
 use crate::attributes;
 use crate::random::Random;
 
+pub const DIALECTS_WITH_TYPES: [&str; 3] = ["complex", "quant", "sparse_tensor"];
+
 const ELEMENTS: &[&str] = &[
     "f32", "f32", "f32", "i32", "i32", "i32", "f64", "i64", "i8", "i1", "index", "f16", "bf16", "i128", "i7",
 ];
@@ -37,6 +39,34 @@ const ODD_TYPES: &[&str] = &[
     "!async.value<f32>",
     "!gpu.async.token",
 ];
+const QUANTIZED: &[&str] = &[
+    "!quant.uniform<i8:f32, 0.5:3>",
+    "!quant.uniform<u4<1:15>:f16, 2.0>",
+    "!quant.uniform<i32:f64, 1.0e-3>",
+    "!quant.uniform<i8:f32:0, {1.0, 2.0, 3.0:1, 4.0}>",
+    "!quant.uniform<i8:f32:{0:2}, {1.0, 2.0}>",
+    "!quant.any<i8:f32>",
+    "!quant.calibrated<f32<-1.0:1.0>>",
+];
+/// The shapes of sparse tensors, each with some maps.
+const ENCODINGS: &[(&str, &[&str])] = &[
+    ("4x", &["(i) -> (i : compressed)", "(i) -> (i : dense)", "(i) -> (i : loose_compressed)"]),
+    ("?x", &["(i) -> (i : compressed), posWidth = 32, crdWidth = 32", "(i) -> (i : compressed(nonordered))"]),
+    ("4x?x", &["(i, j) -> (i : dense, j : compressed)", "(i, j) -> (j : compressed, i : compressed)"]),
+    (
+        "4x4x",
+        &[
+            "(i, j) -> (i : dense, j : compressed)",
+            "(i, j) -> (j : dense, i : compressed), posWidth = 64, crdWidth = 8",
+            "(i, j) -> (i : compressed(nonunique), j : singleton)",
+            "(i, j) -> (i : compressed(nonunique, nonordered), j : singleton(nonordered))",
+            "(i, j) -> (i : compressed(nonunique), j : singleton(soa))",
+            "(i, j) -> (i floordiv 2 : dense, j floordiv 2 : compressed, i mod 2 : dense, j mod 2 : dense)",
+            "(i, j) -> (i : dense, j floordiv 4 : dense, j mod 4 : structured[2, 4])",
+            "(i, j) -> (i : batch, j : compressed)",
+        ],
+    ),
+];
 const TERMINATORS: &[&str] =
     &["scf.yield", "scf.condition", "scf.reduce.return", "linalg.yield", "gpu.terminator", "gpu.yield"];
 
@@ -47,7 +77,7 @@ pub struct Theme {
 }
 
 impl Theme {
-    fn arbitrary(random: &mut Random) -> Self {
+    pub fn arbitrary(random: &mut Random) -> Self {
         let elements = if random.one_in(12) { RARE_ELEMENTS } else { ELEMENTS };
         let (element, other, shape) = (random.pick(elements), random.pick(ELEMENTS), random.pick(SHAPES));
         let lanes = shape.replace(['?', '0'], "4");
@@ -62,6 +92,34 @@ impl Theme {
         let mut types = [family(element), family(other), family("i1")].concat();
         types.swap(0, random.below(4));
         types.extend(["index", "i32", "i64", "!llvm.ptr", random.pick(ODD_TYPES)].map(String::from));
+        Theme { types, rank: shape.matches('x').count() }
+    }
+
+    /// Mostly the types of one of the `DIALECTS_WITH_TYPES`.
+    pub fn of_dialect(dialect: &str, random: &mut Random) -> Self {
+        let (shape, maps) = random.pick(ENCODINGS);
+        let (float, element) = (random.pick(&["f32", "f32", "f64", "f16"]), random.pick(ELEMENTS));
+        let of = |element: &str| [format!("tensor<{shape}{element}>"), element.to_owned()];
+        let mut types = match dialect {
+            "complex" => [
+                of(&format!("complex<{float}>")),
+                of(float),
+                of(&format!("complex<{}>", element.replace("index", "i8"))),
+            ]
+            .concat(),
+            "quant" => [of(random.pick(QUANTIZED)), of(float), of("i8")].concat(),
+            _ => {
+                let sparse =
+                    |map| format!("tensor<{shape}{element}, #sparse_tensor.encoding<{{map = {map}}}>>");
+                let buffers = ["index", "i32", element].map(|element| format!("memref<?x{element}>"));
+                let lists = ["index", element].map(|element| format!("tensor<?x{element}>"));
+                [&[sparse(random.pick(maps)), sparse(random.pick(maps))], &of(element)[..], &buffers, &lists]
+                    .concat()
+            }
+        };
+        let first = random.below(4);
+        types.swap(0, if random.one_in(2) { 0 } else { first });
+        types.extend(["index", "i1", "i32", "i64", random.pick(ODD_TYPES)].map(String::from));
         Theme { types, rank: shape.matches('x').count() }
     }
 
@@ -106,8 +164,7 @@ pub struct Region {
 }
 
 impl Call {
-    pub fn arbitrary(op: &OpDefinition, random: &mut Random) -> Self {
-        let theme = Theme::arbitrary(random);
+    pub fn arbitrary(op: &OpDefinition, theme: &Theme, random: &mut Random) -> Self {
         let mut call = Call {
             name: op.name.clone(),
             operands: op.operands.iter().map(|declared| theme.group_for(declared, random)).collect(),
@@ -124,7 +181,7 @@ impl Call {
             };
             if is_written {
                 call.attributes
-                    .push((declared.name.clone(), attributes::arbitrary(&declared.kind, &theme, random)));
+                    .push((declared.name.clone(), attributes::arbitrary(&declared.kind, theme, random)));
             }
         }
         if random.one_in(40) {
@@ -140,7 +197,7 @@ impl Call {
             !random.one_in(20)
         } {
             let count = if random.one_in(10) { random.below(4) } else { op.regions.len() };
-            call.regions = Some((0..count).map(|_| call.arbitrary_region(op, &theme, random)).collect());
+            call.regions = Some((0..count).map(|_| call.arbitrary_region(op, theme, random)).collect());
         }
         call
     }
@@ -163,6 +220,7 @@ impl Call {
         let name = op
             .terminator
             .clone()
+            .or(op.name.starts_with("sparse_tensor.").then(|| "sparse_tensor.yield".into()))
             .filter(|_| !random.one_in(10))
             .unwrap_or_else(|| random.pick(TERMINATORS).into());
         Region { params, terminator: (!random.one_in(10)).then_some((name, yielded)) }

@@ -17,7 +17,7 @@ use rok_ir::{Artifact, CodegenOptions, OptLevel};
 use rok_ops::Catalogue;
 use rok_ops::ods::OpDefinition;
 
-use crate::calls::Call;
+use crate::calls::{Call, DIALECTS_WITH_TYPES, Theme};
 use crate::program::Programs;
 use crate::random::Random;
 
@@ -49,8 +49,9 @@ impl Tally {
     }
 }
 
+/// With a `dialect`, the calls have the types of that.
 fn sweep(
-    op: &OpDefinition,
+    (op, dialect): (&OpDefinition, Option<&str>),
     seed: u64,
     effort: Effort,
     backend: &Backend,
@@ -60,7 +61,11 @@ fn sweep(
     let mut random = Random::new(seed, &op.name);
     let mut compiled = 0;
     for _ in 0..effort.calls {
-        let call = Call::arbitrary(op, &mut random);
+        let theme = match dialect {
+            Some(dialect) => Theme::of_dialect(dialect, &mut random),
+            None => Theme::arbitrary(&mut random),
+        };
+        let call = Call::arbitrary(op, &theme, &mut random);
         let program = programs.around(&call);
         if tally.judge(&call, &backend.verify(&program)) {
             tally.refused += 1;
@@ -87,7 +92,14 @@ fn no_call_crashes_the_compiler() {
     let (backend, catalogue, mut tally) = (Backend::start(), Catalogue::default(), Tally::default());
     let mut programs = Programs::new(&backend);
     for op in catalogue.ops().filter(|op| op.name.starts_with(prefix)) {
-        sweep(op, seed, effort, &backend, &mut programs, &mut tally);
+        // The whole sweep also gives those types to the ops on tensors.
+        let is_on_tensors =
+            chosen.is_some() && ["linalg.", "tensor."].iter().any(|start| op.name.starts_with(start));
+        let typed =
+            DIALECTS_WITH_TYPES.into_iter().filter(|dialect| is_on_tensors || op.name.starts_with(dialect));
+        for dialect in [None].into_iter().chain(typed.map(Some)) {
+            sweep((op, dialect), seed, effort, &backend, &mut programs, &mut tally);
+        }
     }
     let Tally { refused, verified, compiled, faults } = tally;
     println!("{refused} calls were refused and {verified} verified; {compiled} of those were compiled");

@@ -24,6 +24,9 @@ impl BodyEmitter<'_> {
 
     pub fn undefined(&self, mir_type: MirType) -> Result<Value> {
         let (at, ty) = (self.at, self.shared.types.of(mir_type));
+        if let Some(accessors) = self.shared.types.accessors(mir_type) {
+            return Ok(accessors.any_value(at));
+        }
         Ok(match mir_type {
             MirType::Mlir(_) if ty.is_ranked() && !ty.is_vector() => {
                 at.reinterpret(llvm::mlir_zero(at, ty.lowered().or_bug()?), ty)

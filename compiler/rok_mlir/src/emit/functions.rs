@@ -7,8 +7,15 @@ use super::{Dialects, Shared};
 use crate::hatch::Hatch;
 use crate::ir::{self, Attribute, Case, Context, Result, Type, func, llvm};
 
-pub(super) fn choose_dialects(program: &Program) -> Vec<Dialects> {
-    let choose = |function| if needs_structure(function) { Dialects::Structured } else { Dialects::Llvm };
+/// How the path of each file of the standard library starts.
+const LIBRARY: &str = "<stdlib>";
+
+/// If the program `is_rewritten` by the user's passes or patterns, they find `arith` ops in all of its own code.
+pub(super) fn choose_dialects(program: &Program, is_rewritten: bool) -> Vec<Dialects> {
+    let choose = |function| {
+        let is_structured = needs_structure(function) || (is_rewritten && has_users_code(program, function));
+        if is_structured { Dialects::Structured } else { Dialects::Llvm }
+    };
     let mut dialects: Vec<_> = program.functions.iter().map(choose).collect();
     // A function that a hatch op names must be a `func.func`, as `func.call` can name no other.
     let ops =
@@ -17,6 +24,14 @@ pub(super) fn choose_dialects(program: &Program) -> Vec<Dialects> {
         dialects[named.index()] = Dialects::Structured;
     }
     dialects
+}
+
+fn has_users_code(program: &Program, function: &Function) -> bool {
+    let blocks = function.body.iter().flat_map(|body| &body.blocks);
+    let instructions = blocks.flat_map(|block| &block.instructions);
+    let mut files =
+        instructions.filter_map(|instruction| program.files.get(instruction.span.file.0 as usize));
+    files.any(|file| !file.path.starts_with(LIBRARY))
 }
 
 fn needs_structure(function: &Function) -> bool {

@@ -27,6 +27,9 @@ impl BodyEmitter<'_> {
 
     pub fn load(&self, address: Name, access: &Access, ty: MirType) -> Result<Value> {
         let address = self.offset_address(address, access.offset)?;
+        if let Some(accessors) = self.shared.types.accessors(ty) {
+            return Ok(accessors.load(self.at, address));
+        }
         let load = llvm::Load::create(self.at, self.shared.types.in_memory(ty)?, address);
         load.with_alignment(access.align.max(1).into()).with_volatile(access.is_volatile);
         if access.readable_bytes > 0 {
@@ -37,6 +40,13 @@ impl BodyEmitter<'_> {
     }
 
     pub fn store(&self, address: Name, value: Name, access: &Access) -> Result<Op> {
+        if let Some(accessors) = self.shared.types.accessors(self.mir_type_of(value)) {
+            return Ok(accessors.store(
+                self.at,
+                self.value(value)?,
+                self.offset_address(address, access.offset)?,
+            ));
+        }
         let store =
             llvm::store(self.at, self.in_memory(value)?, self.offset_address(address, access.offset)?);
         store.with_alignment(access.align.max(1).into()).with_volatile(access.is_volatile);
@@ -114,6 +124,9 @@ impl BodyEmitter<'_> {
 
     /// Passes the value through stack memory that the optimizer must assume changed, which suits any type.
     pub fn opaque(&self, operand: Name) -> Result<Value> {
+        if let Some(accessors) = self.shared.types.accessors(self.mir_type_of(operand)) {
+            return Ok(accessors.hide(self.at, self.value(operand)?));
+        }
         let stored = self.in_memory(operand)?;
         // In the entry block, so that a loop does not grow the stack.
         let entry = Builder::at_start(self.blocks[0]).with_location(self.at.location);

@@ -19,10 +19,10 @@ use std::cell::RefCell;
 
 use rok_diagnostics::Diagnostic;
 use rok_ir::{FunctionId, Program, Progress};
-use rok_ops::Catalogue;
 use rustc_hash::FxHashMap;
 
 use self::types::Types;
+use crate::Plugins;
 use crate::hatch::Hatch;
 use crate::ir::{Attribute, Context, Failure, Module, Result};
 use crate::locations::Locations;
@@ -59,11 +59,11 @@ struct Shared<'p> {
 /// Also checks and verifies the escape-hatch ops. A module with an error is fit for nothing more.
 pub fn emit<'p>(
     program: &'p Program,
-    catalogue: &'p Catalogue,
+    plugins: &'p Plugins,
     locations: &'p Locations<'p>,
     progress: &'p dyn Progress,
 ) -> Result<Emitted> {
-    let (context, dialects) = (locations.context, functions::choose_dialects(program));
+    let (context, dialects) = (locations.context, functions::choose_dialects(program, plugins.rewrites()));
     let (module, needs_lowering) = (Module::new(context), dialects.contains(&Dialects::Structured));
     let shared = Shared {
         context,
@@ -77,8 +77,9 @@ pub fn emit<'p>(
         alias_tags: RefCell::default(),
     };
     shared.declare_runtime()?;
+    shared.types.all_accessors().for_each(|accessors| accessors.declare(&module));
     program.globals.iter().for_each(|global| shared.define_global(global));
-    let hatch = Hatch::new(program, locations, catalogue);
+    let hatch = Hatch::new(program, locations, &plugins.catalogue);
     for (index, function) in program.functions.iter().enumerate() {
         progress.working_on(Some(function.span));
         shared.define_function(FunctionId(index as u32), &hatch).map_err(|failure| match failure {

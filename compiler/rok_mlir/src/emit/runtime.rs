@@ -5,8 +5,8 @@ use rok_diagnostics::Span;
 use super::Shared;
 use super::constants::llvm_integer;
 use crate::ir::{Attribute, Builder, Location, OrBug, Result, Type, Value, llvm};
+use crate::marks::ALLOCATE_SCANNED;
 
-const ALLOCATE_SCANNED: &str = "rok_alloc";
 const ALLOCATE_ATOMIC: &str = "rok_alloc_atomic";
 const PANIC: &str = "rok_panic_at";
 

@@ -2,6 +2,7 @@
 
 use rok_ir::MlirType;
 
+use crate::accessors::Accessors;
 use crate::ir::{Context, Float, OrBug, Result, Type};
 
 pub struct Types {
@@ -13,6 +14,8 @@ pub struct Types {
     pub pointer: Type,
     /// Indexed by `MlirTypeId`.
     written: Vec<Type>,
+    /// The ids of the plugins' types that can be stored.
+    accessed: Vec<usize>,
 }
 
 impl Types {
@@ -21,8 +24,19 @@ impl Types {
         let parse = |MlirType { text, .. }: &MlirType| {
             Type::parse(context, text).map_err(|fault| fault.into_bug(&format!("MLIR cannot parse `{text}`")))
         };
-        let written = written.iter().map(parse).collect::<Result<_>>()?;
-        Ok(Self { context, bool, i8, i32, i64, pointer: Type::pointer(context), written })
+        let parsed: Vec<Type> = written.iter().map(parse).collect::<Result<_>>()?;
+        let is_accessed = |id: &usize| written[*id].storage.is_some() && parsed[*id].lowered().is_none();
+        let accessed = (0..written.len()).filter(is_accessed).collect();
+        Ok(Self { context, bool, i8, i32, i64, pointer: Type::pointer(context), written: parsed, accessed })
+    }
+
+    pub fn all_accessors(&self) -> impl Iterator<Item = Accessors> {
+        self.accessed.iter().map(|id| Accessors { number: *id, ty: self.written[*id] })
+    }
+
+    pub fn accessors(&self, ty: rok_ir::Type) -> Option<Accessors> {
+        let rok_ir::Type::Mlir(id) = ty else { return None };
+        self.accessed.contains(&id.index()).then(|| Accessors { number: id.index(), ty: self.of(ty) })
     }
 
     pub fn of(&self, ty: rok_ir::Type) -> Type {

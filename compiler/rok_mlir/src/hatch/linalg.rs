@@ -3,7 +3,7 @@
 use rok_ir::{HatchOp, Neutral};
 use rok_ops::{Operand, Plan, TypeText};
 
-use crate::ir::{Attribute, Builder, Op, Type, Value, arith, tensor};
+use crate::ir::{Attribute, Builder, Op, Type, Value, arith, complex, tensor};
 
 /// What the destination with this number starts from, where it is left out.
 pub fn neutral_of(op: &HatchOp, number: usize, destination: &Operand) -> Neutral {
@@ -21,7 +21,14 @@ pub fn neutral_of(op: &HatchOp, number: usize, destination: &Operand) -> Neutral
 
 /// A tensor with `neutral` in every element. Its shape is static.
 pub fn filled(at: Builder, ty: Type, neutral: Neutral) -> Value {
-    let value = at.constant(ty.element(), constant(ty.element(), neutral));
+    if ty.is_sparse() && neutral == Neutral::Zero {
+        return tensor::empty(at, ty, &[]);
+    }
+    let number = |ty: Type, neutral| at.constant(ty, constant(ty, neutral));
+    let value = match ty.element().complex_part() {
+        Some(part) => complex::create(at, ty.element(), number(part, neutral), number(part, Neutral::Zero)),
+        None => number(ty.element(), neutral),
+    };
     at.fill(value, tensor::empty(at, ty, &[])).result()
 }
 

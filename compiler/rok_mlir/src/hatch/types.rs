@@ -28,7 +28,7 @@ pub fn resolve_type(context: Context, text: &str) -> Result<MlirType, String> {
 }
 
 fn class_of(ty: TypeText) -> MlirClass {
-    if let Some(shape) = ty.shape() {
+    if let Some(shape) = ty.shape().filter(|_| !ty.is_sparse()) {
         return shaped_class(shape).unwrap_or(MlirClass::Other);
     }
     match ty.0 {
@@ -50,7 +50,11 @@ fn shaped_class(shape: Shape) -> Option<MlirClass> {
 
 fn storage_of(ty: TypeText, class: &MlirClass) -> Option<Storage> {
     match class {
-        MlirClass::Other => None,
+        MlirClass::Other if ty.is_sparse() => packed(TypeText("!llvm.ptr"), 1),
+        MlirClass::Other => match ty.complex_part() {
+            Some(part) => packed(part, 1).map(|part| Storage { size: 2 * part.size, ..part }),
+            None => packed(ty, 1).filter(|_| ty.quantized_width().is_some()),
+        },
         // Two pointers and an offset, then an extent and a stride per dimension.
         MlirClass::Tensor(shaped) | MlirClass::MemRef(shaped) => Some(Storage {
             size: WORD * (3 + 2 * shaped.extents.len() as u64),
@@ -70,7 +74,7 @@ fn storage_of(ty: TypeText, class: &MlirClass) -> Option<Storage> {
 fn packed(scalar: TypeText, count: u64) -> Option<Storage> {
     let has_pointers = scalar.0.starts_with("!llvm.ptr");
     let word_bits = (has_pointers || scalar == TypeText::INDEX).then_some(8 * WORD);
-    let bits = scalar.integer_width().or(scalar.float_width()).or(word_bits)?;
+    let bits = scalar.integer_width().or(scalar.float_width()).or(scalar.quantized_width()).or(word_bits)?;
     let size = (bits * count).div_ceil(8).next_power_of_two();
     Some(Storage { size, align: size.min(MAX_ALIGN), has_pointers })
 }
@@ -91,6 +95,8 @@ mod tests {
         let rows = [
             ("i1", 1, 1),
             ("bf16", 2, 2),
+            ("complex<f32>", 8, 4),
+            ("!quant.uniform<i16:f32, 0.5>", 2, 2),
             ("vector<3xi16>", 8, 8),
             ("vector<3x8xf32>", 96, 16),
             ("tensor<?x2xf64>", 56, 8),

@@ -24,6 +24,10 @@ impl Type {
         mlir!(mlirTypeIsALLVMPointerType(self.0))
     }
 
+    pub fn is_structure(self) -> bool {
+        mlir!(mlirTypeIsALLVMStructType(self.0))
+    }
+
     pub fn array(self, length: u64) -> Type {
         Type(mlir!(rokLLVMArrayTypeGet(self.0, length)))
     }
@@ -66,6 +70,12 @@ impl Type {
             let mut extents = self.extents().into_iter().flatten().rev();
             let row = Type::vector(&[extents.next().unwrap_or(1)], self.element().lowered()?);
             Some(extents.fold(row, |inner, extent| inner.array(extent as u64)))
+        } else if self.is_sparse() {
+            Some(Type::pointer(context))
+        } else if let Some(part) = self.complex_part() {
+            Some(Type::structure(context, &[part.lowered()?; 2], false))
+        } else if let Some(storage) = self.quantized_storage() {
+            storage.lowered()
         } else if self.is_ranked() {
             Some(Type::descriptor(context, self.rank()))
         } else if let Some(bits) = self.bits() {

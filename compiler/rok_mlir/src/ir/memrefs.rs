@@ -1,6 +1,8 @@
 //! Builds buffers and views of them, and reads their layout.
 
-use super::{Block, Builder, DYNAMIC, Op, Type, Value, arith, linalg, llvm, memref, tensor};
+use super::{
+    Attribute, Block, Builder, DYNAMIC, Op, OrBug, Result, Type, Value, arith, linalg, llvm, memref, tensor,
+};
 
 /// What `memref.extract_strided_metadata` gives.
 pub struct Strided {
@@ -34,6 +36,17 @@ impl Builder {
             .iter()
             .filter_map(|entry| if *entry == DYNAMIC { dynamic.next() } else { Some(self.index(*entry)) })
             .collect()
+    }
+
+    /// The offsets, the sizes and the strides of a slice or a subview, each with a value for every axis of the whole.
+    pub fn slice_lists(self, slice: Op) -> Result<[Vec<Value>; 3]> {
+        let mut operands = slice.operands().into_iter().skip_while(|operand| !operand.ty().is_index());
+        let mut read = |name| {
+            let known = slice.attribute(name).and_then(Attribute::as_integers).or_bug()?;
+            let count = known.iter().filter(|number| **number == DYNAMIC).count();
+            Result::Ok(self.mixed_indices(&known, &operands.by_ref().take(count).collect::<Vec<_>>()))
+        };
+        Ok([read("static_offsets")?, read("static_sizes")?, read("static_strides")?])
     }
 
     pub fn strided_metadata(self, buffer: Value) -> Strided {

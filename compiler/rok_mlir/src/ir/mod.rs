@@ -106,5 +106,5 @@ pub use self::module::Module;
 pub use self::number::{Number, Operand};
 pub use self::operation::Op;
 pub use self::passes::{PatternSet, Pipeline};
-pub use self::types::{DYNAMIC, Float, Type};
+pub use self::types::{DYNAMIC, Float, LevelFormat, Type};
 pub use self::value::{Use, Value};

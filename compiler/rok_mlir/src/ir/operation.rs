@@ -3,6 +3,8 @@
 use std::ffi::c_void;
 use std::iter::successors;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::sys::{self, MlirOperation, printed, string_ref, with_array};
 use super::{Attribute, Block, Context, Dialect, Location, OpName, Rejection, Value, View, liveness};
 
@@ -217,6 +219,31 @@ impl Op {
         let mut found = self.descendants();
         found.retain(|op| op.is(name));
         found
+    }
+
+    /// The values that are defined inside it.
+    pub fn inner_values(self) -> Vec<Value> {
+        let mut values: Vec<Value> = self.blocks().flat_map(Block::arguments).collect();
+        for op in self.descendants() {
+            values.extend(op.results().chain(op.blocks().flat_map(Block::arguments)));
+        }
+        values
+    }
+
+    /// The values from outside that it and the ops inside it read, in the order of their first uses.
+    pub fn outer_values(self) -> Vec<Value> {
+        let mut seen: FxHashSet<Value> = self.inner_values().into_iter().collect();
+        let operands = [self].into_iter().chain(self.descendants()).flat_map(Op::operands);
+        operands.filter(|value| seen.insert(*value)).collect()
+    }
+
+    /// Replaces each operand that has a replacement, here and in the ops inside.
+    pub fn substitute(self, replacements: &FxHashMap<Value, Value>) {
+        for user in self.descendants().into_iter().chain([self]) {
+            for (index, operand) in user.operands().iter().enumerate() {
+                replacements.get(operand).inspect(|replacement| user.set_operand(index, **replacement));
+            }
+        }
     }
 
     /// Each op of one kind inside this one.

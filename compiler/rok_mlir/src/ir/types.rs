@@ -1,6 +1,6 @@
 //! Types.
 
-use super::sys::{MlirType, NO_ATTRIBUTE, with_array, with_terminated};
+use super::sys::{self, MlirType, NO_ATTRIBUTE, with_array, with_terminated};
 use super::{Attribute, Context, Location, Rejection};
 
 uniqued!(Type, MlirType, mlirTypePrint);
@@ -16,6 +16,17 @@ pub enum Float {
     F16,
     F32,
     F64,
+}
+
+/// How one level of a sparse tensor is stored.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LevelFormat {
+    Dense,
+    /// With positions and coordinates.
+    Compressed,
+    /// With only coordinates.
+    Singleton,
+    Other,
 }
 
 /// How the C API spells an extent, a stride or an offset that is known only at run time.
@@ -122,6 +133,35 @@ impl Type {
 
     pub fn is_float(self) -> bool {
         mlir!(mlirTypeIsAFloat(self.0))
+    }
+
+    /// The type of each part of a complex number.
+    pub fn complex_part(self) -> Option<Type> {
+        mlir!(mlirTypeIsAComplex(self.0)).then(|| Type(mlir!(mlirComplexTypeGetElementType(self.0))))
+    }
+
+    /// What a quantized number is stored as.
+    pub fn quantized_storage(self) -> Option<Type> {
+        mlir!(mlirTypeIsAQuantizedType(self.0))
+            .then(|| Type::non_null(mlir!(mlirQuantizedTypeGetStorageType(self.0))))?
+    }
+
+    /// How each level of a sparse tensor is stored. Absent for any other type.
+    pub fn sparse_levels(self) -> Option<Vec<LevelFormat>> {
+        let encoding = (self.is_tensor() && self.is_ranked())
+            .then(|| Attribute::non_null(mlir!(mlirRankedTensorTypeGetEncoding(self.0))))??;
+        let format = |level| match mlir!(mlirSparseTensorEncodingAttrGetLvlFmt(encoding.0, level)) {
+            sys::MlirSparseTensorLevelFormat_MLIR_SPARSE_TENSOR_LEVEL_DENSE => LevelFormat::Dense,
+            sys::MlirSparseTensorLevelFormat_MLIR_SPARSE_TENSOR_LEVEL_COMPRESSED => LevelFormat::Compressed,
+            sys::MlirSparseTensorLevelFormat_MLIR_SPARSE_TENSOR_LEVEL_SINGLETON => LevelFormat::Singleton,
+            _ => LevelFormat::Other,
+        };
+        mlir!(mlirAttributeIsASparseTensorEncodingAttr(encoding.0))
+            .then(|| (0..mlir!(mlirSparseTensorEncodingGetLvlRank(encoding.0))).map(format).collect())
+    }
+
+    pub fn is_sparse(self) -> bool {
+        self.sparse_levels().is_some()
     }
 
     pub fn is_one_of(self, formats: &[Float]) -> bool {

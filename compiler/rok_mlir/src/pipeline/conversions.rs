@@ -30,7 +30,7 @@ fn is_float_to_integer(op: Op) -> bool {
         && op.parent().and_then(Structured::new).is_some_and(is_named)
 }
 
-fn saturate(conversion: Op) {
+pub(super) fn saturate(conversion: Op) {
     let (builder, integer) = (Builder::before(conversion), conversion.result().ty());
     let intrinsic = if conversion.is(arith::FPTOSI) { "llvm.fptosi.sat" } else { "llvm.fptoui.sat" };
     let call = llvm::call_intrinsic(builder, Some(integer), &conversion.operands(), &[], intrinsic);

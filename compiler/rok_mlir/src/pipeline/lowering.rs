@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Settings;
 use crate::ir::{
     Attribute, Builder, Context, Dialect, Location, Module, Op, OpName, OrBug, Pipeline, Result, Type, Value,
-    func,
+    View, func,
 };
 use crate::marks::{BORROWS, KERNEL};
 
@@ -49,6 +49,23 @@ impl<'a> Lowering<'a> {
         let mut functions = self.functions();
         functions.retain(|function| function.descendants().into_iter().any(&is_wanted));
         functions
+    }
+
+    /// The functions in which some value has such a type.
+    pub(super) fn functions_with_type(&self, is_wanted: impl Fn(Type) -> bool) -> Vec<Op> {
+        let mut functions = self.functions();
+        functions.retain(|function| function.inner_values().iter().any(|value| is_wanted(value.ty())));
+        functions
+    }
+
+    /// Changes the type of every value, and the signature of every function. `change` gets no function type.
+    pub(super) fn retype(&self, change: fn(Type) -> Type) {
+        let mut known = FxHashMap::default();
+        let mut replace = |ty: Type| *known.entry(ty).or_insert_with(|| changed(ty, change));
+        for function in self.functions().into_iter().filter_map(func::Func::of) {
+            function.with_function_type(replace(function.function_type()));
+            function.inner_values().into_iter().for_each(|value| value.set_type(replace(value.ty())));
+        }
     }
 
     pub(super) fn holding(&self, names: &[OpName]) -> Vec<Op> {
@@ -221,6 +238,12 @@ impl<'a> Lowering<'a> {
         let symbols = || self.module.body().ops().filter_map(Op::symbol).map(String::from).collect();
         self.symbols.get_or_insert_with(symbols)
     }
+}
+
+fn changed(ty: Type, change: fn(Type) -> Type) -> Type {
+    let Some((inputs, results)) = ty.signature() else { return change(ty) };
+    let all = |types: Vec<Type>| types.into_iter().map(|ty| changed(ty, change)).collect::<Vec<_>>();
+    Type::function(ty.context(), &all(inputs), &all(results))
 }
 
 fn without_options(pass: &str) -> &str {

@@ -6,6 +6,7 @@
 //! around the faults of MLIR itself.
 
 mod buffers;
+mod complex;
 mod conversions;
 #[cfg(test)]
 mod file_tests;
@@ -15,7 +16,9 @@ mod lowering;
 mod math;
 mod parallel;
 mod prepare;
+mod quantized;
 mod rows;
+mod sparse;
 mod structured;
 mod tensors;
 mod to_llvm;
@@ -50,7 +53,14 @@ pub(crate) fn lower(module: &mut Module, settings: &Settings) -> Result {
 
 fn run(lowering: &mut Lowering) -> Result {
     conversions::saturate_all(lowering)?;
+    let has_guards = workarounds::guard_inverses(lowering)?;
     prepare::run(lowering)?;
+    quantized::lower(lowering)?;
+    sparse::lower(lowering)?;
+    complex::lower(lowering)?;
+    if has_guards {
+        workarounds::unguard_inverses(lowering)?;
+    }
     outline_tasks_and_kernels(lowering)?;
     gpu::mark_user_buffers(lowering)?;
     let with_tensors = tensors::bufferize(lowering)?;
@@ -59,7 +69,8 @@ fn run(lowering: &mut Lowering) -> Result {
     conversions::round_once(lowering)?;
     math::approximate(lowering)?;
     to_llvm::lower(lowering)?;
-    kernels::add_versions(lowering)
+    kernels::add_versions(lowering)?;
+    kernels::compile_for_levels(lowering)
 }
 
 /// Runs before bufferization, which would assume that a task has ended where its op ends.

@@ -19,6 +19,13 @@ pub(super) struct Structured {
     pub(super) end: Op,
 }
 
+/// The body of a sum of products.
+pub(super) struct MultiplyAdd {
+    pub(super) product: Op,
+    /// For each factor, the op that converts it to the destination's type.
+    pub(super) conversions: [Option<Op>; 2],
+}
+
 impl Structured {
     pub(super) fn new(op: Op) -> Option<Structured> {
         let body = (op.dialect() == Dialect::LINALG).then(|| op.body()).flatten()?;
@@ -81,6 +88,26 @@ impl Structured {
         let is_contraction = self.is_reduction() && !self.reused_inputs().is_empty();
         let is_special = is_contraction || matches!(self.op.name(), linalg::FILL | linalg::TRANSPOSE);
         !is_special && self.op.results().next().is_some()
+    }
+
+    /// Absent unless the body does nothing but yield `destination + first * second`, where one op may convert each factor.
+    pub(super) fn multiply_add(self) -> Option<MultiplyAdd> {
+        let [first, second, accumulator] = self.body.arguments().collect::<Vec<_>>()[..] else { return None };
+        let [yielded] = self.end.operands()[..] else { return None };
+        let (add, multiply) =
+            if yielded.ty().is_float() { (arith::ADDF, arith::MULF) } else { (arith::ADDI, arith::MULI) };
+        let terms = yielded.produced_by(add)?.operands();
+        let product = terms.iter().find_map(|term| term.produced_by(multiply))?;
+        let conversion = |argument: Value| {
+            product.operands().into_iter().find_map(|factor| match factor.producer() {
+                _ if factor == argument => Some(None),
+                conversion => conversion.filter(|op| op.operands() == [argument]).map(Some),
+            })
+        };
+        let conversions = [conversion(first)?, conversion(second)?];
+        let op_count = 3 + conversions.iter().flatten().count();
+        let is_exact = terms.contains(&accumulator) && self.body.ops().count() == op_count;
+        is_exact.then_some(MultiplyAdd { product, conversions })
     }
 
     /// The float additions and multiplications that each take one more term into a destination.
@@ -186,7 +213,12 @@ pub(super) fn relax(op: Op, flags: FastMathFlags) {
 /// Whether anything inside the op may touch memory, panic or never end. An op that is not listed may.
 pub(super) fn has_effects(op: Op) -> bool {
     !op.descendants().into_iter().all(|inner| match inner.dialect() {
-        Dialect::ARITH | Dialect::MATH | Dialect::INDEX | Dialect::UB | Dialect::TENSOR => true,
+        Dialect::ARITH
+        | Dialect::COMPLEX
+        | Dialect::MATH
+        | Dialect::INDEX
+        | Dialect::UB
+        | Dialect::TENSOR => true,
         Dialect::LINALG => inner.body().is_none(),
         _ => inner.attribute(PURE).is_some() || is_constant(inner) || OTHER_PURE_OPS.contains(&inner.name()),
     })

@@ -25,6 +25,10 @@ pub fn check(call: &Call) -> Checked {
             names.split(' ').try_for_each(|name| check_content(call, name, content))
         }
         Fact::ResultFor(name, prefix) => check_result_count(call, name, prefix),
+        Fact::AtLeastOne(name) if call.named(name).is_empty() => {
+            let message = format!("`{}` needs at least one value for `{name}`", call.name());
+            Err(Diagnostic::error(codes::OPERAND_COUNT, call.span(), message).into())
+        }
         Fact::MasksAnOp => check_masked(call),
         _ => Ok(()),
     })
@@ -58,6 +62,9 @@ fn check_form(call: &Call, name: &str, form: Form) -> Checked {
         Form::Lanes => "a scalar or a vector".into(),
         Form::NumberVector => "a vector of integers or floats".into(),
         Form::NumberOrPointer => "a number, a vector of numbers or a pointer".into(),
+        Form::Quantized => "a `!quant.uniform` of integers, or a dense and ranked tensor of them".into(),
+        Form::Complex => "a `complex` of floats".into(),
+        Form::Dense => "a dense tensor".into(),
         Form::WithElements(element) => format!("`{element}`, or a vector of it"),
         Form::ScalarOrShapeOf(other) => format!("shaped like `{other}`"),
         Form::TypeOf(other) => format!("of the type of `{other}`"),
@@ -77,6 +84,12 @@ fn has_form(call: &Call, ty: TypeText, form: Form) -> bool {
         Form::Lanes => matches!(ty.container(), None | Some(Container::Vector)),
         Form::NumberVector => ty.container() == Some(Container::Vector) && is_number(ty.element_or_self()),
         Form::NumberOrPointer => is_number(ty.element_or_self()) || ty.0 == "!llvm.ptr",
+        Form::Quantized => {
+            let is_ranked = ty.shape().is_none_or(|shape| shape.extents.is_some());
+            ty.element_or_self().quantized_width().is_some() && is_ranked && !ty.is_sparse()
+        }
+        Form::Complex => ty.complex_part().is_some_and(TypeText::is_float),
+        Form::Dense => !ty.is_sparse(),
         Form::WithElements(element) => ty.element_or_self().0 == element,
         Form::ScalarOrShapeOf(other) => {
             ty.shape().is_none() || like(other).is_some_and(|other| other.container() == ty.container())

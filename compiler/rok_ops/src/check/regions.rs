@@ -30,11 +30,15 @@ pub fn complete<'a>(call: &Call<'a, '_>) -> Checked<Vec<Region<'a>>> {
         return Ok(vec![Region::Empty; declared.len()]);
     }
     check_count(call)?;
-    for (number, region) in written(call).iter().enumerate() {
+    let is_empty = |region: &HatchRegion| {
+        call.facts.contains(&Fact::EmptyRegions) && region.params.is_empty() && region.instructions.is_empty()
+    };
+    for (number, region) in written(call).iter().enumerate().filter(|(_, region)| !is_empty(region)) {
         signatures::check_arguments(call, number, region)?;
         check_ending(call, number, region)?;
     }
-    Ok(written(call).iter().map(Region::Written).collect())
+    let planned = |region| if is_empty(region) { Region::Empty } else { Region::Written(region) };
+    Ok(written(call).iter().map(planned).collect())
 }
 
 fn check_count(call: &Call) -> Checked {

@@ -50,7 +50,9 @@ fn check_derived(call: &Call, from: &str, to: &str, derivation: Derivation) -> C
     let Some(source) = call.named(from).pop() else { return Ok(()) };
     let holds = |derived: &Typed| match derivation {
         Derivation::Same => derived.mlir == source.mlir,
-        Derivation::Element => derived.mlir == source.mlir.element_or_self(),
+        Derivation::Element => {
+            derived.mlir == source.mlir.complex_part().unwrap_or(source.mlir.element_or_self())
+        }
         Derivation::Truths => {
             derived.mlir.element_or_self() == TypeText::BOOL
                 && agree(Aspect::Shape, source.mlir, derived.mlir)

@@ -120,7 +120,7 @@ pub fn count(call: &Call, count: Count) -> Option<usize> {
         Count::Exactly(count) => Some(count),
         Count::ValuesOf(name) => Some(call.named(name).len()),
         Count::EntriesOf(name) => Some(list_entries(&call.attribute(name)?.text)?.len()),
-        Count::RankOfResult => call.site.results().first()?.mlir.rank(),
+        Count::RankOf(name) => call.named(name).first()?.mlir.rank(),
     }
 }
 

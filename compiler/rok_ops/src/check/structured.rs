@@ -79,7 +79,7 @@ pub fn supply_destinations(call: &mut Call) -> Checked {
         let shape = typed.mlir.shape().filter(|shape| shape.container == Container::Tensor);
         let Some(shape) = shape else { return Err(not_a_tensor(call, typed).into()) };
         let has_zero = shape.element.is_signless_integer()
-            || shape.element.is_float()
+            || has_floats(shape.element)
             || shape.element == TypeText::INDEX;
         if !shape.is_static() || !has_zero {
             let reason = if has_zero { "has a dynamic extent" } else { "has elements with no zero" };
@@ -189,9 +189,12 @@ fn check_elements(call: &Call) -> Checked {
     let (is_fit, wanted) = match computes {
         Some(Elements::Floats) => (element.is_float(), "float"),
         Some(Elements::Integers) => (is_integer, "integer"),
-        Some(Elements::Numbers) => (is_integer || element.is_float(), "integer or float"),
+        Some(Elements::Numbers) => (is_integer || has_floats(element), "integer or float"),
+        Some(Elements::Ordered) => {
+            (element.is_signless_integer() || element.is_float(), "integer, float or `bool`")
+        }
         Some(Elements::Anything) => (true, ""),
-        None => (element.is_signless_integer() || element.is_float(), "integer, float or `bool`"),
+        None => (element.is_signless_integer() || has_floats(element), "integer, float or `bool`"),
     };
     if !is_fit {
         let first = call.operand_types().find(|typed| !differs(typed)).unwrap_or(destination);
@@ -202,6 +205,10 @@ fn check_elements(call: &Call) -> Checked {
         Some(typed) => Err(wrong_operand(call, typed, format!("elements that convert to `{element}`"))),
         None => Ok(()),
     }
+}
+
+fn has_floats(element: TypeText) -> bool {
+    element.complex_part().unwrap_or(element).is_float()
 }
 
 fn is_convertible(from: TypeText, to: TypeText) -> bool {

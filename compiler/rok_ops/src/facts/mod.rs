@@ -32,6 +32,8 @@ pub enum Fact {
     HoldsOnly(&'static str),
     /// Its region must hold an op besides the terminator.
     MasksAnOp,
+    /// Each of its regions may be empty, which a closure with no parameters and no code stands for.
+    EmptyRegions,
     /// How many regions its variadic region stands for.
     RegionPer(Count),
     Terminator(Which, &'static str),
@@ -41,6 +43,8 @@ pub enum Fact {
     Results(&'static [Types]),
     /// It has one result where the type of this operand starts with this text, and none otherwise.
     ResultFor(&'static str, &'static str),
+    /// This variadic operand has a value.
+    AtLeastOne(&'static str),
     /// The form of these operands and results.
     Needs(&'static str, Form),
     /// The content of these attributes.
@@ -61,7 +65,10 @@ pub enum Fact {
 pub enum Elements {
     Floats,
     Integers,
+    /// Complex ones too.
     Numbers,
+    /// Integers, floats and `bool`.
+    Ordered,
     /// The body only moves elements.
     Anything,
 }
@@ -76,6 +83,12 @@ pub enum Form {
     NumberOrPointer,
     /// A scalar or a vector.
     Lanes,
+    /// A `!quant.uniform`, or a dense and ranked tensor of them.
+    Quantized,
+    /// A `complex` of floats.
+    Complex,
+    /// A tensor with no sparse encoding.
+    Dense,
     WithElements(&'static str),
     ScalarOrShapeOf(&'static str),
     TypeOf(&'static str),
@@ -127,7 +140,7 @@ pub enum Count {
     Exactly(usize),
     ValuesOf(&'static str),
     EntriesOf(&'static str),
-    RankOfResult,
+    RankOf(&'static str),
 }
 
 /// The cases of [`Fact::LikeNamedOp`] whose op has another name, each with an op that computes alike.

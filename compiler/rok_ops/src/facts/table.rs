@@ -3,8 +3,8 @@
 use rok_target::Capability;
 
 use super::Content::*;
-use super::Count::{EntriesOf, Exactly, RankOfResult, ValuesOf};
-use super::Elements::{Anything, Floats, Integers, Numbers};
+use super::Count::{EntriesOf, Exactly, RankOf, ValuesOf};
+use super::Elements::{Anything, Floats, Integers, Numbers, Ordered};
 use super::Fact::{self, *};
 use super::Form::*;
 use super::Types::{ElementsOf, Indices, Of, OfResults, OwnOf, Plain, Rest};
@@ -27,6 +27,7 @@ pub const TABLE: &[(&str, &[Fact])] = &[
     ("linalg.sub linalg.div", &[Computes(Numbers), SameElementsFrom(0)]),
     ("linalg.div_unsigned", &[SameElementsFrom(0)]),
     ("linalg.*_unsigned", &[Computes(Integers)]),
+    ("linalg.max linalg.min linalg.pooling_*_max linalg.pooling_*_min", &[Computes(Ordered)]),
     ("linalg.*_q linalg.quantized_* linalg.fill_rng_2d", &[Computes(Numbers)]),
     ("linalg.select", &[Computes(Anything), SameElementsFrom(1)]),
     ("linalg.generic linalg.map linalg.reduce", &[NeedsBody]),
@@ -101,7 +102,7 @@ pub const TABLE: &[(&str, &[Fact])] = &[
     ("affine.parallel", &[Arguments(Every, &[Indices(EntriesOf("steps"))]), Yields(Every, &[OfResults])]),
     (
         "tensor.generate tensor.pad",
-        &[Arguments(Every, &[Indices(RankOfResult)]), Yields(Every, &[ElementsOf("result")])],
+        &[Arguments(Every, &[Indices(RankOf("result"))]), Yields(Every, &[ElementsOf("result")])],
     ),
     (
         "memref.generic_atomic_rmw",
@@ -124,7 +125,46 @@ pub const TABLE: &[(&str, &[Fact])] = &[
             Terminator(Every, "gpu.terminator"),
         ],
     ),
+    ("sparse_tensor.unary", &[EmptyRegions, Arguments(Only(0), &[Of("x")]), Arguments(Only(1), &[])]),
+    (
+        "sparse_tensor.binary",
+        &[
+            EmptyRegions,
+            Arguments(Only(0), &[Of("x"), Of("y")]),
+            Arguments(Only(1), &[Of("x")]),
+            Arguments(Only(2), &[Of("y")]),
+        ],
+    ),
+    ("sparse_tensor.reduce", &[Arguments(Every, &[Of("x"), Of("y")])]),
+    ("sparse_tensor.select", &[Arguments(Every, &[Of("x")]), Yields(Every, &[Plain("i1")])]),
+    (
+        "sparse_tensor.unary sparse_tensor.binary sparse_tensor.reduce sparse_tensor.select",
+        &[Terminator(Every, "sparse_tensor.yield")],
+    ),
+    (
+        "sparse_tensor.foreach",
+        &[
+            Results(&[Of("initArgs")]),
+            Arguments(Every, &[Indices(RankOf("tensor")), ElementsOf("tensor"), Of("initArgs")]),
+        ],
+    ),
+    (
+        "sparse_tensor.unary sparse_tensor.binary sparse_tensor.reduce sparse_tensor.foreach",
+        &[Yields(Every, &[OfResults])],
+    ),
     // What the verifier takes for granted.
+    ("complex.constant", &[Needs("complex", Complex)]),
+    ("quant.qcast", &[Needs("result", Quantized)]),
+    ("quant.dcast", &[Needs("input", Quantized)]),
+    ("sparse_tensor.assemble", &[AtLeastOne("levels"), Needs("levels values", Dense)]),
+    (
+        "sparse_tensor.disassemble",
+        &[
+            AtLeastOne("out_levels"),
+            AtLeastOne("ret_levels"),
+            Needs("out_levels out_values ret_levels ret_values", Dense),
+        ],
+    ),
     (
         "affine.delinearize_index affine.linearize_index",
         &[Holds("static_basis", StaticPartOf("dynamic_basis"))],
@@ -225,6 +265,17 @@ pub const TABLE: &[(&str, &[Fact])] = &[
             &["0 : i32"],
             "LLVM rounds only to the nearest even value on this target",
         )],
+    ),
+    ("sparse_tensor.foreach", &[OnlyWith("order", &[], "entries are visited in the order of their storage")]),
+    (
+        "sparse_tensor.new sparse_tensor.out",
+        &[Refused("it needs MLIR's runtime library for files; use `assemble` and `disassemble`")],
+    ),
+    (
+        "sparse_tensor.storage_specifier.* sparse_tensor.slice.* sparse_tensor.extract_* sparse_tensor.*iterate \
+         sparse_tensor.push_back sparse_tensor.expand sparse_tensor.compress sparse_tensor.load \
+         sparse_tensor.has_runtime_library",
+        &[Refused("it is a step inside MLIR's sparsifier; use `linalg.generic` or `foreach`")],
     ),
     ("llvm.call_intrinsic", &[NamesIntrinsic("intrin")]),
     (

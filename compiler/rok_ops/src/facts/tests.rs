@@ -14,9 +14,8 @@ fn has_value(op: &OpDefinition, name: &str) -> bool {
 
 fn count_fits(op: &OpDefinition, count: Count) -> bool {
     match count {
-        ValuesOf(name) => has_value(op, name),
+        ValuesOf(name) | RankOf(name) => has_value(op, name),
         EntriesOf(name) => op.attribute(name).is_some(),
-        RankOfResult => op.results.len() == 1,
         Exactly(_) => true,
     }
 }
@@ -50,7 +49,7 @@ fn fits(catalogue: &Catalogue, op: &OpDefinition, fact: Fact) -> bool {
     match fact {
         Default(name, _) | IdentityMaps(name) | LikeNamedOp(name) => op.attribute(name).is_some(),
         OnlyWith(name, ..) | NamesIntrinsic(name) => op.attribute(name).is_some(),
-        AccessesVectorsIn(name) => has_value(op, name),
+        AccessesVectorsIn(name) | AtLeastOne(name) => has_value(op, name),
         Reads(name) => op.attribute(name).is_none(),
         Inputs(_) => op.has(Trait::Structured) && op.input_count.is_none(),
         Computes(_) | SameElementsFrom(_) => op.has(Trait::Structured),
@@ -58,7 +57,7 @@ fn fits(catalogue: &Catalogue, op: &OpDefinition, fact: Fact) -> bool {
         HoldsOnly(names) => {
             names.split(' ').all(|pattern| catalogue.names().any(|name| matches(pattern, name)))
         }
-        NeedsBody | MasksAnOp => !op.regions.is_empty(),
+        NeedsBody | MasksAnOp | EmptyRegions => !op.regions.is_empty(),
         RegionPer(count) => op.regions.iter().any(|region| region.is_variadic) && count_fits(op, count),
         Terminator(_, name) => {
             catalogue.get(name).is_some_and(|terminator| terminator.has(Trait::Terminator))

@@ -167,7 +167,7 @@ impl Checker<'_> {
         if !has_storage {
             let message = format!("a value of the type `{}` cannot be stored in {place}", ty.display(db));
             let help = "a unit struct with `#[mlir_type(..)]` can be, if MLIR's type is a number, a fixed vector, \
-                        a pointer, or a ranked memref or tensor";
+                        a pointer, a ranked memref or tensor, or a plugin's type that a `--mlir-pass` lowers";
             self.error(crate::codes::HATCH_STORED, site, message, help);
         }
         has_storage

@@ -13,6 +13,7 @@ mod stretches;
 use rustc_hash::FxHashSet;
 
 use self::device::device_functions;
+pub(super) use self::placement::place;
 use super::lowering::Lowering;
 use super::parallel::split;
 use super::structured::Structured;

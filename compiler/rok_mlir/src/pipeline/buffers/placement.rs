@@ -16,7 +16,7 @@ const MAX_ON_STACK: i64 = 1024;
 const ALLOCATE: &str = "rok.tensor.allocate";
 const FREE: &str = "rok.tensor.free";
 
-pub(super) fn place(lowering: &mut Lowering, function: Op) -> Result {
+pub(in crate::pipeline) fn place(lowering: &mut Lowering, function: Op) -> Result {
     lowering.require(ALLOCATE, include_str!("memory.mlir"))?;
     let mut stack_left = STACK_BUDGET;
     for allocation in function.find_all::<memref::Alloc>().into_iter().filter(|op| is_managed(*op)) {
@@ -62,6 +62,9 @@ fn fixed_size(allocation: Op) -> Result<i64> {
 
 /// LLVM rounds the size of a scalar or of a vector's last axis up to a power of two, or less.
 fn element_size(element: Type) -> Option<i64> {
+    if let Some(part) = element.complex_part() {
+        return element_size(part).map(|size| 2 * size);
+    }
     let scalar = element.element();
     let bits = scalar.bits().or((scalar.is_index() || scalar.is_pointer()).then_some(64))?;
     let mut extents: Vec<i64> = element.extents().into_iter().flatten().collect();

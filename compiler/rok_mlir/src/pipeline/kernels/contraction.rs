@@ -6,7 +6,7 @@ use super::small_product::SmallProduct;
 use crate::ir::{Attribute, Builder, Op, OpName, OrBug, Result, Type, Value, arith, linalg, memref};
 use crate::marks::managed_buffer;
 use crate::pipeline::lowering::Lowering;
-use crate::pipeline::structured::{Structured, is_strict};
+use crate::pipeline::structured::{MultiplyAdd, Structured, is_strict};
 
 pub(super) const DESTINATION: usize = 2;
 
@@ -97,25 +97,12 @@ fn clearing_fill(product: Structured) -> Option<Op> {
 
 /// Absent unless the body yields `destination + first * second`, in a type that has kernels.
 fn conversions(op: Structured, has_fused: bool) -> Option<Conversions> {
-    let [first, second, accumulator] = op.body.arguments().collect::<Vec<_>>()[..] else { return None };
-    let [yielded] = op.end.operands()[..] else { return None };
-    let (add, multiply) =
-        if yielded.ty().is_float() { (arith::ADDF, arith::MULF) } else { (arith::ADDI, arith::MULI) };
-    let terms = yielded.produced_by(add)?.operands();
-    let product = terms.iter().find_map(|term| term.produced_by(multiply))?;
-    let conversion = |argument: Value| {
-        product.operands().into_iter().find_map(|value| {
-            let conversion =
-                value.producer().filter(|op| is_conversion(op.name()) && op.operand(0) == argument);
-            (value == argument || conversion.is_some()).then(|| conversion.map(|op| op.name()))
-        })
-    };
-    let conversions = [conversion(first)?, conversion(second)?];
-    let op_count = 3 + conversions.iter().flatten().count();
-    let is_exact = terms.contains(&accumulator) && op.body.ops().count() == op_count;
+    let MultiplyAdd { product, conversions } = op.multiply_add()?;
+    let (sum, conversions) = (product.result().ty(), conversions.map(|conversion| conversion.map(Op::name)));
     // The kernels use fused multiply-add, which a multiplication that was fused in from an elementwise op forbids.
-    let may_fuse = !has_fused || !yielded.ty().is_float() || !is_strict(product);
-    (is_exact && may_fuse && Element::of_sum(yielded.ty()).is_some()).then_some(conversions)
+    let may_fuse = !has_fused || !sum.is_float() || !is_strict(product);
+    let has_kernels = conversions.into_iter().flatten().all(is_conversion) && Element::of_sum(sum).is_some();
+    (may_fuse && has_kernels).then_some(conversions)
 }
 
 fn is_conversion(name: OpName) -> bool {

@@ -1,26 +1,13 @@
 //! Calls of `rok_kernels`, whose `request.rs` reads the records that are written here.
 
+pub(super) use super::agreed::{Element, MAX_LOOPS};
 use super::nest::Nest;
 use crate::ir::{Builder, Float, OpName, Result, Type, Value, arith, llvm};
 use crate::pipeline::lowering::{Lowering, Sharing};
 use crate::pipeline::parallel::Record;
 
-pub(super) const MAX_LOOPS: usize = 12;
-
 /// An op with fewer iterations never needs the pool.
 const MIN_SHARED: i64 = 1 << 16;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Element {
-    F32,
-    F64,
-    I32,
-    I64,
-    Bf16,
-    F16,
-    I8,
-    U8,
-}
 
 impl Element {
     /// Absent for a type in which the library does not sum.

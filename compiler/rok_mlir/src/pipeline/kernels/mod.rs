@@ -4,7 +4,11 @@
 //! transpositions go to the [library] of kernels that is compiled already, or to a [microkernel] for their own small
 //! shape. Any other op that is not small becomes a function of its own, which equal ops share.
 
+// To depend on the crate would put its kernels into the compiler.
+#[path = "../../../../rok_kernels/src/agreed.rs"]
+mod agreed;
 mod contraction;
+mod levels;
 mod library;
 mod microkernel;
 mod nest;
@@ -15,6 +19,7 @@ mod softmax;
 mod transposition;
 mod versions;
 
+pub(super) use self::levels::compile_for_levels;
 pub(super) use self::outline::outline;
 pub(super) use self::softmax::expand_softmaxes;
 pub(super) use self::versions::add_versions;

@@ -29,14 +29,7 @@ fn is_small(op: Op) -> bool {
 }
 
 fn outline_one(lowering: &mut Lowering, op: Op) -> Result {
-    let inner = op.descendants();
-    let is_inside = |value: &Value| value.block().parent().ancestors().any(|outer| outer == op);
-    let mut used: Vec<Value> = Vec::new();
-    for value in op.operands().into_iter().chain(inner.iter().flat_map(|inner| inner.operands())) {
-        if !is_inside(&value) && !used.contains(&value) {
-            used.push(value);
-        }
-    }
+    let (inner, used) = (op.descendants(), op.outer_values());
     // A variable on the stack could no longer be a register, and versions pass vectors in different ways.
     let is_call = |op: &&Op| matches!(op.name(), func::CALL | func::CALL_INDIRECT | llvm::CALL);
     let mut passed = inner.iter().filter(is_call).flat_map(|call| call.results().chain(call.operands()));
@@ -54,12 +47,7 @@ fn outline_one(lowering: &mut Lowering, op: Op) -> Result {
         for constant in constants {
             replacements.insert(constant, body.copy(constant.producer().or_bug()?).result());
         }
-        let copy = body.copy(op);
-        for user in copy.descendants().into_iter().chain([copy]) {
-            for (index, operand) in user.operands().iter().enumerate() {
-                replacements.get(operand).inspect(|replacement| user.set_operand(index, **replacement));
-            }
-        }
+        body.copy(op).substitute(&replacements);
         Ok(())
     })?;
     op.erase();

@@ -33,9 +33,6 @@ pub(in crate::pipeline) fn add_versions(lowering: &mut Lowering) -> Result {
 fn dispatch(lowering: &mut Lowering, kernel: llvm::Func) -> Result {
     let (context, symbol) = (kernel.context(), kernel.sym_name());
     let word = Type::integer(context, 64);
-    if let Some(top) = lowering.define(LEVEL) {
-        llvm::func(top, LEVEL, Type::llvm_function(context, &[], Some(word), false));
-    }
     let top = Builder::before(*kernel);
     let chooser =
         llvm::func(top, symbol, kernel.function_type()).with_linkage(kernel.attribute("linkage").or_bug()?);
@@ -48,7 +45,7 @@ fn dispatch(lowering: &mut Lowering, kernel: llvm::Func) -> Result {
         version.set_attribute("sym_name", Attribute::string(context, &name));
         body.address_of(&name)
     };
-    let (found, mut chosen) = (body.llvm_call(LEVEL, &[], Some(word)).result(), rename(*kernel, "baseline"));
+    let (found, mut chosen) = (ask_level(lowering, body), rename(*kernel, "baseline"));
     for (number, &Level { cpu, vector_bits, .. }) in lowering.settings.target.wider_levels() {
         let version = top.copy(*kernel);
         add_traits(version, &[("target-cpu", cpu), ("prefer-vector-width", &vector_bits.to_string())]);
@@ -61,7 +58,16 @@ fn dispatch(lowering: &mut Lowering, kernel: llvm::Func) -> Result {
     Ok(())
 }
 
-fn add_traits(function: Op, traits: &[(&str, &str)]) {
+/// The number of the level of the CPU that runs the program, as an `i64`.
+pub(super) fn ask_level(lowering: &mut Lowering, builder: Builder) -> Value {
+    let word = Type::integer(builder.context(), 64);
+    if let Some(top) = lowering.define(LEVEL) {
+        llvm::func(top, LEVEL, Type::llvm_function(builder.context(), &[], Some(word), false));
+    }
+    builder.llvm_call(LEVEL, &[], Some(word)).result()
+}
+
+pub(super) fn add_traits(function: Op, traits: &[(&str, &str)]) {
     let context = function.context();
     let earlier = function.attribute("passthrough").map(Attribute::elements).unwrap_or_default();
     let added = traits.iter().map(|(key, value)| Attribute::strings(context, &[key, value]));

@@ -1,6 +1,6 @@
 //! Moves the ops of a region to a function of their own.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::record::Record;
 use crate::ir::{Block, Builder, Op, OrBug, Result, Type, Value, func, llvm};
@@ -40,12 +40,7 @@ pub(in crate::pipeline) fn outline(
     let environment = Record::of(block.parent(), &captured)?;
     let copies = constants.iter().filter_map(|value| constant(*value)).map(|op| start.copy(op).result());
     let inside: Vec<Value> = copies.chain(environment.load(start, arguments[0])).collect();
-    let replacements: FxHashMap<_, _> = constants.iter().chain(&captured).zip(inside).collect();
-    for op in function.descendants() {
-        for (index, operand) in op.operands().iter().enumerate() {
-            replacements.get(operand).inspect(|replacement| op.set_operand(index, **replacement));
-        }
-    }
+    function.substitute(&constants.iter().chain(&captured).copied().zip(inside).collect());
     Ok(Outlined { function, environment, captured })
 }
 

@@ -3,9 +3,7 @@
 //! A token, a value or a group becomes a pointer. A buffer loses its GPU address space: a plain pointer reaches
 //! every space, and LLVM infers which it is again where that matters.
 
-use rustc_hash::FxHashMap;
-
-use crate::ir::{Attribute, Block, Dialect, Op, Result, Type, Value, View, func};
+use crate::ir::{Attribute, Dialect, Op, Result, Type, Value};
 use crate::pipeline::lowering::Lowering;
 
 /// LLVM gives the numbers from here on other meanings on x86, such as a segment or a pointer of 32 bits.
@@ -34,23 +32,11 @@ fn is_gpu_space(space: Attribute) -> bool {
 }
 
 pub(in crate::pipeline) fn erase_handles_and_address_spaces(lowering: &Lowering) {
-    let mut known = FxHashMap::default();
-    let mut replace = |ty: Type| *known.entry(ty).or_insert_with(|| erased(ty));
-    for function in lowering.functions().into_iter().filter_map(func::Func::of) {
-        function.with_function_type(replace(function.function_type()));
-        for op in function.descendants().into_iter().chain([*function]) {
-            op.results()
-                .chain(op.blocks().flat_map(Block::arguments))
-                .for_each(|value| value.set_type(replace(value.ty())));
-        }
-    }
+    lowering.retype(erased);
 }
 
 fn erased(ty: Type) -> Type {
-    if let Some((inputs, results)) = ty.signature() {
-        let all = |types: Vec<Type>| types.into_iter().map(erased).collect::<Vec<_>>();
-        Type::function(ty.context(), &all(inputs), &all(results))
-    } else if ty.dialect() == Dialect::ASYNC || ty.is_gpu_token() {
+    if ty.dialect() == Dialect::ASYNC || ty.is_gpu_token() {
         Type::pointer(ty.context())
     } else if ty.memory_space().is_some_and(is_gpu_space) {
         ty.without_memory_space()

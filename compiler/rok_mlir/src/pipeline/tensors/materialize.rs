@@ -9,7 +9,7 @@ use crate::ir::{
 
 pub(super) fn mentions_tensors(function: Op) -> bool {
     function_type(function).is_some_and(holds_tensor)
-        || values(function).into_iter().any(|value| holds_tensor(value.ty()))
+        || function.inner_values().into_iter().any(|value| holds_tensor(value.ty()))
 }
 
 fn function_type(function: Op) -> Option<Type> {
@@ -19,14 +19,6 @@ fn function_type(function: Op) -> Option<Type> {
 fn holds_tensor(ty: Type) -> bool {
     ty.is_tensor()
         || ty.signature().is_some_and(|(inputs, results)| inputs.into_iter().chain(results).any(holds_tensor))
-}
-
-fn values(function: Op) -> Vec<Value> {
-    let mut values: Vec<Value> = function.blocks().flat_map(Block::arguments).collect();
-    for op in function.descendants() {
-        values.extend(op.results().chain(op.blocks().flat_map(Block::arguments)));
-    }
-    values
 }
 
 /// The type with each tensor in it replaced by its buffer.
@@ -62,7 +54,7 @@ pub(super) fn read_buffer(builder: Builder, buffer: Value, tensor: Type) -> Valu
 pub(super) fn materialize(function: Op) -> Result {
     let signature = materialized_type(function_type(function).or_bug()?, function)?;
     function.set_attribute("function_type", Attribute::of_type(signature));
-    for value in values(function).into_iter().filter(|value| holds_tensor(value.ty())) {
+    for value in function.inner_values().into_iter().filter(|value| holds_tensor(value.ty())) {
         if value.ty().is_tensor() {
             Tensor { function, value, ty: value.ty(), buffer: None, readers: FxHashMap::default() }
                 .rewrite_uses()?;

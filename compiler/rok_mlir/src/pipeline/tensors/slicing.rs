@@ -3,9 +3,7 @@
 //! The op then computes only what is read, and can fuse with what follows the slice. A library that stretches a
 //! dynamic extent does so by a slice of stride 0, which would otherwise stand between every two ops of a chain.
 
-use crate::ir::{
-    AffineMap, Attribute, Builder, DYNAMIC, Op, OrBug, Result, Type, Value, arith, linalg, tensor,
-};
+use crate::ir::{AffineMap, Builder, DYNAMIC, Op, Result, Type, Value, arith, linalg, tensor};
 use crate::pipeline::structured::{Structured, has_effects};
 
 /// What a slice takes along one axis.
@@ -60,13 +58,7 @@ fn is_elementwise(op: Structured) -> bool {
 }
 
 fn axes(builder: Builder, slice: Op) -> Result<Vec<Axis>> {
-    let mut operands = slice.operands().into_iter().skip(1);
-    let mut read = |name| {
-        let known = slice.attribute(name).and_then(Attribute::as_integers).or_bug()?;
-        let count = known.iter().filter(|number| **number == DYNAMIC).count();
-        Result::Ok(builder.mixed_indices(&known, &operands.by_ref().take(count).collect::<Vec<_>>()))
-    };
-    let (offsets, sizes, strides) = (read("static_offsets")?, read("static_sizes")?, read("static_strides")?);
+    let [offsets, sizes, strides] = builder.slice_lists(slice)?;
     let axis =
         |(at, static_size)| Axis { offset: offsets[at], size: sizes[at], static_size, stride: strides[at] };
     Ok(slice.result().ty().extents().into_iter().enumerate().map(axis).collect())

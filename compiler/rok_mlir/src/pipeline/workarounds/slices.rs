@@ -37,18 +37,6 @@ impl Slice {
         sizes.any(|size| size == 1 || size == DYNAMIC) && sizes.any(|size| size != 1)
     }
 
-    /// The offsets, the sizes and the strides, each with a value for every axis of the whole.
-    fn lists(&self, builder: Builder) -> Result<[Vec<Value>; 3]> {
-        let is_insertion = self.op.operand(0) == self.part;
-        let mut operands = self.op.operands().into_iter().skip(1 + usize::from(is_insertion));
-        let mut read = |name| {
-            let known = self.op.attribute(name).and_then(Attribute::as_integers).or_bug()?;
-            let count = known.iter().filter(|number| **number == DYNAMIC).count();
-            Result::Ok(builder.mixed_indices(&known, &operands.by_ref().take(count).collect::<Vec<_>>()))
-        };
-        Ok([read("static_offsets")?, read("static_sizes")?, read("static_strides")?])
-    }
-
     fn full_rank_tensor(&self) -> Type {
         let extents: Vec<_> =
             self.static_sizes.iter().map(|size| (*size != DYNAMIC).then_some(*size)).collect();
@@ -74,7 +62,7 @@ impl Slice {
     fn expand_source(&self) -> Result {
         let terminator = self.op.parent().filter(|parent| parent.is(scf::FORALL_IN_PARALLEL));
         let builder = Builder::before(terminator.unwrap_or(self.op));
-        let [_, sizes, _] = self.lists(builder)?;
+        let [_, sizes, _] = builder.slice_lists(self.op)?;
         let dynamic = sizes.into_iter().zip(&self.static_sizes).filter(|(_, size)| **size == DYNAMIC);
         let (ty, extents) = (self.full_rank_tensor(), dynamic.map(|(size, _)| size).collect::<Vec<_>>());
         let expanded =
@@ -87,7 +75,7 @@ impl Slice {
     fn reinterpret(&self) -> Result {
         let builder = Builder::before(self.op);
         let whole = builder.strided_metadata(self.op.operand(0));
-        let [offsets, sizes, steps] = self.lists(builder)?;
+        let [offsets, sizes, steps] = builder.slice_lists(self.op)?;
         let scaled = |values: &[Value], axis: usize| arith::muli(builder, values[axis], whole.strides[axis]);
         let offset = (0..sizes.len())
             .fold(whole.offset, |sum, axis| arith::addi(builder, sum, scaled(&offsets, axis)));

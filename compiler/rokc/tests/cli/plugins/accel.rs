@@ -165,6 +165,34 @@ fn structs_nest_and_pass_through_calls_and_loops() {
 }
 
 #[test]
+fn a_struct_that_has_a_lowering_is_stored_in_fields_lists_sums_and_closures() {
+    let main = r#"
+    type Both = Pair<i8, Row<4>>;
+    struct Named { tag: u8; both: Both; }
+
+    fn report(both: Both) { unsafe {
+        print(__mlir_op::<"accel.member", i8>(both, attributes = { "index": __mlir_attr::<"0"> }));
+        show(__mlir_op::<"accel.member", Row<4>>(both, attributes = { "index": __mlir_attr::<"1"> }));
+    } }
+
+    fn main() {
+        let kept: List<Named> = [];
+        for tag in 1u8..4 { kept.push(Named { tag, both: pair(tag as i8, all::<4>(5.0)) }); }
+        let maybe: List<Both | none> = [none, kept[1].both];
+        let last = black_box(kept[2].both);
+        let later = black_box(|| report(last));
+        rok::bare::gc::collect();
+        _ = black_box(all::<4>(9.0));
+        report(kept[0].both);
+        for each in maybe { if let both: Both = each { report(both); } }
+        later();
+    }"#;
+    let program = WithPlugin::new("accel", &format!("{PRELUDE}{STRUCTS}{main}"));
+    program.prints(&[LOWER], "15.0\n25.0\n35.0\n");
+    program.rokc("check", &[]).exits(1).says("cannot be stored");
+}
+
+#[test]
 fn structs_of_other_members_are_other_types() {
     let main = r#"fn main() { unsafe {
         count_of(__mlir_op::<"accel.make_struct", __mlir_type<"!accel.struct<i32, f32>">>(1, 0.5f32));

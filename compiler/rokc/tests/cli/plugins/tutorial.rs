@@ -29,7 +29,7 @@ fn a_missing_compiler_names_its_package() {
 fn a_new_plugin_needs_a_usable_name_and_an_empty_folder() {
     let sandbox = Sandbox::with(&[("taken/notes.txt", "mine")]);
     for (name, words) in
-        [("My-Ops", "lowercase"), ("arith", "built-in"), ("quant", "MLIR itself"), ("taken", "not empty")]
+        [("My-Ops", "lowercase"), ("arith", "built-in"), ("shape", "MLIR itself"), ("taken", "not empty")]
     {
         sandbox.run(&format!("rokc plugin new {name}")).exits(1).says(words);
     }

@@ -155,6 +155,16 @@ fn a_schedule_runs_on_tensors() {
 }
 
 #[test]
+fn the_schedule_in_the_docs_tiles_a_product() {
+    let page = include_str!("../../../../../docs/plugins.md");
+    let schedule = page.split("```mlir").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
+    let sandbox = Sandbox::with(&[("main.rok", &PRODUCT.replace("8x8", "128x128")), ("tile.mlir", schedule)]);
+    sandbox.run("rokc run -q main.rok --mlir-schedule tile.mlir").prints("1152\n");
+    let tiled = sandbox.run("rokc emit -q main.rok --mlir-schedule tile.mlir --emit=mlir-opt");
+    tiled.exits(0).shows("scf.forall").shows("tensor<64x32xf32>");
+}
+
+#[test]
 fn a_remark_is_shown_at_its_call() {
     let remark = "transform.debug.emit_remark_at %products, \"tiling this\" : !transform.any_op\n%tiled,";
     let sandbox = Sandbox::with(&[("main.rok", PRODUCT), ("tile.mlir", &TILING.replace("%tiled,", remark))]);

@@ -11,7 +11,7 @@ use crate::pipeline::gpu::offload::candidate::Candidate;
 use crate::pipeline::gpu::offload::loops::{Loops, moves};
 use crate::pipeline::gpu::{Coordinate, memory};
 use crate::pipeline::lowering::Lowering;
-use crate::pipeline::structured::{Structured, relax};
+use crate::pipeline::structured::{MultiplyAdd, Structured, relax};
 
 /// The side of a tile, and the depth of a slab. The runtime has the same numbers.
 const TILE: i64 = 64;
@@ -31,22 +31,7 @@ pub(in crate::pipeline::gpu::offload) struct Product {
 
 impl Product {
     pub(in crate::pipeline::gpu::offload) fn recognize(op: Structured, loops: &Loops) -> Option<Product> {
-        let [first, second, so_far] = op.body.arguments().collect::<Vec<_>>()[..] else { return None };
-        let [yielded] = op.end.operands()[..] else { return None };
-        let (add, multiply) =
-            if yielded.ty().is_float() { (arith::ADDF, arith::MULF) } else { (arith::ADDI, arith::MULI) };
-        let terms = yielded.produced_by(add)?.operands();
-        let product = terms.iter().find_map(|term| term.produced_by(multiply))?;
-        let conversion = |argument: Value| {
-            product.operands().into_iter().find_map(|factor| match factor.producer() {
-                _ if factor == argument => Some(None),
-                conversion => conversion.filter(|op| op.operands() == [argument]).map(Some),
-            })
-        };
-        let conversions = [conversion(first)?, conversion(second)?];
-        let is_exact =
-            terms.contains(&so_far) && op.body.ops().count() == 3 + conversions.iter().flatten().count();
-
+        let MultiplyAdd { product, conversions } = op.multiply_add()?;
         let (maps, mut found) =
             (op.maps(), Product { batches: Vec::new(), sides: Default::default(), conversions });
         for index in loops.parallel.iter().copied() {
@@ -59,8 +44,7 @@ impl Product {
         // With one row or one column, a reduction reads each element just as seldom.
         let has_tiles = found.sides.iter().all(|side| !side.is_empty());
         let are_buffers = op.op.operands().iter().all(|operand| operand.ty().is_memref());
-        (is_exact && has_tiles && are_buffers && matches!(yielded.ty().bits(), Some(32 | 64)))
-            .then_some(found)
+        (has_tiles && are_buffers && matches!(product.result().ty().bits(), Some(32 | 64))).then_some(found)
     }
 
     /// The fields of the runtime's `Product`, and of each of its loops.
