@@ -17,6 +17,7 @@ fn baseline() {
     check_case("matmul_sizes", "x86-64");
     check_case("matmul_small_sizes", "x86-64");
     check_case("accuracy", "x86-64");
+    check_case("../quant/products", "x86-64");
 }
 
 #[test]
@@ -25,6 +26,7 @@ fn avx2() {
     check_case("matmul_sizes", cpu);
     check_case("matmul_small_sizes", cpu);
     check_case("products", cpu);
+    check_case("../quant/products", cpu);
 }
 
 #[test]

@@ -35,6 +35,8 @@ chance = random.Random(2)
 
 Forward = Callable[[list[int]], Array]
 Weight = Callable[..., Array]
+# What a product with a weight makes of its input first.
+Reading = Callable[[Array], Any]
 
 
 def attend(q: Array, k: Array, v: Array) -> Array:
@@ -46,7 +48,7 @@ def attend(q: Array, k: Array, v: Array) -> Array:
     return mixed.reshape(len(q), -1)
 
 
-def gpt2(weight: Weight, size: int, config: dict[str, Any]) -> Forward:
+def gpt2(weight: Weight, read: Reading, size: int, config: dict[str, Any]) -> Forward:
     config |= {
         "model_type": "gpt2",
         "n_embd": WIDTH,
@@ -61,7 +63,7 @@ def gpt2(weight: Weight, size: int, config: dict[str, Any]) -> Forward:
         return x * weight(f"{name}.weight", WIDTH) + weight(f"{name}.bias", WIDTH)
 
     def dense(x: Array, name: str, outputs: int) -> Any:
-        return x @ weight(f"{name}.weight", x.shape[1], outputs) + weight(
+        return read(x) @ weight(f"{name}.weight", x.shape[1], outputs) + weight(
             f"{name}.bias", outputs
         )
 
@@ -75,7 +77,7 @@ def gpt2(weight: Weight, size: int, config: dict[str, Any]) -> Forward:
             h = dense(norm(x, f"{name}.ln_2"), f"{name}.mlp.c_fc", 64)
             h = h / 2 * (1 + np.tanh(np.sqrt(2 / np.pi) * (h + 0.044715 * h**3)))
             x = x + dense(h, f"{name}.mlp.c_proj", WIDTH)
-        return table @ norm(x, "ln_f")[-1]
+        return table @ read(norm(x, "ln_f")[-1])
 
     return forward
 
@@ -90,7 +92,7 @@ def frequencies(depth: int, config: dict[str, Any]) -> Any:
     return plain * (kept + (1 - kept) / rope["factor"])
 
 
-def llama(weight: Weight, size: int, config: dict[str, Any]) -> Forward:
+def llama(weight: Weight, read: Reading, size: int, config: dict[str, Any]) -> Forward:
     config |= {
         "model_type": "llama",
         "hidden_size": WIDTH,
@@ -112,7 +114,7 @@ def llama(weight: Weight, size: int, config: dict[str, Any]) -> Forward:
     def linear(x: Array, name: str, outputs: int) -> Any:
         has_bias = config.get("attention_bias") and "attn" in name
         bias = weight(f"{name}.bias", outputs) if has_bias else 0
-        return x @ weight(f"{name}.weight", outputs, x.shape[1]).T + bias
+        return read(x) @ weight(f"{name}.weight", outputs, x.shape[1]).T + bias
 
     def turn(x: Array) -> Array:
         angles = np.arange(len(x))[:, None, None] * frequencies(depth, config)
@@ -147,7 +149,7 @@ def llama(weight: Weight, size: int, config: dict[str, Any]) -> Forward:
             if config.get("tie_word_embeddings")
             else weight("lm_head.weight", size, WIDTH)
         )
-        return head @ norm(x, "model.norm")[-1]
+        return head @ read(norm(x, "model.norm")[-1])
 
     return forward
 
@@ -166,6 +168,13 @@ def rounded(rows: Array, form: str) -> Any:
     else:
         steps = np.minimum(np.trunc(steps + 8.5), 15) - 8
     return (steps * scale.astype(np.float16).astype(float)).reshape(rows.shape)
+
+
+def in_bytes(x: Array) -> Any:
+    """What is left of the input of a quantized matrix."""
+    blocks = x.reshape(-1, 32)
+    scale = abs(blocks).max(1, keepdims=True) / 127
+    return (np.round(blocks / scale) * scale).reshape(x.shape)
 
 
 def in_form(weight: Weight, form: str) -> Weight:
@@ -194,6 +203,8 @@ def check_prompt(
     prompt: str,
 ) -> int:
     """Gives how many tokens were compared. That stops where `f32` could pick another."""
+    # It may also round an input to the next of its 255 levels.
+    margin = 2e-2 if command[-1] in ("q8", "q4") else 1e-3
     ids = tokenizer.encode(prompt) or [tokenizer.tokens.index(START)]
     new: list[int] = []
     limit = TOKENS
@@ -201,7 +212,7 @@ def check_prompt(
         len(new) < limit and len(ids + new) <= CONTEXT and not set(new) & set(endings)
     ):
         logits = forward(ids + new)
-        if np.diff(np.sort(logits)[-2:])[0] < 1e-3:
+        if np.diff(np.sort(logits)[-2:])[0] < margin:
             limit = len(new)
         else:
             new.append(int(logits.argmax()))
@@ -220,7 +231,7 @@ def check_model(
         style, "".join(chance.choices([p for p in PIECES if p not in ADDED], k=2500))
     )
     family = gpt2 if style == "gpt2" else llama
-    family(weight, len(tokenizer.tokens), config)([0])
+    family(weight, np.asarray, len(tokenizer.tokens), config)([0])
     endings = [
         tokenizer.tokens.index(END),
         *(range(0, 400, 50) if style == "llama3" else []),
@@ -238,7 +249,8 @@ def check_model(
         *("".join(chance.choices(PIECES, k=n % 14)) for n in range(40)),
     ]
     for form in ["", "f32", "bf16", "q8", "q4"] if name in ("gpt2", "smollm") else [""]:
-        forward = family(in_form(weight, form), len(tokenizer.tokens), config)
+        read: Reading = in_bytes if form in ("q8", "q4") else np.asarray
+        forward = family(in_form(weight, form), read, len(tokenizer.tokens), config)
         command: list[object] = [folder, "--weights", form] if form else [folder]
         chosen = prompts[-6:] if form else prompts
         compared = sum(
