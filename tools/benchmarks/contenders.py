@@ -11,8 +11,10 @@ from benchmarks.model import BenchmarkError
 Arguments = Sequence[str | Path]
 
 
-def output_of(command: Arguments) -> str:
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+def output_of(command: Arguments, folder: Path | None = None) -> str:
+    done = subprocess.run(
+        command, cwd=folder, capture_output=True, text=True, check=False
+    )
     if done.returncode != 0:
         raise BenchmarkError(
             f"{' '.join(map(str, command))} exited with {done.returncode}:\n{done.stderr}"
@@ -99,6 +101,15 @@ class Worker:
     def seconds(self, repetitions: int) -> float:
         print(repetitions, file=self.process.stdin, flush=True)
         return float(self.read_line())
+
+    def peak_bytes(self) -> int:
+        """Its resident memory during one more repetition, which leaves out what only starting took."""
+        files = Path(f"/proc/{self.process.pid}")
+        # This makes Linux forget the peak so far.
+        (files / "clear_refs").write_text("5")
+        self.seconds(1)
+        status = (files / "status").read_text()
+        return 1024 * int(status.partition("VmHWM:")[2].split()[0])
 
     def close(self) -> None:
         self.process.communicate()

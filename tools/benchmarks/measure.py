@@ -2,7 +2,7 @@
 
 import math
 
-from benchmarks.contenders import Command
+from benchmarks.contenders import Command, Worker
 from benchmarks.model import Case, Comparison, Contender
 
 # Long enough to take in a few garbage collections, and short enough for both sides to meet the same machine.
@@ -17,6 +17,9 @@ def measure(case: Case, rounds: int) -> list[Comparison]:
     contenders = case.prepare()
     try:
         best = fastest_turns(list(contenders), rounds)
+        memory = {
+            each.name: peak_bytes(each) for each in contenders if case.compares_memory
+        }
     finally:
         for contender in contenders:
             contender.close()
@@ -32,16 +35,17 @@ def measure(case: Case, rounds: int) -> list[Comparison]:
             seconds,
             case.targets.get(peer.name),
             case.operations,
-            peak_bytes(contenders[0], peer) if case.compares_memory else None,
+            (memory[contenders[0].name], memory[peer.name]) if memory else None,
+            case.memory_allowance,
             fastest if case.keeps_fastest_peer else peer.name,
         )
         for peer, seconds in peers
     ]
 
 
-def peak_bytes(rok: Contender, peer: Contender) -> tuple[int, int]:
-    assert isinstance(rok, Command) and isinstance(peer, Command)
-    return rok.peak_bytes(), peer.peak_bytes()
+def peak_bytes(contender: Contender) -> int:
+    assert isinstance(contender, Command | Worker)
+    return contender.peak_bytes()
 
 
 def fastest_turns(contenders: list[Contender], rounds: int) -> list[float]:

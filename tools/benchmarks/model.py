@@ -30,8 +30,10 @@ class Case:
     targets: Mapping[str, float] = field(default_factory=dict)
     # Floating-point operations in one repetition, where that is a useful measure.
     operations: int | None = None
-    # Whether the targets hold for peak memory too. The contenders are then commands.
+    # Whether the targets hold for peak memory too. The contenders are then commands or workers.
     compares_memory: bool = False
+    # How many times as much memory as a target implies is still on target.
+    memory_allowance: float = 1.0
     # Whether the peers are alternatives, of which only the fastest is reported.
     keeps_fastest_peer: bool = False
 
@@ -48,6 +50,7 @@ class Comparison:
     operations: int | None
     # Rok's and the peer's, in bytes.
     memory: tuple[int, int] | None
+    memory_allowance: float
     # What a mean over several cases is against: the peer, or whichever of several was the fastest.
     rival: str
 
@@ -58,5 +61,9 @@ class Comparison:
 
     @property
     def is_short(self) -> bool:
-        memory_ratio = self.memory[1] / self.memory[0] if self.memory else self.ratio
+        memory_ratio = (
+            self.memory_allowance * self.memory[1] / self.memory[0]
+            if self.memory
+            else self.ratio
+        )
         return self.target is not None and min(self.ratio, memory_ratio) < self.target

@@ -11,8 +11,10 @@ from benchmarks.groups import (
     models,
     operators,
     python,
+    quant,
     shapes,
     simd,
+    sparse,
     threads,
     training,
 )
@@ -29,6 +31,8 @@ GROUPS: dict[str, Group] = {
     "operators": operators.cases,
     "models": models.cases,
     "training": training.cases,
+    "quant": quant.cases,
+    "sparse": sparse.cases,
     "simd": simd.cases,
     "shapes": shapes.cases,
     "threads": threads.cases,
@@ -38,4 +42,4 @@ GROUPS: dict[str, Group] = {
 }
 
 # They need gigabytes of peers and weights, so they run only when they are named.
-HEAVY = ("operators", "models", "training")
+HEAVY = ("operators", "models", "training", "quant")

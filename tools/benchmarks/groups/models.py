@@ -1,6 +1,7 @@
 """The example models with their published weights, in `f32`, on one core and on two.
 
-`ROK_MODELS` may name a folder that has the models already, in `gpt2`, `smollm2` and `resnet18`.
+`ROK_MODELS` may name a folder that has the models already, in `gpt2`, `smollm2` and `resnet18`. If `LLAMA_CPP` names
+where llama.cpp is installed, that is a peer too.
 """
 
 import contextlib
@@ -15,7 +16,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.arrays import check, random_inputs
+from benchmarks import llama_cpp
+from benchmarks.arrays import Array, check, random_inputs
 from benchmarks.contenders import Arguments, Worker
 from benchmarks.groups.threads import two_cores
 from benchmarks.model import Case, Contender
@@ -30,6 +32,10 @@ PUBLISHED = {
 }
 
 
+CORES = [(1, "one core"), (2, "two cores")]
+KINDS = [("prompt", "a prompt of 128 tokens"), ("token", "each further token")]
+
+
 class PatientWorker(Worker):
     def seconds(self, repetitions: int) -> float:
         # The threads of the contender before it spin for up to 0.2 s.
@@ -37,11 +43,11 @@ class PatientWorker(Worker):
         return super().seconds(repetitions)
 
 
-def folder_of(model: str) -> Path:
+def folder_of(model: str, wanted: str = "model.safetensors") -> Path:
     if root := os.environ.get("ROK_MODELS"):
         return Path(root).resolve() / model
     download = importlib.import_module("huggingface_hub").hf_hub_download
-    download(PUBLISHED[model], "model.safetensors")
+    download(PUBLISHED[model], wanted)
     return Path(download(PUBLISHED[model], "config.json")).parent
 
 
@@ -55,13 +61,10 @@ def build_worker(workspace: Workspace, example: str) -> Path:
 
 
 def cases(workspace: Workspace) -> Iterator[Case]:
-    for cores, where in [(1, "one core"), (2, "two cores")]:
+    for cores, where in CORES:
         start = functools.partial(prepare, workspace, cores)
         for model, title in [("gpt2", "GPT-2"), ("smollm2", "SmolLM2-135M")]:
-            for kind, work in [
-                ("prompt", "a prompt of 128 tokens"),
-                ("token", "each further token"),
-            ]:
+            for kind, work in KINDS:
                 yield Case(
                     f"{title}, {work}, {where}",
                     functools.partial(start, model, "generate", {"PyTorch": kind}),
@@ -80,7 +83,7 @@ def prepare(
     folder = folder_of(model)
     np.save(workspace.folder / "image.npy", random_inputs(x=(1, 224, 224, 3))["x"])
     commands: dict[str, Arguments] = {
-        "rok": [build_worker(workspace, example), folder, peers["PyTorch"]]
+        "rok": [build_worker(workspace, example), folder, peers["PyTorch"], "f32"]
     }
     for name, kind in peers.items():
         commands[name] = [
@@ -92,12 +95,25 @@ def prepare(
             folder,
             kind,
         ]
+    if example == "generate" and llama_cpp.is_installed():
+        name = llama_cpp.name(workspace)
+        commands[name] = llama_cpp.command(workspace, folder, peers["PyTorch"], "f32")
+    workers, logits = start_all(workspace, cores, commands)
+    for name, found in logits.items():
+        # llama.cpp keeps its keys and values, and a table for GELU, in `f16`.
+        share = 1e-2 if name.startswith("llama.cpp") else 1e-4
+        check(name, found, logits["PyTorch"], share)
+    return workers
+
+
+def start_all(
+    workspace: Workspace, cores: int, commands: Mapping[str, Arguments]
+) -> tuple[list[Contender], dict[str, Array]]:
+    """Also gives the logits of each."""
     workers: list[Contender] = []
     logits = {}
     with two_cores() if cores == 2 else contextlib.nullcontext():
         for name, command in commands.items():
             workers.append(PatientWorker(name, command, workspace.folder))
             logits[name] = np.load(workspace.folder / "result.npy")
-    for name, found in logits.items():
-        check(name, found, logits["PyTorch"])
-    return workers
+    return workers, logits
