@@ -5,7 +5,7 @@ import random
 import re
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -195,6 +195,21 @@ def run(*arguments: object) -> tuple[int, str, str]:
     return done.returncode, done.stdout.decode(), done.stderr.decode()
 
 
+def continuations(
+    forward: Forward, ids: list[int], endings: list[int], margin: float, count: int
+) -> Iterator[list[int]]:
+    """The greedy one, and then those with a token that is within `margin` of the best."""
+    if count == 0 or len(ids) > CONTEXT:
+        yield []
+        return
+    logits = forward(ids)
+    close = np.flatnonzero(logits >= logits.max() - margin).tolist()
+    for token in sorted(close, key=lambda token: -logits[token]):
+        left = 0 if token in endings else count - 1
+        for rest in continuations(forward, [*ids, token], endings, margin, left):
+            yield [token, *rest]
+
+
 def check_prompt(
     command: list[object],
     forward: Forward,
@@ -202,26 +217,18 @@ def check_prompt(
     endings: list[int],
     prompt: str,
 ) -> int:
-    """Gives how many tokens were compared. That stops where `f32` could pick another."""
-    # It may also round an input to the next of its 255 levels.
-    margin = 2e-2 if command[-1] in ("q8", "q4") else 1e-3
+    """Gives how many tokens were compared."""
     ids = tokenizer.encode(prompt) or [tokenizer.tokens.index(START)]
-    new: list[int] = []
-    limit = TOKENS
-    while (
-        len(new) < limit and len(ids + new) <= CONTEXT and not set(new) & set(endings)
-    ):
-        logits = forward(ids + new)
-        if np.diff(np.sort(logits)[-2:])[0] < margin:
-            limit = len(new)
-        else:
-            new.append(int(logits.argmax()))
-    code, text, report = run(*command, prompt, "--tokens", limit)
-    expected = tokenizer.decode([token for token in new if token not in endings])
-    assert (code, text) == (0, expected), (command, prompt, text, expected, report)
-    last_line = rf"prompt: {len(ids)} tokens, [\d.]+ ms; generated: {len(new)} tokens, [\d.]+ ms"
-    assert re.fullmatch(last_line, report.splitlines()[-1]), (command, prompt, report)
-    return len(new)
+    code, text, report = run(*command, prompt, "--tokens", TOKENS)
+    assert code == 0, (command, prompt, report)
+    # `f32` may round one input of a quantized matrix to the next level, and then many that follow.
+    margin = 0.15 if command[-1] in ("q8", "q4") else 1e-3
+    for new in continuations(forward, ids, endings, margin, TOKENS):
+        expected = tokenizer.decode([token for token in new if token not in endings])
+        last_line = rf"prompt: {len(ids)} tokens, [\d.]+ ms; generated: {len(new)} tokens, [\d.]+ ms"
+        if text == expected and re.fullmatch(last_line, report.splitlines()[-1]):
+            return len(new)
+    raise AssertionError((command, prompt, text, report))
 
 
 def check_model(
