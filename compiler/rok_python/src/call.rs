@@ -146,11 +146,8 @@ extern "C" fn rok_python_give(call: &mut Call, word: u64) {
 #[unsafe(no_mangle)]
 unsafe extern "C" fn rok_python_give_text(call: &mut Call, start: *const u8, length: usize) {
     // SAFETY: the caller's promise.
-    call.texts.push_back(if length == 0 {
-        Vec::new()
-    } else {
-        unsafe { slice::from_raw_parts(start, length) }.into()
-    });
+    let text = if length == 0 { &[] } else { unsafe { slice::from_raw_parts(start, length) } };
+    call.texts.push_back(text.into());
 }
 
 /// The text that was given last is the message of an error.
