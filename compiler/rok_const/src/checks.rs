@@ -15,31 +15,39 @@ pub(crate) fn check_constants(db: &dyn Db, def: DefId) -> Vec<Diagnostic> {
         return vec![];
     }
     let is_function = def.kind(db) == DefKind::Function;
-    let mut errors = if is_function && !rok_hir::function_data(db, def).is_const {
-        vec![]
-    } else {
-        check_constness(db, def)
-    };
+    let is_static = def.kind(db) == DefKind::Static;
+    let may_run_late = is_static || (is_function && !rok_hir::function_data(db, def).is_const);
+    let mut errors = if may_run_late { vec![] } else { check_constness(db, def) };
     let args = identity_args(db, def);
-    if is_function || (!args.is_empty() && uses_generics(db, def)) {
+    let is_evaluated = !is_function && (args.is_empty() || !uses_generics(db, def));
+    let failure = is_evaluated.then(|| evaluation(db, Instance { def, args }).as_ref().err()).flatten();
+    if let Some(Failure::Error(error)) = failure {
+        errors.push((**error).clone());
+    } else if !is_evaluated || (is_static && matches!(failure, Some(Failure::NeedsRuntime))) {
         errors.extend(check_folding(db, body));
         errors.extend(crate::literals::check_literals(db, def));
-    } else if let Err(Failure::Error(error)) = evaluation(db, Instance { def, args }) {
-        errors.push((**error).clone());
     }
     errors
 }
 
+/// Making a closure runs none of it.
+pub(crate) fn outside_closures(body: &Body) -> impl Iterator<Item = &Expr> {
+    let mut waiting = vec![body.value];
+    std::iter::from_fn(move || {
+        let expr = &body.exprs[waiting.pop()?];
+        if !matches!(expr.kind, ExprKind::Closure(_)) {
+            expr.kind.for_each_child(|child| waiting.push(child));
+        }
+        Some(expr)
+    })
+}
+
 /// What a constant or a `const fn` must not use. A call that depends on generics is checked when it is evaluated.
 pub(crate) fn check_constness(db: &dyn Db, def: DefId) -> Vec<Diagnostic> {
-    let body = check_body(db, def);
-    let (mut errors, mut waiting) = (vec![], vec![body.value]);
-    while let Some(next) = waiting.pop() {
-        let Expr { kind, site, .. } = &body.exprs[next];
+    let mut errors = vec![];
+    for Expr { kind, site, .. } in outside_closures(check_body(db, def)) {
         let error = |message| Diagnostic::error(codes::NOT_CONSTANT, *site, message);
         match kind {
-            // Making a closure runs none of it.
-            ExprKind::Closure(_) => continue,
             ExprKind::Static(global) => {
                 errors.push(error(reads_static(db, *global)).help("declare it with `const`"))
             }
@@ -50,7 +58,6 @@ pub(crate) fn check_constness(db: &dyn Db, def: DefId) -> Vec<Diagnostic> {
             })),
             _ => {}
         }
-        kind.for_each_child(|child| waiting.push(child));
     }
     errors
 }

@@ -21,8 +21,9 @@ use rustc_hash::FxHashMap;
 use calls::Callee;
 use datum::Datum;
 use rok_types::constant::{Evaluator, Failure, Value};
+use rok_types::nesting::nested;
 use rok_types::sum::Route;
-use rok_types::typed::{Body, LabelId};
+use rok_types::typed::{Body, ExprKind, LabelId};
 use rok_types::{Db, Instance, Ty, Tys, instantiate, resolve_instance};
 
 const MAX_STEPS: usize = 4_000_000;
@@ -66,11 +67,19 @@ fn cyclic_constant(db: &dyn Db, _: salsa::Id, def: DefId, _: Tys) -> Result<Opti
 #[salsa::tracked(cycle_result = cyclic_constant)]
 fn evaluated(db: &dyn Db, def: DefId, args: Tys) -> Result<Option<Value>, Failure> {
     let body = instantiate(db, Instance { def, args });
+    let is_static = def.kind(db) == DefKind::Static;
+    if is_static && !body.has_errors && !checks::check_constness(db, def).is_empty() {
+        visit_statics_read_by(db, body);
+        return Err(Failure::NeedsRuntime);
+    }
     let mut machine = Machine::new(db);
     let outcome = machine.admit(def, body).and_then(|()| machine.run(&mut Frame::new(body), body.value));
     let site = body.exprs[body.value].site;
     match outcome {
         Ok(datum) => Ok(datum.export()),
+        Err(Stop::Fail(Failure::Error(error))) if is_static && error.code == codes::NOT_CONSTANT => {
+            Err(Failure::NeedsRuntime)
+        }
         Err(Stop::Fail(failure)) => Err(failure),
         Err(Stop::Throw(_, ty)) => {
             let message = format!("this constant throws a `{}`", ty.display(db));
@@ -78,6 +87,17 @@ fn evaluated(db: &dyn Db, def: DefId, args: Tys) -> Result<Option<Value>, Failur
         }
         Err(Stop::Defer) => Err(shapes::needless_deferral(site)),
         Err(Stop::Break(..) | Stop::Continue(_) | Stop::Return(_)) => Err(Failure::Reported),
+    }
+}
+
+/// Asks for the value of each static that an initializer names, so that a cycle among them is found.
+fn visit_statics_read_by(db: &dyn Db, body: &Body) {
+    for expr in checks::outside_closures(body) {
+        if let ExprKind::Static(def) = expr.kind
+            && rok_hir::const_data(db, def).has_body
+        {
+            _ = nested(db, false, MAX_CONSTANT_DEPTH, || evaluated(db, def, Tys::EMPTY));
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use core::sync::atomic::AtomicUsize;
 use core::sync::atomic::Ordering::Relaxed;
 
-use crate::{collector, statics, threads};
+use crate::{collector, threads};
 
 static DEPTH: AtomicUsize = AtomicUsize::new(0);
 
@@ -18,18 +18,14 @@ pub extern "C" fn rok_fork_depth() -> usize {
     DEPTH.load(Relaxed)
 }
 
-/// No thread may vanish in the middle of a change to what the locks guard.
+/// No thread may vanish in the middle of a change to what the lock guards.
 unsafe extern "C" fn before() {
-    statics::LOCK.acquire();
     collector::LOCK.acquire();
 }
 
 unsafe extern "C" fn after() {
     // SAFETY: `before` ran on this thread.
-    unsafe {
-        collector::LOCK.release();
-        statics::LOCK.release();
-    }
+    unsafe { collector::LOCK.release() };
 }
 
 unsafe extern "C" fn after_in_child() {

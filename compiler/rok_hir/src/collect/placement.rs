@@ -65,8 +65,9 @@ impl Collector<'_> {
             _ if item.visibility.reach == ast::Reach::Private => return,
             (ItemKind::Impl(_) | ItemKind::ExternBlock { .. }, _) => "`pub` goes on each item of this block",
             (ItemKind::Use(_), _) => return,
+            (_, Container::Trait) if item.visibility.reach == ast::Reach::Public => return,
             (_, Container::Trait | Container::TraitImpl) => {
-                "the members of a trait are as visible as the trait, and take no `pub`"
+                "the members of a trait are as visible as the trait"
             }
             (_, Container::Block) => "an item inside a function cannot be `pub`",
             _ => return,

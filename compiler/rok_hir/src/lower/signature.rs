@@ -73,10 +73,15 @@ impl Lowerer<'_> {
 
     fn alias(&mut self, alias: &ast::TypeAlias, site: Site) -> AliasData {
         let missing = self.must_have_body().then_some(TypeRef { kind: TypeRefKind::Error, site });
+        // In a trait, `type Item where Item: Clone` is `type Item: Clone`.
+        let is_in_trait = self.def.parent(self.db).is_some_and(|it| it.kind(self.db) == DefKind::Trait);
+        let (mut generics, mut bounds) = (alias.generics.clone(), alias.bounds.clone());
+        let own = generics.predicates.extract_if(.., |it| is_in_trait && is_member(&it.subject, &alias.name));
+        bounds.extend(own.flat_map(|predicate| predicate.bounds));
         AliasData {
             site,
-            generics: self.generics(&alias.generics),
-            bounds: self.bounds(&alias.bounds),
+            generics: self.generics(&generics),
+            bounds: self.bounds(&bounds),
             ty: self.optional_type(alias.value.as_ref()).or(missing),
         }
     }
@@ -205,4 +210,15 @@ fn may_have_value(tail: &ast::Expr) -> bool {
         ExprKind::Tuple(elements) => !elements.is_empty(),
         _ => true,
     }
+}
+
+/// Whether the type is written `name` or `Self::name`.
+fn is_member(ty: &ast::Type, name: &ast::Name) -> bool {
+    let ast::TypeKind::Path(ast::Path { qualifier: None, segments, .. }) = &ty.kind else { return false };
+    let last = match &segments[..] {
+        [last] => last,
+        [first, last] if first.name.text == "Self" => last,
+        _ => return false,
+    };
+    last.name.text == name.text && last.arguments.is_empty()
 }

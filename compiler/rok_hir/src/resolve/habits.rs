@@ -35,7 +35,6 @@ pub(super) fn rok_form(name: &str) -> Option<&'static str> {
 pub(super) fn missing_feature(name: &str) -> Option<&'static str> {
     Some(match name {
         "tls" => "TLS",
-        "meta" => "meta blocks",
         "wit" | "mlir_plugin" => "this module of the standard library",
         _ => return None,
     })

@@ -46,7 +46,11 @@ impl<'a> Resolver<'a> {
 
     /// An item of a module or a variant of an enum, for code in `from`.
     pub fn member(self, container: DefId, name: Name, namespace: Namespace, from: DefId) -> Lookup {
-        let found = self.in_scope(ScopeId::of(container), name, namespace, from)?;
+        let found = self.in_scope(ScopeId::of(container), name, namespace, from).or_look(|| {
+            // `rok::core::Range` is the prelude's `Range`.
+            let is_core = !from.is_in_stdlib(self.db) && core_module(self.db) == Some(container);
+            if is_core { self.prelude(name, namespace, from) } else { Err(NameError::Missing) }
+        })?;
         if found.visibility.reaches(self.db, from) {
             Ok(found)
         } else {

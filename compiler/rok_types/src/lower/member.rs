@@ -1,6 +1,6 @@
 //! Associated types and constants named in a type: `T::Item`, `Self::LANES`, `<T as Trait>::Output`.
 
-use rok_hir::{DefId, DefKind, Diagnostic, Member, Name, Path, PathRoot};
+use rok_hir::{DefId, DefKind, Diagnostic, LangItem, Member, Name, Path, PathRoot};
 
 use super::{Lowerer, Omitted, Wanted, inherited_member, projection_through};
 use crate::generics::{generic_scopes, identity_args, written_generics};
@@ -103,10 +103,14 @@ impl Lowerer<'_> {
             found.extend(self.through(bound, name).filter(|it| !found.contains(it)));
         }
         if found.is_empty() && self.member_depth == 0 {
-            Solver::new(self.db, self.owner).members_named(base, name)
-        } else {
-            found
+            found = Solver::new(self.db, self.owner).members_named(base, name);
+            // Every iterator is also an `IntoIterator`, with the same `Item`.
+            let is_of = |member, item| owning_trait(self.db, member) == rok_hir::lang_item(self.db, item);
+            if found.iter().any(|it| is_of(it.0, LangItem::Iterator)) {
+                found.retain(|it| !is_of(it.0, LangItem::IntoIterator));
+            }
         }
+        found
     }
 
     /// `Self::name` within a trait that has it, or within an impl of one.
