@@ -272,6 +272,17 @@ class Failures(unittest.TestCase):
         )
         self.assertRaisesRegex(sample.Panic, "out of memory", sample.exhaust)
 
+    def test_a_panic_releases_a_lock(self) -> None:
+        self.assertRaisesRegex(sample.Panic, "nothing to keep", sample.keep, floats(0))
+        sample.keep(floats(2))
+
+    def test_a_thread_gets_a_copy_and_passes_its_panic_on(self) -> None:
+        self.assertRaisesRegex(
+            sample.Panic, "nothing to do", sample.on_thread, floats(0)
+        )
+        x = floats(2)
+        self.assertNotEqual(sample.on_thread(x), x.ctypes.data)
+
     def test_a_panic_on_any_thread(self) -> None:
         for bad in range(0, 1000, 9):
             self.assertRaisesRegex(
