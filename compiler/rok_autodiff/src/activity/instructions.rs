@@ -41,6 +41,9 @@ impl Transfer<'_, '_, '_> {
                 self.graph.unify(pointees[0], pointees[1]);
                 self.note_write(to);
             }
+            Op::Atomic { operands, .. } => {
+                self.opaque(operands, results, || "an atomic operation".to_owned())
+            }
             Op::Fill { to, .. } => {
                 let to = self.node(*to);
                 self.note_write(to);
