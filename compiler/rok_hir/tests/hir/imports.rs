@@ -58,7 +58,7 @@ fn unknown_names_get_a_fix() {
     rejects("sqrt(2.0);", "`x.sqrt()`");
     rejects("struct S { n: i32; } impl S { fn f(self) -> i32 { n } }", "`self.n`");
     rejects("struct S; impl S { fn f() { g(); } fn g() {} }", "`Self::g`");
-    rejects("use rok::std::net;", "not supported yet: networking");
+    rejects("use rok::std::net::tls;", "not supported yet: TLS");
     rejects("#[cfg(test)] fn probe() {} probe();", "out of this build");
     rejects("let limit = 1; fn f() -> i32 { limit }", "top-level statements");
 }
