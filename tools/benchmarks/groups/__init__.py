@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 from benchmarks.groups import (
     compile_time,
+    concurrency,
     editing,
     language,
     layers,
@@ -36,10 +37,11 @@ GROUPS: dict[str, Group] = {
     "simd": simd.cases,
     "shapes": shapes.cases,
     "threads": threads.cases,
+    "concurrency": concurrency.cases,
     "python": python.cases,
     "compile-time": compile_time.cases,
     "editing": editing.cases,
 }
 
-# They need gigabytes of peers and weights, so they run only when they are named.
-HEAVY = ("operators", "models", "training", "quant")
+# They need Go, or gigabytes of peers and weights, so they run only when they are named.
+HEAVY = ("operators", "models", "training", "quant", "concurrency")
