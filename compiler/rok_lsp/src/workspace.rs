@@ -76,7 +76,8 @@ impl Workspace {
 
     /// The root of the package that has the file among its modules. Any other file is a program of its own.
     pub fn root_for(&mut self, path: &Path) -> Option<PathBuf> {
-        if self.library.get().into_iter().flatten().any(|copies| path.starts_with(copies)) {
+        let is_manifest = path.ends_with("rok.lock") || path.extension().is_some_and(|it| it == "rokon");
+        if is_manifest || self.library.get().into_iter().flatten().any(|copies| path.starts_with(copies)) {
             return None;
         }
         let candidates: Vec<PathBuf> = match package_around(path) {

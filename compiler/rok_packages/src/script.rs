@@ -38,7 +38,7 @@ impl Header {
             let is_shebang = start == 0 && line.starts_with("#!") && !line.starts_with("#![");
             if comment.is_some() || is_shebang {
                 header.end = end;
-            } else if !line.trim().is_empty() && !line.trim_start().starts_with("// ") {
+            } else if !line.trim().is_empty() && !line.trim_start().starts_with("//") {
                 break;
             }
             let fence = comment.and_then(|comment| comment.trim().strip_prefix(FENCE));
