@@ -7,6 +7,7 @@ mod comments;
 mod examples;
 mod html;
 mod impls;
+mod macros;
 mod markdown;
 mod page;
 mod places;

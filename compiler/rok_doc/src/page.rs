@@ -9,7 +9,7 @@ use crate::code::{Declarations, is_public, resolve};
 use crate::html::{self, escape, link, row};
 use crate::impls::{built_in_anchor, owner, public_members};
 use crate::places::{Page, Places, keyword};
-use crate::{FRONT_PAGE, comments, markdown};
+use crate::{FRONT_PAGE, comments, macros, markdown};
 
 const SECTIONS: [(&str, &[DefKind]); 4] = [
     ("Types", &[DefKind::Adt, DefKind::Alias]),
@@ -72,6 +72,9 @@ impl Writer<'_> {
                 self.item(def, &Entry { path: name.to_string(), anchor: places.homes[&def].anchor.clone() });
             }
         }
+        if page.parent.is_none() {
+            self.macros();
+        }
         let built_in =
             places.impls.built_in.iter().filter(|((on, _), _)| places.pages[*on].module == page.module);
         for (index, ((_, name), impls)) in built_in.enumerate() {
@@ -81,6 +84,15 @@ impl Writer<'_> {
             self.index(impls, &entry);
             impls.iter().for_each(|def| self.inherent_impl(*def, &entry));
             self.main += "</section>\n";
+        }
+    }
+
+    fn macros(&mut self) {
+        for (index, it) in macros::within(self.places.db, self.page.module).into_iter().enumerate() {
+            self.heading_if(index == 0, "Macros");
+            self.open_item("macro", &Entry { anchor: format!("macro.{}", it.name), path: it.name }, &it.docs);
+            let (usage, docs) = (escape(&it.usage), self.docs(it.module, &it.docs));
+            self.main += &format!("<pre class=\"signature\">{usage}</pre>\n{docs}</section>\n");
         }
     }
 

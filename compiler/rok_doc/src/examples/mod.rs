@@ -99,7 +99,9 @@ impl Finder<'_> {
 
     fn items(&mut self, outer: &str, items: &[ast::Item], item_offset: usize) {
         for item in items {
-            let is_block = matches!(item.kind, ItemKind::ExternBlock { .. });
+            // These two are not definitions, so only their attributes tell whether they may be left out.
+            let is_block = matches!(item.kind, ItemKind::ExternBlock { .. } | ItemKind::MetaBlock { .. })
+                && item.attributes.iter().all(|attribute| attribute.name.text != "cfg");
             if !is_block && !self.ends.contains(&(self.file, item.span.end)) {
                 continue;
             }

@@ -16,6 +16,8 @@ mod hidden {
     }
 }
 pub use hidden::Point;
+/// Twice the value.
+#[impl_macro(double)] pub @macro { (@x: expr) => { @x * 2 } }
 pub mod lines {
     /// "Joins" </script>
     pub fn join<Point>(all: List<sup::Point>, other: Point, unit: units::Metre) {}
@@ -68,6 +70,7 @@ fn pages_show_the_public_items_with_links_and_escaped_text() {
     let entries: Vec<[String; 4]> =
         serde_json::from_str(&index[index.find('[').unwrap()..index.len() - 2]).unwrap();
     let summary = |path: &str| entries.iter().find(|entry| entry[0] == path).map(|entry| entry[3].as_str());
+    assert_eq!(summary("geo::double"), Some("Twice the value."));
     assert_eq!(summary("geo::lines::join"), Some("\"Joins\" </script>"));
     for path in [
         "rok::std::fs::read_to_str",
@@ -127,6 +130,11 @@ mod inner {
 /// ```
 #[cfg(never)]
 fn absent() {}
+
+/// ```
+/// assert(double!(3) == 6);
+/// ```
+#[impl_macro(double)] pub @macro { (@x: expr) => { @x * 2 } }
 "#;
 
 #[test]
@@ -140,7 +148,7 @@ fn examples_run_as_tests_and_keep_their_places() {
         .shows("test src/lib.rok - inner::Cell::fail (line 28) ... FAILED")
         .shows("src/lib.rok:8:5")
         .shows("src/lib.rok:32:25")
-        .shows("4 passed; 2 failed");
+        .shows("5 passed; 2 failed");
 }
 
 #[test]
