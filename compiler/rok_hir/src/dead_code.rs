@@ -60,7 +60,10 @@ fn needs_a_caller(db: &dyn Db, def: DefId) -> bool {
     let is_root =
         attributes.is_test || attributes.is_bench || data.symbol.is_some() || entry_point(db) == Some(def);
     let name = def.name(db).as_str();
+    // A template makes the same functions for every use, which need not call them all.
+    let is_written = def.span(db).file == def.placement(db).file();
     data.has_body
+        && is_written
         && def.visibility(db) != Visibility::Public
         && !(is_of_trait || is_root || name == "main" || name.starts_with('_'))
 }
