@@ -78,7 +78,7 @@ impl Collector<'_> {
     fn check_function(&mut self, function: &ast::Function, attributes: &Attributes, container: Container) {
         let ast::Name { text: name, span } = &function.name;
         let is_built_in =
-            self.origin == Origin::Stdlib && (attributes.intrinsic.is_some() || !attributes.marks.is_empty());
+            attributes.intrinsic.is_some() || (self.origin == Origin::Stdlib && !attributes.marks.is_empty());
         match (&function.body, container) {
             (Some(_), Container::Extern) => {
                 let help = "to define a function that C can call, write `extern \"C\" fn` outside the block";
