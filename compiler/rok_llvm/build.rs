@@ -1,10 +1,9 @@
 //! Builds the runtime and its optional parts, each into one object file for `rokc` to embed.
 
-use std::env;
 use std::error::Error;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 /// Each crate, a function that leads to all of its code, and its features.
 const PARTS: &[(&str, &str, &str)] = &[
@@ -12,6 +11,7 @@ const PARTS: &[(&str, &str, &str)] = &[
     ("bigint", "rok_bigint_apply", ""),
     ("crypto", "rok_crypto_equal", ""),
     ("parallel", "rok_parallel_for", ""),
+    ("backtrace", "rok_backtrace_register", ""),
     ("json", "rok_json_parse", "standalone"),
     ("kernels", "rok_kernels_level", ""),
     ("python", "rok_python_create", ""),
@@ -48,6 +48,11 @@ fn build_archive(name: &str, features: &str, target: &Path) -> Result<PathBuf, B
     ]);
     cargo.arg(format!("--manifest-path=../rok_{name}/Cargo.toml"));
     cargo.arg("--target-dir").arg(target);
+    // `perf record -g` follows frame pointers.
+    cargo.args(["--", "-Cforce-frame-pointers=yes"]);
+    if name == "backtrace" {
+        cargo.arg("-Copt-level=z");
+    }
     for (setting, value) in [("PANIC", "abort"), ("LTO", "fat"), ("CODEGEN_UNITS", "1"), ("DEBUG", "false")] {
         cargo.env(format!("CARGO_PROFILE_RELEASE_{setting}"), value);
     }
@@ -82,6 +87,17 @@ fn merge_into_object(archive: &Path, entry: &str, object: &Path) -> Result<(), B
         objcopy.args(["--weaken-symbol=Py*", "--weaken-symbol=_Py*"]);
         // Rust's `alloc` names it, though nothing here unwinds.
         objcopy.arg("--weaken-symbol=rust_eh_personality");
+    }
+    if entry == "main" {
+        // A debugger's `break main` is to find only the user's function. The linker is told of the new name.
+        objcopy.arg("--redefine-sym=main=__wrap_main");
+    }
+    if entry.starts_with("rok_backtrace_") {
+        // gdb's form for a script that is in the program itself: a kind, a name and a text.
+        let (script, section) =
+            (fs::read_to_string("../rok_backtrace/gdb_printers.py")?, object.with_extension("gdb"));
+        fs::write(&section, format!("\x04rok-printers.py\n{script}\0"))?;
+        objcopy.arg("--discard-all").arg(format!("--add-section=.debug_gdb_scripts={}", section.display()));
     }
     run(objcopy.arg(object))
 }

@@ -12,7 +12,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let source = source_crate_directory()?.join("vendor/bdwgc");
     let mut build = cc::Build::new();
     build.file("src/bdwgc.c").include(source.join("include")).include(source);
-    build.opt_level(2).debug(false).pic(true).warnings(false).try_compile("gc")?;
+    build.opt_level(2).debug(false).force_frame_pointer(true).pic(true).warnings(false).try_compile("gc")?;
     Ok(())
 }
 

@@ -5,6 +5,7 @@
 
 mod backend;
 mod body;
+mod debug;
 mod extensions;
 mod hatch;
 mod op;
@@ -14,6 +15,7 @@ mod visit;
 
 pub use backend::*;
 pub use body::*;
+pub use debug::*;
 pub use extensions::*;
 pub use hatch::*;
 pub use op::*;

@@ -92,6 +92,11 @@ pub enum Op {
         condition: Value,
         message: String,
     },
+    /// Tells a debugger a variable's new scalars, or its address. It changes nothing that the program can see.
+    Variable {
+        variable: crate::VariableId,
+        values: Values,
+    },
     If {
         condition: Value,
         then: Box<Arm>,

@@ -4,7 +4,7 @@ use rok_diagnostics::{Label, Span};
 use rok_target::Target;
 use serde::{Deserialize, Serialize};
 
-use crate::{Body, MlirType, Type};
+use crate::{Body, DebugInfo, MlirType, Type};
 
 crate::index_type! {
     /// An entry of [`Program::functions`].
@@ -26,13 +26,14 @@ pub struct Program {
     pub files: Vec<SourceLines>,
     /// From `#[link]`.
     pub libraries: Vec<Library>,
+    pub debug: DebugInfo,
 }
 
 impl Program {
     /// The start of a program made of some of this one's functions and globals.
     pub fn without_items(&self) -> Program {
         let (target, mlir_types, files) = (self.target.clone(), self.mlir_types.clone(), self.files.clone());
-        Program { target, mlir_types, files, functions: vec![], globals: vec![], libraries: vec![] }
+        Program { target, mlir_types, files, ..Program::default() }
     }
 }
 

@@ -41,6 +41,7 @@ macro_rules! walks {
                     | Op::MemRefFromRaw { pointer: first, extents: rest } => {
                         std::iter::once(first).chain(rest).for_each(visit)
                     }
+                    Op::Variable { values, .. } => values.$iter().for_each(visit),
                     Op::If { condition, then, otherwise } => {
                         visit(condition);
                         then.yields.$iter().chain(otherwise.yields.$iter()).flatten().for_each(visit);

@@ -18,7 +18,7 @@ use rok_target::Target;
 
 use crate::mask_arguments::rebuild_one_lane_masks;
 use crate::optimize::optimize;
-use crate::{codes, cpu, device, raw};
+use crate::{codes, cpu, device, dwarf, raw};
 
 pub(crate) type Outcome<T = ()> = Result<T, Vec<Diagnostic>>;
 
@@ -87,11 +87,18 @@ impl Job<'_> {
         if self.wanted.iter().all(|artifact| *artifact <= Artifact::RewrittenMlir) {
             return Ok(());
         }
+        // A kernel may call any function, and cannot put numbers in a message.
+        if self.options.level == OptLevel::O0 && self.options.gpu.is_none() {
+            unit.check_bounds();
+        }
         let target = &program.target;
         let machine = cpu::target_machine(target, self.options.level)
             .ok_or_else(|| bug(format!("LLVM cannot target {}", target.triple())))?;
         let context = Context::create();
         let module = self.translate(unit, target, &machine, &context)?;
+        if self.options.debug_info {
+            dwarf::describe_user_functions(&module, program, self.options);
+        }
         optimize(&module, target, &machine, self.options).map_err(bug)?;
         self.offer(Artifact::LlvmIr, || Ok(module.print_to_string().to_bytes().to_vec()))?;
         self.end_stage("optimize");

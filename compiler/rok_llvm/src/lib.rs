@@ -7,6 +7,7 @@ pub mod codes;
 mod compile;
 mod cpu;
 mod device;
+mod dwarf;
 #[cfg(test)]
 mod file_tests;
 mod inlining;

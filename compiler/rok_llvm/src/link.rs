@@ -21,6 +21,8 @@ const OPTIONAL_PARTS: &[(&str, &[u8])] = &[
     ("kernels", include_bytes!(concat!(env!("OUT_DIR"), "/kernels.o"))),
     ("python", include_bytes!(concat!(env!("OUT_DIR"), "/python.o"))),
 ];
+/// The part that a program links only if it has debug info.
+const BACKTRACE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/backtrace.o"));
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Product {
@@ -53,9 +55,14 @@ pub fn link(request: &LinkRequest, run: fn(&mut Command) -> io::Result<Output>) 
             linker.command.arg(input(request, &format!("{part}.o"), object)?);
         }
     }
+    if memchr::memmem::find(request.object, b".debug_line\0").is_some() {
+        linker.command.arg(input(request, "backtrace.o", BACKTRACE)?);
+    }
     if request.product == Product::SharedLibrary {
         let exports = input(request, "exports", version_script(request.program).as_bytes())?;
         linker.options(["--no-undefined", "--version-script"]).options([exports]);
+    } else {
+        linker.options(["--wrap=main"]);
     }
     linker.options(["--gc-sections", "--as-needed", "-z", "noexecstack"]);
     add_libraries(&mut linker, request);

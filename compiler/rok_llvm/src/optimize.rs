@@ -68,6 +68,8 @@ pub(crate) fn add_attributes(module: &Module, target: &Target, level: OptLevel) 
     let never_unwinds = known("nounwind", 0);
     let mut for_definitions = vec![
         known("uwtable", ASYNCHRONOUS_TABLES),
+        // `perf record -g` follows them.
+        context.create_string_attribute("frame-pointer", "all"),
         // A large frame must touch the guard page, so that the runtime can report a stack overflow.
         context.create_string_attribute("probe-stack", "rok_probe_stack"),
     ];

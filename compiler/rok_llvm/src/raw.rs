@@ -51,6 +51,10 @@ impl<'m> Value<'m> {
         Self(instruction.as_value_ref(), PhantomData)
     }
 
+    pub fn raw(self) -> LLVMValueRef {
+        self.0
+    }
+
     /// Absent for anything but an instruction.
     pub fn opcode(self) -> Option<LLVMOpcode> {
         // SAFETY: the value is alive, and is asked for its opcode only if it is an instruction.

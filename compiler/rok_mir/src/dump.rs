@@ -190,6 +190,7 @@ impl Printer<'_> {
             Op::KeepAlive(_) => "keep_alive".to_owned(),
             Op::Opaque(_) => "opaque".to_owned(),
             Op::Call { callee, .. } => format!("call @{}", symbol(self.program, Address::Function(*callee))),
+            Op::Variable { variable, .. } => format!("variable {}", variable.0),
             Op::CallIndirect { .. } => "call_indirect".to_owned(),
             Op::Assert { message, .. } => format!("assert {message:?}"),
             Op::If { .. } => "if".to_owned(),

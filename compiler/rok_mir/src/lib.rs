@@ -49,6 +49,8 @@ pub struct Options {
     /// Whether to verify the MIR after each pass.
     pub verify_each: bool,
     pub entry: Entry,
+    /// Whether to tell a debugger of the user's variables.
+    pub shows_variables: bool,
 }
 
 /// Both programs are empty if any of the diagnostics is an error.
@@ -76,6 +78,9 @@ pub fn program_to_build(db: &dyn Db, target: &Target, options: Options) -> Build
 fn observed_build(db: &dyn Db, target: &Target, options: &Options, observer: Observer) -> Build {
     let mut session = Session::new(db, target, options.overflow_checks);
     session.closures_track_caller = !options.optimize || options.overflow_checks;
+    // Differentiation inlines the user's functions, which would put their variables in the wrong ones.
+    session.shows_variables = options.shows_variables && !session.layouts.keeps_floats_apart;
+    session.program.debug.user_files = session::user_files(db);
     roots::add_exports(&mut session, &options.entry);
     if prescan::may_have_instance_errors(db) {
         roots::add_every_plain_function(&mut session);

@@ -2,6 +2,7 @@
 
 mod accessors;
 mod blame;
+mod bounds;
 pub mod codes;
 mod emit;
 mod hatch;

@@ -1,6 +1,6 @@
 //! The marks that one stage leaves in the IR for a later one.
 
-use crate::ir::{Builder, Op, Type, Value, func, memref};
+use crate::ir::{Attribute, Builder, Number, Op, Type, Value, func, memref};
 
 /// On a call that has no effects, so that ops may fuse around it.
 pub const PURE: &str = "rok.pure";
@@ -27,6 +27,13 @@ pub const BUFFER_ALIGNMENT: i64 = 64;
 
 pub fn is_mismatch(op: Op) -> bool {
     op.view::<func::Call>().is_some_and(|call| call.callee() == MISMATCH)
+}
+
+/// Unless the condition holds, panics with each number after its words. [`MISMATCH`] must be declared.
+pub fn require(condition: Number, words: [&str; 2], numbers: [Number; 2]) {
+    let [_, otherwise] = condition.builder.branch(condition);
+    let call = otherwise.call(MISMATCH, &numbers.map(|number| number.value), &[]);
+    call.set_attribute(MISMATCH_WORDS, Attribute::strings(call.context(), &words));
 }
 
 pub fn is_managed(allocation: memref::Alloc) -> bool {

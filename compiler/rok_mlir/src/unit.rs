@@ -66,6 +66,15 @@ impl<'p> Unit<'p> {
             .map_err(|failure| self.blame.diagnose(failure))
     }
 
+    /// Makes the user's ops panic where they would go out of bounds.
+    pub fn check_bounds(&self) {
+        let program = self.blame.program;
+        let files = program.debug.user_files.iter().filter_map(|file| program.files.get(file.0 as usize));
+        if self.needs_lowering {
+            crate::bounds::add_checks(&self.module, &files.map(|file| &*file.path).collect::<Vec<_>>());
+        }
+    }
+
     /// Leaves only ops of the LLVM dialect.
     pub fn lower(&mut self, settings: &Settings) -> Outcome {
         if !self.needs_lowering {

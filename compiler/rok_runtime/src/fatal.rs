@@ -2,6 +2,7 @@
 
 use core::fmt::Write;
 
+use crate::backtrace;
 use crate::buffer::{Output, bytes};
 use crate::catch::{self, Panic};
 use crate::global::Global;
@@ -29,6 +30,8 @@ pub fn fail(parts: &[&[u8]]) -> ! {
 /// Like [`fail`], where rok code can still run: not in a signal handler, and not out of memory.
 fn panic(parts: &[&[u8]]) -> ! {
     report(parts);
+    backtrace::report();
+    backtrace::rok_panic();
     if let Some(flush) = FLUSH_WRITERS.get() {
         // A writer may itself panic.
         FLUSH_WRITERS.set(None);

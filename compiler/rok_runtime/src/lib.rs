@@ -37,6 +37,7 @@ pub mod text;
 mod threads;
 pub mod unicode;
 
+mod backtrace;
 mod buffer;
 mod free_lists;
 mod global;

@@ -215,10 +215,19 @@ impl Compilation<'_> {
 
     /// Call this after [`Self::check_types`].
     pub fn lower(&self, entry: Entry) -> Outcome<Program> {
+        // The copies that a debugger reads would move tensors off a GPU, and get in the way of the user's passes.
+        let Job { codegen, extensions, .. } = self.job;
+        let is_plain =
+            codegen.gpu.is_none() && codegen.print_after.is_empty() && *extensions == Extensions::default();
+        self.lower_showing(entry, is_plain && codegen.level == OptLevel::O0)
+    }
+
+    /// The same, with or without what a debugger needs to show variables.
+    pub fn lower_showing(&self, entry: Entry, shows_variables: bool) -> Outcome<Program> {
         let optimize = self.job.codegen.level != OptLevel::O0;
         let (overflow_checks, verify_each) =
             (self.job.arguments.overflow_checks(), self.job.codegen.verify_each);
-        let options = Options { optimize, overflow_checks, verify_each, entry };
+        let options = Options { optimize, overflow_checks, verify_each, entry, shows_variables };
         let mut built =
             self.timed("lower to MIR", || rok_mir::program_to_build(self.db, &self.job.target, options))?;
         self.report(&built.diagnostics)?;

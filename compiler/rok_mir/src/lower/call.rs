@@ -27,6 +27,7 @@ impl Lowering<'_, '_, '_> {
             let layout = self.layout_of(expr)?;
             if !matches!(place, Place::Memory(Pointer { owner: Owner::Frozen, .. })) {
                 self.out.write(place, last, &layout);
+                self.show_written(expr, place);
             }
         }
         Ok(self.result_or_throw(outcome))

@@ -102,6 +102,7 @@ impl Lowering<'_, '_, '_> {
         let (target, layout) = (self.place(place)?, self.layout_of(place)?);
         let operand = self.expression(value)?;
         self.out.write(target, &operand, &layout);
+        self.show_written(place, target);
         Ok(Operand::unit())
     }
 

@@ -5,6 +5,7 @@ mod aggregate;
 mod call;
 mod closure;
 mod control;
+mod debug;
 mod exit;
 mod expression;
 mod generator;
@@ -102,6 +103,7 @@ struct Lowering<'a, 's, 'db> {
     mutation: mutation::Mutation,
     /// The first SSA variable of each local: for its scalars, or for its address.
     variables: FxHashMap<LocalId, Variable>,
+    shown: Option<debug::Shown>,
     exits: exit::Exits,
     suspensions: Vec<generator::Suspension>,
     /// Caches where the definition of the latest site starts, since sites are relative to that.
@@ -112,7 +114,7 @@ impl<'a, 's, 'db> Lowering<'a, 's, 'db> {
     fn new(out: Emitter<'s, 'db>, body: &'a Body, root: ExprId, frame: Frame) -> Self {
         let mutation = mutation::Mutation::within(out.db, body, root);
         let (variables, exits, suspensions) = Default::default();
-        Lowering { out, body, frame, mutation, variables, exits, suspensions, last_origin: None }
+        Lowering { out, body, frame, mutation, variables, shown: None, exits, suspensions, last_origin: None }
     }
 
     fn span_of(&mut self, site: Site) -> Span {
@@ -124,6 +126,7 @@ impl<'a, 's, 'db> Lowering<'a, 's, 'db> {
     }
 
     fn function(&mut self, params: &[LocalId], value: ExprId) -> Flow {
+        self.start_showing(params);
         for (param, argument) in params.iter().zip(self.frame.arguments.clone()) {
             if let Operand::Memory(_) = argument {
                 self.mutation.keep_in_memory(*param);

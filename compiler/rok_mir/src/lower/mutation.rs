@@ -85,7 +85,7 @@ pub fn gives_address(db: &dyn Db, callee: Instance) -> bool {
     matches!(rok_types::instance_kind(db, callee), InstanceKind::Intrinsic(name) if name.as_str() == "address_of")
 }
 
-fn root_local(body: &Body, mut place: ExprId) -> Option<LocalId> {
+pub fn root_local(body: &Body, mut place: ExprId) -> Option<LocalId> {
     loop {
         match body.exprs[place].kind {
             ExprKind::Local(local) => return Some(local),

@@ -36,6 +36,7 @@ impl Lowering<'_, '_, '_> {
         let pointer = match self.owner_of(local, &layout) {
             None => {
                 self.out.write(Place::Variables(variable), &operand, &layout);
+                self.show(local);
                 return Ok(());
             }
             Some(_) if self.body.locals[local].is_shared => {
@@ -52,6 +53,7 @@ impl Lowering<'_, '_, '_> {
         };
         let address = self.out.address(pointer);
         self.out.code.write(variable, address);
+        self.show(local);
         Ok(())
     }
 

@@ -97,7 +97,7 @@ impl Summary {
     fn note(&mut self, op: &Op) {
         self.size += usize::from(!matches!(op, Op::Constant(_) | Op::Undefined));
         match op {
-            Op::SlotAddress(_) => self.has_slots = true,
+            Op::SlotAddress(_) | Op::Variable { .. } => self.has_slots = true,
             Op::CallIndirect { c_signature: None, .. } => self.calls_a_value = true,
             Op::Autodiff { op: AutodiffOp::Record | AutodiffOp::Splat, .. } => self.records = true,
             Op::Hatch(hatch) => {

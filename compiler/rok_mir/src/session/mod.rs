@@ -2,6 +2,7 @@
 
 mod blame;
 mod data;
+mod debug_types;
 mod encoding;
 mod errors;
 mod functions;
@@ -19,6 +20,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use blame::{blame_callers, local_files};
 pub use data::{Constant, static_path};
+pub use debug_types::user_files;
 pub use encoding::scalar_bits;
 pub use errors::Failure;
 pub use functions::{Job, Request, c_symbol};
@@ -41,6 +43,10 @@ pub struct Session<'db> {
     /// Whether the closures of a library's `#[track_caller]` function blame its caller too. It costs a capture,
     /// so code that is built for speed relies on inlining instead.
     pub closures_track_caller: bool,
+    pub shows_variables: bool,
+    /// For each body whose variables are shown: its patterns, and the code that can name what they bind.
+    pub variable_scopes: FxHashMap<DefId, Vec<(rok_hir::Site, rok_hir::Site)>>,
+    debug_types: debug_types::DebugTypes,
     pub program: Program,
     pub layouts: Layouts<'db>,
     conventions: FxHashMap<Instance, Rc<Convention>>,
@@ -79,6 +85,9 @@ impl<'db> Session<'db> {
             db,
             overflow_checks,
             closures_track_caller: false,
+            shows_variables: false,
+            variable_scopes: FxHashMap::default(),
+            debug_types: Default::default(),
             program: Program { target: target.clone(), ..Program::default() },
             layouts: Layouts::new(db),
             conventions: FxHashMap::default(),

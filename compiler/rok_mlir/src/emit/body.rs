@@ -1,8 +1,9 @@
 //! One function's body: its blocks, its values, and which module emits each instruction.
 
-use rok_ir::{Body, Function, Instruction, Op};
+use rok_ir::{Body, Function, Instruction, Op, VariableId};
+use rustc_hash::FxHashMap;
 
-use super::{Dialects, Shared};
+use super::{Dialects, Shared, variables};
 use crate::hatch::Hatch;
 use crate::ir::{self, Block, Builder, Failure, OpName, OrBug, Result, Type, Value, llvm};
 
@@ -18,6 +19,8 @@ pub struct BodyEmitter<'s> {
     pub blocks: Vec<Block>,
     slots: Vec<Value>,
     values: Vec<Option<Value>>,
+    pub variable_slots: FxHashMap<VariableId, Value>,
+    pub hides_tensors: bool,
     /// Why a region of an escape-hatch op could not be emitted.
     pub region_failure: Option<Failure>,
 }
@@ -35,8 +38,22 @@ impl<'s> BodyEmitter<'s> {
         let blocks: Vec<Block> = body.blocks.iter().map(|_| definition.add_block(0, &[])).collect();
         let at = Builder::at_end(*blocks.first().or_bug()?);
         let (slots, values) = (Vec::new(), vec![None; body.value_types.len()]);
-        Self { shared, hatch, function, body, dialects, at, blocks, slots, values, region_failure: None }
-            .emit_blocks()
+        let (variable_slots, hides_tensors) = (FxHashMap::default(), variables::must_hide_tensors(body));
+        Self {
+            shared,
+            hatch,
+            function,
+            body,
+            dialects,
+            at,
+            blocks,
+            slots,
+            values,
+            variable_slots,
+            hides_tensors,
+            region_failure: None,
+        }
+        .emit_blocks()
     }
 
     fn emit_blocks(&mut self) -> Result {
@@ -98,6 +115,9 @@ impl<'s> BodyEmitter<'s> {
             Op::Call { callee, arguments } => return self.call(*callee, arguments),
             Op::CallIndirect { callee, arguments, c_signature } => {
                 return self.call_indirect(*callee, arguments, results, c_signature.as_deref());
+            }
+            Op::Variable { variable, values } => {
+                return self.show_variable(*variable, values).map(|()| vec![]);
             }
             Op::Assert { condition, message } => {
                 self.check(self.value(*condition)?, message, instruction.span);

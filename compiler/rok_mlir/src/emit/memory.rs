@@ -103,7 +103,7 @@ impl BodyEmitter<'_> {
         access
     }
 
-    fn in_memory(&self, name: Name) -> Result<Value> {
+    pub fn in_memory(&self, name: Name) -> Result<Value> {
         let (value, ty) = (self.value(name)?, self.mir_type_of(name));
         let stored = self.shared.types.in_memory(ty)?;
         Ok(if ty == MirType::Bool {

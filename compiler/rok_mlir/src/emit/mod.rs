@@ -14,6 +14,7 @@ mod host;
 mod memory;
 mod runtime;
 mod types;
+mod variables;
 
 use std::cell::RefCell;
 

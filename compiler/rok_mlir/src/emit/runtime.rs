@@ -38,6 +38,13 @@ impl Shared<'_> {
                 .with_res_attrs(Attribute::fixed(context, FRESH_POINTER))
                 .with_memory_effects(Attribute::fixed(context, TOUCHES_ONLY_THE_HEAP));
         }
+        if !self.program.debug.variables.is_empty() {
+            llvm::func(
+                top,
+                rok_ir::VARIABLE_MARKER,
+                self.types.llvm_function(&[self.types.pointer, self.types.i32], &[]),
+            );
+        }
         declare(PANIC)?.with_passthrough(Attribute::strings(context, &["cold", "noreturn"]));
         Ok(())
     }

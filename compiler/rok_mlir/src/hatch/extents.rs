@@ -5,7 +5,7 @@ use rok_ops::{ExtentRule, Plan};
 use super::Hatch;
 use crate::ir::arith::CmpIPredicate;
 use crate::ir::{AffineMap, Attribute, Builder, Location, Module, Number, Op, Type, Value, affine};
-use crate::marks::{MISMATCH, MISMATCH_WORDS};
+use crate::marks::{MISMATCH, require};
 
 impl Hatch<'_> {
     pub(super) fn add_extent_checks(&self, module: &Module) {
@@ -111,8 +111,6 @@ impl Checks<'_> {
     /// Unless the condition holds, panics with each number after its words.
     fn assert(&self, condition: Number, [head, middle]: [String; 2], numbers: [Number; 2]) {
         let head = format!("shape mismatch in `{}`: {head}", self.name);
-        let [_, otherwise] = self.builder.branch(condition);
-        let call = otherwise.call(MISMATCH, &numbers.map(|number| number.value), &[]);
-        call.set_attribute(MISMATCH_WORDS, Attribute::strings(call.context(), &[&head, &middle]));
+        require(condition, [&head, &middle], numbers);
     }
 }

@@ -74,7 +74,8 @@ fn make_forms(compilation: &Compilation, root: Root, wanted: &[Form]) -> Outcome
         return Ok(forms);
     }
     compilation.check_types()?;
-    let program = compilation.lower(if root == Root::Program { Entry::Main } else { Entry::Library })?;
+    let program =
+        compilation.lower_showing(if root == Root::Program { Entry::Main } else { Entry::Library }, false)?;
     if wanted.contains(&Form::Mir) {
         forms.insert(Form::Mir, rok_mir::dump(&program).into());
     }

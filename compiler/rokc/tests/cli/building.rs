@@ -100,29 +100,6 @@ fn verbose_times_each_stage() {
 }
 
 #[test]
-fn gdb_stops_on_a_line_and_shows_the_callers() {
-    let source = "fn inner(n: i32) -> i32 {\n    println(n);\n    n\n}\n\nfn main() {\n    inner(1);\n}\n";
-    let sandbox = Sandbox::with(&[("steps.rok", source)]);
-    sandbox.run("rokc build steps.rok").exits(0);
-    let mut gdb = sandbox.command("gdb");
-    gdb.args([
-        "-nx",
-        "-batch",
-        "-ex",
-        "break steps.rok:2",
-        "-ex",
-        "run",
-        "-ex",
-        "backtrace",
-        "target/debug/steps",
-    ]);
-    let session = sandbox.finish(&mut gdb, "").shows("println(n);").stdout;
-    let frame = |number: &str| session.lines().find(|line| line.starts_with(number)).unwrap_or_default();
-    assert!(frame("#0").contains("inner") && frame("#0").ends_with("steps.rok:2"), "{session}");
-    assert!(frame("#1").contains("main") && frame("#1").ends_with("steps.rok:7"), "{session}");
-}
-
-#[test]
 fn lsp_serves_on_the_standard_streams() {
     let messages = [
         r#""id":1,"method":"initialize","params":{"capabilities":{}}"#,

@@ -2,6 +2,7 @@
 
 mod big_numbers;
 mod building;
+mod debugging;
 mod diagnostics;
 mod documentation;
 mod emitting;

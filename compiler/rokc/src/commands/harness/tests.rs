@@ -21,6 +21,8 @@ use crate::reporter::{ERROR_IN_PROGRAM, Outcome, Stop};
 const PANICKED: i32 = 101;
 /// What the runtime prints before the place and the message of a panic.
 const PANIC_HEADING: &str = "' panicked";
+/// How what the runtime prints after a panic's message starts.
+const AFTER_PANIC: [&str; 2] = ["\nnote: run with `ROK_BACKTRACE", "\nstack backtrace:\n"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
@@ -121,6 +123,10 @@ fn run_one(harness: &Harness, index: usize, runs_ignored: bool) -> io::Result<Ve
 /// `should_panic` holds the words of the panic that the test is to end with.
 fn fault(status: ExitStatus, output: &str, should_panic: Option<Name>) -> Option<String> {
     let message = output.rsplit_once(PANIC_HEADING).map_or(output, |(_, message)| message);
+    let message = AFTER_PANIC
+        .iter()
+        .find_map(|start| message.rsplit_once(start))
+        .map_or(message, |(message, _)| message);
     Some(match (status.code(), should_panic) {
         (Some(0), None) => return None,
         (Some(PANICKED), Some(words)) if message.contains(words.as_str()) => return None,
