@@ -56,6 +56,13 @@ fn tokens_that_would_merge_stay_apart() {
 }
 
 #[test]
+fn what_may_be_a_registered_operator_is_neither_split_nor_made() {
+    check("a  <-  b; - -c; d*-e;", "a <- b;\n- -c;\nd * -e;");
+    let registration = "#[infix(\"*-\")] fn f();\n";
+    check(&format!("{registration}d*-e;"), &format!("{registration}d *-e;"));
+}
+
+#[test]
 fn each_statement_has_a_line() {
     check(
         "\n\nfn f(){let a=1;\tg(a);}fn g(a:i32){\n\n\ta;\n\n\n\n a\n\n}",

@@ -27,7 +27,9 @@ pub(super) struct DebugTypes {
 
 pub fn user_files(db: &dyn rok_types::Db) -> Vec<FileId> {
     let defs = rok_hir::local_defs(db).iter().chain(rok_hir::dependency_defs(db));
-    BTreeSet::from_iter(defs.map(|def| def.span(db).file)).into_iter().collect()
+    BTreeSet::from_iter(defs.map(|def| def.placement(db)).flat_map(|it| [it.file(), it.extent.file]))
+        .into_iter()
+        .collect()
 }
 
 impl Session<'_> {

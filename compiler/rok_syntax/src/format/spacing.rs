@@ -1,8 +1,11 @@
 //! Whether a space stands between two atoms on one line.
 
+use std::collections::HashSet;
+
 use rok_diagnostics::FileId;
 
 use super::atoms::Atom;
+use super::groups::Gap;
 use crate::errors::Reporter;
 use crate::lexer::lex;
 use crate::token::Kind;
@@ -71,4 +74,29 @@ pub(super) fn would_merge(left: &Atom, right: &Atom) -> bool {
     let joined = [left.text, right.text].concat();
     let tokens = lex(&joined, &mut Reporter::new(FileId::default())).tokens;
     tokens[0].end as usize != left.text.len()
+}
+
+/// `a <- b` parses as `a < -b`, unless the package registers `<-`. Such signs stay together if this file registers
+/// them, or if they are spaced as one operator. And `- -x` does not become what could be another.
+pub(super) fn keep_registered_operators(atoms: &[Atom], gaps: &mut [Gap]) {
+    let is_prefix = |atom: &Atom| matches!(atom.kind, Kind::Minus | Kind::Bang | Kind::PrefixOperator);
+    let registrations = atoms.windows(3).filter(|it| it[0].text == "infix" && it[2].kind == Kind::String);
+    let starts: HashSet<&str> = registrations
+        .map(|it| it[2].text.trim_matches('"'))
+        .flat_map(|token| token.char_indices().map(move |(at, sign)| &token[..at + sign.len_utf8()]).take(8))
+        .collect();
+    for (index, [left, sign, next]) in (1..).zip(atoms.array_windows()) {
+        if !is_prefix(sign) || sign.is_piece || !sign.comments.is_empty() {
+            continue;
+        }
+        if !sign.margin.is_empty() {
+            gaps[index].spaces |= usize::from(is_prefix(left));
+        } else if gaps[index].spaces > 0 && (left.kind.is_binary_operator() || left.kind == Kind::Equals) {
+            let is_spaced = !left.margin.is_empty() && !next.margin.is_empty();
+            if is_spaced || starts.contains(&*[left.text, sign.text].concat()) {
+                (gaps[index].spaces, gaps[index].owner) = (0, None);
+                gaps[index + 1].spaces |= usize::from(!next.margin.is_empty());
+            }
+        }
+    }
 }

@@ -4,7 +4,7 @@
 use super::INDENT;
 use super::atoms::Atom;
 use super::groups::{Gap, Group, Reluctance, Shape, Structure};
-use super::spacing::{After, would_merge};
+use super::spacing::{After, keep_registered_operators, would_merge};
 use crate::token::Kind;
 
 mod brackets;
@@ -60,6 +60,7 @@ pub(super) fn find(atoms: &[Atom]) -> Structure {
     finder.add_group(Shape::Statements, 0, Reluctance::None);
     finder.groups[0].is_forced = true;
     (1..atoms.len()).for_each(|index| finder.visit(index));
+    keep_registered_operators(atoms, &mut finder.gaps);
     Structure { gaps: finder.gaps, groups: finder.groups }
 }
 
