@@ -148,6 +148,7 @@ fn a_file_that_does_not_parse_is_only_indented() {
     let formatted = format(FileId(0), "fn f() {\nlet  = a\n  .b();\n  }", STANDARD_WIDTH).unwrap();
     assert_eq!(formatted.text, "fn f() {\n    let  = a\n      .b();\n}\n");
     assert_eq!(formatted.warning.unwrap().code, codes::ONLY_INDENTED);
+    assert_eq!(format(FileId(0), "  a  <$> b;", STANDARD_WIDTH).unwrap().text, "a  <$> b;\n");
     assert_eq!(format(FileId(0), "fn f() {", STANDARD_WIDTH).unwrap_err()[0].code, codes::UNBALANCED_BRACKET);
 }
 

@@ -35,7 +35,12 @@ pub fn format(file: FileId, text: &str, width: usize) -> Result<Formatted, Vec<D
     let mut reporter = Reporter::new(file);
     brackets::balance(lex(text, &mut reporter).tokens, text, &mut reporter);
     let mut errors = reporter.finish();
-    errors.retain(Diagnostic::is_error);
+    // The package may register these signs, which the language does not use.
+    let is_free_sign = |it: &Diagnostic| {
+        let written = it.primary.as_ref().and_then(|label| text.get(label.place.range()));
+        it.code == codes::UNKNOWN_CHARACTER && matches!(written, Some("$" | "`"))
+    };
+    errors.retain(|it| it.is_error() && !is_free_sign(it));
     if !errors.is_empty() {
         return Err(errors);
     }
