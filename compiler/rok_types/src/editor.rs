@@ -48,7 +48,7 @@ fn visible_members(solver: &mut Solver<'_>, from: DefId, ty: Ty) -> Vec<DefId> {
 pub fn generic_param(db: &dyn Db, from: DefId, name: Name) -> Option<(Site, Ty)> {
     let params = identity_args(db, from);
     let is_named = |ty: &Ty| matches!(ty.kind(), TyKind::Param { name: own, .. } if own == name);
-    let (index, ty) = params.iter().enumerate().filter(|(_, ty)| is_named(ty)).last()?;
+    let (index, ty) = params.iter().enumerate().rfind(|(_, ty)| is_named(ty))?;
     Some((declared_param(db, from, index)?.1.site, ty))
 }
 
