@@ -24,6 +24,22 @@ pub struct Body {
     pub has_errors: bool,
 }
 
+impl Body {
+    /// Whether the expression is only numbers with no suffix, and operators.
+    pub fn is_of_literals(&self, expr: ExprId) -> bool {
+        match self.exprs[expr].kind {
+            ExprKind::Literal(
+                Literal::Integer { suffix: None, .. }
+                | Literal::Wide(_)
+                | Literal::Float { suffix: None, .. },
+            ) => true,
+            ExprKind::Unary(_, operand) => self.is_of_literals(operand),
+            ExprKind::Binary(_, left, right) => self.is_of_literals(right) && self.is_of_literals(left),
+            _ => false,
+        }
+    }
+}
+
 /// A variable. The alternatives of an or-pattern bind the same ones.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Local {

@@ -56,6 +56,7 @@ impl Desugarer<'_> {
                 (self.solver.big_number(ty) == Some(LangItem::BigInt))
                     .then(|| self.call_if_implemented(add, &[ty, ty], &[value, one]))?
             }
+            ExprKind::Cast(value) if is_big(id) && self.ty(value) == ty => Some(value),
             ExprKind::Cast(value) if is_big(value) || is_big(id) => {
                 let cast = lang_member(self.db, LangItem::Cast, "cast")?;
                 self.call_if_implemented(cast, &[self.ty(value), ty], &[value])

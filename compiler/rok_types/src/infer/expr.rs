@@ -150,7 +150,7 @@ impl InferenceContext<'_> {
 
     fn cast(&mut self, id: ExprId, value: ExprId, written: &hir::TypeRef) -> Ty {
         let (from, to) = (self.value(value), self.lower(written));
-        if self.solver.big_number(to).is_some() && self.solver.table.is_literal(from) && !self.unify(from, to)
+        if self.solver.big_number(to).is_some() && self.source.is_of_literals(value) && !self.unify(from, to)
         {
             self.default_literal(from);
         }

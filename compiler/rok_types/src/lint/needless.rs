@@ -47,7 +47,7 @@ pub(super) fn check(db: &dyn Db, written: &hir::Body, typed: &typed::Body) -> Ve
             hir::ExprKind::Cast(value, hir::TypeRef { kind: TypeRefKind::Path(ref to), .. })
                 if matches!(to.root, PathRoot::Primitive(_))
                     && to.members.is_empty()
-                    && !is_of_literals(written, value) =>
+                    && !written.is_of_literals(value) =>
             {
                 suspects.insert(*site, Lint::RedundantCast);
             }
@@ -83,15 +83,4 @@ pub(super) fn check(db: &dyn Db, written: &hir::Body, typed: &typed::Body) -> Ve
         }
     }
     warnings
-}
-
-fn is_of_literals(body: &hir::Body, expr: hir::ExprId) -> bool {
-    match body.exprs[expr].kind {
-        hir::ExprKind::Literal(
-            Literal::Integer { suffix: None, .. } | Literal::Float { suffix: None, .. },
-        ) => true,
-        hir::ExprKind::Unary(_, operand) => is_of_literals(body, operand),
-        hir::ExprKind::Binary(_, left, right) => is_of_literals(body, right) && is_of_literals(body, left),
-        _ => false,
-    }
 }

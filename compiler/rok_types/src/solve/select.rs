@@ -132,10 +132,12 @@ impl Solver<'_> {
             impls.dedup();
         }
         impls.retain(|def| self.probe(|it| it.match_header(*def, trait_ref)).is_some());
-        // A literal becomes a big number for a bound only if no primitive can meet it.
-        if impls.is_empty() && self_type.is_variable() {
+        // A literal may yet become a big number. But a bound that could tell other types prefers the primitives.
+        if self_type.is_variable() && (impls.is_empty() || trait_ref.args.len() == 1) {
             let heads = [self.table.big_int, self.table.big_float].into_iter().flatten().map(Head::Adt);
             impls.extend(heads.flat_map(|head| candidate_impls(self.db, Some(trait_ref.def), head)));
+            impls.sort();
+            impls.dedup();
             impls.retain(|def| self.probe(|it| it.match_header(*def, trait_ref)).is_some());
         }
         impls
