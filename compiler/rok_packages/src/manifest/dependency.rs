@@ -123,7 +123,8 @@ impl Source {
 }
 
 fn reference(call: &Group) -> Outcome<Reference> {
-    let forms: [(_, fn(_) -> _); 3] =
+    type Form = fn(String) -> Reference;
+    let forms: [(_, Form); 3] =
         [("rev", Reference::Revision), ("tag", Reference::Tag), ("branch", Reference::Branch)];
     let mut given = forms.into_iter().filter_map(|(field, form)| Some((call.field(field)?, form)));
     match (given.next(), given.next()) {

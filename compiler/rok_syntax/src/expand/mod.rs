@@ -139,7 +139,7 @@ pub fn expand(file: FileId, text: &str, environment: &Environment) -> Option<Exp
     let mut output = Text::default();
     expander.walk(&mut input, walk::Setting::default(), &mut output).ok()?;
     let Expander { map, diagnostics, failures, .. } = expander;
-    (output.text != text || !failures.is_empty()).then(|| Expanded {
+    (output.text != text || !failures.is_empty()).then_some(Expanded {
         text: output.text,
         map: SourceMap { pieces: output.pieces, ..map },
         diagnostics,

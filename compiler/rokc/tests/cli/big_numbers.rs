@@ -6,8 +6,8 @@ use crate::sandbox::Sandbox;
 fn big_numbers_agree_with_python() {
     let sandbox = Sandbox::with(&[
         ("calculator.rok", include_str!("big_numbers/calculator.rok")),
-        ("check.py", include_str!("big_numbers/check.py")),
+        ("against_python.py", include_str!("big_numbers/against_python.py")),
     ]);
     sandbox.run("rokc build calculator.rok -o calculator").exits(0);
-    sandbox.run("/usr/bin/python3 -B check.py ./calculator").exits(0);
+    sandbox.run("/usr/bin/python3 -B against_python.py ./calculator").exits(0);
 }
