@@ -33,6 +33,8 @@
 #define MINHINCR ((256 << 10) / BLOCK_SIZE)
 #define MAXHINCR ((16 << 20) / BLOCK_SIZE)
 
+#define SMALL_HEAP (16 << 20)
+
 #include <stdint.h>
 #include <sys/mman.h>
 
@@ -44,6 +46,9 @@ static void *map_blocks(size_t size) {
     size_t after = (uintptr_t)start % BLOCK_SIZE, before = BLOCK_SIZE - after;
     munmap(start, before);
     if (after != 0) munmap(start + before + size, after);
+    // Huge pages spare a large heap most of its page faults and misses of the TLB. A small one would only grow.
+    static size_t mapped;
+    if ((mapped += size) > SMALL_HEAP) madvise(start + before, size, MADV_HUGEPAGE);
     return start + before;
 }
 
