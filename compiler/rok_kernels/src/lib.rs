@@ -1,4 +1,4 @@
-//! The kernels that are compiled once, and not with each program: sums of products, and transpositions.
+//! The kernels that are compiled once, and not with each program: sums of products, transpositions and copies.
 //!
 //! The compiler describes an op as a [`Request`]: loops, and how far each moves in each operand. All else is decided
 //! here, when the extents and the CPU are known. `docs/tensor-pipeline.md` says how.
@@ -12,6 +12,7 @@
 #[allow(dead_code, reason = "the compiler makes the elements")]
 mod agreed;
 mod axes;
+mod copy;
 mod cpu;
 mod permutation;
 mod pool;
@@ -58,4 +59,6 @@ exports! {
     rok_kernels_transpose_32 = permutation::transpose::<4>;
     /// The same for 64 bits.
     rok_kernels_transpose_64 = permutation::transpose::<8>;
+    /// Copies elements of any size from the first operand to the third. It is fast where both have long runs.
+    rok_kernels_copy = copy::copy;
 }

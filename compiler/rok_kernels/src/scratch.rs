@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use crate::axes::Piece;
 use crate::cpu::CACHE_LINE;
+use crate::routines::winograd::Patch;
 
 #[derive(Default)]
 pub struct Scratch {
@@ -15,6 +16,7 @@ pub struct Scratch {
     /// Offsets, and what else it takes to store a block.
     pub tables: [Vec<isize>; 3],
     pub pieces: Vec<Piece>,
+    pub patches: Vec<Patch>,
 }
 
 /// What it takes to read the factors of a product.

@@ -40,8 +40,6 @@ pub struct Output<'t> {
 pub trait Method {
     /// Whether it needs rows that lie at equal distances, and that it may write up to the end of a vector.
     const NEEDS_SCRATCH: bool;
-    /// It may write rows and columns up to a multiple of this too.
-    const PADDING: usize = 1;
 
     /// The most rows and columns of a block, which are multiples of a tile's height and of a vector's lanes.
     fn limits(&self) -> [usize; 2];
@@ -111,11 +109,10 @@ unsafe fn compute<M: Method>(
         return method.multiply(&block, &output, factors);
     }
 
-    let (height, stride) =
-        (block.rows.len(), block.columns.len().next_multiple_of(routines.lanes.max(M::PADDING)) * lane);
+    let (height, stride) = (block.rows.len(), block.columns.len().next_multiple_of(routines.lanes) * lane);
     // An odd number of cache lines keeps the rows from crowding into a few sets of the cache.
     let stride = if stride >= 4 * CACHE_LINE { stride | CACHE_LINE } else { stride };
-    let base = scratch.block.reserve(height.next_multiple_of(M::PADDING) * stride);
+    let base = scratch.block.reserve(height * stride);
     let output = Output { base, rows: even_offsets(height, stride, rows), stride, overwrites: true };
     let sums = std::ptr::slice_from_raw_parts_mut(base.cast::<f32>(), height * stride / size_of::<f32>());
     if is_long {

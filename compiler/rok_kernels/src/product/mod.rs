@@ -6,6 +6,7 @@
 mod blocks;
 mod dots;
 mod packing;
+mod patches;
 mod squares;
 mod tiles;
 mod windows;
@@ -13,6 +14,7 @@ mod windows;
 use std::cmp::Reverse;
 
 use self::dots::DotMethod;
+use self::patches::PatchMethod;
 use self::squares::SquareMethod;
 use self::tiles::TileMethod;
 use crate::axes::Axes;
@@ -135,6 +137,9 @@ pub unsafe fn multiply<S: Sum>(request: &Request) {
     let routines = S::for_level(level, wide.elements());
     if DotMethod::suits(wide, &routines) {
         return blocks::run(wide, &routines, &DotMethod::new(wide, &routines));
+    }
+    if let Some(method) = PatchMethod::new(product, &routines, [rows, columns, steps]) {
+        return method.run();
     }
     if let Some(method) = windows::WindowMethod::new(product, &routines, [batch, rows, columns]) {
         return method.run();

@@ -1,14 +1,16 @@
 //! Products of `bf16` or of bytes on a CPU with AMX. Both factors are packed, and the result is made in squares.
 
-use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+use std::arch::x86_64::{_MM_HINT_T0, _MM_HINT_T1, _mm_prefetch};
 
 use super::Product;
 use super::blocks::{Block, Method, Output};
 use super::packing::Part;
+use crate::axes::Piece;
 use crate::cpu::{CACHE_LINE, l2_size, may_use_amx};
 use crate::pool::cut;
 use crate::routines::Routines;
-use crate::routines::amx::{self, SIDE, Square};
+use crate::routines::amx::{self, SIDE, SUMS_STRIDE, Square};
+use crate::routines::moves::Lines;
 use crate::scratch::FactorScratch;
 
 /// In lanes. So many of each packed row of a square stay in the first-level cache.
@@ -30,22 +32,45 @@ impl<'p> SquareMethod<'p> {
         let is_large = volume >= MIN_VOLUME && product.depth() >= SIDE;
         (is_large && may_use_amx()).then_some(SquareMethod { product, routines, microkernel })
     }
+
+    /// The output is fetched while the square is multiplied. It has `columns` left.
+    unsafe fn add_square(&self, square: &Square, output: &Output, columns: usize) {
+        let pieces = [0, 1].map(|half| Piece {
+            offset: (half * CACHE_LINE) as isize,
+            packed: half * CACHE_LINE,
+            count: SIDE.min(columns.saturating_sub(half * SIDE)),
+        });
+        for row in output.rows {
+            for piece in &pieces {
+                _mm_prefetch::<_MM_HINT_T0>(output.base.wrapping_offset(row + piece.offset).cast());
+            }
+        }
+        (self.microkernel)(square);
+        let lines = Lines {
+            operand: output.base,
+            offsets: output.rows,
+            pieces: &pieces[..columns.div_ceil(SIDE).min(2)],
+            stride: self.routines.lane as isize,
+            packed: square.sums,
+            packed_stride: SUMS_STRIDE,
+        };
+        (self.routines.unpack)(&lines, output.overwrites);
+    }
 }
 
 impl Method for SquareMethod<'_> {
-    const NEEDS_SCRATCH: bool = true;
-    const PADDING: usize = 2 * SIDE;
+    const NEEDS_SCRATCH: bool = false;
 
-    /// A packed block of the right factor and a block of the result each take a quarter of the cache.
+    /// A packed block of the right factor takes a quarter of the cache.
     fn limits(&self) -> [usize; 2] {
         let columns = (l2_size() / 4 / (MAX_DEPTH * self.routines.lane)).next_multiple_of(4 * SIDE);
-        [288, columns]
+        [576, columns]
     }
 
     unsafe fn multiply(&self, block: &Block, output: &Output, scratch: &mut FactorScratch) {
         let (Product { left, right, .. }, routines) = (self.product, self.routines);
-        let FactorScratch { packed: [left_buffer, right_buffer], packing, .. } = scratch;
-        let (per_lane, result_stride) = (routines.readers[0].steps, output.stride);
+        let FactorScratch { packed: [left_buffer, right_buffer], packing, starts, .. } = scratch;
+        let (per_lane, sums) = (routines.readers[0].steps, starts.reserve(2 * SIDE * SUMS_STRIDE));
         // The rows past the last are read, though nothing comes of them.
         left_buffer.reserve(2 * SIDE * (MAX_DEPTH + SIDE) * routines.lane);
         amx::with_registers(|| {
@@ -80,18 +105,21 @@ impl Method for SquareMethod<'_> {
                                 _mm_prefetch::<_MM_HINT_T1>(start.add(offset).cast());
                             }
                         }
-                        (self.microkernel)(&Square {
+                        let square = Square {
                             left: packed,
                             left_stride,
                             right: [panel, (panel + 1).min(count - 1)]
                                 .map(|panel| panels.base.add(panel * panels.stride).cast_const()),
                             depth: rows.depth().next_multiple_of(SIDE),
-                            result: output
-                                .base
-                                .add((top - block.rows.start) * result_stride + panel * SIDE * routines.lane),
-                            result_stride,
-                            overwrites: steps.start == block.steps.start,
-                        });
+                            sums,
+                        };
+                        let part = Output {
+                            base: output.base.add(panel * CACHE_LINE),
+                            rows: &output.rows[top - block.rows.start..][..rows.lines.len()],
+                            overwrites: output.overwrites && steps.start == block.steps.start,
+                            ..*output
+                        };
+                        self.add_square(&square, &part, block.columns.len() - panel * SIDE);
                     }
                 }
             }

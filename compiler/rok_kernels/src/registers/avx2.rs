@@ -76,6 +76,12 @@ impl Registers for Avx2 {
     }
 
     #[inline(always)]
+    unsafe fn are_finite_f32(vector: __m256i) -> bool {
+        let floats = _mm256_castsi256_ps(vector);
+        _mm256_movemask_ps(_mm256_cmp_ps::<_CMP_UNORD_Q>(_mm256_sub_ps(floats, floats), floats)) == 0
+    }
+
+    #[inline(always)]
     unsafe fn pair(low: __m256i, high: __m256i) -> __m256i {
         _mm256_blend_epi16::<0xAA>(low, _mm256_slli_epi32::<16>(high))
     }

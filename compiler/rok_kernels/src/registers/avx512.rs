@@ -62,6 +62,12 @@ impl Registers for Avx512 {
     }
 
     #[inline(always)]
+    unsafe fn are_finite_f32(vector: __m512i) -> bool {
+        let floats = _mm512_castsi512_ps(vector);
+        _mm512_cmp_ps_mask::<_CMP_UNORD_Q>(_mm512_sub_ps(floats, floats), floats) == 0
+    }
+
+    #[inline(always)]
     unsafe fn pair(low: __m512i, high: __m512i) -> __m512i {
         _mm512_mask_blend_epi16(0xAAAA_AAAA, low, _mm512_slli_epi32::<16>(high))
     }

@@ -60,6 +60,8 @@ pub trait Registers: Sized + 'static {
     unsafe fn multiply_add_f32(a: Self::Vector, b: Self::Vector, sum: Self::Vector) -> Self::Vector;
     unsafe fn multiply_add_f64(a: Self::Vector, b: Self::Vector, sum: Self::Vector) -> Self::Vector;
 
+    unsafe fn are_finite_f32(vector: Self::Vector) -> bool;
+
     /// Multiplies 16-bit lanes, and adds each pair of products.
     unsafe fn multiply_pairs(a: Self::Vector, b: Self::Vector) -> Self::Vector;
 

@@ -77,6 +77,12 @@ impl Registers for Sse2 {
     }
 
     #[inline(always)]
+    unsafe fn are_finite_f32(vector: Self::Vector) -> bool {
+        let [low, high] = vector.map(|half| _mm_castsi128_ps(half));
+        _mm_movemask_ps(_mm_cmpunord_ps(_mm_sub_ps(low, low), _mm_sub_ps(high, high))) == 0
+    }
+
+    #[inline(always)]
     unsafe fn multiply_add_f32(a: Self::Vector, b: Self::Vector, sum: Self::Vector) -> Self::Vector {
         Self::add_f32(Self::multiply_f32(a, b), sum)
     }

@@ -7,6 +7,9 @@ use crate::request::Element;
 /// The rows of a register, and the 32-bit lanes in each.
 pub const SIDE: usize = 16;
 
+/// The bytes in a row of a square.
+pub const SUMS_STRIDE: usize = 2 * SIDE * 4;
+
 /// Two registers by two of the result.
 pub struct Square {
     /// Twice `SIDE` packed rows.
@@ -16,9 +19,8 @@ pub struct Square {
     pub right: [*const u8; 2],
     /// In lanes, and a multiple of `SIDE` other than zero.
     pub depth: usize,
-    pub result: *mut u8,
-    pub result_stride: usize,
-    pub overwrites: bool,
+    /// They are overwritten.
+    pub sums: *mut u8,
 }
 
 /// Runs `work` with all eight registers at their full size.
@@ -36,16 +38,8 @@ pub unsafe fn with_registers(work: impl FnOnce()) {
 macro_rules! microkernel {
     ($multiply:literal) => {
         |square: &Square| {
-            let &Square { left, left_stride, right, depth, result, result_stride, overwrites } = square;
+            let &Square { left, left_stride, right, depth, sums } = square;
             asm!(
-                "test {overwrites}, {overwrites}",
-                "jnz 2f",
-                "tileloadd tmm0, [{top} + {result_stride}]",
-                "tileloadd tmm1, [{top} + {result_stride} + 64]",
-                "tileloadd tmm2, [{bottom} + {result_stride}]",
-                "tileloadd tmm3, [{bottom} + {result_stride} + 64]",
-                "jmp 3f",
-                "2:",
                 "tilezero tmm0",
                 "tilezero tmm1",
                 "tilezero tmm2",
@@ -65,14 +59,13 @@ macro_rules! microkernel {
                 "add {second}, 1024",
                 "sub {depth}, 16",
                 "jnz 3b",
-                "tilestored [{top} + {result_stride}], tmm0",
-                "tilestored [{top} + {result_stride} + 64], tmm1",
-                "tilestored [{bottom} + {result_stride}], tmm2",
-                "tilestored [{bottom} + {result_stride} + 64], tmm3",
-                overwrites = in(reg_byte) u8::from(overwrites),
-                top = in(reg) result,
-                bottom = in(reg) result.add(SIDE * result_stride),
-                result_stride = in(reg) result_stride,
+                "tilestored [{top} + {sums_stride}], tmm0",
+                "tilestored [{top} + {sums_stride} + 64], tmm1",
+                "tilestored [{bottom} + {sums_stride}], tmm2",
+                "tilestored [{bottom} + {sums_stride} + 64], tmm3",
+                top = in(reg) sums,
+                bottom = in(reg) sums.add(SIDE * SUMS_STRIDE),
+                sums_stride = in(reg) SUMS_STRIDE,
                 upper = inout(reg) left => _,
                 lower = inout(reg) left.add(SIDE * left_stride) => _,
                 left_stride = in(reg) left_stride,

@@ -94,7 +94,7 @@ pub unsafe fn tile<R: Registers, A: Arithmetic<R>, const HEIGHT: usize, const WI
 }
 
 #[inline(always)]
-unsafe fn add_outer_product<R: Registers, A: Arithmetic<R>, const HEIGHT: usize, const WIDTH: usize>(
+pub unsafe fn add_outer_product<R: Registers, A: Arithmetic<R>, const HEIGHT: usize, const WIDTH: usize>(
     sums: &mut [[R::Vector; WIDTH]; HEIGHT],
     left: &[*const u8; TILE_HEIGHT],
     offset: isize,

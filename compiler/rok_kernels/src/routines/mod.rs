@@ -7,11 +7,13 @@ pub mod arithmetic;
 mod formats;
 pub mod microkernels;
 pub mod moves;
+pub mod winograd;
 
 use self::arithmetic::{Arithmetic, F32, F64, I32, I64, Pairs, Quads};
 use self::formats::{Bf16AsF32, Bf16Pairs, BytePairs, ByteQuads, F16AsF32, Format, I8AsF32, Plain};
 use self::microkernels::{Dots, Tile, Windows, dots, tile, windows};
 use self::moves::{Lines, Transposition, pack_across, pack_along, transpose, unpack};
+use self::winograd::Winograd;
 use crate::cpu::Level;
 use crate::registers::{Avx2, Avx512, Registers, Sse2};
 use crate::request::Element;
@@ -34,6 +36,8 @@ pub struct Routines {
     pub tile: fn(usize, usize) -> unsafe fn(&Tile),
     /// Absent if a factor must be converted.
     pub windows: Option<unsafe fn(&Windows)>,
+    /// Only for `f32`.
+    pub winograd: Option<Winograd>,
     pub transpose: unsafe fn(&Transposition),
     pub unpack: unsafe fn(&Lines, bool),
 }
@@ -77,13 +81,16 @@ pub trait Sum {
 
 impl Sum for F32 {
     fn routines<R: Registers>(factors: [Element; 2]) -> Routines {
+        if factors == [Element::F32; 2] {
+            return Routines { winograd: Some(Winograd::new::<R>()), ..plain::<R, F32, 4>() };
+        }
         let readers = factors.map(|element| match element {
             Element::Bf16 => reader::<R, F32, Bf16AsF32>(),
             Element::F16 => reader::<R, F32, F16AsF32>(),
             Element::I8 => reader::<R, F32, I8AsF32>(),
             _ => reader::<R, F32, Plain<4>>(),
         });
-        if factors == [Element::F32; 2] { plain::<R, F32, 4>() } else { converting::<R, F32, 4>(readers) }
+        converting::<R, F32, 4>(readers)
     }
 
     fn for_squares() -> Option<Routines> {
@@ -162,6 +169,7 @@ fn converting<R: Registers, A: Arithmetic<R>, const LANE: usize>(readers: [Reade
             _ => tile_of_width::<R, A, 6>(width),
         },
         windows: None,
+        winograd: None,
         transpose: transpose::<R, LANE>,
         unpack: unpack::<R, A>,
     }

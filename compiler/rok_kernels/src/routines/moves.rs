@@ -1,8 +1,11 @@
 //! The loops that move elements: into the layouts that the microkernels read, and out to the destination.
 
+use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+
 use super::arithmetic::Arithmetic;
 use super::formats::{Format, read};
 use crate::axes::Piece;
+use crate::cpu::CACHE_LINE;
 use crate::registers::Registers;
 
 /// Lines of an operand, and as many packed ones.
@@ -112,7 +115,7 @@ pub struct Transposition<'t> {
     pub length: usize,
     pub to: *mut u8,
     pub to_stride: isize,
-    /// Whether zeros fill the last vector of each new line.
+    /// Whether zeros fill the last vector of each new line, as they do in scratch memory.
     pub pads: bool,
 }
 
@@ -133,7 +136,12 @@ pub unsafe fn transpose<R: Registers, const SIZE: usize>(transposition: &Transpo
                         }
                         let square = transposed::<R>(square, SIZE);
                         for line in 0..lanes {
-                            R::store(to.offset(line as isize * to_stride), square[line]);
+                            let to = to.offset(line as isize * to_stride);
+                            R::store(to, square[line]);
+                            if !pads {
+                                // The CPU itself follows too few lines at once.
+                                _mm_prefetch::<_MM_HINT_T1>(to.wrapping_add(2 * CACHE_LINE).cast());
+                            }
                         }
                         continue;
                     }

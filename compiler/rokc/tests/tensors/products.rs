@@ -6,6 +6,9 @@ use std::process::Command;
 use super::reference::mix;
 use super::rokc;
 
+const GROUPED: &str = "h+y,w+x,g,c y,x,c,g,f h,w,g,f";
+const DILATED: &str = "y,x,c,f b,h+y*2,w+x*3,c b,h,w,f";
+
 /// Each letter is a loop, and `h*2+y` an axis that two of them move along.
 const FORMS: &[(&str, [&str; 3])] = &[
     ("m,k k,n m,n", ["f32"; 3]),
@@ -13,7 +16,8 @@ const FORMS: &[(&str, [&str; 3])] = &[
     ("k,b,m b,n,k n,b,m", ["f32"; 3]),
     ("b,h*2+y,w+x*2,c y,x,c,f b,h,w,f", ["f32"; 3]),
     ("c,h+y,w*2+x f,c,y,x f,h,w", ["f32"; 3]),
-    ("h+y,w+x,g,c y,x,c,g,f h,w,g,f", ["f32"; 3]),
+    (GROUPED, ["f32"; 3]),
+    (DILATED, ["f32"; 3]),
     ("h+y,w+x,c y,x,c h,w,c", ["f32"; 3]),
     ("c,h+y,w*2+x c,y,x c,h,w", ["f64"; 3]),
     ("m,k n,k m,n", ["f64"; 3]),
@@ -26,6 +30,17 @@ const FORMS: &[(&str, [&str; 3])] = &[
     ("k,m k,n m,n", ["Bf16", "Bf16", "f32"]),
     ("m,k n,k m,n", ["Half", "i8", "f32"]),
     ("m,k k,n m,n", ["i16", "i64", "i64"]),
+];
+
+/// Convolutions for Winograd's method, which few random ones are large enough for: odd sides, partial vectors, several
+/// bands and panels, and filters too large to keep. The trips are in the order of their letters.
+const LARGE: &[(&str, [usize; 7])] = &[
+    (GROUPED, [16, 16, 1, 7, 7, 3, 3]),
+    (GROUPED, [19, 35, 3, 13, 10, 3, 3]),
+    (GROUPED, [70, 290, 1, 7, 7, 3, 3]),
+    (GROUPED, [523, 17, 1, 18, 17, 3, 3]),
+    (DILATED, [3, 33, 70, 8, 11, 3, 3]),
+    (DILATED, [1, 17, 16, 15, 31, 3, 3]),
 ];
 
 const CASES_OF_EACH: usize = 14;
@@ -141,7 +156,7 @@ impl Form {
         )
     }
 
-    /// What that function prints, by one plain loop over all the iterations.
+    /// What that function prints, by plain loops over all the iterations.
     fn expected(&self, trips: &[usize]) -> String {
         let shapes = [0, 1, 2].map(|operand| self.shape(operand, trips));
         let strides = [0, 1, 2].map(|operand| {
@@ -153,16 +168,22 @@ impl Form {
             strides
         });
         let mut sums = vec![0; shapes[2].iter().product()];
-        for mut iteration in 0..trips.iter().product() {
-            let mut at = [0; 3];
-            for (number, count) in trips.iter().enumerate() {
-                (0..3).for_each(|operand| at[operand] += iteration % count * strides[operand][number]);
-                iteration /= count;
-            }
-            sums[at[2]] += element(0, at[0], self.types[0]) * element(1, at[1], self.types[1]);
-        }
+        let [left, right] = [0, 1].map(|factor| -> Vec<i64> {
+            (0..shapes[factor].iter().product()).map(|at| element(factor, at, self.types[factor])).collect()
+        });
+        let steps = |number: usize| [0, 1, 2].map(|operand| strides[operand][number]);
+        let loops: Vec<_> = trips.iter().enumerate().map(|(number, count)| (*count, steps(number))).collect();
+        visit(&loops, [0; 3], &mut |at| sums[at[2]] += left[at[0]] * right[at[1]]);
         let added = sums.iter().enumerate().map(|(position, sum)| sum + element(2, position, self.types[2]));
         format!("{}\n{}\n", sums.iter().copied().fold(0, mix), added.fold(0, mix))
+    }
+}
+
+/// Each loop has its trips, and its stride in each operand.
+fn visit(loops: &[(usize, [usize; 3])], at: [usize; 3], body: &mut impl FnMut([usize; 3])) {
+    let Some((&(trips, [a, b, c]), inner)) = loops.split_first() else { return body(at) };
+    for trip in 0..trips {
+        visit(inner, [at[0] + trip * a, at[1] + trip * b, at[2] + trip * c], body);
     }
 }
 
@@ -173,8 +194,9 @@ fn program_and_output() -> (String, String) {
         (include_str!("products.rok").to_string(), String::new(), String::new());
     for (number, form) in FORMS.iter().map(Form::new).enumerate() {
         functions += &form.function(number);
-        for _ in 0..CASES_OF_EACH {
-            let trips = form.trips(&mut random);
+        let large =
+            LARGE.iter().filter(|(text, _)| *text == FORMS[number].0).map(|(_, trips)| trips.to_vec());
+        for trips in (0..CASES_OF_EACH).map(|_| form.trips(&mut random)).chain(large) {
             let [a, b, c] = [0, 1, 2].map(|operand| form.shape(operand, &trips));
             writeln!(calls, "println(\"form{number} {trips:?}\"); form{number}({a:?}, {b:?}, {c:?});")
                 .unwrap();

@@ -18,6 +18,7 @@ fn baseline() {
     check_case("matmul_small_sizes", "x86-64");
     check_case("accuracy", "x86-64");
     check_case("../quant/products", "x86-64");
+    check_case("unusual_pixels", "x86-64");
 }
 
 #[test]
@@ -27,6 +28,7 @@ fn avx2() {
     check_case("matmul_small_sizes", cpu);
     check_case("products", cpu);
     check_case("../quant/products", cpu);
+    check_case("unusual_pixels", cpu);
 }
 
 #[test]
