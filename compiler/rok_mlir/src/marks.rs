@@ -2,7 +2,7 @@
 
 use crate::ir::{Attribute, Builder, Number, Op, Type, Value, func, memref};
 
-/// On a call that has no effects, so that ops may fuse around it.
+/// On a call that has no effects, so that ops may fuse around it. On a `linalg` op that loads only from tensors.
 pub const PURE: &str = "rok.pure";
 
 /// On a call that does not hold on to the buffers that it is given.

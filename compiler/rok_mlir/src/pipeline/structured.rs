@@ -212,6 +212,9 @@ pub(super) fn relax(op: Op, flags: FastMathFlags) {
 
 /// Whether anything inside the op may touch memory, panic or never end. An op that is not listed may.
 pub(super) fn has_effects(op: Op) -> bool {
+    if op.attribute(PURE).is_some() {
+        return false;
+    }
     !op.descendants().into_iter().all(|inner| match inner.dialect() {
         Dialect::ARITH
         | Dialect::COMPLEX

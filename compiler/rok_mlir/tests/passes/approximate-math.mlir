@@ -53,15 +53,19 @@ func.func @f(%arg0: f32, %arg1: f64) -> (f32, f64) {
   %c1065353216_i32 = arith.constant 1065353216 : i32
   %25 = arith.addi %24, %c1065353216_i32 : i32
   %26 = arith.bitcast %25 : i32 to f32
-  %27 = arith.mulf %22, %26 fastmath<contract> : f32
-  %28 = arith.addf %27, %26 fastmath<contract> : f32
-  %29 = arith.subi %11, %23 : i32
+  %27 = arith.subi %11, %23 : i32
   %c23_i32_13 = arith.constant 23 : i32
-  %30 = arith.shli %29, %c23_i32_13 : i32
+  %28 = arith.shli %27, %c23_i32_13 : i32
   %c1065353216_i32_14 = arith.constant 1065353216 : i32
-  %31 = arith.addi %30, %c1065353216_i32_14 : i32
-  %32 = arith.bitcast %31 : i32 to f32
-  %33 = arith.mulf %28, %32 : f32
-  %34 = math.exp %arg1 : f64
-  return %33, %34 : f32, f64
+  %29 = arith.addi %28, %c1065353216_i32_14 : i32
+  %30 = arith.bitcast %29 : i32 to f32
+  %cst_15 = arith.constant -1.040000e+02 : f32
+  %31 = arith.cmpf olt, %arg0, %cst_15 : f32
+  %cst_16 = arith.constant 0.000000e+00 : f32
+  %32 = arith.select %31, %cst_16, %30 : f32
+  %33 = arith.mulf %22, %26 fastmath<contract> : f32
+  %34 = arith.addf %33, %26 fastmath<contract> : f32
+  %35 = arith.mulf %34, %32 : f32
+  %36 = math.exp %arg1 : f64
+  return %35, %36 : f32, f64
 }

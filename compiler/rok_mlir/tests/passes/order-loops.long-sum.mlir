@@ -11,8 +11,8 @@ func.func @f(%arg0: memref<100xf32>, %arg1: memref<f32>) {
   %c0 = arith.constant 0 : index
   %dim = memref.dim %arg0, %c0 : memref<100xf32>
   %c0_0 = arith.constant 0 : index
-  %alloca = memref.alloca() : memref<f32>
   %0 = memref.load %arg1[] : memref<f32>
+  %alloca = memref.alloca() : memref<f32>
   memref.store %0, %alloca[] : memref<f32>
   %c0_1 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

@@ -15,8 +15,8 @@ func.func @f(%arg0: memref<1000xi32>, %arg1: memref<i32>) {
   %c0 = arith.constant 0 : index
   %dim = memref.dim %arg0, %c0 : memref<1000xi32>
   %c0_0 = arith.constant 0 : index
-  %alloca = memref.alloca() : memref<i32>
   %0 = memref.load %arg1[] : memref<i32>
+  %alloca = memref.alloca() : memref<i32>
   memref.store %0, %alloca[] : memref<i32>
   %c0_1 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

@@ -4,15 +4,22 @@
 //! memory. Without optimization, or where the body has effects, the written order stays: such an op is left to
 //! MLIR, unless it is a [long sum](super::long_sums).
 
+use super::extremes::Extreme;
 use super::long_sums::LongSum;
-use super::searches;
+use super::{lookups, searches};
 use crate::ir::{AffineMap, Attribute, Builder, Op, Result, Type, Value, affine, linalg, memref};
+use crate::marks::PURE;
 use crate::pipeline::Settings;
 use crate::pipeline::math::is_approximated;
 use crate::pipeline::structured::{Structured, has_effects};
 
 /// LLVM fully unrolls a vectorized loop with a smaller trip count.
 const MIN_ROLLED: i64 = 256;
+
+/// The most terms of a window that is unrolled, and the most ops that they may come to.
+const MAX_TAPS: i64 = 27;
+const MAX_UNROLLED_OPS: i64 = 256;
+const UNROLLED: &str = "#llvm.loop_annotation<unroll = <full = true>>";
 
 pub(super) fn lower(function: Op, settings: &Settings, may_allocate: bool) -> Result {
     let is_innermost =
@@ -22,17 +29,20 @@ pub(super) fn lower(function: Op, settings: &Settings, may_allocate: bool) -> Re
         let Some(axes) = op.loop_axes() else { continue };
         let is_optimized = settings.optimize && !has_effects(op.op);
         let order = if is_optimized { loop_order(&accesses(op), &axes) } else { (0..axes.len()).collect() };
-        let vector_bits = is_optimized.then_some(settings.target.vector_registers().bits);
+        if let Some(order) = with_window_innermost(op, &axes, &order).filter(|_| is_optimized) {
+            emit(op, &axes, &order, Style::Window, None)?;
+            continue;
+        }
+        let style =
+            if is_optimized { Style::Vectors(settings.target.vector_registers().bits) } else { Style::Plain };
         let mut plain = Some(op);
         if let Some(sum) = LongSum::recognize(op, &axes, &order, is_optimized) {
             let long;
             [plain, long] = sum.separate(op, &axes);
             let order = if may_allocate { order.clone() } else { sum.with_summing_innermost(&order) };
-            long.map_or(Ok(()), |long| emit(long, &axes, &order, vector_bits, Some(&sum)))?;
+            long.map_or(Ok(()), |long| emit(long, &axes, &order, style, Some(&sum)))?;
         }
-        plain
-            .filter(|_| is_optimized)
-            .map_or(Ok(()), |plain| emit(plain, &axes, &order, vector_bits, None))?;
+        plain.filter(|_| is_optimized).map_or(Ok(()), |plain| emit(plain, &axes, &order, style, None))?;
     }
     Ok(())
 }
@@ -47,14 +57,17 @@ pub(super) fn accesses(op: Structured) -> Vec<Access> {
     op.op.operands().into_iter().zip(op.maps()).collect()
 }
 
-/// `vector_bits` is absent where the loops are not to be vectorized.
-fn emit(
-    op: Structured,
-    axes: &[Axis],
-    order: &[usize],
-    vector_bits: Option<u32>,
-    long_sum: Option<&LongSum>,
-) -> Result {
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Style {
+    Plain,
+    /// The innermost loop is to be vectorized, with so many bits.
+    Vectors(u32),
+    /// The summing loops are to be unrolled, and the loop around them vectorized.
+    Window,
+}
+
+fn emit(op: Structured, axes: &[Axis], order: &[usize], style: Style, long_sum: Option<&LongSum>) -> Result {
+    let vector_bits = if let Style::Vectors(bits) = style { Some(bits) } else { None };
     let accesses = accesses(op);
     let (inputs, destinations) = accesses.split_at(op.inputs().len());
     let depth_of =
@@ -73,8 +86,20 @@ fn emit(
     let around_sum = nest.builder;
     let place = |access: &Access| Place::of(around_sum, *access, &nest.indices);
     let mut places: Vec<_> = destinations.iter().map(place).collect();
-    let originals = if summing.is_empty() { Vec::new() } else { hold_in_registers(around_sum, &mut places) };
+    let is_faster = style != Style::Plain && op.is_reduction();
+    let extremes: Vec<_> =
+        (0..places.len()).map(|place| Extreme::of(op, place).filter(|_| is_faster)).collect();
+    let mut originals = Vec::new();
+    if summing.is_empty() {
+        extremes.iter().flatten().for_each(|extreme| extreme.choose_both_ways());
+    } else {
+        extremes.iter().flatten().for_each(|extreme| extreme.compare_keys());
+        originals = hold_in_registers(around_sum, &mut places, &extremes);
+    }
     summing.iter().for_each(|index| nest.enter(*index));
+    for depth in (outer.len()..order.len()).filter(|_| style == Style::Window) {
+        nest.loop_at(depth).set_attribute("loop_annotation", Attribute::fixed(op.op.context(), UNROLLED));
+    }
     if let (Some((index, trips)), Some(vector_bits), false) = (innermost, vector_bits, may_be_unrolled)
         && let Some(hint) = interleaving(op, trips, vector_bits < 512 && !summing.is_empty())
     {
@@ -84,12 +109,18 @@ fn emit(
     let is_long = innermost.is_some_and(|(_, trips)| trips.is_none_or(|trips| trips >= 4 * searches::RUN));
     let search = searches::condition(op)
         .filter(|_| vector_bits.is_some() && is_long && !summing.is_empty() && long_sum.is_none());
+    let written: Vec<Op> =
+        op.body.ops().filter(|inner| *inner != op.end && !inner.is(linalg::INDEX)).collect();
     inline_body(op, &nest, &places);
+    if op.op.attribute(PURE).is_some() && !op.is_reduction() && !order.is_empty() {
+        lookups::hoist(&written, nest.loop_at(order.len() - 1));
+    }
     if let Some(condition) = search {
         searches::skip_idle_runs(nest.loop_at(order.len() - 1), condition)?;
     }
-    for (original, register) in originals.iter().zip(&places) {
-        original.store(around_sum, register.load(around_sum));
+    for ((original, register), extreme) in originals.iter().zip(&places).zip(extremes) {
+        let held = around_sum.number(register.load(around_sum));
+        original.store(around_sum, extreme.map_or(held, |extreme| extreme.number(held)).value);
     }
     if let Some(sum) = long_sum {
         sum.carry(&nest, destinations, (outer.len(), &places))?;
@@ -167,6 +198,19 @@ fn loop_order(accesses: &[Access], axes: &[Axis]) -> Vec<usize> {
     (0..axes.len()).filter(|index| Some(*index) != innermost).chain(innermost).collect()
 }
 
+/// Where vectors run along the destination and each element has a few terms, as in pooling, these are taken in a
+/// register. They keep their order.
+fn with_window_innermost(op: Structured, axes: &[Axis], order: &[usize]) -> Option<Vec<usize>> {
+    let [(destination, map)] = accesses(op)[op.inputs().len()..] else { return None };
+    let (parallel, summing): (Vec<usize>, Vec<usize>) = order.iter().partition(|index| moves(map, **index));
+    let taps = summing.iter().try_fold(1i64, |taps, index| taps.checked_mul(known_trips(axes[*index])?))?;
+    let is_few =
+        (2..=MAX_TAPS).contains(&taps) && taps * op.op.descendants().len() as i64 <= MAX_UNROLLED_OPS;
+    // Any sum in 16 bits is a long one.
+    let is_wide = destination.ty().element().bits() != Some(16);
+    (is_few && is_wide && parallel.last() == order.last()).then(|| [parallel, summing].concat())
+}
+
 fn moves_along(map: AffineMap, axis: usize, index: usize) -> bool {
     map.linear_form(axis).is_none_or(|(coefficients, _)| coefficients[index] != 0)
 }
@@ -218,13 +262,16 @@ impl Place {
 }
 
 /// Swaps each place for a stack slot with its value, which LLVM turns into a register, and gives the old places.
-fn hold_in_registers(builder: Builder, places: &mut [Place]) -> Vec<Place> {
-    let swap = |place: &mut Place| {
-        let slot = Place::at(builder.allocate_on_stack(Type::memref(&[], place.element())), Vec::new());
-        slot.store(builder, place.load(builder));
+/// An extreme is held as its key.
+fn hold_in_registers(builder: Builder, places: &mut [Place], extremes: &[Option<Extreme>]) -> Vec<Place> {
+    let swap = |(place, extreme): (&mut Place, &Option<Extreme>)| {
+        let first = builder.number(place.load(builder));
+        let held = extreme.map_or(first, |extreme| extreme.key(first)).value;
+        let slot = Place::at(builder.allocate_on_stack(Type::memref(&[], held.ty())), Vec::new());
+        slot.store(builder, held);
         std::mem::replace(place, slot)
     };
-    places.iter_mut().map(swap).collect()
+    places.iter_mut().zip(extremes).map(swap).collect()
 }
 
 fn inline_body(op: Structured, nest: &Nest, destinations: &[Place]) {

@@ -1,10 +1,13 @@
 //! Structured ops on buffers: which kernel runs each, and where each buffer lives.
 
+mod borders;
 mod device;
 mod expansion;
+mod extremes;
 mod flatten;
 mod in_place;
 mod long_sums;
+mod lookups;
 mod loops;
 mod placement;
 mod searches;
@@ -13,7 +16,8 @@ mod stretches;
 use rustc_hash::FxHashSet;
 
 use self::device::device_functions;
-pub(super) use self::placement::place;
+pub(super) use self::lookups::mark as mark_lookups;
+pub(super) use self::placement::{is_view, place};
 use super::lowering::Lowering;
 use super::parallel::split;
 use super::structured::Structured;
@@ -30,6 +34,9 @@ pub(super) fn lower(lowering: &mut Lowering, mut with_tensors: Vec<Op>) -> Resul
             stretches::pack(function);
             Ok(())
         })?;
+    }
+    if lowering.settings.optimize && !lowering.settings.has_gpu {
+        lowering.rewrite("rok-fill-borders", &with_tensors, borders::fill)?;
     }
     lowering.rewrite_each("rok-expand-copies", is_strided_copy, |_, copy| expand_copy(copy))?;
     let with_linalg = lowering.using(Dialect::LINALG);

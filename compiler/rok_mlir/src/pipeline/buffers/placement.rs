@@ -105,7 +105,7 @@ fn last_local_use(allocation: Op) -> Option<Op> {
     Some(last)
 }
 
-pub(super) fn is_view(op: Op) -> bool {
+pub(in crate::pipeline) fn is_view(op: Op) -> bool {
     matches!(
         op.name(),
         memref::CAST

@@ -64,7 +64,9 @@ pub(super) fn exp(x: Number) -> Number {
     // Two halves, so that neither overflows and a subnormal result is rounded once.
     let half = n.apply(arith::SHRSI, 1);
     let scale = power_of_two(half);
-    fraction.mul_add(scale, scale) * power_of_two(n - half)
+    // A product that underflows takes a hundred cycles, and a masked softmax is half made of those.
+    let rest = power_of_two(n - half).unless(x.compare_floats(Olt, -104.0), 0.0);
+    fraction.mul_add(scale, scale) * rest
 }
 
 pub(super) fn log(x: Number) -> Number {

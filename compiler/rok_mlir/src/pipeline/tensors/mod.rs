@@ -13,7 +13,7 @@ mod slicing;
 use rustc_hash::FxHashSet;
 
 use super::lowering::Lowering;
-use super::{gpu, workarounds};
+use super::{buffers, gpu, workarounds};
 use crate::ir::{Dialect, Op, Result};
 use crate::marks::{BUFFER_ALIGNMENT, is_managed};
 
@@ -43,6 +43,12 @@ pub(super) fn bufferize(lowering: &mut Lowering) -> Result<Vec<Op>> {
     decompose::decompose(lowering, &functions)?;
     if lowering.settings.optimize {
         fusion::fuse(lowering, &functions)?;
+    }
+    if lowering.settings.optimize && !lowering.settings.has_gpu {
+        lowering.rewrite("rok-mark-lookups", &functions, |_, function| {
+            buffers::mark_lookups(function);
+            Ok(())
+        })?;
     }
     gpu::mark_tensor_buffers(lowering, &functions)?;
     lowering.rewrite("rok-protect-buffers", &functions, |_, function| {
