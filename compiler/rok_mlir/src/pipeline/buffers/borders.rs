@@ -1,17 +1,23 @@
-//! Fills only the border of a buffer whose middle is then overwritten, as in padding.
+//! Fills only the border of a buffer whose middle is then overwritten, as in padding. An elementwise op that
+//! makes the middle writes it there, with no copy.
 
+use std::iter::successors;
+
+use super::placement::is_view;
 use crate::ir::arith::CmpIPredicate;
-use crate::ir::{Builder, Number, Op, Result, Type, Value, linalg, memref};
+use crate::ir::{Builder, Dialect, Number, Op, OrBug, Result, Type, Value, linalg, memref};
 use crate::marks::is_managed;
 use crate::pipeline::lowering::{Lowering, Sharing};
+use crate::pipeline::structured::{Structured, has_effects};
 
 /// A smaller buffer is filled whole in less time.
 const MIN_ELEMENTS: i64 = 4096;
+const MIN_ROW: i64 = 16;
 
 pub(super) fn fill(lowering: &mut Lowering, function: Op) -> Result {
     for fill in function.descendants_named(linalg::FILL) {
         let Some((copy, block)) = overwriting(fill) else { continue };
-        let builder = Builder::before(copy);
+        let (builder, maker) = (Builder::before(copy), maker_of(copy, fill));
         let list = |name, dynamic: Vec<Value>| {
             builder.mixed_indices(
                 &block.attribute(name).and_then(|list| list.as_integers()).unwrap_or_default(),
@@ -25,16 +31,50 @@ pub(super) fn fill(lowering: &mut Lowering, function: Op) -> Result {
             Ok(())
         })?;
         fill.erase();
+        if let Some(maker) = maker {
+            let unused = copy.operand(0).producer().or_bug()?;
+            builder.take(maker.op);
+            maker.op.set_operand(maker.inputs().len(), block.result());
+            copy.erase();
+            unused.erase();
+        }
     }
     Ok(())
+}
+
+/// The elementwise op that makes what is copied and nothing else, if it may as well run where the copy does.
+fn maker_of(copy: Op, fill: Op) -> Option<Structured> {
+    let (source, target) = (copy.operand(0), copy.operand(1));
+    let [first, second] = source.uses()[..] else { return None };
+    let maker = Structured::new(if first.op == copy { second.op } else { first.op })?;
+    let is_elementwise = maker.op.is(linalg::GENERIC)
+        && maker.destinations() == [source]
+        && maker.maps().last()?.is_identity()
+        && maker.body.arguments().last()?.uses().is_empty()
+        && !has_effects(maker.op);
+    // Its rows will no longer be one long loop, and math is slow unless it fills vectors.
+    let has_math = maker.op.descendants().iter().any(|op| op.dialect() == Dialect::MATH);
+    let has_long_rows = source.ty().extents().last()?.map_or(!has_math, |length| length >= MIN_ROW);
+    let is_near = is_new(source, copy) && maker.op.block() == copy.block() && maker.op.is_before(copy);
+    if !is_elementwise || !has_long_rows || !is_near || source.ty().extents() != target.ty().extents() {
+        return None;
+    }
+    let may_write = |op: Op| {
+        let is_harmless = op == fill || op.is(memref::DIM) || is_view(op);
+        !is_harmless && op.operands().iter().any(|operand| operand.ty().is_memref())
+    };
+    let mut between = successors(maker.op.next(), |op| op.next()).take_while(|op| *op != copy);
+    between.all(|op| !may_write(op) && !op.descendants().into_iter().any(may_write)).then_some(maker)
+}
+
+fn is_new(buffer: Value, user: Op) -> bool {
+    buffer.producer().and_then(Op::view).is_some_and(is_managed) && buffer.block() == user.block()
 }
 
 /// The copy into a block of the buffer, if nothing else sees the buffer first.
 fn overwriting(fill: Op) -> Option<(Op, memref::Subview)> {
     let (value, buffer) = (fill.operand(0), fill.operand(1));
-    let is_new =
-        buffer.producer().and_then(Op::view).is_some_and(is_managed) && buffer.block() == fill.block();
-    let ty = Some(buffer.ty()).filter(|ty| is_new && ty.is_row_major() && ty.rank() > 0)?;
+    let ty = Some(buffer.ty()).filter(|ty| is_new(buffer, fill) && ty.is_row_major() && ty.rank() > 0)?;
     let is_large = ty.extents().contains(&None) || ty.static_size() >= MIN_ELEMENTS;
     let is_plain = value.ty() == ty.element() && value.ty().is_scalar() && ty.is_in_default_space();
 
