@@ -53,7 +53,11 @@ pub fn parser(bytes: &[u8]) {
     let text = decode(FILE, bytes).text;
     let parsed = rok_syntax::parse(FILE, &text);
     let is_valid = !parsed.diagnostics.iter().any(Diagnostic::is_error);
-    assert!(!is_valid || parsed.file.items.iter().all(|item| item.kind != ItemKind::Error));
+    // The parser also leaves out macro calls, which expansion replaces or reports.
+    let tokens = stages::retagged(FILE, &text).0;
+    let is_call = |start| tokens.iter().any(|token| token.kind == Kind::MacroCall && token.start == start);
+    let mut left_out = parsed.file.items.iter().filter(|item| item.kind == ItemKind::Error);
+    assert!(!is_valid || left_out.all(|item| is_call(item.span.start)));
     can_be_shown(&parsed.diagnostics, &alone(&text));
     let tree = rok_syntax::dump(&parsed.file);
     // A narrow width tries the ways to wrap a line.

@@ -81,6 +81,8 @@ let _width: extern "C" fn() -> i32 = shapes::width;"#,
         r#"echo '#[export_name("size")] pub extern "C" fn width() -> i32 { 1 }' > shapes.rok
            rokc build main.rok --extern shapes=shapes.rok"#,
     ),
+    ("E0710", "use autodiff::gradient;\n_ = gradient(1.5, |x: f64| f64::from_bits(x.to_bits() + 1));", BUILD),
+    ("E0711", "use autodiff::gradient;\n_ = gradient(3, |n: i32| n as f64);", BUILD),
     (
         "E0750",
         r#"_ = unsafe { __mlir_op::<"arith.truncf", __mlir_type<"f8E5M2">>(rok::core::hint::black_box(1.0)) };"#,
