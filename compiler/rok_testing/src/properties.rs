@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use rok_diagnostics::{Colour, Diagnostic, FileId, Severity, SourceFiles, decode, render, render_json};
-use rok_syntax::ast::ItemKind;
+use rok_syntax::ast::{ItemKind, SourceFile};
 use rok_syntax::stages::{self, Kind, Token};
 
 use crate::Project;
@@ -59,7 +59,7 @@ pub fn parser(bytes: &[u8]) {
     let mut left_out = parsed.file.items.iter().filter(|item| item.kind == ItemKind::Error);
     assert!(!is_valid || left_out.all(|item| is_call(item.span.start)));
     can_be_shown(&parsed.diagnostics, &alone(&text));
-    let tree = rok_syntax::dump(&parsed.file);
+    let tree = unspaced_tree(&parsed.file);
     // A narrow width tries the ways to wrap a line.
     let width = [rok_syntax::STANDARD_WIDTH, 20 + text.len() % 50][text.len() % 2];
     match rok_syntax::format(FILE, &text, width).map(|it| it.text) {
@@ -69,9 +69,8 @@ pub fn parser(bytes: &[u8]) {
                 rok_syntax::format(FILE, &formatted, width).map(|it| it.text).as_ref(),
                 Ok(&formatted)
             );
-            // The tree holds doc comments, whose trailing spaces the formatter trims.
-            if is_valid && !has_padded_comment(&text) {
-                assert_eq!(rok_syntax::dump(&rok_syntax::parse(FILE, &formatted).file), tree);
+            if is_valid {
+                assert_eq!(unspaced_tree(&rok_syntax::parse(FILE, &formatted).file), tree);
             }
         }
         Err(errors) => {
@@ -114,9 +113,9 @@ fn spellings(text: &str) -> String {
     stages::lexed(FILE, text).0.into_iter().map(spelling).collect()
 }
 
-fn has_padded_comment(text: &str) -> bool {
-    let mut comments = stages::lexed(FILE, text).0.into_iter().filter(|it| it.kind == Kind::LineComment);
-    comments.any(|comment| comment.text(text).ends_with(char::is_whitespace))
+/// The tree holds doc comments and the arguments of attributes as they are written, with their white space.
+fn unspaced_tree(file: &SourceFile) -> String {
+    rok_syntax::dump(file).split_whitespace().collect()
 }
 
 fn alone(text: &str) -> SourceFiles {

@@ -57,7 +57,10 @@ impl Layout<'_> {
             if column > self.width && indent + INDENT < self.width {
                 if let Some(choice) = self.choose(first_gap..=index, indent, is_futile) {
                     self.split(choice, start, indent);
-                    return start;
+                    // Only a new break earns another try, so that wrapping ends.
+                    if self.earliest_change != usize::MAX {
+                        return start;
+                    }
                 }
                 first_gap = index + 1;
             }

@@ -83,6 +83,7 @@ impl Finder<'_> {
         let (atom, gap, state) = (&self.atoms[index], &mut self.gaps[index], &mut self.verbatim);
         if is_phrase(atom.kind) {
             gap.spaces = usize::from(atom.lexed.is_keyword());
+            state.written_indent = written_indent(atom).unwrap_or(state.written_indent);
             return;
         }
         (gap.is_verbatim, gap.is_kept, gap.spaces) = (true, atom.follows_break(), atom.margin.len());
