@@ -56,7 +56,7 @@ impl<'a> Declarations<'a> {
     pub fn of(places: &'a Places<'a>, page: &'a Page, def: DefId) -> Self {
         let db = places.db;
         let (item, text) = exports::syntax(db, def);
-        let generics = def.ancestors(db).take(2).filter_map(|def| generics(exports::syntax(db, def).0));
+        let generics = def.ancestors(db).take(2).filter_map(|def| exports::syntax(db, def).0.kind.generics());
         let generics = generics.flat_map(|it| &it.parameters).map(|it| it.name.text.as_str()).collect();
         Self { places, page, def, item, text, generics }
     }
@@ -178,16 +178,4 @@ fn significant(source: &str, ends_at_brace: bool) -> Vec<Token> {
     }
     kept.pop_if(|last| matches!(last.kind, Kind::Semicolon | Kind::Comma));
     kept
-}
-
-fn generics(item: &ast::Item) -> Option<&ast::Generics> {
-    match &item.kind {
-        ItemKind::Function(it) => Some(&it.generics),
-        ItemKind::Struct(it) | ItemKind::Union(it) => Some(&it.generics),
-        ItemKind::Enum(it) => Some(&it.generics),
-        ItemKind::Trait(it) => Some(&it.generics),
-        ItemKind::Impl(it) => Some(&it.generics),
-        ItemKind::TypeAlias(it) => Some(&it.generics),
-        _ => None,
-    }
 }

@@ -177,17 +177,10 @@ impl Finder<'_> {
 /// An impl goes by the name of its type.
 fn name(item: &ast::Item) -> &str {
     let name = match &item.kind {
-        ItemKind::Function(it) => Some(&it.name),
-        ItemKind::Struct(it) | ItemKind::Union(it) => Some(&it.name),
-        ItemKind::Enum(it) => Some(&it.name),
-        ItemKind::Trait(it) => Some(&it.name),
-        ItemKind::TypeAlias(it) => Some(&it.name),
-        ItemKind::Const(it) | ItemKind::Static(it) => Some(&it.name),
-        ItemKind::Module(it) => Some(&it.name),
         ItemKind::Impl(ast::Impl { self_type: ast::Type { kind: TypeKind::Path(path), .. }, .. }) => {
             path.segments.last().map(|segment| &segment.name)
         }
-        _ => None,
+        kind => kind.name(),
     };
     name.map_or("", |name| &name.text)
 }
